@@ -1,0 +1,1 @@
+"""From a bot's name to its launch command, label and identity."""

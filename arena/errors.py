@@ -1,0 +1,22 @@
+"""Errors that reach the user as one message, with no traceback."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class SetupError(Exception):
+    """The user's input or a bot's installation is wrong, so nothing can be scored."""
+
+
+class ArenaError(Exception):
+    """The arena itself failed. Never a bot's loss."""
+
+
+def suggest(word: str, choices: Iterable[str]) -> str:
+    """The sentence that follows a failed look-up: the near match, and the choices."""
+    known = sorted(choices)
+    if not known:
+        return "There are none."
+    near = difflib.get_close_matches(word, known, n=1)
+    listed = ", ".join(known[:40]) + (", …" if len(known) > 40 else "")
+    return (f"Did you mean {near[0]!r}? " if near else "") + f"The choices are: {listed}."

@@ -1,0 +1,1 @@
+"""Game values to and from the wire, TOML files and replays."""

@@ -1,0 +1,147 @@
+"""Game values as the plain maps of the protocol, and back.
+
+Nothing here validates: it is on the path of every turn. Tests hold it to the protocol's models.
+"""
+
+from collections.abc import Iterable
+from operator import index
+from typing import Any
+
+from arena.game import (
+    Action,
+    Attack,
+    Attacked,
+    Began,
+    End,
+    Ended,
+    Event,
+    Hit,
+    Move,
+    Moved,
+    Rules,
+    State,
+    Unit,
+    UnitClass,
+    Waited,
+)
+from arena.game.rules import STATS
+
+Map = dict[str, Any]
+
+_NUMBERS = (
+    "width",
+    "height",
+    "deploy_columns",
+    "bar_full",
+    "attack_jitter",
+    "inactive_limit",
+    "turn_limit",
+)
+
+
+def dump_rules(rules: Rules) -> Map:
+    return {
+        **{key: getattr(rules, key) for key in _NUMBERS},
+        "start_bar": list(rules.start_bar),
+        "refill": [list(span) for span in rules.refill],
+        "classes": {
+            name: {stat: getattr(kind, stat) for stat in STATS}
+            for name, kind in rules.classes.items()
+        },
+    }
+
+
+def load_rules(data: Map) -> Rules:
+    idle, single, double = data["refill"]
+    return Rules(
+        **{key: data[key] for key in _NUMBERS},
+        start_bar=tuple(data["start_bar"]),
+        refill=(tuple(idle), tuple(single), tuple(double)),
+        classes={
+            name: UnitClass(name, *(stats[stat] for stat in STATS))
+            for name, stats in data["classes"].items()
+        },
+    )
+
+
+def dump_state(state: State) -> Map:
+    _, units, turn, tick, active, moved, attacked, inactive_turns = state
+    return {
+        "turn": turn,
+        "tick": tick,
+        "active": active,
+        "moved": moved,
+        "attacked": attacked,
+        "inactive_turns": inactive_turns,
+        "units": [
+            {"id": number, "side": side, "class": kind.name, "hp": hp, "x": x, "y": y, "bar": bar}
+            for number, side, kind, hp, x, y, bar in units
+        ],
+    }
+
+
+def load_state(rules: Rules, data: Map) -> State:
+    classes = rules.classes
+    units = [
+        Unit(u["id"], u["side"], classes[u["class"]], u["hp"], u["x"], u["y"], u["bar"])
+        for u in data["units"]
+    ]
+    return State(
+        rules,
+        tuple(units),
+        data["turn"],
+        data["tick"],
+        data["active"],
+        data["moved"],
+        data["attacked"],
+        data["inactive_turns"],
+    )
+
+
+def dump_action(action: Action) -> Map:
+    """`index` takes NumPy's integers and refuses floats."""
+    if isinstance(action, Move):
+        return {"type": "move", "x": index(action.x), "y": index(action.y)}
+    if isinstance(action, Attack):
+        return {"type": "attack", "x": index(action.x), "y": index(action.y)}
+    if isinstance(action, End):
+        return {"type": "end"}
+    raise TypeError(f"an action is Move(x, y), Attack(x, y) or End(), not {action!r}")
+
+
+def load_action(data: Map) -> Action:
+    if data["type"] == "end":
+        return End()
+    return (Move if data["type"] == "move" else Attack)(data["x"], data["y"])
+
+
+def dump_event(event: Event) -> Map:
+    if isinstance(event, Began):
+        return {"type": "began", "unit": event.unit, "ticks": event.ticks}
+    if isinstance(event, Ended):
+        return {"type": "ended", "unit": event.unit, "bar": event.bar}
+    if isinstance(event, Moved):
+        return {"type": "moved", "unit": event.unit, "x": event.x, "y": event.y}
+    if isinstance(event, Attacked):
+        hits = [{"unit": hit.unit, "damage": hit.damage} for hit in event.hits]
+        return {"type": "attacked", "unit": event.unit, "x": event.x, "y": event.y, "hits": hits}
+    return {"type": "waited", "unit": event.unit, "ticks": event.ticks}
+
+
+def load_events(events: Iterable[Map]) -> list[Event]:
+    """Events of an unknown type are left out, as the protocol asks of a bot."""
+    loaded: list[Event] = []
+    for data in events:
+        match data["type"]:
+            case "began":
+                loaded.append(Began(data["unit"], data["ticks"]))
+            case "moved":
+                loaded.append(Moved(data["unit"], data["x"], data["y"]))
+            case "attacked":
+                hits = tuple(Hit(hit["unit"], hit["damage"]) for hit in data["hits"])
+                loaded.append(Attacked(data["unit"], data["x"], data["y"], hits))
+            case "ended":
+                loaded.append(Ended(data["unit"], data["bar"]))
+            case "waited":
+                loaded.append(Waited(data["unit"], data["ticks"]))
+    return loaded

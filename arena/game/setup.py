@@ -1,0 +1,76 @@
+"""Setups: who fights, and where they start."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from arena.game.board import SIDES, Side, Square
+from arena.game.dice import Dice
+from arena.game.rules import MAX_TEAM, Rules, RulesError, require
+
+
+@dataclass(frozen=True, slots=True)
+class Team:
+    """One side's start. Without `squares` its bot places the units; without `bars` dice do."""
+
+    lineup: tuple[str, ...]
+    squares: tuple[Square, ...] | None = None
+    bars: tuple[int, ...] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Setup:
+    left: Team
+    right: Team
+    name: str = ""
+
+    def team(self, side: Side) -> Team:
+        return self.left if side == "left" else self.right
+
+    def check(self, rules: Rules) -> None:
+        """Raise `RulesError` unless this setup can be played under `rules`."""
+        for side in SIDES:
+            _check_team(rules, side, self.team(side))
+
+
+def _check_team(rules: Rules, side: Side, team: Team) -> None:
+    size, room = len(team.lineup), rules.deploy_columns * rules.height
+    require(f"the number of units on the {side}", size, 1, MAX_TEAM)
+    if size > room:
+        raise RulesError(f"{side} has {size} units, but its deploy columns hold only {room}")
+    for name in team.lineup:
+        if name not in rules.classes:
+            known = ", ".join(sorted(rules.classes))
+            raise RulesError(f"{side} has the unknown class {name!r}; the classes are {known}")
+    if team.squares is not None:
+        check_placement(rules, side, size, team.squares)
+    if team.bars is not None:
+        if len(team.bars) != size:
+            raise RulesError(f"{side} has {len(team.bars)} bars for {size} units")
+        for bar in team.bars:
+            require(f"a bar on the {side}", bar, 0, rules.bar_full - 1)
+
+
+def check_placement(rules: Rules, side: Side, size: int, squares: Sequence[Square]) -> None:
+    if len(squares) != size:
+        raise RulesError(f"{side} has {len(squares)} squares for {size} units")
+    allowed = rules.deploy_squares(side)
+    for slot, square in enumerate(squares):
+        if square not in allowed:
+            raise RulesError(
+                f"{side} has a unit on {list(square)}, outside its deploy columns "
+                f"(x from {allowed[0][0]} to {allowed[-1][0]}, y from 0 to {rules.height - 1})"
+            )
+        if square in squares[:slot]:
+            raise RulesError(f"{side} has two units on {list(square)}")
+
+
+def random_setup(rules: Rules, seed: int, size: int = 3) -> Setup:
+    """One random lineup for both sides, each on random squares. Smaller if room is short."""
+    dice = Dice(seed)
+    size = min(size, rules.deploy_columns * rules.height)
+    names = sorted(rules.classes)  # so that the order of a rule file changes nothing
+    lineup = tuple(dice.pick(names) for _ in range(size))
+    left, right = (
+        Team(lineup, tuple(dice.sample(rules.deploy_squares(side), size))) for side in SIDES
+    )
+    return Setup(left, right)

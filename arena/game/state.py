@@ -1,0 +1,98 @@
+"""The state of a game, and the questions that a bot asks of it."""
+
+from typing import NamedTuple
+
+from arena.game.board import Side, Square, squares_within
+from arena.game.rules import Rules, UnitClass
+
+
+# Named tuples, as several are built on every turn and frozen dataclasses cost four times as much.
+class Unit(NamedTuple):
+    id: int
+    side: Side
+    kind: UnitClass
+    hp: int
+    x: int
+    y: int
+    bar: int
+
+    @property
+    def square(self) -> Square:
+        return self.x, self.y
+
+    @property
+    def standing(self) -> bool:
+        return self.hp > 0
+
+    def distance_to(self, square: Square) -> int:
+        return abs(self.x - square[0]) + abs(self.y - square[1])
+
+
+class State(NamedTuple):
+    """A whole position. `friends`, `enemies` and what is legal are those of the `actor`."""
+
+    rules: Rules
+    units: tuple[Unit, ...]
+    turn: int = 0
+    tick: int = 0
+    active: int = 0
+    moved: bool = False
+    attacked: bool = False
+    inactive_turns: int = 0
+
+    @property
+    def actor(self) -> Unit:
+        """The unit whose turn it is."""
+        return self.units[self.active]
+
+    @property
+    def friends(self) -> list[Unit]:
+        """The actor's standing teammates, without itself."""
+        return [unit for unit in self.standing(self.actor.side) if unit.id != self.active]
+
+    @property
+    def enemies(self) -> list[Unit]:
+        """The other side's standing units."""
+        side = self.units[self.active].side
+        return [unit for unit in self.units if unit.hp and unit.side != side]
+
+    def standing(self, side: Side) -> list[Unit]:
+        return [unit for unit in self.units if unit.hp and unit.side == side]
+
+    def enemies_in_range(self) -> list[Unit]:
+        actor = self.actor
+        square, reach = actor.square, actor.kind.range
+        return [enemy for enemy in self.enemies if enemy.distance_to(square) <= reach]
+
+    def hit_by(self, square: Square) -> list[Unit]:
+        """The enemies that the actor's attack on `square` would hit, whatever its range."""
+        area = self.actor.kind.area
+        return [enemy for enemy in self.enemies if enemy.distance_to(square) <= area]
+
+    def legal_moves(self) -> list[Square]:
+        """By column and then row. Empty once the actor has moved."""
+        if self.moved:
+            return []
+        taken = {(unit.x, unit.y) for unit in self.units if unit.hp}
+        return [square for square in self._within(self.actor.kind.move) if square not in taken]
+
+    def legal_attacks(self) -> list[Square]:
+        """By column and then row. Empty once the actor has attacked."""
+        if self.attacked:
+            return []
+        rules, kind = self.rules, self.actor.kind
+        hits: set[Square] = set()
+        for enemy in self.enemies:
+            hits.update(squares_within(rules.width, rules.height, enemy.square, kind.area))
+        return [square for square in self._within(kind.range) if square in hits]
+
+    def after_move(self, square: Square) -> "State":
+        """The state with the actor on `square`, to plan the rest of a turn. Checks nothing."""
+        rules, units, turn, tick, active, _, attacked, inactive = self
+        _, side, kind, hp, _, _, bar = units[active]
+        actor = Unit(active, side, kind, hp, square[0], square[1], bar)
+        units = (*units[:active], actor, *units[active + 1 :])
+        return State(rules, units, turn, tick, active, True, attacked, inactive)
+
+    def _within(self, reach: int) -> tuple[Square, ...]:
+        return squares_within(self.rules.width, self.rules.height, self.actor.square, reach)

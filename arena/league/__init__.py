@@ -1,0 +1,1 @@
+"""Schedules, and the workers that play them."""

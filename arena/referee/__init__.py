@@ -1,0 +1,1 @@
+"""Bot processes, sockets and clocks: launch commands in, one game's record out."""

@@ -1,0 +1,36 @@
+"""`python -m arena.sdk FILE|MODULE:CLASS`: how the arena starts a Python bot."""
+
+import importlib.util
+import pkgutil
+import sys
+from pathlib import Path
+
+from arena.sdk import Bot, serve
+
+
+def class_in_file(path: Path) -> type[Bot]:
+    # Last, so that the bot finds its neighbours but their `random.py` hides nothing.
+    sys.path.append(str(path.parent))
+    spec = importlib.util.spec_from_file_location("arena_user_bot", path)
+    assert spec is not None
+    assert spec.loader is not None
+    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    classes = {
+        value
+        for value in vars(module).values()
+        if isinstance(value, type) and issubclass(value, Bot) and value.__module__ == spec.name
+    }
+    leaves = classes - {base for one in classes for base in one.__mro__[1:]}
+    if len(leaves) != 1:
+        found = ", ".join(sorted(one.__name__ for one in leaves)) or "none"
+        sys.exit(f"{path.name} must define one subclass of arena.sdk.Bot, but has {found}")
+    return leaves.pop()
+
+
+def main(target: str) -> None:
+    serve(class_in_file(Path(target)) if target.endswith(".py") else pkgutil.resolve_name(target))
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])

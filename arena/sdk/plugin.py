@@ -1,0 +1,27 @@
+"""The pluggy hook through which an installed package offers its bots."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import pluggy
+
+GROUP = "atb_arena"
+
+hookimpl = pluggy.HookimplMarker(GROUP)
+_hookspec = pluggy.HookspecMarker(GROUP)
+
+
+@dataclass(frozen=True, kw_only=True)
+class BotSpec:
+    """Describes a bot. Its `target`, `package.module:Class`, is imported in its own process."""
+
+    name: str
+    version: str
+    target: str
+    summary: str = ""
+
+
+@_hookspec
+def arena_bots() -> Iterable[BotSpec]:
+    """The bots that this plugin offers."""
+    raise NotImplementedError

@@ -1,0 +1,40 @@
+"""The loop that connects a bot to the referee."""
+
+import os
+import sys
+import traceback
+
+from arena.sdk.bot import Bot
+from arena.sdk.session import Session
+
+
+def serve(bot_class: type[Bot]) -> None:
+    """Play the referee's games with `bot_class` until it says `quit`."""
+    # Here, so that a plugin can describe its bots without paying for these imports.
+    import msgpack
+    import zmq
+
+    endpoint, token = os.environ.get("ARENA_ENDPOINT"), os.environ.get("ARENA_TOKEN")
+    if not endpoint or not token:
+        sys.exit(
+            f"ARENA_ENDPOINT and ARENA_TOKEN are not set. Try: arena match {sys.argv[0]} random"
+        )
+    if bot_class.__abstractmethods__:
+        sys.exit(f"{bot_class.__name__} has no act(self, state) method")
+    bot_class.warm_up()
+    session = Session(bot_class)
+    pack = msgpack.Packer().pack
+    with zmq.Context() as context, context.socket(zmq.REQ) as socket:
+        socket.linger = 1000
+        socket.connect(endpoint)
+        socket.send(pack(session.hello(token)))
+        while (message := msgpack.unpackb(socket.recv()))["type"] != "quit":
+            try:
+                answer = pack(session.answer(message))
+            except Exception as error:
+                traceback.print_exc()
+                sys.stderr.flush()
+                reason = f"{type(error).__name__}: {error}"[:1000]
+                socket.send(pack({"type": "error", "id": message["id"], "message": reason}))
+                sys.exit(1)
+            socket.send(answer)

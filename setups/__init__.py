@@ -1,0 +1,1 @@
+"""The rule sets and setup suites that ship with the arena."""
