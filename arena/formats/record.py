@@ -1,0 +1,63 @@
+"""The record of one game, and its digest."""
+
+import hashlib
+import json
+from dataclasses import dataclass, field
+from typing import Literal
+
+from arena.formats import wire
+from arena.game import Event, Outcome, Rules, Setup, Side, Team
+from arena.game.board import SIDES
+
+FaultKind = Literal["crash", "timeout", "bad_message", "illegal_action"]
+Stage = Literal["start", "place", "turn", "result"]
+
+
+@dataclass(frozen=True, slots=True)
+class Fault:
+    side: Side
+    kind: FaultKind
+    stage: Stage  # the message that the bot was answering
+    turn: int
+    detail: str
+    output: str
+
+    @property
+    def forfeits(self) -> bool:
+        """By `result` the game is decided, so a fault there changes nothing."""
+        return self.stage != "result"
+
+
+@dataclass(slots=True)
+class GameRecord:
+    rules: Rules
+    setup: Setup  # with the squares that the bots chose
+    seed: int
+    events: list[Event] = field(default_factory=list)
+    outcome: Outcome | None = None  # None for a void game
+    turns: int = 0
+    faults: list[Fault] = field(default_factory=list)
+    notes: dict[int, str] = field(default_factory=dict)  # by turn
+    micros: list[int] = field(default_factory=list)  # how long each answered turn took
+    output: dict[Side, str] = field(default_factory=dict)
+
+    def digest(self) -> bytes:
+        """Covers what was played, and nothing that depends on names, clocks or the machine."""
+        played = {
+            "rules": wire.dump_rules(self.rules),
+            "setup": {side: dump_team(self.setup.team(side)) for side in SIDES},
+            "events": [wire.dump_event(event) for event in self.events],
+            "winner": self.outcome and self.outcome.winner,
+            "reason": self.outcome and self.outcome.reason,
+            "faults": [fault.kind for fault in self.faults if fault.forfeits],
+        }
+        text = json.dumps(played, sort_keys=True, separators=(",", ":"))
+        return hashlib.sha256(text.encode()).digest()
+
+
+def dump_team(team: Team) -> wire.Map:
+    return {
+        "lineup": list(team.lineup),
+        "squares": team.squares and [list(square) for square in team.squares],
+        "bars": team.bars and list(team.bars),
+    }

@@ -1,0 +1,193 @@
+"""One game as a conversation with two bots, with no I/O: requests out, answers and faults in."""
+
+from collections.abc import Callable, Generator, Mapping
+from dataclasses import dataclass, replace
+from typing import NamedTuple, cast
+
+from arena.formats import wire
+from arena.formats.record import Fault, GameRecord, Stage
+from arena.game import (
+    Action,
+    Attack,
+    End,
+    Game,
+    IllegalActionError,
+    Move,
+    Outcome,
+    Rules,
+    RulesError,
+    Setup,
+    Side,
+)
+from arena.game.board import SIDES, opponent
+from arena.game.dice import bot_seed
+from arena.game.setup import check_placement
+from arena.referee.decode import Answer
+from arena.referee.faults import BotError
+from arena.referee.launch import Terms
+from arena_protocol import MAX_NOTE, from_bot
+
+_CEREMONY_MS = 10_000  # for `start`, `place` and `result`
+
+
+@dataclass(frozen=True, slots=True)
+class Fixture:
+    """A game to be played. `turn_ms` is None with the clock off."""
+
+    number: int
+    rules: Rules
+    setup: Setup
+    seed: int
+    turn_ms: int | None
+
+
+class Request(NamedTuple):
+    side: Side
+    message: wire.Map
+    limit_ms: int | None
+
+
+# Send each request's answer and the seconds it took, or throw a `BotError` in.
+Conversation = Generator[Request, tuple[Answer, float], None]
+
+
+class Conductor:
+    def __init__(
+        self, fixture: Fixture, terms: Mapping[Side, Terms], kill: Callable[[Side], str]
+    ) -> None:
+        """`kill` ends a faulty bot's process and returns its output."""
+        self.record = GameRecord(fixture.rules, fixture.setup, fixture.seed)
+        self._fixture, self._terms, self._kill = fixture, terms, kill
+        self._game: Game | None = None
+        self._told = dict.fromkeys(SIDES, 0)
+
+    def conduct(self) -> Conversation:
+        record = self.record
+        for side in SIDES:
+            yield from self._guard(side, "start", self._start(side))
+        if not record.faults:
+            for side in SIDES:
+                if record.setup.team(side).squares is None:
+                    yield from self._guard(side, "place", self._place(side))
+        if not record.faults:
+            self._game = game = Game(record.rules, record.setup, record.seed)
+            record.events = game.events
+            while not (game.outcome or record.faults):
+                yield from self._guard(game.state.actor.side, "turn", self._turn(game))
+                record.outcome, record.turns = game.outcome, game.state.turn
+        faulty = [fault.side for fault in record.faults]
+        if len(faulty) == 1:
+            record.outcome = Outcome(opponent(faulty[0]), "forfeit")
+        for side in SIDES:
+            if side not in faulty:
+                yield from self._guard(side, "result", self._result(side))
+
+    def _guard(self, side: Side, stage: Stage, step: Conversation) -> Conversation:
+        turn = self.record.turns
+        try:
+            yield from step
+        except BotError as error:
+            fault = Fault(side, error.kind, stage, turn, error.detail, self._kill(side))
+            self.record.faults.append(fault)
+
+    def _start(self, side: Side) -> Conversation:
+        fixture, terms = self._fixture, self._terms[side]
+        message = {
+            "type": "start",
+            "game": fixture.number,
+            "side": side,
+            "seed": bot_seed(fixture.seed, side),
+            "rules": wire.dump_rules(fixture.rules),
+            "lineups": {one: list(fixture.setup.team(one).lineup) for one in SIDES},
+            "options": dict(terms.options),
+            "features": list(terms.features),
+            "turn_ms": fixture.turn_ms,
+        }
+        yield Request(side, message, _CEREMONY_MS)
+
+    def _place(self, side: Side) -> Conversation:
+        rules, setup = self.record.rules, self.record.setup
+        allowed = [list(square) for square in rules.deploy_squares(side)]
+        message = {"type": "place", "game": self._fixture.number, "squares": allowed}
+        answer, _ = yield Request(side, message, _CEREMONY_MS)
+        squares = tuple((x, y) for x, y in cast("from_bot.Placement", answer).squares)
+        try:
+            check_placement(rules, side, len(setup.team(side).lineup), squares)
+        except RulesError as error:
+            raise BotError("illegal_action", f"in its placement, {error}") from None
+        team = replace(setup.team(side), squares=squares)
+        self.record.setup = (
+            replace(setup, left=team) if side == "left" else replace(setup, right=team)
+        )
+
+    def _turn(self, game: Game) -> Conversation:
+        side, turn, turn_ms = game.state.actor.side, game.state.turn, self._fixture.turn_ms
+        spent, notes = 0.0, self.record.notes
+        while game.state.turn == turn:
+            time_ms = turn_ms and max(1, turn_ms - int(spent * 1000))
+            message = {
+                "type": "turn",
+                "game": self._fixture.number,
+                "state": wire.dump_state(game.state),
+                "events": self._news(side),
+                "time_ms": time_ms,
+            }
+            if "legal" in self._terms[side].features:
+                message["legal"] = {
+                    "moves": [list(square) for square in game.state.legal_moves()],
+                    "attacks": [list(square) for square in game.state.legal_attacks()],
+                }
+            try:
+                answer, seconds = yield Request(side, message, time_ms)
+            except BotError as error:
+                if error.kind == "timeout" and spent:
+                    error.detail += f" (what was left of the turn's {turn_ms} ms)"
+                raise
+            act = cast("from_bot.Act", answer)
+            spent += seconds
+            self.record.micros[turn:] = [round(spent * 1e6)]
+            if act.note:
+                note = act.note[:MAX_NOTE]
+                notes[turn] = f"{notes[turn]}\n{note}" if turn in notes else note
+            play_actions(game, [_action(one) for one in act.actions])
+
+    def _result(self, side: Side) -> Conversation:
+        outcome = self.record.outcome
+        assert outcome is not None
+        message = {
+            "type": "result",
+            "game": self._fixture.number,
+            "winner": outcome.winner,
+            "reason": outcome.reason,
+            "events": self._news(side),
+        }
+        if self._game:
+            message["state"] = wire.dump_state(self._game.state)
+        yield Request(side, message, _CEREMONY_MS)
+
+    def _news(self, side: Side) -> list[wire.Map]:
+        events, first = self.record.events, self._told[side]
+        self._told[side] = len(events)
+        return [wire.dump_event(event) for event in events[first:]]
+
+
+def play_actions(game: Game, actions: list[Action]) -> None:
+    """Apply one answer. It cannot reach into the next unit's turn."""
+    turn, taken = game.state.turn, game.state.moved + game.state.attacked
+    for action in actions:
+        if game.outcome:
+            return
+        if game.state.turn == turn:
+            try:
+                game.play(action)
+            except IllegalActionError as error:
+                raise BotError("illegal_action", str(error)) from None
+            taken += not isinstance(action, End)
+        elif taken < 2 or not isinstance(action, End):
+            raise BotError("illegal_action", f"it sent {action} after its turn was over")
+
+
+def _action(action: from_bot.Action) -> Action:
+    if action.type == "end":
+        return End()
+    return Move(action.x, action.y) if action.type == "move" else Attack(action.x, action.y)

@@ -1,0 +1,158 @@
+"""A running bot: requests and answers, against the clock."""
+
+import contextlib
+import math
+import re
+from collections.abc import Callable
+from time import perf_counter
+from typing import Any, TypeVar
+
+import msgpack
+import zmq
+
+from arena.formats.text import one_line
+from arena.referee.channel import Channel
+from arena.referee.decode import Answer, read_answer, read_hello, unpack
+from arena.referee.faults import BotError
+from arena.referee.flood import FloodWatch
+from arena.referee.launch import Declared, Greeting, Launch
+from arena.referee.process import BotProcess
+from arena_protocol import MAX_BOT_MESSAGE
+
+T = TypeVar("T")
+
+_SLICE_S = 0.02  # between looks at the referee's memory
+_GRACE_S = 0.25  # for a dying bot's last message and exit status to arrive
+_QUIT_S = 1.0
+_NOTICE = re.compile(r"^arena: (.*)\n", re.MULTILINE)
+
+
+class Connection:
+    """One process of a bot. After any `BotError` it is good only for `close`."""
+
+    def __init__(self, launch: Launch) -> None:
+        self._launch = launch
+        self._id = 0
+        self._pack = msgpack.Packer().pack
+        self._channel = channel = Channel(launch.transport)
+        environment = {"ARENA_ENDPOINT": channel.endpoint, "ARENA_TOKEN": channel.token}
+        try:
+            self.process = BotProcess(launch, environment, channel.folder)
+        except BaseException:
+            channel.close()
+            raise
+        self._poller = zmq.Poller()
+        for source in channel.socket, channel.monitor, self.process.status_fd:
+            self._poller.register(source, zmq.POLLIN)
+        self._poller.register(self.process.output_fd, zmq.POLLIN)
+
+    def greet(self, notify: Callable[[str], None]) -> Greeting:
+        """Wait for `hello`, passing on what the bot says of its start-up."""
+        told: set[str] = set()
+
+        def relay() -> None:
+            for notice in _NOTICE.findall(self.process.output):
+                if notice not in told and len(told) < 5:
+                    told.add(notice)
+                    notify(one_line(notice))
+
+        try:
+            message = self._wait(
+                self._channel.accept, "`hello`", perf_counter(), self._launch.startup_ms, relay
+            )
+        except BotError as error:
+            if self._channel.ignored:
+                error.detail += "; a message came that was not a msgpack map with the token"
+            raise
+        hello = read_hello(message)
+        options = {name: Declared(**dict(one)) for name, one in (hello.options or {}).items()}
+        return Greeting(hello.name, hello.version, tuple(hello.features or ()), options)
+
+    def ask(self, message: dict[str, Any], limit_ms: int | None) -> tuple[Answer, float]:
+        """Send a request. Returns the answer and the seconds that it took."""
+        channel = self._channel
+        if channel.pending() and channel.receive() is not None:
+            raise BotError("bad_message", "it sent an answer that nobody asked for")
+        self._id = message["id"] = self._id + 1
+        payload = self._pack(message)
+        sent = perf_counter()
+        channel.send(payload)
+        frame = self._wait(channel.receive, "answer", sent, limit_ms)
+        seconds = perf_counter() - sent
+        return read_answer(unpack(frame), message["type"], self._id), seconds
+
+    def say_quit(self) -> float:
+        """Returns the moment by which the bot must have gone."""
+        self._channel.send(self._pack({"type": "quit", "id": self._id + 1}))
+        return perf_counter() + _QUIT_S
+
+    def await_exit(self, deadline: float) -> bool:
+        with contextlib.suppress(BotError):
+            while not self.process.ending and perf_counter() < deadline:
+                if self._poll(deadline - perf_counter()):
+                    self._channel.receive()
+        return self.process.ending is not None
+
+    def close(self) -> None:
+        self._channel.close()
+        self.process.kill()
+
+    def _wait(
+        self,
+        read: Callable[[], T | None],
+        awaited: str,
+        since: float,
+        limit_ms: int | None,
+        meanwhile: Callable[[], None] | None = None,
+    ) -> T:
+        deadline = math.inf if limit_ms is None else since + limit_ms / 1000
+        look, watch, now = since + _SLICE_S, None, since
+        while not (self.process.ending or self._channel.dropped):
+            # The last poll starts after the deadline: a stalled referee must not cost the game.
+            overdue = now >= deadline
+            if self._poll(min(deadline, look) - now) and (found := read()) is not None:
+                return found
+            now = perf_counter()
+            if overdue:
+                waited = f"{(now - since) * 1000:.0f} ms"
+                raise BotError(
+                    "timeout", f"no {awaited} after {waited}, with {limit_ms} ms allowed"
+                )
+            if now >= look:
+                look, watch = now + _SLICE_S, watch or FloodWatch(self._channel)
+                watch.check()
+                if meanwhile:
+                    meanwhile()
+        return self._last_words(read)
+
+    def _last_words(self, read: Callable[[], T | None]) -> T:
+        """A bot may answer and then die: the answer stands, whichever news comes first."""
+        deadline = perf_counter() + _GRACE_S
+        while True:
+            left = deadline - perf_counter()
+            settled = left <= 0 or bool(self.process.ending and self._channel.dropped)
+            if self._poll(0 if settled else left) and (found := read()) is not None:
+                return found
+            if settled:
+                raise BotError("crash", self.process.ending or _DROPPED)
+
+    def _poll(self, seconds: float) -> bool:
+        """Attend to the process for up to `seconds`. True as soon as a message is pending."""
+        pending, process = False, self.process
+        for source, _ in self._poller.poll(max(0, math.ceil(seconds * 1000))):
+            if source is self._channel.socket:
+                pending = True
+            elif source is self._channel.monitor:
+                self._channel.read_monitor()
+            elif source == process.output_fd:
+                process.read_output()
+                if not process.output_open:
+                    self._poller.unregister(source)
+            else:
+                process.read_status()
+                if process.ending:
+                    self._poller.unregister(source)
+        return pending
+
+
+_DROPPED = f"it closed its connection, or sent a frame of more than {MAX_BOT_MESSAGE // 1024} KiB"

@@ -1,0 +1,47 @@
+"""What the referee must know to start a bot and to play with it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+Transport = Literal["ipc", "tcp"]
+Value = bool | int | float | str
+
+FEATURES = ("legal",)
+
+
+@dataclass(frozen=True, slots=True)
+class Launch:
+    command: tuple[str, ...]
+    folder: str
+    transport: Transport = "ipc"
+    startup_ms: int = 60_000
+
+
+@dataclass(frozen=True, slots=True)
+class Declared:
+    """An option, as a bot declares it."""
+
+    type: Literal["int", "float", "bool", "string"]
+    default: Value
+    min: float | None = None
+    max: float | None = None
+    help: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Greeting:
+    """What a bot said of itself in `hello`."""
+
+    name: str
+    version: str | None
+    features: tuple[str, ...]
+    options: Mapping[str, Declared]
+
+
+@dataclass(frozen=True, slots=True)
+class Terms:
+    """The options and features that are in force for one bot."""
+
+    options: Mapping[str, Value] = field(default_factory=dict)
+    features: tuple[str, ...] = ()

@@ -1,0 +1,108 @@
+"""A bot's process: its keeper, its output and how it ended."""
+
+import contextlib
+import fcntl
+import os
+import signal
+import subprocess
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+
+from arena.referee.faults import BotError
+from arena.referee.launch import Launch
+
+OUTPUT_KEPT = 8 * 1024
+_PIPE_BYTES = 1024 * 1024
+_KEEPER = str(Path(__file__).with_name("keeper.py"))
+
+# The user's own settings win over these.
+_ENVIRONMENT = {
+    "PYTHONUNBUFFERED": "1",  # a killed bot's last lines are the ones that matter
+    "PYTHONHASHSEED": "0",  # sets of strings keep their order, so games repeat
+    "OMP_NUM_THREADS": "1",  # a game has one core
+}
+
+
+class BotProcess:
+    def __init__(self, launch: Launch, environment: Mapping[str, str], socket_folder: str) -> None:
+        self.ending: str | None = None
+        self.output_open = True
+        self._pid: int | None = None
+        self._tail = bytearray()
+        self.status_fd, status_end = os.pipe()
+        self.output_fd, output_end = os.pipe()
+        os.set_blocking(self.output_fd, False)
+        if sys.platform == "linux":
+            with contextlib.suppress(OSError):  # roomy, so that logging seldom blocks a bot
+                fcntl.fcntl(output_end, fcntl.F_SETPIPE_SZ, _PIPE_BYTES // 4)
+        keeper = [sys.executable, "-I", "-S", _KEEPER, str(status_end), socket_folder]
+        try:
+            self._keeper = subprocess.Popen(
+                [*keeper, *launch.command],
+                cwd=launch.folder,
+                env={**_ENVIRONMENT, **os.environ, **environment},
+                stdin=subprocess.PIPE,
+                stdout=output_end,
+                stderr=output_end,
+                pass_fds=[status_end],
+                start_new_session=True,
+            )
+        except (FileNotFoundError, NotADirectoryError, PermissionError) as error:
+            os.close(self.status_fd)
+            os.close(self.output_fd)
+            raise BotError("crash", f"its folder cannot be entered: {error.strerror}") from None
+        finally:
+            os.close(status_end)
+            os.close(output_end)
+
+    def read_output(self) -> None:
+        """One bounded read, so that a flood cannot keep the referee from its clock."""
+        with contextlib.suppress(BlockingIOError):
+            chunk = os.read(self.output_fd, _PIPE_BYTES)
+            self.output_open = bool(chunk)
+            self._tail += chunk[-OUTPUT_KEPT:]
+            del self._tail[:-OUTPUT_KEPT]
+
+    @property
+    def output(self) -> str:
+        return self._tail.decode(errors="replace")
+
+    def forget_output(self) -> None:
+        self._tail.clear()
+
+    def read_status(self) -> None:
+        """Call when `status_fd` is readable. Sets `ending` once the bot is gone."""
+        lines = os.read(self.status_fd, 4096).decode().splitlines()
+        if not lines and not self.ending:
+            self.ending = "its parent process was killed"
+        for line in lines:
+            word, _, rest = line.partition(" ")
+            if word == "pid":
+                self._pid = int(rest)
+            else:
+                self.ending = _exit(int(rest)) if word == "exit" else f"it cannot be run: {rest}"
+
+    def kill(self) -> None:
+        """End the bot and all that it started, keeping the output that it left."""
+        assert self._keeper.stdin is not None
+        self._keeper.stdin.close()
+        self._keeper.send_signal(signal.SIGCONT)
+        try:
+            self._keeper.wait(5)
+        except subprocess.TimeoutExpired:
+            self._keeper.kill()
+        if self._keeper.wait():  # the keeper did not get to do its job
+            self.read_status()
+            if self._pid:
+                with contextlib.suppress(OSError):
+                    os.killpg(self._pid, signal.SIGKILL)
+        self.read_output()
+        os.close(self.status_fd)
+        os.close(self.output_fd)
+
+
+def _exit(code: int) -> str:
+    if code >= 0:
+        return f"it exited with status {code}"
+    return f"it was killed by signal {-code} ({signal.strsignal(-code)})"

@@ -1,0 +1,84 @@
+"""What a bot sends."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from arena_protocol import VERSION
+from arena_protocol.base import Integer, Model, OptionValue, Square
+
+
+class Option(Model):
+    """A setting that the bot's user may change."""
+
+    type: Literal["int", "float", "bool", "string"]
+    default: OptionValue
+    min: Integer | float | None = None
+    max: Integer | float | None = None
+    help: str | None = None
+
+
+class Hello(Model):
+    """The first message of a connection."""
+
+    type: Literal["hello"]
+    protocol: Annotated[int, Field(ge=VERSION, le=VERSION)]
+    token: str
+    name: str
+    version: str | None = None
+    features: list[str] | None = None
+    options: dict[str, Option] | None = None
+
+
+class Ready(Model):
+    """The answer to `start` and to `result`."""
+
+    type: Literal["ready"]
+    id: Integer
+
+
+class Placement(Model):
+    """The answer to `place`: a square for each unit, in lineup order."""
+
+    type: Literal["placement"]
+    id: Integer
+    squares: list[Square]
+
+
+class Move(Model):
+    type: Literal["move"]
+    x: Integer
+    y: Integer
+
+
+class Attack(Model):
+    type: Literal["attack"]
+    x: Integer
+    y: Integer
+
+
+class End(Model):
+    type: Literal["end"]
+
+
+Action = Annotated[Move | Attack | End, Field(discriminator="type")]
+
+
+class Act(Model):
+    """The answer to `turn`."""
+
+    type: Literal["act"]
+    id: Integer
+    actions: Annotated[list[Action], Field(min_length=1, max_length=3)]
+    note: str | None = None
+
+
+class Error(Model):
+    """In place of any answer: the bot gives up."""
+
+    type: Literal["error"]
+    id: Integer
+    message: str
+
+
+BotMessage = Annotated[Hello | Ready | Placement | Act | Error, Field(discriminator="type")]
