@@ -1,0 +1,21 @@
+"""Rule sets, by shipped name or from a TOML file. See docs/setups.md."""
+
+from pathlib import Path
+
+from arena.errors import SetupError
+from arena.game import CLASSIC, Rules, RulesError
+
+
+def find_rules(name: str, folder: Path = Path()) -> Rules:
+    """A shipped rule set, or the rule file at a path that counts from `folder`."""
+    if name == "classic":
+        return CLASSIC  # the usual run reads no file, and so never waits for pydantic
+    from arena.formats.rule_tables import RulesTable
+    from arena.formats.shipped import locate
+    from arena.formats.toml_file import read_toml
+
+    path = locate("rules", name, folder)
+    try:
+        return read_toml(path, RulesTable).build()
+    except RulesError as error:
+        raise SetupError(f"{path}: {error}") from None

@@ -1,0 +1,106 @@
+"""The tables of a suite file, and the scenarios that they describe."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache, partial
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import Discriminator, Field, Tag
+
+from arena.errors import SetupError, suggest
+from arena.formats.rule_files import find_rules
+from arena.formats.rule_tables import RulesTable, TwoNumbers, class_name
+from arena.formats.suite import Scenario, Suite
+from arena.formats.toml_file import FileModel, quote, read_toml
+from arena.game import Rules, RulesError, Setup, Side, Team
+from arena.game.dice import SEED_LIMIT
+from arena.game.rules import MAX_TEAM
+
+MAX_NAME = 80
+
+Lineup = Annotated[list[str], Field(min_length=1, max_length=MAX_TEAM)]
+# Told apart by type, so that an error speaks only of the form that the user meant.
+RulesChoice = Annotated[
+    Annotated[str, Tag("(name)")] | Annotated[RulesTable, Tag("(table)")],
+    Discriminator(lambda value: "(table)" if isinstance(value, dict) else "(name)"),
+]
+
+
+class TeamTable(FileModel):
+    lineup: Lineup | None = None
+    squares: list[TwoNumbers] | None = None
+    bars: list[int] | None = None
+
+
+class SetupTable(FileModel):
+    name: str | None = None
+    rules: RulesChoice | None = None
+    lineup: Lineup | None = None
+    left: TeamTable = TeamTable()
+    right: TeamTable = TeamTable()
+
+    def build(self, name: str, rules: Rules) -> Setup:
+        setup = Setup(self._team("left", rules), self._team("right", rules), name)
+        setup.check(rules)
+        return setup
+
+    def _team(self, side: Side, rules: Rules) -> Team:
+        team = self.left if side == "left" else self.right
+        typed = team.lineup or self.lineup
+        if not typed or (team.lineup and self.lineup):
+            raise RulesError(
+                f"{side} has {'two lineups' if typed else 'no lineup'}: "
+                "give either lineup, or both left.lineup and right.lineup"
+            )
+        lineup = tuple(map(class_name, typed))
+        for word, name in zip(typed, lineup, strict=True):
+            if name not in rules.classes:
+                hint = suggest(name, rules.classes)
+                raise RulesError(f"{side} has the unknown class {quote(word)}. {hint}")
+        return Team(
+            lineup,
+            None if team.squares is None else tuple((x, y) for x, y in team.squares),
+            None if team.bars is None else tuple(team.bars),
+        )
+
+
+class SuiteTable(FileModel):
+    description: str = ""
+    seed: Annotated[int, Field(ge=0, lt=SEED_LIMIT)] | None = None
+    rules: RulesChoice = "classic"
+    setup: list[SetupTable] = Field(default_factory=list)
+
+
+def read_suite(path: Path, override: Rules | None) -> Suite:
+    table = read_toml(path, SuiteTable)
+    if not table.setup:
+        raise SetupError(f"{path}: a suite needs at least one [[setup]] table")
+    find = cache(partial(find_rules, folder=path.parent))
+    with _at(str(path)):
+        shared = override or _rules(table.rules, find)
+    scenarios: dict[str, Scenario] = {}
+    for number, entry in enumerate(table.setup, 1):
+        name = str(number) if entry.name is None else entry.name.strip()
+        place = f"{path}: setup {number if entry.name is None else quote(name)}"
+        with _at(place + (" (under --rules)" if override else "")):
+            if not (0 < len(name) <= MAX_NAME and name.isprintable()):
+                raise SetupError(f"a name must be 1 to {MAX_NAME} printable characters")
+            if name in scenarios:
+                raise SetupError(f"an earlier setup is named {name!r} too")
+            rules = shared if override or entry.rules is None else _rules(entry.rules, find)
+            scenarios[name] = Scenario(rules, entry.build(name, rules))
+    return Suite(path.stem, shared, tuple(scenarios.values()), table.seed, table.description)
+
+
+def _rules(choice: str | RulesTable, find: Callable[[str], Rules]) -> Rules:
+    with _at("rules"):
+        return find(choice) if isinstance(choice, str) else choice.build()
+
+
+@contextmanager
+def _at(place: str) -> Iterator[None]:
+    try:
+        yield
+    except (RulesError, SetupError) as error:
+        raise SetupError(f"{place}: {error}") from None

@@ -1,0 +1,81 @@
+"""The arithmetic behind `fit_ratings`, in logits. Apart, because it imports NumPy."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arena.stats.elo import ELO_PER_LOGIT, SCORES
+
+Array = NDArray[np.float64]
+
+# A normal prior of 1,000 Elo: all that is known of players whom no games connect.
+_PRIOR_PRECISION = (ELO_PER_LOGIT / 1000) ** 2
+# Pairs a player, as noisy as pairs can be, so that results that all agree still leave doubt.
+_NOISY_PAIRS = 3
+
+
+def fit(pairs: Mapping[tuple[int, int], Sequence[int]], players: int) -> list[tuple[float, float]]:
+    """Each player's strength and its standard error."""
+    counts = np.zeros((players, players, len(SCORES)))
+    for (first, second), row in pairs.items():
+        counts[first, second] = row
+    counts = counts + counts.transpose(1, 0, 2)[:, :, ::-1]
+    met = counts.sum(axis=2) > 0
+    # One virtual pair a player, half won and half lost, shared among its opponents.
+    each = 1 / np.maximum(met.sum(axis=1), 1)
+    virtual = met * (each[:, None] + each) / 2
+    counts[:, :, 0] += virtual / 2
+    counts[:, :, -1] += virtual / 2
+    strengths = _likeliest(counts.sum(axis=2), counts @ np.array(SCORES))
+    errors = _standard_errors(counts, virtual, strengths)
+    return list(zip(strengths.tolist(), errors.tolist(), strict=True))
+
+
+def _likeliest(played: Array, won: Array) -> Array:
+    """Newton's method. The loss is strictly convex, and least where the strengths sum to 0."""
+
+    def loss(strengths: Array) -> float:
+        misfit = (won * np.logaddexp(0, strengths - strengths[:, None])).sum()
+        return float(misfit + _PRIOR_PRECISION * (strengths @ strengths) / 2)
+
+    strengths: Array = np.zeros(len(played))
+    for _ in range(100):
+        expected = _expected(strengths)
+        slope = (won * expected.T - won.T * expected).sum(axis=1) - _PRIOR_PRECISION * strengths
+        step = np.linalg.solve(_with_prior(played * expected * expected.T), slope)
+        before = loss(strengths)
+        # Only a long step can overshoot; a short one changes the loss by less than its rounding.
+        while np.abs(step).max() > 0.1 and loss(strengths + step) > before:
+            step /= 2
+        strengths = strengths + step
+        if np.abs(step).max() < 1e-9:
+            break
+    return strengths
+
+
+def _standard_errors(counts: Array, virtual: Array, strengths: Array) -> Array:
+    """The sandwich estimate, with the pair as the sample."""
+    expected = _expected(strengths)
+    variance = expected * expected.T
+    scatter = (counts * (np.array(SCORES) - expected[:, :, None]) ** 2).sum(axis=2)
+    bread = np.linalg.inv(_with_prior(counts.sum(axis=2) * variance))
+    # Measured from the mean of those who played, so that an absent player blurs nobody else.
+    active = virtual.any(axis=1)
+    if active.any():
+        bread -= bread[active].mean(axis=0)
+    meat = _with_prior(scatter + _NOISY_PAIRS * virtual * variance)
+    errors: Array = np.sqrt(((bread @ meat) * bread).sum(axis=1))
+    return errors
+
+
+def _expected(strengths: Array) -> Array:
+    """The expected score of each row's player against each column's."""
+    scores: Array = np.exp(-np.logaddexp(0, strengths - strengths[:, None]))
+    return scores
+
+
+def _with_prior(weights: Array) -> Array:
+    """From a weight for each pairing to the matrix over players (a graph Laplacian)."""
+    matrix: Array = np.diag(weights.sum(axis=1) + _PRIOR_PRECISION) - weights
+    return matrix
