@@ -15,7 +15,10 @@ def find_rules(name: str, folder: Path = Path()) -> Rules:
     from arena.formats.toml_file import read_toml
 
     path = locate("rules", name, folder)
+    table = read_toml(path, RulesTable)
+    if not table.model_fields_set:  # most likely a file that was never saved
+        raise SetupError(f"{path}: the file is empty. State what differs from the classic rules.")
     try:
-        return read_toml(path, RulesTable).build()
+        return table.build()
     except RulesError as error:
         raise SetupError(f"{path}: {error}") from None

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.stats.elo import ELO_PER_LOGIT, SCORES
+from arena.stats.elo import ELO_PER_LOGIT, SCORES, Z95
 
 Array = NDArray[np.float64]
 
@@ -15,8 +15,8 @@ _PRIOR_PRECISION = (ELO_PER_LOGIT / 1000) ** 2
 _NOISY_PAIRS = 3
 
 
-def fit(pairs: Mapping[tuple[int, int], Sequence[int]], players: int) -> list[tuple[float, float]]:
-    """Each player's strength and its standard error."""
+def fit(pairs: Mapping[tuple[int, int], Sequence[int]], players: int) -> Array:
+    """A row for each player: its strength, and the ends of the 95% interval."""
     counts = np.zeros((players, players, len(SCORES)))
     for (first, second), row in pairs.items():
         counts[first, second] = row
@@ -28,8 +28,11 @@ def fit(pairs: Mapping[tuple[int, int], Sequence[int]], players: int) -> list[tu
     counts[:, :, 0] += virtual / 2
     counts[:, :, -1] += virtual / 2
     strengths = _likeliest(counts.sum(axis=2), counts @ np.array(SCORES))
-    errors = _standard_errors(counts, virtual, strengths)
-    return list(zip(strengths.tolist(), errors.tolist(), strict=True))
+    errors, pull = _errors_and_pull(counts, virtual, strengths)
+    # The prior must not shut out what the games alone suggest, so its pull widens that side.
+    low = strengths - Z95 * errors + np.minimum(pull, 0)
+    high = strengths + Z95 * errors + np.maximum(pull, 0)
+    return np.column_stack([strengths, low, high])
 
 
 def _likeliest(played: Array, won: Array) -> Array:
@@ -54,8 +57,8 @@ def _likeliest(played: Array, won: Array) -> Array:
     return strengths
 
 
-def _standard_errors(counts: Array, virtual: Array, strengths: Array) -> Array:
-    """The sandwich estimate, with the pair as the sample."""
+def _errors_and_pull(counts: Array, virtual: Array, strengths: Array) -> tuple[Array, Array]:
+    """Sandwich errors with the pair as the sample, and how far the prior holds each player back."""
     expected = _expected(strengths)
     variance = expected * expected.T
     scatter = (counts * (np.array(SCORES) - expected[:, :, None]) ** 2).sum(axis=2)
@@ -65,8 +68,8 @@ def _standard_errors(counts: Array, virtual: Array, strengths: Array) -> Array:
     if active.any():
         bread -= bread[active].mean(axis=0)
     meat = _with_prior(scatter + _NOISY_PAIRS * virtual * variance)
-    errors: Array = np.sqrt(((bread @ meat) * bread).sum(axis=1))
-    return errors
+    force = (virtual * (expected - 0.5)).sum(axis=1) + _PRIOR_PRECISION * strengths
+    return np.sqrt(((bread @ meat) * bread).sum(axis=1)), bread @ force
 
 
 def _expected(strengths: Array) -> Array:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from arena.stats.elo import ELO_PER_LOGIT, Z95, check_counts
+from arena.stats.elo import ELO_PER_LOGIT, check_counts
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,7 +28,4 @@ def fit_ratings(pairs: Mapping[tuple[int, int], Sequence[int]], players: int) ->
         return []
     from arena.stats.bradley_terry import fit
 
-    return [
-        Rating(*(ELO_PER_LOGIT * (strength + z * error) for z in (0, -Z95, Z95)))
-        for strength, error in fit(pairs, players)
-    ]
+    return [Rating(*row) for row in (ELO_PER_LOGIT * fit(pairs, players)).tolist()]
