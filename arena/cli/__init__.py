@@ -1,1 +1,56 @@
-"""The command line."""
+"""The `arena` command. Each command's module imports its machinery only when it runs."""
+
+import signal
+import traceback
+from typing import Any
+
+import click
+
+from arena import __version__
+from arena.cli import bots, league, match
+from arena.cli.output import say
+from arena.errors import ArenaError, SetupError
+
+_SETUP_ERROR, _ARENA_FAILED, _INTERRUPTED = 2, 4, 130
+
+
+class _Arena(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # shells ignore it under `&`
+        try:
+            return super().invoke(ctx)
+        except (click.ClickException, click.exceptions.Exit, BrokenPipeError):
+            raise
+        except SetupError as error:
+            status, message = _SETUP_ERROR, _explain(f"Error: {error}", error)
+        except KeyboardInterrupt as error:
+            status, message = _INTERRUPTED, _explain("Interrupted.", error)
+        except ArenaError as error:
+            status, message = _ARENA_FAILED, _explain(f"Error: the arena failed: {error}", error)
+        except Exception:
+            status, message = _ARENA_FAILED, f"{traceback.format_exc()}Error: a bug in the arena."
+        say(message, err=True)
+        raise click.exceptions.Exit(status)
+
+
+def _explain(message: str, error: BaseException) -> str:
+    return "\n".join([message, *getattr(error, "__notes__", ())])
+
+
+@click.group(cls=_Arena, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="arena")
+def main() -> None:
+    """Referee bots in Active Time Battle tactics.
+
+    \b
+    Name a bot as one of:
+      minimax, minimax:depth=2   an installed bot, with options
+      ./mybot.py                 a Python file on the SDK
+      ./mybot/                   a folder with a bot.toml
+      "cmd:node bot.js"          any command that speaks the protocol
+    """
+
+
+for _command in (bots.bots, league.league, match.match):
+    main.add_command(_command)

@@ -25,23 +25,23 @@ class Channel:
         self.token = secrets.token_hex(16)
         self.dropped = False
         self.ignored = 0
-        self._identity: bytes | None = None
+        self._identity = b""
         self._fd: int | None = None
         self._peers: set[int] = set()
         # A socket's path has room for 107 bytes.
         short = len(os.fsencode(tempfile.gettempdir())) < 64
         self.folder = tempfile.mkdtemp(prefix="arena-", dir=None if short else "/tmp")
         # ROUTER, since REP wedges after a timeout and hangs on a malformed envelope.
-        self.socket: zmq.Socket[bytes] = zmq.Context.instance().socket(zmq.ROUTER)
-        self.socket.linger = 0
-        self.socket.maxmsgsize = MAX_BOT_MESSAGE
-        self.socket.rcvhwm = 4
-        self.socket.router_mandatory = 1
-        self.monitor = self.socket.get_monitor_socket(
+        self.socket: zmq.SyncSocket = zmq.Context.instance().socket(zmq.ROUTER)
+        self.socket.set(zmq.LINGER, 0)
+        self.socket.set(zmq.MAXMSGSIZE, MAX_BOT_MESSAGE)
+        self.socket.set(zmq.RCVHWM, 4)
+        self.socket.set(zmq.ROUTER_MANDATORY, 1)
+        self.monitor: zmq.SyncSocket = self.socket.get_monitor_socket(
             zmq.EVENT_ACCEPTED | zmq.EVENT_DISCONNECTED, f"inproc://{secrets.token_hex(8)}"
         )
         self.socket.bind("tcp://127.0.0.1:*" if transport == "tcp" else f"ipc://{self.folder}/bot")
-        self.endpoint = self.socket.get_string(zmq.LAST_ENDPOINT)
+        self.endpoint: str = self.socket.get_string(zmq.LAST_ENDPOINT)
 
     def accept(self) -> dict[str, Any] | None:
         """The next message if it holds the token. Its sender is the bot from then on."""

@@ -1,0 +1,51 @@
+"""Labels: the names that tell the bots of a run apart."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from arena.catalog.names import parse_name
+from arena.errors import SetupError, suggest
+from arena.formats.text import one_line
+
+
+def label_bots(bots: Sequence[tuple[str, str]]) -> list[str]:
+    """A unique label for each `(name, text as typed)`: the name and options, or else the path."""
+    short = [_with_options(name, text) for name, text in bots]
+    texts: dict[str, set[str]] = {}
+    for label, (_, text) in zip(short, bots, strict=True):
+        texts.setdefault(label, set()).add(text)
+    labels: list[str] = []
+    seen: Counter[str] = Counter()
+    for label, (_, text) in zip(short, bots, strict=True):
+        if len(texts[label]) > 1 and parse_name(text).form == "path":
+            label = one_line(text)
+        unique = label
+        while seen[unique]:
+            seen[label] += 1
+            unique = f"{label}#{seen[label]}"
+        seen[unique] += 1
+        labels.append(unique)
+    return labels
+
+
+def _with_options(name: str, text: str) -> str:
+    options = ",".join(f"{key}={value}" for key, value in parse_name(text).options.items())
+    return (one_line(name, 60) or "bot") + (f":{one_line(options)}" if options else "")
+
+
+def read_overrides(overrides: Sequence[str], labels: Sequence[str]) -> dict[str, dict[str, str]]:
+    """`LABEL.key=value` items as each label's options."""
+    options: dict[str, dict[str, str]] = {label: {} for label in labels}
+    for item in overrides:
+        # Labels may hold dots and equals signs, so the longest that fits is the one meant.
+        label = max((one for one in labels if item.startswith(f"{one}.")), key=len, default=None)
+        key, equals, value = item[len(label or "") + 1 :].partition("=")
+        if not equals or "." not in item:
+            raise SetupError(f"--set {item}: write it as LABEL.key=value")
+        if label is None:
+            typed = item.partition("=")[0].rpartition(".")[0]
+            raise SetupError(
+                f"--set {item}: no bot is labelled {typed!r}. {suggest(typed, labels)}"
+            )
+        options[label][key] = value
+    return options

@@ -1,0 +1,25 @@
+"""`bot.toml`: how to run the bot in a folder."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from arena.errors import SetupError
+from arena.formats.toml_file import FileModel, read_toml
+
+MANIFEST = "bot.toml"
+
+
+class Manifest(FileModel):
+    name: Annotated[str, Field(min_length=1)] | None = None
+    version: str | None = None
+    run: str
+    transport: Literal["ipc", "tcp"] = "ipc"
+    options: dict[str, bool | int | float | str] = Field(default_factory=dict)
+
+
+def read_manifest(folder: Path) -> Manifest:
+    if not (folder / MANIFEST).exists():
+        raise SetupError(f"{folder}: a bot's folder needs a {MANIFEST} that says how to run it")
+    return read_toml(folder / MANIFEST, Manifest)

@@ -1,0 +1,66 @@
+"""A user's option values, checked against what the bot declares."""
+
+import contextlib
+import math
+from collections.abc import Mapping
+
+from arena.errors import SetupError, suggest
+from arena.formats.text import quote
+from arena.referee.launch import Declared, Value
+
+_TRUTHS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(
+    ("false", "no", "off", "0"), False
+)
+_WANTED = {"int": "a whole number", "float": "a number", "bool": "true or false", "string": "text"}
+_LIMIT = 2**53
+
+
+def resolve_options(
+    label: str, declared: Mapping[str, Declared], given: Mapping[str, Value]
+) -> dict[str, Value]:
+    """Every declared option, with the user's value or else the default."""
+    for name in given:
+        if name not in declared:
+            raise SetupError(f"{label} has no option {name!r}. {suggest(name, declared)}")
+    values: dict[str, Value] = {}
+    for name, option in declared.items():
+        _checked(f"{label}: the default of its option {name}", option, option.default)
+        value = given.get(name, option.default)
+        values[name] = _checked(f"{label}: the option {name}", option, _parsed(option, value))
+    return values
+
+
+def _parsed(option: Declared, value: Value) -> Value:
+    if isinstance(value, str) and option.type != "string":
+        with contextlib.suppress(ValueError, KeyError):
+            if option.type == "bool":
+                return _TRUTHS[value.strip().lower()]
+            return int(value) if option.type == "int" else float(value)
+    return value
+
+
+def _checked(what: str, option: Declared, value: Value) -> Value:
+    types = {"int": (int,), "float": (int, float), "bool": (bool,), "string": (str,)}
+    if type(value) not in types[option.type]:
+        raise SetupError(f"{what} is {quote(value)}, but must be {_WANTED[option.type]}")
+    if isinstance(value, str):
+        if any("\ud800" <= letter <= "\udfff" for letter in value):
+            raise SetupError(f"{what} is {quote(value)}, which is not valid Unicode")
+        return value
+    if isinstance(value, bool):
+        return value
+    widest = _LIMIT if isinstance(value, int) else math.inf
+    low = -widest if option.min is None else option.min
+    high = widest if option.max is None else option.max
+    if not low <= value <= high or abs(value) > widest or not math.isfinite(value):
+        raise SetupError(f"{what} is {quote(value)}, but must be {_range(option)}")
+    return float(value) if option.type == "float" else value
+
+
+def _range(option: Declared) -> str:
+    if option.min is not None and option.max is not None:
+        return f"from {option.min} to {option.max}"
+    finite = "within ±2^53" if option.type == "int" else "finite"
+    if option.min is not None:
+        return f"at least {option.min}, and {finite}"
+    return finite if option.max is None else f"at most {option.max}, and {finite}"

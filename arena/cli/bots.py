@@ -1,0 +1,23 @@
+"""`arena bots`"""
+
+import click
+
+from arena.cli.flags import json_flag
+from arena.cli.output import say_json, say_table
+
+
+@click.command()
+@json_flag
+def bots(as_json: bool) -> None:
+    """List the installed bots."""
+    from arena.catalog.plugins import installed_bots
+    from arena.league.observer import Observer
+
+    rows = [
+        {"name": spec.name, "version": str(spec.version), "summary": str(spec.summary)}
+        for spec in installed_bots(Observer().warn).values()
+    ]
+    if as_json:
+        say_json({"bots": rows})
+    else:
+        say_table(["Bot", "Version", "Plays"], [list(row.values()) for row in rows])

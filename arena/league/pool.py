@@ -1,0 +1,146 @@
+"""Worker processes, one for each job. Results come back in the order that the work went out."""
+
+import contextlib
+import subprocess
+import sys
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from multiprocessing.connection import Pipe, wait
+from typing import Any
+
+from arena.errors import ArenaError
+from arena.league.pairs import SEATS, Notice, Pair, PairResult, Refusal, Ticket
+from arena.referee.launch import Greeting
+
+_DEATHS_ALLOWED = 2  # over one task
+_CHUNKS_AHEAD = 32  # for each worker: bounds the results that wait behind a slow game
+
+
+@dataclass(slots=True)
+class _Order:
+    task: Pair | Ticket
+    reply: Any = None
+    deaths: int = 0
+
+
+class _Worker:
+    def __init__(self) -> None:
+        self.owed: deque[_Order] = deque()
+        self.pipe, far_end = Pipe()
+        # Not multiprocessing, which would import the user's script, or their `random.py`.
+        # In a session of its own, so that Ctrl-C reaches the run alone.
+        self.process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "arena.league.worker", str(far_end.fileno())],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            pass_fds=[far_end.fileno()],
+            start_new_session=True,
+        )
+        far_end.close()
+
+    def give(self, orders: Sequence[_Order]) -> None:
+        self.owed.extend(orders)
+        self.send([order.task for order in orders])
+
+    def send(self, message: object) -> None:
+        with contextlib.suppress(OSError):  # a death shows when we read
+            self.pipe.send(message)
+
+    def kill(self) -> None:
+        self.pipe.close()
+        self.process.kill()
+        self.process.wait()
+
+
+class Pool:
+    def __init__(
+        self, jobs: int, notify: Callable[[Notice], None], warn: Callable[[str], None]
+    ) -> None:
+        self._notify, self._warn = notify, warn
+        self._workers = [_Worker() for _ in range(jobs)]
+
+    def greet(self, tickets: Sequence[Ticket]) -> list[Greeting | Refusal]:
+        """Start each bot and hear its `hello`."""
+        greetings = [reply for _, reply in self._run([ticket] for ticket in tickets)]
+        started = [
+            t for t, one in zip(tickets, greetings, strict=True) if isinstance(one, Greeting)
+        ]
+        if len(started) == len(tickets) <= SEATS:
+            # Every worker will need them all, and start-up should not count as play.
+            for worker in self._workers:
+                worker.give([_Order(ticket) for ticket in started])
+            while any(worker.owed for worker in self._workers):
+                self._collect()
+        return greetings
+
+    def play(self, chunks: Iterable[Sequence[Pair]]) -> Iterator[tuple[Pair, PairResult]]:
+        """Each chunk goes to one worker. `chunks` is read only a little ahead of the results."""
+        return self._run(chunks)
+
+    def close(self, *, gently: bool) -> None:
+        """Gently, idle workers get to tell their bots `quit`."""
+        idle = [worker for worker in self._workers if gently and not worker.owed]
+        try:
+            for worker in idle:
+                worker.send(None)
+            for worker in idle:
+                wait([worker.pipe], 10)
+        finally:
+            for worker in self._workers:
+                worker.kill()
+
+    def _run(self, chunks: Iterable[Sequence[Pair | Ticket]]) -> Iterator[tuple[Any, Any]]:
+        waiting = iter(chunks)
+        issued: deque[deque[_Order]] = deque()
+        while True:
+            self._hand_out(waiting, issued)
+            if not issued:
+                return
+            if issued[0][0].reply is None:
+                self._collect()
+                continue
+            order = issued[0].popleft()
+            if not issued[0]:
+                issued.popleft()
+            yield order.task, order.reply
+
+    def _hand_out(
+        self, waiting: Iterator[Sequence[Pair | Ticket]], issued: deque[deque[_Order]]
+    ) -> None:
+        while len(issued) < _CHUNKS_AHEAD * len(self._workers):
+            worker = min(self._workers, key=lambda one: len(one.owed))
+            # One task in hand beside the one in play, so that no worker waits for us.
+            if len(worker.owed) > 1 or (chunk := next(waiting, None)) is None:
+                return
+            if orders := [_Order(task) for task in chunk]:
+                issued.append(deque(orders))
+                worker.give(orders)
+
+    def _collect(self) -> None:
+        ready = wait([worker.pipe for worker in self._workers])
+        for position, worker in enumerate(self._workers):
+            if worker.pipe not in ready:
+                continue
+            try:
+                reply = worker.pipe.recv()
+            except (EOFError, OSError):
+                self._replace(position)
+                continue
+            if isinstance(reply, Notice):
+                self._notify(reply)
+            else:
+                worker.owed.popleft().reply = reply
+
+    def _replace(self, position: int) -> None:
+        """A dead worker is never a bot's loss: another plays its games again."""
+        dead = self._workers[position]
+        dead.kill()
+        ending = f"a worker process died (status {dead.process.returncode})"
+        if dead.owed:
+            dead.owed[0].deaths += 1
+            if dead.owed[0].deaths > _DEATHS_ALLOWED:
+                raise ArenaError(f"{ending}, {dead.owed[0].deaths} times over the same work")
+        self._warn(f"{ending}; a new one takes over its games")
+        self._workers[position] = _Worker()
+        self._workers[position].give(list(dead.owed))

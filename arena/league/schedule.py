@@ -1,0 +1,67 @@
+"""Which pairs a run plays, and in what order. Frozen: stored runs resume by position."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations, groupby
+
+from arena.formats.suite import Suite
+from arena.game.dice import derive_seed
+from arena.league.pairs import SEATS, Entrant, Pair
+
+_BLOCK = 8
+
+
+@dataclass(frozen=True, slots=True)
+class Pairing:
+    first: int
+    second: int
+    seed: int
+
+
+def round_robin(bots: int, seed: int) -> list[Pairing]:
+    """Everyone against everyone, block against block, so that few processes serve many games."""
+    couples = sorted(combinations(range(bots), 2), key=lambda couple: _tile(*couple))
+    return [Pairing(i, j, derive_seed(seed, "pairing", i, j)) for i, j in couples]
+
+
+def _tile(first: int, second: int) -> tuple[int, int]:
+    return first // _BLOCK, second // _BLOCK
+
+
+@dataclass(frozen=True, slots=True)
+class Schedule:
+    """Round after round, one pair for each pairing. More rounds only add to its end."""
+
+    entrants: Sequence[Entrant]
+    pairings: Sequence[Pairing]
+    rounds: int
+    suite: Suite
+    turn_ms: int
+    first_round: int = 0
+
+    def __len__(self) -> int:
+        return self.rounds * len(self.pairings)
+
+    def pair(self, number: int) -> Pair:
+        passed, position = divmod(number, len(self.pairings))
+        pairing, match_pair = self.pairings[position], self.first_round + passed
+        return Pair(
+            number,
+            self.entrants[pairing.first],
+            self.entrants[pairing.second],
+            self.suite.scenario(pairing.seed, match_pair),
+            pairing.seed,
+            match_pair,
+            self.turn_ms or None,
+        )
+
+    def chunks(self, start: int = 0) -> Iterator[list[Pair]]:
+        """The pairs from number `start` on, in the portions that go to one worker."""
+        for _, numbers in groupby(range(start, len(self)), key=self._portion):
+            yield [self.pair(number) for number in numbers]
+
+    def _portion(self, number: int) -> object:
+        if len(self.entrants) <= SEATS:
+            return number
+        passed, position = divmod(number, len(self.pairings))
+        return passed, _tile(self.pairings[position].first, self.pairings[position].second)

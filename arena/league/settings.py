@@ -1,0 +1,53 @@
+"""The settings that every command which plays games shares."""
+
+import os
+import secrets
+from dataclasses import dataclass
+
+from arena.errors import SetupError
+from arena.game.dice import SEED_LIMIT
+from arena.referee.launch import Transport
+
+MAX_GAMES = 10**9
+_MAX_JOBS = 1024
+_MAX_MS = 24 * 60 * 60 * 1000
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Settings:
+    seed: int | None = None
+    jobs: int | None = None
+    turn_ms: int = 2000
+    startup_ms: int = 60_000
+    transport: Transport = "ipc"
+    rules: str | None = None
+    setups: str = "random"
+    overrides: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if self.seed is not None:
+            require("--seed", self.seed, 0, SEED_LIMIT - 1)
+        if self.jobs is not None:
+            require("--jobs", self.jobs, 1, _MAX_JOBS)
+        require("--turn-ms", self.turn_ms, 0, _MAX_MS)
+        require("--startup-ms", self.startup_ms, 1, _MAX_MS)
+        if self.transport not in ("ipc", "tcp"):
+            raise SetupError(f"--transport is {self.transport!r}, but must be ipc or tcp")
+
+
+def require(flag: str, value: int, low: int, high: int) -> None:
+    if type(value) is not int or not low <= value <= high:
+        raise SetupError(f"{flag} is {value!r}, but must be a whole number from {low} to {high}")
+
+
+def pairs_in(games: int) -> int:
+    require("--games", games, 1, MAX_GAMES)
+    return (games + 1) // 2
+
+
+def draw_seed() -> int:
+    return secrets.randbelow(SEED_LIMIT)
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
