@@ -29,7 +29,8 @@ class Bot(ABC):
 
     _events: Sequence[dict[str, Any]] = ()
 
-    def __init_subclass__(cls) -> None:
+    def __init_subclass__(cls, **keywords: Any) -> None:
+        super().__init_subclass__(**keywords)
         for name, value in vars(cls).items():
             if isinstance(value, Option) and (hasattr(Bot, name) or name in Bot.__annotations__):
                 raise TypeError(f"{name!r} belongs to Bot: give the option another name")

@@ -1,5 +1,6 @@
 """Typed options, declared as class attributes of a bot."""
 
+import inspect
 from dataclasses import dataclass
 from typing import Any, TypeVar, cast
 
@@ -31,7 +32,7 @@ def declared_options(bot_class: type) -> dict[str, dict[str, Any]]:
     for base in reversed(bot_class.__mro__):
         for name, value in vars(base).items():
             if isinstance(value, Option):
-                as_float = base.__annotations__.get(name) in (float, "float")
+                as_float = inspect.get_annotations(base).get(name) in (float, "float")
                 kind = _TYPE_NAMES[float if as_float else type(value.default)]
                 given = {key: field for key, field in vars(value).items() if field is not None}
                 declared[name] = {"type": kind, **given}

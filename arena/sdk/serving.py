@@ -23,7 +23,7 @@ def serve(bot_class: type[Bot]) -> None:
         sys.exit(f"{bot_class.__name__} has no act(self, state) method")
     bot_class.warm_up()
     session = Session(bot_class)
-    pack = msgpack.Packer().pack
+    pack = msgpack.Packer(unicode_errors="replace").pack  # a note or an error may be any str
     with zmq.Context() as context, context.socket(zmq.REQ) as socket:
         socket.linger = 1000
         socket.connect(endpoint)

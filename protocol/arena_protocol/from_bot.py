@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import Discriminator, Field, Tag
 
 from arena_protocol import VERSION
 from arena_protocol.base import Integer, Model, OptionValue, Square
@@ -61,7 +61,20 @@ class End(Model):
     type: Literal["end"]
 
 
-Action = Annotated[Move | Attack | End, Field(discriminator="type")]
+def _action_type(action: object) -> str | None:
+    """Strings only: pydantic prints an unknown tag, and a deep one overflows the stack."""
+    kind = action.get("type") if isinstance(action, dict) else getattr(action, "type", None)
+    return kind if isinstance(kind, str) else None
+
+
+Action = Annotated[
+    Annotated[Move, Tag("move")] | Annotated[Attack, Tag("attack")] | Annotated[End, Tag("end")],
+    Discriminator(
+        _action_type,
+        custom_error_type="unknown_action",
+        custom_error_message="an action is a map whose type is 'move', 'attack' or 'end'",
+    ),
+]
 
 
 class Act(Model):
