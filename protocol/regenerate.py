@@ -1,0 +1,189 @@
+"""Writes schema.json and transcripts/. Run it as `python protocol/regenerate.py`.
+
+Each transcript is what the left bot sends and receives while the real referee plays a scene.
+"""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import msgpack
+from pydantic import TypeAdapter
+from pydantic.json_schema import GenerateJsonSchema
+
+from arena.formats.wire import Map
+from arena.game import Rules, Setup, Side, Team, UnitClass
+from arena.referee.conductor import Fixture
+from arena.referee.decode import Answer, read_answer, read_hello
+from arena.referee.launch import Launch, Terms
+from arena.referee.seat import Seat
+from arena.referee.table import play_game
+from arena_protocol import VERSION
+from arena_protocol.from_bot import BotMessage
+from arena_protocol.from_referee import RefereeMessage
+
+SECONDS = 0.125  # that every answer is taken to need, so that `time_ms` repeats
+
+TINY = Rules(
+    width=3,
+    height=2,
+    deploy_columns=1,
+    bar_full=100,
+    start_bar=(0, 50),
+    refill=((25, 50), (10, 20), (0, 5)),
+    attack_jitter=1,
+    inactive_limit=3,
+    turn_limit=10,
+    classes={
+        "ranger": UnitClass("ranger", 40, 20, 25, 2, 0, 10, 2),
+        "imp": UnitClass("imp", 15, 5, -10, 1, 0, 5, 1),
+    },
+)
+AMBUSH = Setup(Team(("ranger",), None, (90,)), Team(("imp", "imp"), ((2, 0), (2, 1)), (0, 50)))
+DUEL = Setup(Team(("ranger",), ((0, 0),), (90,)), Team(("ranger",), ((2, 0),), (80,)))
+
+HELLO = {"type": "hello", "protocol": VERSION, "token": "0123456789abcdef" * 2, "name": "demo"}
+READY = {"type": "ready"}
+END = {"type": "end"}
+
+
+def act(*actions: Map) -> Map:
+    return {"type": "act", "actions": list(actions)}
+
+
+def move(x: int, y: int) -> Map:
+    return {"type": "move", "x": x, "y": y}
+
+
+def attack(x: int, y: int) -> Map:
+    return {"type": "attack", "x": x, "y": y}
+
+
+@dataclass(frozen=True)
+class Scene:
+    """Games, and each side's answers to them in order."""
+
+    fixtures: Sequence[Fixture]
+    left: Sequence[Map]
+    right: Sequence[Map]
+    hello: Map = field(default_factory=lambda: HELLO)
+    terms: Terms = field(default_factory=Terms)
+
+    def play(self, left: Seat) -> None:
+        seats: dict[Side, Seat] = {"left": left, "right": ScriptedSeat(self.right)}
+        for fixture in self.fixtures:
+            play_game(fixture, seats, {"left": self.terms, "right": Terms()})
+
+
+SCENES = {
+    "annihilation": Scene(
+        [Fixture(0, TINY, AMBUSH, 1, 2000)],
+        left=[
+            READY,
+            {"type": "placement", "squares": [[0, 0]]},
+            act(attack(2, 0)),
+            {**act(move(1, 1)), "note": "one down"},
+            act(attack(2, 1), END),
+            READY,
+        ],
+        right=[READY, act(attack(1, 1), END), READY],
+        hello={
+            **HELLO,
+            "version": "1.0",
+            "features": ["legal", "telepathy"],
+            "options": {
+                "depth": {"type": "int", "default": 2, "min": 1, "max": 9, "help": "Turns ahead"},
+                "risk": {"type": "float", "default": 0.5},
+            },
+        },
+        terms=Terms({"depth": 3, "risk": 0.5}, ("legal",)),
+    ),
+    "inactivity": Scene(
+        [Fixture(0, TINY, DUEL, 2, None)],
+        left=[READY, act(END), act(move(0, 1), END), READY],
+        right=[READY, act(END), READY],
+    ),
+    "turn_limit": Scene(
+        [Fixture(0, replace(TINY, turn_limit=2), DUEL, 3, 2000)],
+        left=[READY, act(move(1, 0), END), READY],
+        right=[READY, act(move(2, 1), attack(1, 0)), READY],
+    ),
+    "forfeit": Scene(
+        [Fixture(0, TINY, DUEL, 4, 2000), Fixture(1, TINY, DUEL, 5, 2000)],
+        left=[READY, act(move(1, 0), attack(2, 0), END), READY, READY, READY],
+        right=[READY, act(move(2, 1), attack(1, 1)), {"type": "error", "message": "no model"}],
+    ),
+    "error": Scene(
+        [Fixture(0, TINY, DUEL, 6, 2000)],
+        left=[READY, {"type": "error", "message": "I cannot play a ranger"}],
+        right=[READY, READY],
+    ),
+}
+
+
+class ScriptedSeat(Seat):
+    """Answers from a list, through the referee's own validation, and keeps both directions."""
+
+    def __init__(self, answers: Sequence[Map]) -> None:
+        super().__init__(Launch((), ""))
+        self.answers = list(answers)
+        self.lines: list[tuple[str, Map]] = []
+        self.last_id = 0
+
+    def ask(self, message: Map, limit_ms: int | None) -> tuple[Answer, float]:
+        self.last_id += 1
+        answer = {**self.answers.pop(0), "id": self.last_id}
+        self.lines += [("referee", {**message, "id": self.last_id}), ("bot", answer)]
+        return read_answer(answer, message["type"], self.last_id), SECONDS
+
+
+def transcript(scene: Scene) -> list[tuple[str, Map]]:
+    read_hello(scene.hello)
+    seat = ScriptedSeat(scene.left)
+    scene.play(seat)
+    assert not seat.answers, "the scene ended before its script"
+    lines = [("bot", scene.hello), *seat.lines]
+    if scene.left[-1]["type"] != "error":  # a bot that gives up is killed
+        lines.append(("referee", {"type": "quit", "id": seat.last_id + 1}))
+    return lines
+
+
+class PlainSchema(GenerateJsonSchema):
+    """Without OpenAPI's `discriminator`, which strict validators refuse, or a title on each key."""
+
+    def tagged_union_schema(self, schema: Any) -> Map:
+        return {"oneOf": super().tagged_union_schema(schema)["oneOf"]}
+
+    def field_title_should_be_set(self, schema: Any) -> bool:
+        return False
+
+
+def schema() -> Map:
+    definitions: Map = {}
+    unions: Map = {"BotMessage": BotMessage, "RefereeMessage": RefereeMessage}
+    for name, union in unions.items():
+        one = TypeAdapter(union).json_schema(schema_generator=PlainSchema)
+        definitions |= {**one.pop("$defs"), name: one}
+    return {
+        "$schema": PlainSchema.schema_dialect,
+        "title": f"ATB Arena wire protocol, version {VERSION}",
+        "oneOf": [{"$ref": "#/$defs/BotMessage"}, {"$ref": "#/$defs/RefereeMessage"}],
+        "$defs": dict(sorted(definitions.items())),
+    }
+
+
+def files() -> Iterator[tuple[str, str]]:
+    yield "schema.json", json.dumps(schema(), indent=2) + "\n"
+    for name, scene in SCENES.items():
+        lines = transcript(scene)
+        entries = [json.dumps({"from": sender, "message": message}) for sender, message in lines]
+        yield f"transcripts/{name}.json", "[\n" + ",\n".join(entries) + "\n]\n"
+        frames = [f"{sender} {msgpack.packb(message).hex()}\n" for sender, message in lines]
+        yield f"transcripts/{name}.hex", "".join(frames)
+
+
+if __name__ == "__main__":
+    for path, text in files():
+        (Path(__file__).parent / path).write_text(text, encoding="utf-8")

@@ -1,0 +1,174 @@
+"""Whatever bytes a bot sends, they become a message or a fault with a short, safe sentence."""
+
+import msgpack
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from arena.formats.text import printable
+from arena.referee.decode import read_answer, read_hello, unpack
+from arena.referee.faults import BotError
+
+# pydantic reports some failures of its own past the caller, straight to stderr.
+pytestmark = pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
+seeded = settings(
+    derandomize=True, deadline=None, max_examples=300, suppress_health_check=list(HealthCheck)
+)
+
+OPTION = {"type": "int", "default": 1, "min": 0, "max": 2, "help": "h"}
+HELLO = {"type": "hello", "protocol": 1, "token": "t", "name": "n"}
+ACT = {"type": "act", "id": 1, "actions": [{"type": "move", "x": 1, "y": 2}], "note": "n"}
+GOOD = [
+    {**HELLO, "version": "1", "features": ["legal"], "options": {"depth": OPTION}},
+    ACT,
+    {"type": "ready", "id": 1},
+    {"type": "placement", "id": 1, "squares": [[0, 1]]},
+    {"type": "error", "id": 1, "message": "m"},
+]
+HOLE = "a hole"
+
+values = st.recursive(
+    st.none()
+    | st.booleans()
+    | st.integers(-(2**63), 2**64 - 1)
+    | st.floats()
+    | st.text()
+    | st.binary()
+    | st.builds(msgpack.ExtType, st.integers(0, 127), st.binary())
+    | st.builds(msgpack.Timestamp, st.integers(-(2**63), 2**63 - 1)),
+    lambda inner: st.lists(inner) | st.dictionaries(st.text() | st.binary() | st.none(), inner),
+    max_leaves=8,
+)
+
+
+def holed(value):
+    """Copies of `value`, each with one part of it replaced by HOLE."""
+    yield HOLE
+    if isinstance(value, dict):
+        yield from ({**value, key: one} for key in value for one in holed(value[key]))
+        yield from ({**value, HOLE: value[key]} for key in value)
+    elif isinstance(value, list):
+        for at, item in enumerate(value):
+            yield from ([*value[:at], one, *value[at + 1 :]] for one in holed(item))
+
+
+TEMPLATES = [msgpack.packb(one) for message in GOOD for one in holed(message)]
+
+
+def filled(template, packed):
+    return template.replace(msgpack.packb(HOLE), packed)
+
+
+def read(payload, request):
+    message = unpack(payload)
+    return read_hello(message) if request == "hello" else read_answer(message, request, 1)
+
+
+def verdict(payload, request):
+    try:
+        return read(payload, request)
+    except BotError as error:
+        return error
+
+
+def assert_survives(payload):
+    for request in "hello", "start", "place", "turn":
+        if isinstance(error := verdict(payload, request), BotError):
+            assert error.kind in ("bad_message", "crash")
+            assert printable(error.detail) == error.detail
+            assert "\n" not in error.detail
+            assert len(error.detail) < 1000
+
+
+@seeded
+@given(st.binary())
+def test_any_bytes(payload):
+    assert_survives(payload)
+
+
+@seeded
+@given(st.sampled_from(GOOD), st.integers(0, 150), st.integers(0, 2), st.binary(max_size=3))
+def test_any_damage_to_a_good_frame(message, at, length, noise):
+    frame = msgpack.packb(message)
+    at %= len(frame)
+    assert_survives(frame[:at] + noise + frame[at + length :])
+
+
+@seeded
+@given(st.sampled_from(TEMPLATES), values)
+def test_any_value_in_any_place(template, value):
+    assert_survives(filled(template, msgpack.packb(value)))
+
+
+@pytest.mark.parametrize(
+    "packed",
+    [
+        pytest.param(b"\x91" * 1000 + b"\xc0", id="deep arrays"),
+        pytest.param(b"\x81\xa1k" * 1000 + b"\xc0", id="deep maps"),
+        pytest.param(b"\x91" * 60_000 + b"\xc0", id="deeper than msgpack reads"),
+        pytest.param(msgpack.packb([[["x" * 99] * 7] * 7] * 7), id="wide arrays"),
+        pytest.param(msgpack.packb("\x1b[2J\n" * 9000), id="terminal codes"),
+        pytest.param(b"\xdd\xff\xff\xff\xff", id="an array that claims 4 billion items"),
+        pytest.param(b"\xa2\xff\xfe", id="not UTF-8"),
+        pytest.param(b"\xd5\xff\x00\x00", id="a broken timestamp"),
+        pytest.param(b"\xd4\x80\x00", id="a reserved extension"),
+    ],
+)
+def test_an_awkward_value_in_every_place(packed):
+    for template in TEMPLATES:
+        assert_survives(filled(template, packed))
+
+
+@pytest.mark.parametrize(
+    ("sent", "words"),
+    [
+        (b"", "(empty)"),
+        (b"\xc1", "a byte that msgpack does not use"),
+        (msgpack.packb(ACT)[:-1], "cut off"),
+        (msgpack.packb(ACT) * 2, "more bytes follow"),
+        (None, "must be a map"),
+        ({b"type": "act"}, "strings, not binary"),
+        ({**ACT, "type": "ready"}, "the type 'ready', not 'act'"),
+        ({**ACT, "id": 2}, "has id 2"),
+        ({**ACT, "id": 1.0}, "id is 1.0"),
+        ({**ACT, "id": True}, "id is True"),
+        ({**ACT, "id": "1"}, "id is '1'"),
+        ({"type": "act", "id": 1}, "lacks the field actions"),
+        ({**ACT, "actions": []}, "at least 1"),
+        ({**ACT, "actions": [{"type": "end"}] * 4}, "at most 3"),
+        ({**ACT, "actions": [{"type": "fly"}]}, "{'type': 'fly'}: an action is a map whose type"),
+        ({**ACT, "actions": ["end"]}, "'end': an action is a map"),
+        ({**ACT, "actions": [{"type": "move", "x": 1.0, "y": 0}]}, "x is 1.0"),
+        ({**ACT, "actions": [{"type": "move", "x": 2**53 + 1, "y": 0}]}, str(2**53 + 1)),
+        ({**ACT, "note": b"n"}, "note is b'n'"),
+    ],
+)
+def test_a_bad_answer_is_named(sent, words):
+    error = verdict(sent if isinstance(sent, bytes) else msgpack.packb(sent), "turn")
+    assert error.kind == "bad_message"
+    assert words in error.detail
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        ({"protocol": 2}, "it speaks protocol 2, and this arena speaks protocol 1"),
+        ({"protocol": True}, "protocol is True"),
+        ({"options": {"depth": 3}}, "options.depth is 3: it should be a map"),
+        ({"options": {"depth": {"type": "int"}}}, "lacks the field options.depth.default"),
+    ],
+)
+def test_a_bad_hello_is_named(change, words):
+    assert words in verdict(msgpack.packb({**HELLO, **change}), "hello").detail
+
+
+@pytest.mark.parametrize("request_type", ["hello", "start", "place", "turn", "result"])
+def test_error_stands_in_for_any_answer(request_type):
+    error = verdict(msgpack.packb({"type": "error", "id": 1, "message": "no GPU"}), request_type)
+    assert (error.kind, error.detail) == ("crash", "it gave up: no GPU")
+
+
+def test_unknown_keys_are_ignored_and_optional_fields_may_be_nil():
+    sent = {**ACT, "actions": [{"type": "end", "x": "far"}], "note": None, "depth": [3]}
+    answer = read(msgpack.packb(sent), "turn")
+    assert answer.model_dump() == {**ACT, "actions": [{"type": "end"}], "note": None}
