@@ -1,6 +1,8 @@
 """The `arena` command. Each command's module imports its machinery only when it runs."""
 
+import io
 import signal
+import sys
 import traceback
 from typing import Any
 
@@ -18,6 +20,8 @@ class _Arena(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         signal.signal(signal.SIGINT, signal.default_int_handler)  # shells ignore it under `&`
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="replace")  # a name that the locale cannot spell
         try:
             return super().invoke(ctx)
         except (click.ClickException, click.exceptions.Exit, BrokenPipeError):

@@ -8,7 +8,8 @@ from typing import Annotated
 from pydantic import Field
 
 from arena.errors import suggest
-from arena.formats.toml_file import FileModel, quote
+from arena.formats.text import quote
+from arena.formats.toml_file import FileModel
 from arena.game import CLASSIC, Rules, RulesError, UnitClass
 from arena.game.rules import MAX_CLASS_NAME, STATS
 

@@ -12,7 +12,8 @@ from arena.errors import SetupError, suggest
 from arena.formats.rule_files import find_rules
 from arena.formats.rule_tables import RulesTable, TwoNumbers, class_name
 from arena.formats.suite import Scenario, Suite
-from arena.formats.toml_file import FileModel, quote, read_toml
+from arena.formats.text import quote
+from arena.formats.toml_file import FileModel, read_toml
 from arena.game import Rules, RulesError, Setup, Side, Team
 from arena.game.dice import SEED_LIMIT
 from arena.game.rules import MAX_TEAM

@@ -10,7 +10,7 @@ _UNPRINTABLE = re.compile(
 )
 
 _quoter = reprlib.Repr()
-_quoter.maxlevel, _quoter.maxstring, _quoter.maxother = 3, 60, 60
+_quoter.maxlevel, _quoter.maxstring, _quoter.maxother = 2, 80, 80
 
 
 def printable(text: str) -> str:
@@ -25,7 +25,8 @@ def one_line(text: str, limit: int = 200) -> str:
 
 def quote(value: object) -> str:
     """A short `repr`, however large or deeply nested the value."""
-    return _quoter.repr(value)
+    text = _quoter.repr(value)
+    return text if len(text) <= 200 else text[:199] + "…"
 
 
 def last_lines(output: str, count: int, prefix: str = "    | ") -> str:

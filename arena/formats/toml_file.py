@@ -1,7 +1,6 @@
 """The one place that reads a user's TOML file. It imports pydantic, so import it late."""
 
 import re
-import reprlib
 import tomllib
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from arena.errors import SetupError, suggest
+from arena.formats.text import quote
 
 MAX_BYTES = 1_000_000
 MAX_DEPTH = 32
@@ -31,9 +31,6 @@ _EXPECTED = {
     "dict_type": "a table",
     "model_type": "a table",
 }
-_quoter = reprlib.Repr()
-_quoter.maxstring, _quoter.maxother, _quoter.maxlevel = 80, 80, 2
-quote = _quoter.repr  # short, and with control characters escaped
 
 
 class FileModel(BaseModel):

@@ -35,9 +35,9 @@ def unpack(payload: bytes) -> dict[str, Any]:
         frame = f"{len(payload)} bytes, starting {payload[:16].hex(' ')}" if payload else "empty"
         raise _bad(f"its frame ({frame}) is not one msgpack map: {why}") from None
     if not isinstance(message, dict):
-        raise _bad(f"it sent {_shown(message)}, but a message must be a map")
+        raise _bad(f"it sent {quote(message)}, but a message must be a map")
     if bytes in map(type, message):
-        raise _bad(f"the keys of a message must be strings, not binary: {_shown(list(message))}")
+        raise _bad(f"the keys of a message must be strings, not binary: {quote(list(message))}")
     return message
 
 
@@ -52,9 +52,9 @@ _UNREADABLE: dict[type[Exception], str] = {
 def read_hello(message: dict[str, Any]) -> Hello:
     if message.get("type") == "error":
         reason = message.get("message")
-        raise _gave_up(reason if isinstance(reason, str) else _shown(reason))
+        raise _gave_up(reason if isinstance(reason, str) else quote(reason))
     if message.get("type") == "hello" and message.get("protocol", VERSION) != VERSION:
-        spoken = _shown(message["protocol"])
+        spoken = quote(message["protocol"])
         raise _bad(f"it speaks protocol {spoken}, and this arena speaks protocol {VERSION}")
     return _validate(Hello, message, "hello")
 
@@ -68,7 +68,7 @@ def read_answer(message: dict[str, Any], request: str, request_id: int) -> Answe
     if type(answered) is int and answered != request_id:
         raise _bad(f"its answer has id {answered}, but must repeat the request's id, {request_id}")
     if kind != expected:
-        raise _bad(f"it answered `{request}` with the type {_shown(kind)}, not {expected!r}")
+        raise _bad(f"it answered `{request}` with the type {quote(kind)}, not {expected!r}")
     return _validate(model, message, expected)
 
 
@@ -81,11 +81,7 @@ def _validate(model: type[M], message: dict[str, Any], kind: str) -> M:
     if error["type"] == "missing":
         raise _bad(f"its `{kind}` lacks the field {field}")
     rule = "it should be a map" if error["type"] == "model_type" else error["msg"]
-    raise _bad(f"in its `{kind}`, {field} is {_shown(error['input'])}: {one_line(rule)}")
-
-
-def _shown(value: object) -> str:
-    return one_line(quote(value))  # even an abridged array of arrays can run to pages
+    raise _bad(f"in its `{kind}`, {field} is {quote(error['input'])}: {one_line(rule)}")
 
 
 def _bad(detail: str) -> BotError:

@@ -1,0 +1,42 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --quiet --constraint requirements.lock
+
+.PHONY: league install test lint lock clean
+
+league: .venv/installed
+	$(BIN)/arena league
+
+install: .venv/installed
+
+# Tests of deadlines run alone afterwards: on a loaded machine every bot is slow.
+test: .venv/installed-dev
+	$(BIN)/pytest -q -n auto --dist loadgroup -m "not alone"
+	$(BIN)/pytest -q -m alone
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Pins the newest versions that pyproject.toml allows.
+lock:
+	$(PYTHON) -m venv --clear build/lock
+	build/lock/bin/pip install --quiet --editable ".[dev]"
+	build/lock/bin/pip freeze --exclude-editable > requirements.lock
+
+clean:
+	rm -rf .venv build *.egg-info
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=...")'
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml requirements.lock | $(BIN)/python
+	$(PIP) --editable .
+	@touch $@
+
+.venv/installed-dev: pyproject.toml requirements.lock | $(BIN)/python
+	$(PIP) --editable ".[dev]"
+	@touch $@ .venv/installed

@@ -1,0 +1,97 @@
+"""Runs the real `arena` command, and writes the bots that tests play with."""
+
+import json
+import shlex
+import shutil
+import subprocess
+import sys
+import textwrap
+import time
+from pathlib import Path
+
+import psutil
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+ARENA = str(Path(sys.executable).with_name("arena"))
+
+
+def arena(*args, status=0, command=ARENA, **options):
+    done = subprocess.run(
+        [command, *map(str, args)], capture_output=True, text=True, timeout=500, **options
+    )
+    assert done.returncode == status, f"{done.stdout}\n{done.stderr}"
+    return done
+
+
+def arena_json(*args, **options):
+    def refuse(constant):
+        raise AssertionError(f"{constant} is not JSON")
+
+    return json.loads(arena(*args, "--json", **options).stdout, parse_constant=refuse)
+
+
+def refused(*args, **options):
+    """The message of a usage or setup error."""
+    done = arena(*args, status=2, **options)
+    assert done.stdout == ""
+    assert "\nTraceback" not in "\n" + done.stderr  # a bot's own is quoted, and so indented
+    return done.stderr
+
+
+def start_arena(*args, **options):
+    return subprocess.Popen(
+        [ARENA, *map(str, args)],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        **options,
+    )
+
+
+def write(path, text):
+    path = Path(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(textwrap.dedent(text))
+    return str(path) if path.is_absolute() else f"./{path}"
+
+
+def write_bot(path, act="return End()", top=""):
+    """An SDK bot with this body of `act`, after these lines at the top of its file."""
+    body = textwrap.indent(textwrap.dedent(act).strip(), " " * 8)
+    return write(
+        path,
+        "import os, sys, time\nfrom arena.sdk import *\n"
+        f"{textwrap.dedent(top)}\nclass Mine(Bot):\n    def act(self, state):\n{body}\n",
+    )
+
+
+def raw_bot(*args):
+    """A bot without the SDK, which misbehaves as tests/raw_bot.py describes."""
+    return "cmd:" + shlex.join([sys.executable, str(ROOT / "tests/raw_bot.py"), *args])
+
+
+def short_games(turns=12):
+    """Flags for games of a few turns."""
+    return "--rules", write(f"short-{turns}.toml", f"turn_limit = {turns}\n")
+
+
+def eventually(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+    return value
+
+
+def alive(process):
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+def need(*tools):
+    for tool in tools:
+        if not shutil.which(tool):
+            pytest.skip(f"needs {tool}")
