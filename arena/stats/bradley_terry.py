@@ -1,4 +1,4 @@
-"""The arithmetic behind `fit_ratings`, in logits. Apart, because it imports NumPy."""
+"""The arithmetic of ratings, in logits. Apart, because it imports NumPy."""
 
 from collections.abc import Mapping, Sequence
 
@@ -17,6 +17,26 @@ _NOISY_PAIRS = 3
 
 def fit(pairs: Mapping[tuple[int, int], Sequence[int]], players: int) -> Array:
     """A row for each player: its strength, and the ends of the 95% interval."""
+    counts, virtual = _tabulate(pairs, players)
+    strengths = _likeliest(counts.sum(axis=2), counts @ np.array(SCORES))
+    errors, pull = _errors_and_pull(counts, virtual, strengths)
+    # The prior must not shut out what the games alone suggest, so its pull widens that side.
+    low = strengths - Z95 * errors + np.minimum(pull, 0)
+    high = strengths + Z95 * errors + np.maximum(pull, 0)
+    return np.column_stack([strengths, low, high])
+
+
+def belief(pairs: Mapping[tuple[int, int], Sequence[int]], players: int) -> tuple[Array, Array]:
+    """The strengths and their covariance by the model alone, with a pair weighed as one game."""
+    counts, _ = _tabulate(pairs, players)
+    played = counts.sum(axis=2)
+    strengths = _likeliest(played, counts @ np.array(SCORES))
+    expected = _expected(strengths)
+    return strengths, np.linalg.inv(_with_prior(played * expected * expected.T))
+
+
+def _tabulate(pairs: Mapping[tuple[int, int], Sequence[int]], players: int) -> tuple[Array, Array]:
+    """Each player's counts against each other, and how many of those pairs are virtual."""
     counts = np.zeros((players, players, len(SCORES)))
     for (first, second), row in pairs.items():
         counts[first, second] = row
@@ -27,12 +47,7 @@ def fit(pairs: Mapping[tuple[int, int], Sequence[int]], players: int) -> Array:
     virtual = met * (each[:, None] + each) / 2
     counts[:, :, 0] += virtual / 2
     counts[:, :, -1] += virtual / 2
-    strengths = _likeliest(counts.sum(axis=2), counts @ np.array(SCORES))
-    errors, pull = _errors_and_pull(counts, virtual, strengths)
-    # The prior must not shut out what the games alone suggest, so its pull widens that side.
-    low = strengths - Z95 * errors + np.minimum(pull, 0)
-    high = strengths + Z95 * errors + np.maximum(pull, 0)
-    return np.column_stack([strengths, low, high])
+    return counts, virtual
 
 
 def _likeliest(played: Array, won: Array) -> Array:

@@ -20,12 +20,16 @@ def fit_ratings(pairs: Mapping[tuple[int, int], Sequence[int]], players: int) ->
 
     The counts are the pairs in which the first bot took 0, ½, 1, 1½ and 2 points.
     """
-    for (first, second), counts in pairs.items():
-        if first == second or not (0 <= first < players and 0 <= second < players):
-            raise ValueError(f"{(first, second)} is not a pairing of two of {players} players")
-        check_counts(counts)
+    check_pairs(pairs, players)
     if not players:
         return []
     from arena.stats.bradley_terry import fit
 
     return [Rating(*row) for row in (ELO_PER_LOGIT * fit(pairs, players)).tolist()]
+
+
+def check_pairs(pairs: Mapping[tuple[int, int], Sequence[int]], players: int) -> None:
+    for (first, second), counts in pairs.items():
+        if first == second or not (0 <= first < players and 0 <= second < players):
+            raise ValueError(f"{(first, second)} is not a pairing of two of {players} players")
+        check_counts(counts)

@@ -1,0 +1,50 @@
+"""`arena stats`"""
+
+import click
+
+from arena.cli.elo import say_elo
+from arena.cli.flags import json_flag
+from arena.cli.output import count, say, say_json
+
+_MOST_PAIRS = 10**9
+
+
+def _counts(context: click.Context, _: click.Parameter, words: tuple[str, ...]) -> list[int]:
+    for word in words:
+        if word.startswith("--"):
+            raise click.NoSuchOption(word, ctx=context)
+    # Counts are often pasted from a list, with its commas.
+    words = tuple(" ".join(words).replace(", ", " ").split())
+    if len(words) != 5:
+        raise click.BadParameter(f"give five pair counts, not {len(words)}: {' '.join(words)}")
+    for word in words:
+        if not (word.isdecimal() and len(word) < 20 and int(word) <= _MOST_PAIRS):
+            raise click.BadParameter(f"{word!r} is not a whole number from 0 to {_MOST_PAIRS}")
+    return [int(word) for word in words]
+
+
+# Unknown options pass, so that -3 is refused as a count and not as a flag.
+@click.command(context_settings={"ignore_unknown_options": True})
+@click.argument("counts", nargs=-1, required=True, metavar="N0 N1 N2 N3 N4", callback=_counts)
+@click.option(
+    "--sprt", type=(float, float), metavar="ELO0 ELO1", help="Test whether A leads by ELO0 or ELO1."
+)
+@json_flag
+def stats(counts: list[int], sprt: tuple[float, float] | None, as_json: bool) -> None:
+    """Work out the Elo difference between two bots from pair counts.
+
+    N0 to N4 count the pairs of games in which bot A took 0, 0.5, 1, 1.5 and 2 points from bot B.
+    """
+    from arena.stats.sprt import Sprt
+    from arena.stats.summary import elo_summary
+
+    try:
+        test = Sprt(*sprt) if sprt else None
+    except ValueError as error:
+        raise click.BadParameter(str(error), param_hint="'--sprt'") from None
+    summary = elo_summary(counts, test)
+    if as_json:
+        say_json(summary)
+    else:
+        say(f"A against B: {count(sum(counts), 'pair')}")
+        say_elo(summary, "A", "B")
