@@ -1,1 +1,20 @@
-"""The built-in bots."""
+"""The built-in bots, offered as any plugin offers its own. See docs/reference-bots.md."""
+
+from arena.sdk import BotSpec, hookimpl
+
+_REFERENCES = (
+    ("random", "Random", "Wanders, and attacks whoever is in range"),
+    ("offensive", "Offensive", "Hunts the weakest enemy nearby, as a team"),
+    ("ninja", "Ninja", "Hits as many as it can, then steps away"),
+    ("montecarlo", "MonteCarlo", "Judges each action by random playouts"),
+    ("minimax", "Minimax", "Searches three turns ahead with alpha-beta"),
+    ("mcts", "Mcts", "Monte Carlo tree search with offensive playouts"),
+)
+
+
+@hookimpl
+def arena_bots() -> list[BotSpec]:
+    return [
+        BotSpec(name=name, version="1.0", target=f"{__name__}.{name}:{kind}", summary=summary)
+        for name, kind, summary in _REFERENCES
+    ]

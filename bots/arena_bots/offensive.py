@@ -1,0 +1,26 @@
+"""AI 2 of the report."""
+
+from arena.sdk import Attack
+
+from .hunter import Hunter
+from .scripted import Script
+
+
+class Offensive(Hunter):
+    name = "offensive"
+
+    def script(self) -> Script:
+        had_attacked = self.state.attacked
+        yield from self.attack_best()
+        if self.state.attacked and not had_attacked and self.has_target():
+            return
+        if self.wants_new_target():
+            self.target = self.best(self.state.enemies).id
+        yield from self.approach()
+        yield from self.attack_best()
+
+    def attack_best(self) -> Script:
+        if not self.state.attacked and (enemies := self.state.enemies_in_range()):
+            enemy = self.best(enemies)
+            self.target = enemy.id
+            yield Attack(*enemy.square)
