@@ -38,7 +38,9 @@ def from_state(state: State, seed: int = 0) -> Position:
         *(*result, NOBODY, NOBODY, state.moved, state.attacked),
         rows + [_UNUSED] * (MAX_UNITS - len(rows)),
     )
-    return np.array([record], POSITION)[0]
+    room = positions(1)  # zeroed, so that equal positions are equal in their padding too
+    room[0] = record
+    return room[0]
 
 
 def to_state(position: Position, rules: Rules) -> State:

@@ -81,7 +81,7 @@ def _offend(position: Position, target: int) -> int:
     victim = _attack_best(position)
     if victim != NOBODY:
         target = victim
-        if unit_at(position, victim).hp or position._winner != ONGOING:
+        if position.moved or unit_at(position, victim).hp or position._winner != ONGOING:
             return target
     lost = target == NOBODY or not unit_at(position, target).hp
     if lost or roll(position, 1, _CERTAIN) <= _RETARGET:

@@ -20,7 +20,7 @@ class Minimax(Searcher):
     depth: int = option(3, min=0, max=7, help="Turns searched after its own")
     # Classic play has at most 13 candidates and 26 children, so there the default never cuts in.
     breadth: int = option(
-        24, min=1, max=200, help="After breadth^(depth+1) tries, it searches a turn less deep"
+        24, min=1, max=200, help="Past breadth^(depth+1) candidates, it searches a turn less deep"
     )
 
     def choose(self, position: sim.Position, candidates: Candidates) -> int:
@@ -28,9 +28,9 @@ class Minimax(Searcher):
         children = np.empty((self.depth + 1, MAX_CANDIDATES), np.int64)
         depth = self.depth
         while True:
-            tries = np.array([self.breadth ** (depth + 1)])
-            best = _search(position, candidates, depth, self.draws, line, children, tries)
-            if tries[0] >= 0 or depth == 0:
+            budget = np.array([self.breadth ** (depth + 1)])
+            best = _search(position, candidates, depth, self.draws, line, children, budget)
+            if budget[0] >= 0 or depth == 0:
                 return best
             depth -= 1
 
@@ -43,15 +43,15 @@ def _search(
     draws: int,
     line: NDArray[Any],
     children: Candidates,
-    tries: NDArray[np.int64],
+    budget: NDArray[np.int64],
 ) -> int:
-    """`line` and `children` have room for each depth; `tries[0]` counts the work down."""
+    """`line` and `children` have room for each depth; `budget[0]` counts down the candidates listed."""
     side = acting_side(position)
     best, alpha = 0, -_INFINITY
+    budget[0] -= len(candidates)
     for candidate in candidates:
         _try(position, candidate, line[depth])
-        tries[0] -= 1
-        value = _value(side, depth, alpha, _INFINITY, draws, line, children, tries)
+        value = _value(side, depth, alpha, _INFINITY, draws, line, children, budget)
         if value > alpha:
             best, alpha = candidate, value
     return best
@@ -66,22 +66,23 @@ def _value(
     draws: int,
     line: NDArray[Any],
     children: Candidates,
-    tries: NDArray[np.int64],
+    budget: NDArray[np.int64],
 ) -> int:
     """What `line[depth]` is worth to `side`, held between `alpha` and `beta`."""
     position = line[depth]
-    if depth == 0 or sim.winner(position) != sim.ONGOING or tries[0] < 0:
+    if depth == 0 or sim.winner(position) != sim.ONGOING or budget[0] < 0:
         return sim.score(position, side)
     maximising = acting_side(position) == side
-    for child in range(list_children(position, draws, children[depth])):
+    count = list_children(position, draws, children[depth])
+    budget[0] -= count
+    for child in range(count):
         _try(position, children[depth, child], line[depth - 1])
-        tries[0] -= 1
-        value = _value(side, depth - 1, alpha, beta, draws, line, children, tries)
+        value = _value(side, depth - 1, alpha, beta, draws, line, children, budget)
         if maximising:
             alpha = max(alpha, value)
         else:
             beta = min(beta, value)
-        if alpha >= beta or tries[0] < 0:
+        if alpha >= beta or budget[0] < 0:
             break
     return alpha if maximising else beta
 
