@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from arena import __version__
-from arena.cli import bots, league, match
+from arena.cli import bots, league, match, replay
 from arena.cli.output import say
 from arena.errors import ArenaError, SetupError
 
@@ -56,5 +56,5 @@ def main() -> None:
     """
 
 
-for _command in (bots.bots, league.league, match.match):
+for _command in (bots.bots, league.league, match.match, replay.replay):
     main.add_command(_command)

@@ -1,0 +1,65 @@
+"""`arena replay`"""
+
+from pathlib import Path
+
+import click
+
+from arena.cli.flags import json_flag
+from arena.cli.output import count, say, say_json
+
+
+@click.command()
+@click.argument("game")
+@click.option("--turn", type=int, metavar="N", help="Show the board and bars as turn N began.")
+@click.option("--boards", is_flag=True, help="Show a board for each turn.")
+@click.option("--output", is_flag=True, help="Show what each bot printed.")
+@click.option("--export", type=Path, metavar="FILE", help="Write the game as a replay file.")
+@click.option("--verify", "check", is_flag=True, help="Play the actions through the rules again.")
+@json_flag
+def replay(
+    game: str,
+    turn: int | None,
+    boards: bool,
+    output: bool,
+    export: Path | None,
+    check: bool,
+    as_json: bool,
+) -> None:
+    """Show, export or verify a game. GAME is RUN/NUMBER or a replay file."""
+    from arena.cli import replay_view
+    from arena.cli.replay_source import find_replay
+    from arena.formats.replay import replay_text, write_replay
+    from arena.formats.replay_check import verify
+
+    if as_json and (turn is not None or boards or output):
+        raise click.UsageError("--json cannot go with --turn, --boards or --output.")
+    if turn is not None and boards:
+        raise click.UsageError("--turn shows one board and --boards all of them: choose one.")
+    found = find_replay(game)
+    departure = verify(found)
+    if check:
+        _say_verdict(departure, len(found.record.events), as_json)
+    if export:
+        write_replay(found, export)
+        say(f"Wrote {export}", err=True)
+    if as_json and not check:
+        click.echo(replay_text(found), nl=False)
+    if turn is not None:
+        replay_view.say_turn(found, turn)
+    elif boards or not (output or export or check or as_json):
+        replay_view.say_game(found, boards=boards)
+    if output:
+        replay_view.say_output(found)
+    if departure:
+        say(f"Warning: this replay does not verify: {departure}", err=True)
+
+
+def _say_verdict(departure: str | None, events: int, as_json: bool) -> None:
+    if as_json:
+        say_json({"verified": departure is None, "departure": departure})
+    elif departure:
+        say(f"Not verified: {departure}")
+    else:
+        say(f"Verified: {count(events, 'event')} and the outcome follow from the rules and seed.")
+    if departure:
+        raise click.exceptions.Exit(1)

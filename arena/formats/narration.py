@@ -1,0 +1,121 @@
+"""A replay told in words, turn by turn. Every sentence is one line of plain text."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from arena.formats.record import Fault, Replay
+from arena.formats.text import one_line, printable
+from arena.game import Attacked, Began, Dice, Event, Moved, Side, State, Unit, Waited, apply
+from arena.game.board import SIDES, opponent
+from arena.game.play import opening
+
+_STAGES = {
+    "start": "at the start",
+    "place": "while placing its units",
+    "result": "after the game was decided",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    number: int  # from 0, as bots count
+    before: State  # as its bot first saw it: the bars have filled, and the actor is `active`
+    after: State
+    events: tuple[Event, ...]
+    sentences: tuple[str, ...]
+    note: str | None
+    micros: int | None
+
+
+def opening_state(replay: Replay) -> State | None:
+    """The position before the first turn. None if a side never placed its units."""
+    record = replay.record
+    if any(record.setup.team(side).squares is None for side in SIDES):
+        return None
+    return opening(record.rules, record.setup, Dice(record.seed))
+
+
+def narrate(replay: Replay) -> list[Turn]:
+    """Every turn that began, the one cut short by a forfeit too. It tells, and checks nothing."""
+    record, state = replay.record, opening_state(replay)
+    turns: list[Turn] = []
+    if state is None:
+        return turns
+    for number, events in enumerate(_by_turn(record.events)):
+        before, sentences = apply(state, events[0]), list[str]()
+        for event in events:
+            earlier, state = state, apply(state, event)
+            sentences += _sentences(earlier, event, state)
+        if not sentences:
+            sentences.append(f"{unit_name(state.actor)} is to act.")
+        note = printable(record.notes[number]) if number in record.notes else None
+        micros = record.micros[number] if number < len(record.micros) else None
+        turns.append(Turn(number, before, state, tuple(events), tuple(sentences), note, micros))
+    return turns
+
+
+def _by_turn(events: list[Event]) -> list[list[Event]]:
+    turns: list[list[Event]] = []
+    for event in events:
+        if isinstance(event, Began) or not turns:
+            turns.append([])
+        turns[-1].append(event)
+    return turns
+
+
+def _sentences(before: State, event: Event, after: State) -> Iterator[str]:
+    actor = before.units[event.unit]
+    who = unit_name(actor)
+    if isinstance(event, Moved):
+        yield f"{who} moves from {list(actor.square)} to {[event.x, event.y]}."
+    elif isinstance(event, Attacked):
+        for hit in event.hits:
+            target = after.units[hit.unit]
+            aimed = "" if target.square == (event.x, event.y) else f" aims at {[event.x, event.y]},"
+            rest = f": {target.hp} HP left" if target.hp else " and knocks it out"
+            yield f"{who}{aimed} hits {unit_name(target)} for {hit.damage}{rest}."
+    elif isinstance(event, Waited):
+        yield f"{who} lets {event.ticks} tick{'s' * (event.ticks != 1)} pass."
+    elif not (isinstance(event, Began) or before.moved or before.attacked):
+        yield f"{who} does nothing."
+
+
+def unit_tag(unit: Unit) -> str:
+    """`L0`, `R3`: the side and the id."""
+    return f"{unit.side[0].upper()}{unit.id}"
+
+
+def unit_name(unit: Unit) -> str:
+    return f"{unit_tag(unit)} {one_line(unit.kind.name)}"
+
+
+def player_name(replay: Replay, side: Side) -> str:
+    return f"{one_line(replay.bots[side].bot)} ({side})"
+
+
+def tell_outcome(replay: Replay) -> str:
+    record = replay.record
+    if record.outcome is None:
+        return "The game is void: it has no winner and is not scored."
+    winner, reason = record.outcome.winner, record.outcome.reason
+    when = f"after {record.turns:,} turn{'s' * (record.turns != 1)}"
+    if not record.events:
+        when = "before the first turn"
+    if winner == "draw":
+        result, margin = "A draw", "the sides are level in units and HP"
+    else:
+        result, margin = f"{player_name(replay, winner)} wins", "it leads in units, or else in HP"
+        if reason == "forfeit":
+            return f"{result} {when}: {player_name(replay, opponent(winner))} forfeits."
+    if reason == "inactivity":
+        idle = record.rules.inactive_limit
+        return f"{result} {when}: nobody attacked in the last {idle:,}, and {margin}."
+    if reason == "turn_limit":
+        return f"{result} {when}: the turn limit is reached, and {margin}."
+    return f"{result} by {reason} {when}."
+
+
+def tell_fault(replay: Replay, fault: Fault) -> str:
+    when = _STAGES.get(fault.stage, f"in turn {fault.turn}")
+    detail = one_line(fault.detail, 1000)
+    return f"Fault of {player_name(replay, fault.side)} {when}: {fault.kind}: {detail}"

@@ -1,0 +1,76 @@
+"""`arena replay`, as a user runs it."""
+
+import json
+import re
+from pathlib import Path
+
+from harness import ROOT, arena, arena_json, refused, short_games, write, write_bot
+
+GOLDEN = ROOT / "tests/data/replay-1.json"
+
+
+def edited(change):
+    data = json.loads(GOLDEN.read_text())
+    change(data)
+    return write("edited.json", json.dumps(data))
+
+
+def test_a_game_is_shown_from_opening_to_outcome():
+    done = arena("replay", GOLDEN)
+    parts = ["charger", "rival", "Opening", " 1  L0 .", "moves from", "note: closing in", " ms "]
+    parts += ["knocks it out", "Final position", "wins by annihilation"]
+    assert re.search(".*".join(map(re.escape, parts)), done.stdout, re.DOTALL)
+    assert "\x1b" not in done.stdout
+    assert done.stderr == ""
+
+
+def test_turns_boards_and_output():
+    turns = len(json.loads(GOLDEN.read_text())["micros"])
+    assert arena("replay", GOLDEN, "--boards").stdout.count("*") == turns
+    shown = arena("replay", GOLDEN, "--turn", 0).stdout
+    assert re.search(r"\n[LR]\d\* .* 100\d\d\n", shown)  # the actor's bar is full
+    assert f"its turns are 0 to {turns - 1}" in refused("replay", GOLDEN, "--turn", turns)
+    assert arena("replay", GOLDEN, "--output").stdout == (
+        "charger (left) printed nothing.\nrival (right) printed:\n    | ready\n"
+    )
+
+
+def test_a_tampered_file_fails_the_check_and_is_shown_with_a_warning():
+    file = edited(lambda data: data["outcome"].update(winner="draw"))
+    assert arena("replay", file, "--verify", status=1).stdout.startswith("Not verified: outcome")
+    assert arena_json("replay", file, "--verify", status=1)["verified"] is False
+    assert "does not verify" in arena("replay", file).stderr
+
+
+def test_names_notes_and_output_stay_text():
+    text = "[bold]\x1b[2J\rx\nVerified"
+
+    def change(data):
+        data["bots"]["left"].update(bot=text, name=text, options={text: text})
+        data.update(notes={"0": text}, output={"left": text})
+        data["setup"]["name"] = text
+
+    shown = arena("replay", edited(change), "--boards", "--output").stdout
+    assert "[bold]" in shown
+    assert "\x1b" not in shown
+    assert "\nVerified" not in shown
+
+
+def test_bad_arguments_get_a_message():
+    assert "absent.json: cannot read" in refused("replay", "absent.json")
+    assert "RUN/NUMBER" in refused("replay", "nonsense")
+    assert "cannot write" in refused("replay", GOLDEN, "--export", "no/folder/game.json")
+    assert "--json cannot" in refused("replay", GOLDEN, "--json", "--boards")
+    assert not Path(".arena").exists()
+
+
+def test_a_stored_forfeit_is_shown_exported_and_verified():
+    bot = write_bot("frail.py", 'print("last words", flush=True)\nraise KeyError("oops")')
+    arena("match", bot, "random", "--games", 2, "--jobs", 1, "--name", "duel", *short_games(40))
+    shown = arena("replay", "duel/1").stdout
+    assert re.search(r"random \(left\) wins.*forfeits.*crash.*\| last words", shown, re.DOTALL)
+    arena("replay", "duel/1", "--export", "game.json")
+    assert arena("replay", "game.json").stdout == shown
+    assert arena_json("replay", "duel/1") == json.loads(Path("game.json").read_text())
+    assert arena("replay", "game.json", "--verify").stdout.startswith("Verified")
+    assert "no game 2" in refused("replay", "duel/2")

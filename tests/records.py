@@ -1,0 +1,84 @@
+"""Seeded games of every kind, conducted by the referee between bots that live in this process."""
+
+from dataclasses import replace
+from random import Random
+
+from arena.formats.record import Player, Replay
+from arena.formats.wire import dump_action
+from arena.game import CLASSIC, Attack, End, Move, Setup, UnitClass, random_setup
+from arena.referee.conductor import Conductor, Fixture
+from arena.referee.faults import BotError
+from arena.referee.launch import Terms
+from arena_protocol.from_bot import Act, Placement, Ready
+
+BOTS = {
+    "left": Player("ünï", "mine", "1.0", {"depth": 2, "wide": True, "rate": 0.5, "style": "x"}),
+    "right": Player("other", "other", None, {}),
+}
+
+
+def random_replay(seed):
+    return Replay(BOTS, random_record(seed))
+
+
+def random_record(seed):
+    chance = Random(seed)
+    fixture = _fixture(chance, seed)
+    terms = dict.fromkeys(BOTS, Terms(options={}, features=()))
+    conductor = Conductor(fixture, terms, lambda side: f"{side} said this\n")
+    frailty = chance.choice([0, 0, 0.1, 0.5])
+    conversation = conductor.conduct()
+    try:
+        request = next(conversation)
+        while True:
+            if chance.random() < frailty / (10 if request.message["type"] == "turn" else 1):
+                kind = chance.choice(["crash", "timeout", "bad_message"])
+                request = conversation.throw(BotError(kind, "it broke"))
+            else:
+                answer = _answer(request, conductor._game, fixture, chance, frailty)
+                request = conversation.send((answer, chance.random()))
+    except StopIteration:
+        conductor.record.output = chance.choice([{}, {"right": "hello\n"}])
+        return conductor.record
+
+
+def _fixture(chance, seed):
+    roll = chance.randint
+    stats = [(1, 120), (0, 60), (-80, 80), (0, 4), (0, 2), (1, 90), (0, 4)]
+    width = roll(2, 7)
+    rules = replace(
+        CLASSIC,
+        width=width,
+        height=roll(1, 5),
+        deploy_columns=roll(1, width // 2),
+        attack_jitter=roll(0, 9),
+        inactive_limit=roll(3, 20),
+        turn_limit=roll(10, 40),
+        classes={name: UnitClass(name, *(roll(*span) for span in stats)) for name in "abc"},
+    )
+    setup = random_setup(rules, seed, size=roll(1, 8))
+    left, right = (
+        chance.choice(
+            [team, replace(team, squares=None), replace(team, bars=(7,) * len(team.lineup))]
+        )
+        for team in (setup.left, setup.right)
+    )
+    return Fixture(0, rules, Setup(left, right, chance.choice(["", "named"])), seed, None)
+
+
+def _answer(request, game, fixture, chance, frailty):
+    if request.message["type"] == "place":
+        size = len(fixture.setup.team(request.side).lineup)
+        squares = chance.sample(request.message["squares"], size)
+        return Placement(type="placement", id=0, squares=squares)
+    if request.message["type"] != "turn":
+        return Ready(type="ready", id=0)
+    if chance.random() < 0.05:
+        game.wait(chance.randint(1, 300))
+    attacks = [Attack(*square) for square in game.state.legal_attacks()]
+    moves = [Move(*square) for square in game.state.legal_moves()]
+    actions = [chance.choice([*attacks * 3, *moves, End()])]
+    if chance.random() < frailty / 5:
+        actions.append(chance.choice([Move(-1, 0), End()]))
+    note = chance.choice([None, None, "a plan ♞"])
+    return Act(type="act", id=0, actions=[dump_action(one) for one in actions], note=note)
