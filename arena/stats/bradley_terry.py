@@ -32,7 +32,8 @@ def belief(pairs: Mapping[tuple[int, int], Sequence[int]], players: int) -> tupl
     played = counts.sum(axis=2)
     strengths = _likeliest(played, counts @ np.array(SCORES))
     expected = _expected(strengths)
-    return strengths, np.linalg.inv(_with_prior(played * expected * expected.T))
+    covariance = np.linalg.inv(_with_prior(played * expected * expected.T))
+    return strengths, np.asarray(covariance, dtype=np.float64)
 
 
 def _tabulate(pairs: Mapping[tuple[int, int], Sequence[int]], players: int) -> tuple[Array, Array]:
