@@ -1,0 +1,75 @@
+"""The built-in bots in the test's own process. Run this file to print their signature."""
+
+import hashlib
+import json
+import pkgutil
+from dataclasses import replace
+
+from arena.formats import wire
+from arena.game import CLASSIC, Game, Setup, Team, UnitClass, random_setup
+from arena.game.board import SIDES
+from arena.game.dice import bot_seed
+from arena.sdk.options import declared_options
+from arena_bots import arena_bots
+
+TARGETS = {spec.name: spec.target for spec in arena_bots()}
+REFERENCES = ["random", "offensive", "ninja", "montecarlo", "minimax", "mcts"]
+
+WIDE = replace(
+    CLASSIC,
+    width=12,
+    height=9,
+    attack_jitter=12,
+    turn_limit=40,
+    classes={
+        "mortar": UnitClass("mortar", 120, 35, -30, 5, 2, 30, 1),
+        "rider": UnitClass("rider", 150, 40, 20, 1, 0, 45, 5),
+    },
+)
+
+
+def start_bot(name, seed=0, **options):
+    bot = pkgutil.resolve_name(TARGETS[name])()
+    defaults = {key: one["default"] for key, one in declared_options(type(bot)).items()}
+    assert options.keys() <= defaults.keys()
+    vars(bot).update(defaults | options, seed=seed)
+    bot.start()
+    return bot
+
+
+def play_turn(game, bot):
+    """Returns the answers that the turn took."""
+    turn, answers = game.state.turn, []
+    while game.state.turn == turn:
+        answers.append(bot.act(game.state))
+        assert answers[-1]
+        for action in answers[-1]:
+            assert game.state.turn == turn, "an action follows the end of the turn"
+            game.play(action)
+    return answers
+
+
+def play_game(rules, setup, seed, names):
+    """A whole game, in which the bots place their own units."""
+    bots, teams = {}, []
+    for side, name in zip(SIDES, names, strict=True):
+        bot = bots[side] = start_bot(name, bot_seed(seed, side))
+        bot.side, bot.lineups = side, {one: setup.team(one).lineup for one in SIDES}
+        teams.append(Team(bot.lineups[side], tuple(bot.place(rules.deploy_squares(side)))))
+    game = Game(rules, Setup(*teams), seed)
+    while not game.outcome:
+        play_turn(game, bots[game.state.actor.side])
+    return game
+
+
+def signature(name):
+    digest = hashlib.sha256()
+    for seed, rules in enumerate([CLASSIC] * 6 + [WIDE] * 2):
+        game = play_game(rules, random_setup(rules, seed), seed, [name, name])
+        events = [wire.dump_event(event) for event in game.events]
+        digest.update(json.dumps(events, sort_keys=True).encode())
+    return digest.hexdigest()[:16]
+
+
+if __name__ == "__main__":
+    print(json.dumps({name: signature(name) for name in REFERENCES}, indent=2))
