@@ -45,7 +45,7 @@ def _search(
     children: Candidates,
     budget: NDArray[np.int64],
 ) -> int:
-    """`line` and `children` have room for each depth; `budget[0]` counts down the candidates listed."""
+    """`line` and `children` have room for each depth; listing spends `budget[0]`."""
     side = acting_side(position)
     best, alpha = 0, -_INFINITY
     budget[0] -= len(candidates)
