@@ -1,5 +1,6 @@
 """From a name as the user typed it to a bot that can be started."""
 
+import os
 import shlex
 import sys
 from collections.abc import Callable, Mapping
@@ -7,11 +8,14 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
+from arena.catalog.frozen import thaw
 from arena.catalog.names import parse_name
 from arena.catalog.plugins import installed_bots
+from arena.catalog.sources import Source, command_source, file_source, folder_source, plugin_source
 from arena.errors import SetupError, suggest
 from arena.referee.launch import Launch, Value
 from arena.sdk import BotSpec
+from arena.store.database import home
 
 REFERENCES = ("random", "offensive", "ninja", "montecarlo", "minimax", "mcts")
 
@@ -24,10 +28,18 @@ class Found:
     """A bot that has not been started yet. Without a `name`, its `hello` gives one."""
 
     launch: Launch
+    source: Source
     name: str | None = None
     version: str | None = None
     defaults: Mapping[str, Value] = field(default_factory=dict)
     text: str = ""  # as the user typed it
+    content: str = ""  # the hash of `source`
+
+    @property
+    def identity(self) -> str:
+        """A built-in's play is pinned to its version, so a run outlasts an upgrade of the arena."""
+        built_in = self.source.entry.startswith("arena_bots.") and "@" not in self.text
+        return f"{self.name}@{self.version}" if built_in else self.content
 
 
 class Finder:
@@ -41,37 +53,55 @@ class Finder:
     def find(self, text: str) -> Found:
         name = parse_name(text)
         if name.form == "command":
-            found = Found(Launch(split_command(name.target, text), str(Path.cwd())))
+            words, folder = split_command(name.target, text), Path.cwd()
+            found = Found(Launch(words, str(folder)), command_source(words, folder))
         elif name.form == "path":
             found = _at_path(name.target)
+        elif "@" in name.target:
+            found = self._frozen(name.target)
         else:
             found = self._plugin(name.target)
-        return replace(found, text=text)
+        return replace(found, text=text, content=found.source.content())
 
     def _plugin(self, name: str) -> Found:
         if spec := self.plugins.get(name):
-            return Found(Launch((*_PYTHON_BOT, spec.target), "/"), name, spec.version)
+            launch = Launch((*_PYTHON_BOT, spec.target), "/")
+            return Found(launch, plugin_source(spec.target), name, spec.version)
         if ":" in name:
             raise SetupError(f"{name}: options are written NAME:key=value,key=value")
-        if name and any(Path(name + ending).exists() for ending in ("", ".py")):
-            path = name if Path(name).exists() else f"{name}.py"
+        if name and any(os.path.exists(name + ending) for ending in ("", ".py")):
+            path = name if os.path.exists(name) else f"{name}.py"
             raise SetupError(f"no installed bot is named {name!r}. For the one here, say ./{path}")
         raise SetupError(f"no bot is named {name!r}. {suggest(name, self.plugins)}")
 
+    def _frozen(self, target: str) -> Found:
+        if source := thaw(target.rpartition("@")[2]):
+            return replace(from_source(source), name=target)
+        raise SetupError(f"there is no frozen bot {target} in {home()}")
+
+
+def from_source(source: Source) -> Found:
+    if source.form == "folder":
+        return replace(_in_folder(source.root), source=source)
+    if source.form == "file":
+        command = (*_PYTHON_BOT, str(source.root / source.entry))
+        return Found(Launch(command, str(source.root)), source, Path(source.entry).stem)
+    return Found(Launch((*_PYTHON_BOT, source.entry, str(source.root)), "/"), source)
+
 
 def _at_path(target: str) -> Found:
-    path = Path(target).expanduser()
+    path = Path(os.path.expanduser(target))
     if path.name == "bot.toml":
         path = path.parent
-    whole = path.resolve()
-    if path.is_dir():
+    whole = Path(os.path.realpath(path))
+    if os.path.isdir(path):
         return _in_folder(path)
-    if not path.exists():
+    if not os.path.isfile(path):
         raise SetupError(f"{target}: there is no such file or folder in {whole.parent}")
-    if path.suffix != ".py":
+    if whole.suffix != ".py":
         command = shlex.quote(f"cmd:{shlex.quote(target)}")
         raise SetupError(f"{target}: a bot's file ends in .py. To run a program, say {command}")
-    return Found(Launch((*_PYTHON_BOT, str(whole)), str(whole.parent)), path.stem)
+    return from_source(file_source(whole))
 
 
 def _in_folder(folder: Path) -> Found:
@@ -81,8 +111,13 @@ def _in_folder(folder: Path) -> Found:
     command = split_command(manifest.run, f"{folder / MANIFEST}: run")
     if command[0] == "python":  # the one that has the SDK
         command = (sys.executable, *command[1:])
-    launch = Launch(command, str(whole), manifest.transport)
-    return Found(launch, manifest.name or whole.name, manifest.version, manifest.options)
+    return Found(
+        Launch(command, str(whole), manifest.transport),
+        folder_source(whole, manifest.ignore),
+        manifest.name or whole.name,
+        manifest.version,
+        manifest.options,
+    )
 
 
 def split_command(command: str, where: str) -> tuple[str, ...]:

@@ -1,9 +1,9 @@
 """Labels: the names that tell the bots of a run apart."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
+from itertools import count
 
-from arena.catalog.names import parse_name
+from arena.catalog.names import parse_name, with_options
 from arena.errors import SetupError, suggest
 from arena.formats.text import one_line
 
@@ -15,22 +15,18 @@ def label_bots(bots: Sequence[tuple[str, str]]) -> list[str]:
     for label, (_, text) in zip(short, bots, strict=True):
         texts.setdefault(label, set()).add(text)
     labels: list[str] = []
-    seen: Counter[str] = Counter()
     for label, (_, text) in zip(short, bots, strict=True):
-        if len(texts[label]) > 1 and parse_name(text).form == "path":
-            label = one_line(text)
-        unique = label
-        while seen[unique]:
-            seen[label] += 1
-            unique = f"{label}#{seen[label]}"
-        seen[unique] += 1
-        labels.append(unique)
+        by_path = len(texts[label]) > 1 and parse_name(text).form == "path"
+        labels.append(unique_label(one_line(text) if by_path else label, set(labels)))
     return labels
 
 
+def unique_label(label: str, taken: Container[str]) -> str:
+    return next(one for n in count(1) if (one := f"{label}#{n}" if n > 1 else label) not in taken)
+
+
 def _with_options(name: str, text: str) -> str:
-    options = ",".join(f"{key}={value}" for key, value in parse_name(text).options.items())
-    return (one_line(name, 60) or "bot") + (f":{one_line(options)}" if options else "")
+    return one_line(with_options(one_line(name, 60) or "bot", parse_name(text).options))
 
 
 def read_overrides(overrides: Sequence[str], labels: Sequence[str]) -> dict[str, dict[str, str]]:

@@ -15,6 +15,7 @@ class Manifest(FileModel):
     name: Annotated[str, Field(min_length=1)] | None = None
     version: str | None = None
     run: str
+    ignore: list[str] = Field(default_factory=list)
     transport: Literal["ipc", "tcp"] = "ipc"
     options: dict[str, bool | int | float | str] = Field(default_factory=dict)
 

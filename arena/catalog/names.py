@@ -1,6 +1,7 @@
 """How a bot is named on the command line: what to run, and with which options."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -29,3 +30,8 @@ def parse_name(text: str) -> BotName:
         options[key] = value
     is_path = "/" in target or target.endswith(".py") or target in (".", "..")
     return BotName("path" if is_path else "name", target, options)
+
+
+def with_options(target: str, options: Mapping[str, object]) -> str:
+    listed = ",".join(f"{key}={value}" for key, value in options.items())
+    return f"{target}:{listed}" if listed else target

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from arena import __version__
-from arena.cli import bots, league, match, replay
+from arena.cli import bots, games, ladder, league, match, replay, runs, stats
 from arena.cli.output import say
 from arena.errors import ArenaError, SetupError
 
@@ -56,5 +56,17 @@ def main() -> None:
     """
 
 
-for _command in (bots.bots, league.league, match.match, replay.replay):
+for _command in (
+    bots.bots,
+    games.games,
+    ladder.ladder,
+    league.league,
+    match.match,
+    replay.replay,
+    runs.delete,
+    runs.export,
+    runs.runs,
+    runs.show,
+    stats.stats,
+):
     main.add_command(_command)

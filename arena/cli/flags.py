@@ -8,6 +8,8 @@ import click
 F = TypeVar("F", bound=Callable[..., Any])
 
 json_flag = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+name_flag = click.option("--name", help="The run's name. The same name again goes on with it.")
+splits_flag = click.option("--splits", is_flag=True, help="Show results by side and by lineup.")
 
 _PLAYING = (
     click.option("--seed", type=int, help="Repeats a run exactly.  [default: drawn, and printed]"),
@@ -30,8 +32,3 @@ def playing_flags(command: F) -> F:
     for flag in reversed(_PLAYING):
         command = flag(command)
     return command
-
-
-def given(flags: dict[str, Any]) -> dict[str, Any]:
-    """Only the flags that the user typed, so that they can override a file or a stored run."""
-    return {key: value for key, value in flags.items() if value is not None and value != ()}

@@ -4,27 +4,33 @@ from typing import Any
 
 import click
 
-from arena.cli.flags import given, json_flag, playing_flags
-from arena.cli.output import say_json
-from arena.cli.results import say_match
+from arena.cli.flags import json_flag, name_flag, playing_flags, splits_flag
+from arena.cli.results import say_summary
+from arena.league.settings import given
 
 
 @click.command()
 @click.argument("first", metavar="A")
 @click.argument("second", metavar="B")
-@click.option("--games", default=100, show_default=True, help="Rounded up to whole pairs.")
-@click.option("--first-pair", default=0, help="Start at this pair, to play it again.")
+@click.option(
+    "--games", type=int, help="Rounded up to whole pairs.  [default: 100; with --sprt, 20000]"
+)
+@click.option(
+    "--sprt",
+    type=(float, float),
+    metavar="ELO0 ELO1",
+    help="Stop once it is settled which of these is nearer to A's lead.",
+)
+@click.option("--first-pair", type=int, help="Start at this pair, to play it again.")
+@name_flag
 @playing_flags
+@splits_flag
 @json_flag
-def match(
-    first: str, second: str, games: int, first_pair: int, as_json: bool, **flags: Any
-) -> None:
+def match(first: str, second: str, splits: bool, as_json: bool, **flags: Any) -> None:
     """Play A against B, in pairs of games with the sides swapped."""
     from arena.cli.progress import TerminalObserver
     from arena.league.running import run_match
-    from arena.league.settings import Settings
-    from arena.league.summaries import match_summary
 
     with TerminalObserver() as observer:
-        results = run_match([first, second], games, Settings(**given(flags)), observer, first_pair)
-    (say_json if as_json else say_match)(match_summary(results))
+        summary = run_match([first, second], given(flags), observer)
+    say_summary(summary, as_json, splits)

@@ -1,47 +1,74 @@
 """The summaries of runs, for people to read."""
 
+import shlex
 from typing import Any
 
-from arena.cli.output import count, say, say_table
+from arena.cli.elo import say_elo
+from arena.cli.output import count, say, say_json, say_table
 from arena.formats.text import last_lines
 
 Summary = dict[str, Any]
 
 _WIDEST_CROSS_TABLE = 24
+_FORFEITS_SHOWN = 200
+_SCORE = (">Games", ">Wins", ">Losses", ">Draws", ">Score")
+_CONDUCT = (">Median ms", ">Worst ms", ">Faults")
 
 
-def say_match(summary: Summary) -> None:
+def say_summary(summary: Summary, as_json: bool, splits: bool = False) -> None:
+    if as_json:
+        say_json(summary)
+        return
+    if summary["kind"] == "match":
+        _say_match(summary)
+    else:
+        _say_standings(summary)
+    for part in ("side", "lineup") if splits else ():
+        say(f"\nBy {part}")
+        rows = [[row["bot"], row[part], *_score(row)] for row in summary[f"by_{part}"]]
+        say_table(["Bot", part.title(), *_SCORE], rows)
+    say_footer(summary)
+
+
+def _say_match(summary: Summary) -> None:
     first, second = summary["bots"]
     wins, losses = count(summary["wins"], "win"), count(summary["losses"], "loss", "losses")
     say(f"{first} against {second}: {wins}, {losses}, {count(summary['draws'], 'draw')}")
-    _say_footer(summary)
+    say_elo(summary, first, second)
+    say()
+    say_table(["Bot", *_CONDUCT], [[row["bot"], *_conduct(row)] for row in summary["conduct"]])
 
 
-def say_league(summary: Summary) -> None:
+def _say_standings(summary: Summary) -> None:
     standings = summary["standings"]
     say("Standings")
     say_table(
-        [">#", "Bot", ">Rating", ">95% interval", ">Games", ">Wins", ">Losses", ">Draws", ">Score"],
+        [">#", "Bot", ">Rating", ">95% interval", *_SCORE, *_CONDUCT],
         [
             [
                 rank,
                 row["bot"],
-                f"{row['rating']:+.0f}",
-                f"{row['low']:+.0f} to {row['high']:+.0f}",
-                *(row[key] for key in ("games", "wins", "losses", "draws")),
-                score(row),
+                f"{round(row['rating']):+}",
+                f"{round(row['low']):+} to {round(row['high']):+}",
+                *_score(row),
+                *_conduct(row),
             ]
             for rank, row in enumerate(standings, 1)
         ],
     )
-    say()
-    _say_cross_table([row["bot"] for row in standings], summary["cross_table"])
-    _say_footer(summary)
+    if summary["cross_table"]:
+        say()
+        _say_cross_table([row["bot"] for row in standings], summary["cross_table"])
 
 
-def score(row: Summary) -> str:
-    games = row["wins"] + row["losses"] + row["draws"]
-    return f"{(row['wins'] + row['draws'] / 2) / games:.1%}" if games else "-"
+def _conduct(row: Summary) -> list[object]:
+    times = ("-" if row[key] is None else f"{row[key]:g}" for key in ("median_ms", "worst_ms"))
+    return [*times, sum(row["faults"].values())]
+
+
+def _score(row: Summary) -> list[object]:
+    share = f"{(row['wins'] + row['draws'] / 2) / row['games']:.1%}" if row["games"] else "-"
+    return [*(row[key] for key in ("games", "wins", "losses", "draws")), share]
 
 
 def _say_cross_table(labels: list[str], rows: list[Summary]) -> None:
@@ -59,24 +86,31 @@ def _say_cross_table(labels: list[str], rows: list[Summary]) -> None:
     )
 
 
-def _say_footer(summary: Summary) -> None:
-    say_forfeits(summary["forfeits"])
+def say_footer(summary: Summary) -> None:
+    _say_forfeits(summary["name"], summary["forfeits"])
     say()
+    for one in summary["left_out"]:
+        say(f"Left out: {one['bot']}: {one['reason'].splitlines()[0]}")
     if void := summary["void_pairs"]:
         say(f"{count(void, 'pair')} left out: both bots failed before the first turn.")
+    if repeated := summary["repeated_pairs"]:
+        say(f"{count(repeated, 'pair')} repeated earlier games exactly: no fresh evidence.")
     games, turns = count(summary["games"], "game"), count(summary["turns"], "turn")
-    say(f"{games}, {turns} in {summary['seconds']:.1f} s. Seed {summary['seed']}.")
-    say(f"Digest {summary['digest']}")
+    so_far = "" if summary["finished"] or summary["kind"] == "ladder" else " so far"
+    say(f"{summary['name']}: {games}{so_far}, {turns} in {summary['seconds']:.1f} s.")
+    say(f"Seed {summary['seed']}. Digest {summary['digest']}")
 
 
-def say_forfeits(forfeits: list[Summary]) -> None:
+def _say_forfeits(run: str, forfeits: list[Summary]) -> None:
     if forfeits:
         say(f"\n{count(len(forfeits), 'forfeit')}")
     shown = set()
-    for one in forfeits:
-        say("  {bot} against {opponent}, game {game}, turn {turn}: {fault}: {detail}".format(**one))
+    for one in forfeits[:_FORFEITS_SHOWN]:
+        say("  {game}, turn {turn}, {bot} against {opponent}: {fault}: {detail}".format(**one))
         # The same traceback a hundred times would bury the rest.
         if one["output"].strip() and (kind := (one["bot"], one["fault"])) not in shown:
             shown.add(kind)
             say(last_lines(one["output"], 15))
         say(f"    again: {one['command']}")
+    if len(forfeits) > _FORFEITS_SHOWN:
+        say(f"  The rest: arena show {shlex.quote(run)} --json")

@@ -61,3 +61,35 @@ def dump_team(team: Team) -> wire.Map:
         "squares": team.squares and [list(square) for square in team.squares],
         "bars": team.bars and list(team.bars),
     }
+
+
+def dump_setup(setup: Setup) -> wire.Map:
+    return {"name": setup.name, **{side: dump_team(setup.team(side)) for side in SIDES}}
+
+
+def load_setup(data: wire.Map) -> Setup:
+    left, right = (
+        Team(
+            tuple(team["lineup"]),
+            None if team.get("squares") is None else tuple((x, y) for x, y in team["squares"]),
+            None if team.get("bars") is None else tuple(team["bars"]),
+        )
+        for team in (data["left"], data["right"])
+    )
+    return Setup(left, right, data.get("name", ""))
+
+
+@dataclass(frozen=True, slots=True)
+class Player:
+    bot: str  # its label
+    name: str
+    version: str | None
+    options: wire.Map
+
+
+@dataclass(frozen=True, slots=True)
+class Replay:
+    """A game, and who played it."""
+
+    bots: dict[Side, Player]
+    record: GameRecord

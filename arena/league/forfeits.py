@@ -1,45 +1,50 @@
-"""Faults as the user sees them: who, why, and the command that plays that pair again."""
+"""Forfeits as the user sees them: who, why, and the command that plays that pair again."""
 
 import shlex
-from dataclasses import dataclass
+from collections.abc import Sequence
+from typing import Any
 
 from arena.catalog.labels import label_bots
-from arena.league.pairs import Pair, PairResult, Refusal
 from arena.league.settings import Settings
-from arena.league.stage import cannot_start
+from arena.store.database import Database
+from arena.store.games import game_id, load_record
+from arena.store.runs import Entry, Run
+from arena.store.totals import StoredForfeit, list_forfeits
+
+_WITH_OUTPUT = 100  # the rest have theirs in their replays
 
 
-@dataclass(frozen=True, slots=True)
-class Forfeit:
-    bot: str
-    fault: str
-    detail: str
-    opponent: str
-    game: int  # in the run, from 0
-    turn: int
-    output: str
-    command: str
+def explain_forfeits(db: Database, run: Run, entries: Sequence[Entry]) -> list[dict[str, Any]]:
+    explained: list[dict[str, Any]] = []
+    for one in list_forfeits(db, run):
+        output = ""
+        if len(explained) < _WITH_OUTPUT:
+            faults = load_record(db, run, one.game)[1].faults
+            output = next(fault.output for fault in faults if fault.forfeits)
+        explained.append(
+            {
+                "bot": entries[one.slot].label,
+                "fault": one.kind,
+                "detail": one.detail,
+                "opponent": entries[one.first + one.second - one.slot].label,
+                "game": game_id(run, one.game),
+                "turn": one.turn,
+                "output": output,
+                "command": _reproduce(run, entries, one),
+            }
+        )
+    return explained
 
 
-def reproduce(pair: Pair, settings: Settings) -> str:
-    both = (pair.first, pair.second)
+def _reproduce(run: Run, entries: Sequence[Entry], forfeit: StoredForfeit) -> str:
+    both = (entries[forfeit.first], entries[forfeit.second])
     words = ["arena", "match", *(one.text for one in both), "--games", "2"]
-    words += ["--seed", str(pair.match_seed), "--first-pair", str(pair.match_pair)]
+    words += ["--seed", str(forfeit.match_seed), "--first-pair", str(forfeit.match_pair)]
+    usual = Settings()
     for key in ("turn_ms", "startup_ms", "transport", "rules", "setups"):
-        if (value := getattr(settings, key)) != getattr(Settings(), key):
-            words += [f"--{key.replace('_', '-')}", str(value)]
+        if run.settings[key] != getattr(usual, key):
+            words += [f"--{key.replace('_', '-')}", str(run.settings[key])]
     for label, one in zip(label_bots([(one.name, one.text) for one in both]), both, strict=True):
         for key, value in one.overrides.items():
             words += ["--set", f"{label}.{key}={value}"]
     return shlex.join(words)
-
-
-def require_started(pair: Pair, result: PairResult, started: set[str]) -> None:
-    """A bot that fails before it has once answered `start` is a setup error, not a loser."""
-    for game, played in enumerate(result):
-        for fault in played.faults:
-            entrant = pair.entrant(game, fault.side)
-            if fault.stage == "start" and entrant.label not in started:
-                refusal = Refusal(f"asked to start a game, {fault.detail}", fault.output)
-                raise cannot_start(entrant.text, entrant.ticket.launch, refusal)
-        started.update((pair.first.label, pair.second.label))

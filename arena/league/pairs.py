@@ -1,33 +1,32 @@
 """What a worker is asked to do, and what it sends back."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
-from arena.formats.record import Fault
+from arena.catalog.sources import Source
 from arena.formats.suite import Scenario
-from arena.game import Outcome, Side
-from arena.referee.launch import Launch, Terms
+from arena.game import Side
+from arena.referee.launch import Launch
+from arena.store.runs import Entry
 
 # The most bot processes that one worker keeps alive.
 SEATS = 16
 
 
-class Ticket(NamedTuple):
-    """Names a bot's process in a worker. `slot` keeps two entrants of one program apart."""
+@dataclass(frozen=True, slots=True)
+class Ticket:
+    """Names a bot's process in a worker. `number` keeps two entrants of one program apart."""
 
-    slot: int
+    number: int
+    text: str
     launch: Launch
+    source: Source
+    content: str  # of `source`, as the run began
 
 
 @dataclass(frozen=True, slots=True)
 class Entrant:
-    label: str
-    name: str
-    version: str | None
-    text: str  # as the user typed it
-    overrides: dict[str, str]  # from --set
+    entry: Entry
     ticket: Ticket
-    terms: Terms
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,31 +38,11 @@ class Pair:
     second: Entrant
     scenario: Scenario
     match_seed: int
-    match_pair: int  # its number among the pairs of these two bots
+    match_pair: int  # its number in a match of these two bots with that seed
     turn_ms: int | None
 
     def entrant(self, game: int, side: Side) -> Entrant:
         return self.first if (side == "left") == (game == 0) else self.second
-
-
-@dataclass(frozen=True, slots=True)
-class GameResult:
-    outcome: Outcome | None
-    turns: int
-    faults: tuple[Fault, ...]
-    digest: bytes
-
-
-PairResult = tuple[GameResult, GameResult]
-
-
-def half_points(result: PairResult) -> tuple[int, int] | None:
-    """What the first bot took from each game: 0, 1 or 2. None if either game is void."""
-    one, two = result[0].outcome, result[1].outcome
-    if one is None or two is None:
-        return None
-    for_left = {"left": 2, "draw": 1, "right": 0}
-    return for_left[one.winner], 2 - for_left[two.winner]
 
 
 @dataclass(frozen=True, slots=True)

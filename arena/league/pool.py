@@ -9,8 +9,9 @@ from dataclasses import dataclass
 from multiprocessing.connection import Pipe, wait
 from typing import Any
 
-from arena.errors import ArenaError
-from arena.league.pairs import SEATS, Notice, Pair, PairResult, Refusal, Ticket
+from arena.errors import ArenaError, SetupError
+from arena.formats.packed import PackedPair
+from arena.league.pairs import SEATS, Notice, Pair, Refusal, Ticket
 from arena.referee.launch import Greeting
 
 _DEATHS_ALLOWED = 2  # over one task
@@ -74,7 +75,7 @@ class Pool:
                 self._collect()
         return greetings
 
-    def play(self, chunks: Iterable[Sequence[Pair]]) -> Iterator[tuple[Pair, PairResult]]:
+    def play(self, chunks: Iterable[Sequence[Pair]]) -> Iterator[tuple[Pair, PackedPair]]:
         """Each chunk goes to one worker. `chunks` is read only a little ahead of the results."""
         return self._run(chunks)
 
@@ -103,6 +104,8 @@ class Pool:
             order = issued[0].popleft()
             if not issued[0]:
                 issued.popleft()
+            if isinstance(order.reply, SetupError):
+                raise order.reply
             yield order.task, order.reply
 
     def _hand_out(

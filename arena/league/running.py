@@ -1,76 +1,97 @@
-"""Plays a match or a league from start to finish."""
+"""Plays a match or a league, from wherever it stands to its end."""
 
-from collections.abc import Sequence
-from time import perf_counter
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
 
-from arena.catalog.finder import REFERENCES, Finder
+from arena.catalog.fields import expand
+from arena.catalog.finder import REFERENCES
 from arena.errors import SetupError
-from arena.formats.suite_files import find_suite
-from arena.league.forfeits import Forfeit, reproduce, require_started
 from arena.league.observer import Observer
-from arena.league.results import Results
-from arena.league.schedule import Pairing, Schedule, round_robin
-from arena.league.settings import MAX_GAMES, Settings, draw_seed, pairs_in, require
-from arena.league.stage import Stage
+from arena.league.opening import Plan, open_run
+from arena.league.recorder import Recorder
+from arena.league.resuming import differs
+from arena.league.schedule import Pairing, Schedule, gauntlet, round_robin
+from arena.league.settings import MAX_GAMES, pairs_in, require
+from arena.league.summaries import Summary, summarise
+from arena.stats.sprt import Sprt
+from arena.store.database import open_store
+from arena.store.pairs import StoredPair, next_pair
+from arena.store.runs import save_run
+from arena.store.totals import sum_pairs
+
+_MAX_BOTS = 1000
 
 
-def run_match(
-    bots: Sequence[str], games: int, settings: Settings, observer: Observer, first_pair: int = 0
-) -> Results:
-    require("--first-pair", first_pair, 0, MAX_GAMES)
-    seed = draw_seed() if settings.seed is None else settings.seed
-    return _run(bots, [Pairing(0, 1, seed)], games, seed, settings, observer, first_pair)
+def run_match(bots: Sequence[str], given: Mapping[str, Any], observer: Observer) -> Summary:
+    given = dict(given)
+    require("--first-pair", given.get("first_pair", 0), 0, MAX_GAMES)
+    pairs_in(given.get("games", 1))
+    try:
+        if "sprt" in given:
+            Sprt(*given["sprt"])
+    except ValueError as error:
+        raise SetupError(f"--sprt: {error}") from None
+    defaults = {"games": 20_000 if "sprt" in given else 100, "first_pair": 0, "sprt": None}
+    plan = Plan("match", given.pop("name", None), bots, given, defaults)
+    with open_store(create=True) as db:
+        with open_run(db, plan, observer) as recorder:
+            run = recorder.run
+            sprt = run.settings["sprt"] and Sprt(*run.settings["sprt"])
+            counts = sum_pairs(db, run).evidence[0, 1]
+            pairs = _play(recorder, [Pairing(0, 1, run.seed)], given.get("games"))
+            while not (sprt and sprt.decide(counts)) and (pair := next(pairs, None)):
+                if pair.fresh and pair.points is not None:
+                    counts[pair.points] += 1
+            recorder.finish()
+        return summarise(db, run)
 
 
-def run_league(bots: Sequence[str], games: int, settings: Settings, observer: Observer) -> Results:
-    bots = bots or REFERENCES
-    if len(bots) < 2:
-        raise SetupError("a league needs at least two bots; name none for the six references")
-    seed = draw_seed() if settings.seed is None else settings.seed
-    return _run(bots, round_robin(len(bots), seed), games, seed, settings, observer, 0)
+def run_league(bots: Sequence[str], given: Mapping[str, Any], observer: Observer) -> Summary:
+    given = dict(given)
+    if len(bots) == 1 and bots[0].lower().endswith(".toml") and Path(bots[0]).name != "bot.toml":
+        from arena.league.league_file import read_league
+
+        given = {**read_league(Path(bots[0])), **given}
+        bots = given.pop("bots")
+    pairs_in(given.get("games", 1))
+    field = [text for named in bots for text in expand(named)]
+    if "gauntlet" in given:
+        challenger, given["gauntlet"] = given["gauntlet"], True
+        field = [challenger, *(text for text in field or REFERENCES if text != challenger)]
+    if len(field) > _MAX_BOTS:
+        raise SetupError(f"a league may have {_MAX_BOTS} bots, not {len(field)}")
+    defaults = {"games": 20, "gauntlet": False, "skip_broken": False}
+    plan = Plan("league", given.pop("name", None), field, given, defaults, REFERENCES)
+    with open_store(create=True) as db:
+        with open_run(db, plan, observer) as recorder:
+            run = recorder.run
+            pair_up = gauntlet if run.settings["gauntlet"] else round_robin
+            for _ in _play(recorder, pair_up(len(recorder.entrants), run.seed), given.get("games")):
+                pass
+            recorder.finish()
+        return summarise(db, run)
 
 
-def _run(
-    bots: Sequence[str],
-    pairings: Sequence[Pairing],
-    games: int,
-    seed: int,
-    settings: Settings,
-    observer: Observer,
-    first_pair: int,
-) -> Results:
-    rounds, suite = pairs_in(games), find_suite(settings.setups, settings.rules)
-    finder = Finder(observer.warn)
-    found = [finder.find(text) for text in bots]
-    with Stage(settings, observer, rounds * len(pairings)) as stage:
-        entrants = stage.enrol(found)
-        schedule = Schedule(entrants, pairings, rounds, suite, settings.turn_ms, first_pair)
-        results = Results([entrant.label for entrant in entrants], seed)
-        started: set[str] = set()
-        began = perf_counter()
-        observer.progress(0, 2 * len(schedule))
-        for pair, result in stage.pool.play(schedule.chunks()):
-            require_started(pair, result, started)
-            results.add(pair, result)
-            for game, played in enumerate(result):
-                for fault in played.faults:
-                    bot = pair.entrant(game, fault.side).label
-                    if not fault.forfeits:
-                        observer.warn(f"{bot}, after the end of a game: {fault.detail}")
-                    elif result[0].outcome and result[1].outcome:
-                        opponent = pair.entrant(1 - game, fault.side).label
-                        results.forfeits.append(
-                            Forfeit(
-                                bot,
-                                fault.kind,
-                                fault.detail,
-                                opponent,
-                                2 * pair.number + game,
-                                fault.turn,
-                                fault.output,
-                                reproduce(pair, settings),
-                            )
-                        )
-            observer.progress(2 * pair.number + 2, 2 * len(schedule))
-        results.seconds = perf_counter() - began
-    return results
+def _play(
+    recorder: Recorder, pairings: Sequence[Pairing], games: int | None
+) -> Iterator[StoredPair]:
+    db, run, observer = recorder.db, recorder.run, recorder.stage.observer
+    games = games or run.settings["games"]
+    schedule = Schedule(
+        recorder.entrants,
+        pairings,
+        pairs_in(games),
+        recorder.suite,
+        run.settings["turn_ms"],
+        run.settings.get("first_pair", 0),
+    )
+    start = next_pair(db, run)
+    if start > len(schedule):
+        raise differs(run, f"--games is {games}, fewer than it has already played")
+    run.settings["games"], run.finished = games, False
+    save_run(db, run)
+    observer.progress(2 * start, 2 * len(schedule))
+    for pair in recorder.play(schedule.chunks(start)):
+        observer.progress(2 * pair.number + 2, 2 * len(schedule))
+        yield pair

@@ -21,7 +21,16 @@ class Pairing:
 def round_robin(bots: int, seed: int) -> list[Pairing]:
     """Everyone against everyone, block against block, so that few processes serve many games."""
     couples = sorted(combinations(range(bots), 2), key=lambda couple: _tile(*couple))
-    return [Pairing(i, j, derive_seed(seed, "pairing", i, j)) for i, j in couples]
+    return [pairing_of(*couple, seed) for couple in couples]
+
+
+def gauntlet(bots: int, seed: int) -> list[Pairing]:
+    return [pairing_of(0, other, seed) for other in range(1, bots)]
+
+
+def pairing_of(first: int, second: int, seed: int) -> Pairing:
+    """Each pairing has setups of its own, or one lucky setup would count many times."""
+    return Pairing(first, second, derive_seed(seed, "pairing", first, second))
 
 
 def _tile(first: int, second: int) -> tuple[int, int]:

@@ -2,7 +2,9 @@
 
 import os
 import secrets
-from dataclasses import dataclass
+from collections.abc import Container, Mapping, Sequence
+from dataclasses import dataclass, fields
+from typing import Any, Self
 
 from arena.errors import SetupError
 from arena.game.dice import SEED_LIMIT
@@ -22,7 +24,11 @@ class Settings:
     transport: Transport = "ipc"
     rules: str | None = None
     setups: str = "random"
-    overrides: tuple[str, ...] = ()
+    overrides: Sequence[str] = ()
+
+    @classmethod
+    def among(cls, flags: Mapping[str, Any], besides: Container[str] = ()) -> Self:
+        return cls(**{key: flags[key] for key in flags if key in SHARED or key not in besides})
 
     def __post_init__(self) -> None:
         if self.seed is not None:
@@ -33,6 +39,14 @@ class Settings:
         require("--startup-ms", self.startup_ms, 1, _MAX_MS)
         if self.transport not in ("ipc", "tcp"):
             raise SetupError(f"--transport is {self.transport!r}, but must be ipc or tcp")
+
+
+SHARED = frozenset(one.name for one in fields(Settings))
+
+
+def given(flags: Mapping[str, Any]) -> dict[str, Any]:
+    """Only the flags that the user typed, so that they can override a file or a stored run."""
+    return {key: one for key, one in flags.items() if one not in (None, ()) and one is not False}
 
 
 def require(flag: str, value: int, low: int, high: int) -> None:

@@ -1,42 +1,138 @@
-"""Results as the plain maps that `--json` prints and `arena.api` returns."""
+"""A stored run's results, as the plain maps that `--json` prints and `arena.api` returns."""
 
-from dataclasses import asdict
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from arena.league.results import Results
+from arena.league.forfeits import explain_forfeits
+from arena.stats.sprt import Sprt
+from arena.stats.summary import elo_summary
+from arena.store import totals as stored
+from arena.store.database import Database, transaction
+from arena.store.runs import Entry, Run, get_run, list_entries
+from arena.store.totals import Score, Totals
+
+Summary = dict[str, Any]
+
+STANDING_COLUMNS = (
+    "bot",
+    "games",
+    "wins",
+    "losses",
+    "draws",
+    "rating",
+    "low",
+    "high",
+    "median_ms",
+    "worst_ms",
+)
 
 
-def match_summary(results: Results) -> dict[str, Any]:
-    first, second = results.labels
-    losses, draws, wins = results.scores[first, second]
+def summarise(db: Database, run: Run) -> Summary:
+    with transaction(db, write=False):  # the run may be going on in another process
+        run = get_run(db, run.name)
+        entries = list_entries(db, run)
+        out = sidelined(entries)
+        totals = stored.sum_pairs(db, run, out)
+        shown = [entry for entry in entries if entry.status == "active"]
+        conduct = _conduct(db, run, shown)
+        if run.kind == "match":
+            summary = _match(run, entries, totals) | {"conduct": list(conduct.values())}
+        else:
+            summary = {
+                "standings": _standings(entries, shown, totals, conduct),
+                "cross_table": _split("opponent", totals.against, shown),
+            }
+        return {
+            **describe(run),
+            **summary,
+            "games": totals.games,
+            "turns": totals.turns,
+            "seconds": run.seconds,
+            "void_pairs": totals.void_pairs,
+            "repeated_pairs": totals.repeated_pairs,
+            "by_side": _split("side", totals.by_side, shown),
+            "by_lineup": _split("lineup", stored.sum_lineups(db, run, out), shown),
+            "left_out": run.findings.get("left_out", [])
+            + [{"bot": entries[slot].label, "reason": entries[slot].reason} for slot in out],
+            "forfeits": explain_forfeits(db, run, entries),
+            "digest": stored.run_digest(db, run),
+        }
+
+
+def describe(run: Run) -> Summary:
     return {
-        "bots": [first, second],
-        "wins": wins,
-        "losses": losses,
-        "draws": draws,
-        **_common(results),
+        "name": run.name,
+        "kind": run.kind,
+        "created": run.created,
+        "finished": run.finished,
+        "games": 2 * run.pairs,
+        "seed": run.seed,
     }
 
 
-def league_summary(results: Results) -> dict[str, Any]:
+def sidelined(entries: Sequence[Entry]) -> list[int]:
+    """Their games count for nobody: only some of the field got those free wins."""
+    return [entry.slot for entry in entries if entry.status in ("benched", "broken")]
+
+
+def score_of(score: Score) -> Summary:
+    losses, draws, wins = score
+    return {"games": sum(score), "wins": wins, "losses": losses, "draws": draws}
+
+
+def _match(run: Run, entries: Sequence[Entry], totals: Totals) -> Summary:
+    sprt = run.settings["sprt"] and Sprt(*run.settings["sprt"])
     return {
-        "standings": [asdict(row) for row in results.standings()],
-        "cross_table": [
-            {"bot": bot, "opponent": opponent, "wins": wins, "losses": losses, "draws": draws}
-            for (bot, opponent), (losses, draws, wins) in sorted(results.scores.items())
-            if bot != opponent
-        ],
-        **_common(results),
+        "bots": [entry.label for entry in entries],
+        **score_of(totals.against[0, 1]),
+        **elo_summary(totals.evidence[0, 1], sprt),
     }
 
 
-def _common(results: Results) -> dict[str, Any]:
+def _conduct(db: Database, run: Run, entries: Sequence[Entry]) -> dict[int, Summary]:
+    times, faults = stored.turn_times(db, run), stored.count_faults(db, run)
     return {
-        "games": results.games,
-        "turns": results.turns,
-        "seconds": results.seconds,
-        "seed": results.seed,
-        "void_pairs": results.void_pairs,
-        "forfeits": [asdict(forfeit) for forfeit in results.forfeits],
-        "digest": results.digest.hexdigest(),
+        entry.slot: {
+            "bot": entry.label,
+            **dict(
+                zip(("median_ms", "worst_ms"), times.get(entry.slot, (None, None)), strict=True)
+            ),
+            "faults": dict(faults[entry.slot]),
+        }
+        for entry in entries
     }
+
+
+def _standings(
+    entries: Sequence[Entry], shown: Sequence[Entry], totals: Totals, conduct: Mapping[int, Summary]
+) -> list[Summary]:
+    from arena.stats.ratings import fit_ratings
+
+    ratings = fit_ratings(totals.evidence, len(entries)) if entries else []
+    rows = []
+    for entry in shown:
+        sides = totals.by_side[entry.slot, "left"], totals.by_side[entry.slot, "right"]
+        score, fit = [left + right for left, right in zip(*sides, strict=True)], ratings[entry.slot]
+        rated = {"rating": fit.rating, "low": fit.low, "high": fit.high}
+        rows.append({"bot": entry.label, **score_of(score), **rated, **conduct[entry.slot]})
+    return sorted(rows, key=_rank)
+
+
+def _rank(row: Summary) -> tuple[float, int, int, str]:
+    """By rating; then more wins, fewer faults, and the label."""
+    return -round(row["rating"], 3), -row["wins"], sum(row["faults"].values()), row["bot"]
+
+
+def _split(
+    key: str, scores: Mapping[tuple[int, int | str], Score], shown: Sequence[Entry]
+) -> list[Summary]:
+    labels = {entry.slot: entry.label for entry in shown}
+    return [
+        {
+            "bot": labels[slot],
+            key: part if isinstance(part, str) else labels[part],
+            **score_of(score),
+        }
+        for (slot, part), score in sorted(scores.items())
+        if slot in labels and (isinstance(part, str) or part in labels) and any(score)
+    ]

@@ -16,6 +16,10 @@ class Seat:
         self._greeting: Greeting | None = None
         self._last_output = ""
 
+    @property
+    def running(self) -> bool:
+        return self._greeting is not None
+
     def greet(self) -> Greeting:
         """Start the bot unless it is running."""
         if not self._greeting:

@@ -28,9 +28,11 @@ def class_in_file(path: Path) -> type[Bot]:
     return leaves.pop()
 
 
-def main(target: str) -> None:
+def main(target: str, frozen_in: str | None = None) -> None:
+    if frozen_in:  # first, so that the frozen package is found and not the installed one
+        sys.path.insert(0, frozen_in)
     serve(class_in_file(Path(target)) if target.endswith(".py") else pkgutil.resolve_name(target))
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(*sys.argv[1:])

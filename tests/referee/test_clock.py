@@ -20,7 +20,7 @@ def test_a_late_answer_is_a_timeout_and_never_the_next_answer():
     late = raw_bot("turn", "sleep(0.3 if message['game'] == 0 else 0)")
     summary = arena_json("match", late, "random", "--games", 2, "--turn-ms", 100)
     (forfeit,) = summary["forfeits"]
-    assert (forfeit["fault"], forfeit["game"]) == ("timeout", 0)
+    assert (forfeit["fault"], forfeit["game"]) == ("timeout", "match-1/0")
     assert int(re.search(r"after (\d+) ms, with 100 ms", forfeit["detail"])[1]) >= 100
 
 

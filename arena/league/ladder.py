@@ -1,0 +1,166 @@
+"""A standing ladder, which bots join and leave at any time."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, replace
+from typing import Any
+
+from arena.catalog.finder import Finder
+from arena.catalog.frozen import freeze, frozen_name
+from arena.catalog.labels import unique_label
+from arena.catalog.names import parse_name, with_options
+from arena.errors import SetupError
+from arena.formats.suite_files import find_suite
+from arena.game.dice import derive_seed
+from arena.league.observer import Observer
+from arena.league.pairs import Entrant, Pair
+from arena.league.recorder import Recorder
+from arena.league.resuming import keep_suite, kept_suite, require_same_settings
+from arena.league.schedule import pairing_of
+from arena.league.settings import SHARED, Settings, draw_seed, pairs_in
+from arena.league.stage import Stage
+from arena.league.summaries import Summary, sidelined, summarise
+from arena.store import runs
+from arena.store.database import Database, open_store, transaction
+from arena.store.pairs import next_pair
+from arena.store.runs import Entry, Run
+from arena.store.totals import sum_pairs
+
+_BATCH = 8  # pairs chosen at a time
+
+
+def add_bots(
+    name: str, texts: Sequence[str], given: Mapping[str, Any], observer: Observer
+) -> list[Entry]:
+    """Each bot is frozen, and it is the frozen copy that must start. The first makes the ladder."""
+    with open_store(create=True) as db:
+        if run := runs.find_run(db, name):
+            _require_same(db, run, given)
+        settings = Settings.among({**_shared(run), **given})
+        suite = kept_suite(db, run) if run else find_suite(settings.setups, settings.rules)
+        finder, frozen = Finder(observer.warn), []
+        for bot in map(finder.find, texts):
+            text = frozen_name(bot.name or "bot", freeze(bot.source))
+            copy = finder.find(with_options(text, parse_name(bot.text).options))
+            defaults = {**copy.defaults, **bot.defaults}
+            frozen.append(
+                (copy.text, replace(copy, name=bot.name, text=bot.text, defaults=defaults))
+            )
+        with Stage(settings, observer, len(texts)) as stage:
+            entrants = stage.enrol([bot for _, bot in frozen])
+        with transaction(db):
+            if not (run := runs.find_run(db, name)):
+                kept = {**asdict(settings), "suite": keep_suite(db, suite), "skip_broken": True}
+                kept |= {"seed": None, "jobs": None, "overrides": []}
+                seed = draw_seed() if settings.seed is None else settings.seed
+                run = runs.create_run(db, name, "ladder", seed, kept)
+            return [
+                _join(db, run, replace(entrant.entry, text=text))
+                for (text, _), entrant in zip(frozen, entrants, strict=True)
+            ]
+
+
+def _join(db: Database, run: Run, newcomer: Entry) -> Entry:
+    entries = runs.list_entries(db, run)
+    for entry in entries:
+        if (entry.content, entry.options) == (newcomer.content, newcomer.options):
+            if entry.status == "active":
+                raise SetupError(f"this very bot is on the ladder already, as {entry.label}")
+            newcomer = replace(entry, status="active", reason="")
+            break
+    else:
+        label = unique_label(newcomer.label, {entry.label for entry in entries})
+        newcomer = replace(newcomer, slot=len(entries), label=label)
+    runs.save_entry(db, run, newcomer)
+    return newcomer
+
+
+def remove_bots(name: str, labels: Sequence[str]) -> None:
+    """Their games stay, as evidence about the others."""
+    with _open_ladder(name) as (db, run), transaction(db):
+        entries = runs.list_entries(db, run)
+        for label in labels:
+            entry = runs.find_entry(entries, label)
+            if entry.status != "active":
+                raise SetupError(f"{label} is off the ladder already")
+            runs.save_entry(db, run, replace(entry, status="removed"))
+
+
+def show_ladder(name: str) -> Summary:
+    with _open_ladder(name) as (db, run):
+        return summarise(db, run)
+
+
+def run_ladder(name: str, games: int, given: Mapping[str, Any], observer: Observer) -> Summary:
+    pairs = pairs_in(games)
+    with _open_ladder(name) as (db, run), runs.hold(run):
+        _require_same(db, run, given)
+        with Stage(Settings.among({**_shared(run), **given}), observer, pairs) as stage:
+            try:
+                _climb(Recorder(db, run, kept_suite(db, run), [], stage), pairs)
+            except KeyboardInterrupt as error:
+                error.add_note("Finished pairs are stored. `arena ladder run` plays more.")
+                raise
+        return summarise(db, run)
+
+
+def _climb(recorder: Recorder, pairs: int) -> None:
+    from arena.stats.matchmaking import choose_pairings
+
+    db, run, stage = recorder.db, recorder.run, recorder.stage
+    evidence, finder = sum_pairs(db, run).evidence, Finder(stage.observer.warn)
+    entrants: dict[int, Entrant] = {}
+    played = 0
+    while played < pairs:
+        entries = runs.list_entries(db, run)  # bots may join and leave while the ladder runs
+        active = [entry for entry in entries if entry.status == "active"]
+        if len(active) < 2:
+            raise SetupError("a ladder needs two bots to play: add them with `arena ladder add`")
+        for entry in active:
+            known = entrants.get(entry.slot)
+            ticket = known.ticket if known else stage.ticket(finder.find(entry.text))
+            entrants[entry.slot] = Entrant(entry, ticket)
+        out, start = set(sidelined(entries)), next_pair(db, run)
+        couples = choose_pairings(
+            {key: counts for key, counts in evidence.items() if out.isdisjoint(key)},
+            len(entries),
+            [entry.slot for entry in active],
+            min(max(_BATCH, stage.jobs), pairs - played),
+            derive_seed(run.seed, "matchmaking", start),
+        )
+        batch = [
+            [_pair(recorder, number, entrants[min(couple)], entrants[max(couple)])]
+            for number, couple in enumerate(couples, start)
+        ]
+        for pair in recorder.play(batch):
+            played += 1
+            stage.observer.progress(2 * played, 2 * pairs)
+            if pair.fresh and pair.points is not None:
+                evidence[pair.first, pair.second][pair.points] += 1
+    recorder.finish()
+
+
+def _pair(recorder: Recorder, number: int, first: Entrant, second: Entrant) -> Pair:
+    run = recorder.run
+    seed = pairing_of(first.entry.slot, second.entry.slot, run.seed).seed
+    scenario = recorder.suite.scenario(seed, number)
+    return Pair(number, first, second, scenario, seed, number, run.settings["turn_ms"] or None)
+
+
+@contextmanager
+def _open_ladder(name: str) -> Iterator[tuple[Database, Run]]:
+    with open_store() as db:
+        run = runs.find_run(db, name)
+        if not run or run.kind != "ladder":
+            raise SetupError(
+                f"there is no ladder named {name!r}. `arena ladder add BOT` makes one."
+            )
+        yield db, run
+
+
+def _require_same(db: Database, run: Run, given: Mapping[str, Any]) -> None:
+    require_same_settings(db, run, "ladder", {k: v for k, v in given.items() if k != "overrides"})
+
+
+def _shared(run: Run | None) -> dict[str, Any]:
+    return {key: value for key, value in run.settings.items() if key in SHARED} if run else {}

@@ -1,0 +1,90 @@
+"""What a run keeps of its settings, and the check that a resumed run is the same run."""
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from arena.catalog.finder import Found
+from arena.catalog.names import parse_name
+from arena.errors import SetupError
+from arena.formats import wire
+from arena.formats.record import dump_setup, load_setup
+from arena.formats.suite import Scenario, Suite
+from arena.formats.suite_files import find_suite
+from arena.store.database import Database, intern, text_of
+from arena.store.runs import Entry, Run
+
+# These change no game, or are compared by their content.
+_FREE = {"jobs", "startup_ms", "transport", "games", "max_games", "rules", "setups"}
+
+
+def keep_suite(db: Database, suite: Suite) -> int:
+    """Whole, so that a run can go on after its files are gone."""
+    return intern(db, json.dumps({"name": suite.name, **_dump_suite(suite)}))
+
+
+def kept_suite(db: Database, run: Run) -> Suite:
+    kept = json.loads(text_of(db, run.settings["suite"]))
+    scenarios = tuple(
+        Scenario(wire.load_rules(rules or kept["rules"]), load_setup(setup))
+        for rules, setup in kept["scenarios"]
+    )
+    return Suite(kept["name"], wire.load_rules(kept["rules"]), scenarios)
+
+
+def _dump_suite(suite: Suite) -> wire.Map:
+    return {
+        "rules": wire.dump_rules(suite.rules),
+        "scenarios": [
+            [
+                None if one.rules == suite.rules else wire.dump_rules(one.rules),
+                dump_setup(one.setup),
+            ]
+            for one in suite.scenarios
+        ],
+    }
+
+
+def require_same_settings(db: Database, run: Run, kind: str, given: Mapping[str, Any]) -> None:
+    """A flag that is not given keeps its stored value."""
+    if run.kind != kind:
+        raise SetupError(f"{run.name!r} is the name of a {run.kind}. Choose another --name.")
+    stored = {**run.settings, "seed": run.seed}
+    for key, value in given.items():
+        if key not in _FREE and json.loads(json.dumps(value)) != stored.get(key):
+            flag = "--set" if key == "overrides" else f"--{key.replace('_', '-')}"
+            raise differs(run, f"{flag} is {_shown(value)}, but was {_shown(stored.get(key))}")
+    if flags := [key for key in ("rules", "setups") if key in given]:
+        now = {**stored, **given}
+        if _dump_suite(find_suite(now["setups"], now["rules"])) != _dump_suite(kept_suite(db, run)):
+            renamed = [key for key in flags if given[key] != stored[key]]
+            named = " or ".join(f"--{key} {given[key]}" for key in renamed or flags)
+            raise differs(run, f"{named} is not what it was played with")
+
+
+def require_same_bots(run: Run, entries: Sequence[Entry], bots: Sequence[Found]) -> None:
+    if len(bots) != len(entries):
+        odd = sorted({bot.text for bot in bots} ^ {entry.text for entry in entries})
+        raise differs(run, f"it has {len(entries)} bots, not {len(bots)} ({', '.join(odd)})")
+    for entry, bot in zip(entries, bots, strict=True):
+        same_options = parse_name(entry.text).options == parse_name(bot.text).options
+        if bot.identity == entry.content and same_options:
+            continue
+        if bot.text == entry.text:
+            raise differs(run, f"the files of {entry.label} ({bot.text}) have changed since")
+        raise differs(run, f"its bots have {entry.text} where this command has {bot.text}")
+
+
+def differs(run: Run, difference: str) -> SetupError:
+    return SetupError(
+        f"the {run.kind} {run.name!r} cannot go on: {difference}. "
+        "Put that back, or choose another --name."
+    )
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, list | tuple):
+        return " ".join(map(str, value)) or "not given"
+    return (
+        "not given" if value is None or value is False else "given" if value is True else str(value)
+    )

@@ -1,0 +1,119 @@
+"""Opens the store, brings its format up to date, and words its failures."""
+
+import fcntl
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from arena.errors import ArenaError, SetupError
+from arena.store.migrations import MIGRATIONS
+
+Database = sqlite3.Connection
+
+_BUSY_SECONDS = 120
+_DAMAGED = (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT)
+_FORBIDDEN = (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY)
+
+
+def home() -> Path:
+    return Path(os.environ.get("ARENA_HOME") or ".arena").expanduser().absolute()
+
+
+@contextmanager
+def open_store(*, create: bool = False) -> Iterator[Database]:
+    """Without `create`, a store that does not exist reads as an empty one and leaves no trace."""
+    path = home() / "arena.db"
+    try:
+        with closing(_connect(path, create)) as db:
+            yield db
+    except sqlite3.DatabaseError as error:
+        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        if code in _DAMAGED:
+            raise SetupError(f"{path} is damaged, or is not an arena's store: {error}") from None
+        if code in _FORBIDDEN:
+            raise SetupError(f"{path} cannot be written: {error}. Set ARENA_HOME.") from None
+        if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_BUSY):
+            failure = ArenaError(
+                f"{path} cannot be written: {error}. "
+                + ("" if code == sqlite3.SQLITE_BUSY else "Is the disk full? ")
+                + "What was stored is whole."
+            )
+            for note in getattr(error, "__notes__", ()):
+                failure.add_note(note)
+            raise failure from None
+        raise
+
+
+def _connect(path: Path, create: bool) -> Database:
+    if not create and not os.path.exists(path):
+        return _prepared(path, ":memory:")
+    # SQLite does not wait for a rival while it switches a new file to WAL.
+    with locked("store"):
+        return _prepared(path, str(path))
+
+
+def _prepared(path: Path, target: str) -> Database:
+    db = sqlite3.connect(target, timeout=_BUSY_SECONDS, isolation_level=None)
+    try:
+        (version,) = db.execute("PRAGMA user_version").fetchone()
+        if version > len(MIGRATIONS):
+            raise SetupError(
+                f"{path} has format {version}, and this arena reads up to {len(MIGRATIONS)}. "
+                "Upgrade atb-arena, or set ARENA_HOME to another folder."
+            )
+        db.execute("PRAGMA journal_mode = WAL")
+        # A killed process loses nothing. A power cut may lose the last games, never the store.
+        db.execute("PRAGMA synchronous = NORMAL")
+        db.execute("PRAGMA foreign_keys = ON")
+        for number, statements in enumerate(MIGRATIONS[version:], version + 1):
+            with transaction(db):
+                for statement in statements:
+                    db.execute(statement)
+                db.execute(f"PRAGMA user_version = {number}")
+    except BaseException:
+        db.close()
+        raise
+    return db
+
+
+@contextmanager
+def transaction(db: Database, *, write: bool = True) -> Iterator[None]:
+    """All or nothing; a reader sees one moment. Inside another transaction, part of that one."""
+    if db.in_transaction:
+        yield
+        return
+    with db:
+        db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+        yield
+
+
+@contextmanager
+def locked(name: str, busy: str | None = None) -> Iterator[None]:
+    """A lock that dies with its process. With `busy`, refuse with that message and do not wait."""
+    path = home() / "locks" / name
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        file = path.open("w")
+    except OSError as error:
+        raise SetupError(
+            f"the arena cannot keep its data in {home()}: {error.strerror}. "
+            "Set ARENA_HOME to a folder that it can write."
+        ) from None
+    with file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | (fcntl.LOCK_NB if busy else 0))
+        except BlockingIOError:
+            raise SetupError(busy) from None
+        yield
+
+
+def intern(db: Database, text: str) -> int:
+    row = db.execute("SELECT id FROM texts WHERE text = ?", (text,)).fetchone()
+    row = row or db.execute("INSERT INTO texts (text) VALUES (?) RETURNING id", (text,)).fetchone()
+    return int(row[0])
+
+
+def text_of(db: Database, number: int) -> str:
+    return str(db.execute("SELECT text FROM texts WHERE id = ?", (number,)).fetchone()[0])

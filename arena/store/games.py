@@ -1,0 +1,111 @@
+"""Finds stored games, their faults and their replays."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from arena.errors import SetupError
+from arena.formats.packed import unpack_game
+from arena.formats.record import GameRecord, Player, Replay
+from arena.store.database import Database
+from arena.store.runs import Run, find_entry, get_run, list_entries
+
+GAME_COLUMNS = ("game", "left", "right", "winner", "reason", "turns", "setup", "fault", "detail")
+
+_FAULT = "FROM faults f WHERE f.run = g.run AND f.game = g.number"
+_WON = "(winner = 'left' AND left_slot = :bot OR winner = 'right' AND right_slot = :bot)"
+_OUTCOMES = {
+    "win": _WON,
+    "loss": f"winner != 'draw' AND NOT {_WON}",
+    "void": "winner IS NULL",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class GameFilter:
+    """With `bot`, a win, a loss and a fault are that bot's. `fault` may be `any`."""
+
+    bot: str | None = None
+    outcome: str | None = None
+    fault: str | None = None
+
+
+def game_id(run: Run, number: int) -> str:
+    return f"{run.name}/{number}"
+
+
+def list_games(
+    db: Database, run: Run, wanted: GameFilter, limit: int = -1, offset: int = 0
+) -> Iterator[dict[str, Any]]:
+    entries = list_entries(db, run)
+    where, values = _where(db, run, wanted)
+    first_fault = f"{_FAULT} ORDER BY stage = 'result' LIMIT 1"
+    rows = db.execute(
+        f"""SELECT number, left_slot, right_slot, winner, reason, turns, setup,
+            (SELECT kind {first_fault}), (SELECT detail {first_fault})
+        FROM games g WHERE {where} ORDER BY number LIMIT :limit OFFSET :offset""",
+        {**values, "limit": limit, "offset": offset},
+    )
+    return (
+        dict(
+            zip(
+                GAME_COLUMNS,
+                (game_id(run, number), entries[left].label, entries[right].label, *rest),
+                strict=True,
+            )
+        )
+        for number, left, right, *rest in rows
+    )
+
+
+def count_games(db: Database, run: Run, wanted: GameFilter) -> int:
+    where, values = _where(db, run, wanted)
+    return int(db.execute(f"SELECT count(*) FROM games g WHERE {where}", values).fetchone()[0])
+
+
+def _where(db: Database, run: Run, wanted: GameFilter) -> tuple[str, dict[str, Any]]:
+    values = {"run": run.id, "outcome": wanted.outcome, "fault": wanted.fault}
+    conditions = ["run = :run"]
+    if wanted.bot is not None:
+        values["bot"] = find_entry(list_entries(db, run), wanted.bot).slot
+        conditions.append(":bot IN (left_slot, right_slot)")
+    elif wanted.outcome in ("win", "loss"):
+        raise SetupError(f"a {wanted.outcome} is some bot's: name it with --bot")
+    if wanted.outcome:
+        conditions.append(_OUTCOMES.get(wanted.outcome, ":outcome IN (winner, reason)"))
+    if wanted.fault:
+        whose = "" if wanted.bot is None else "AND slot = :bot"
+        conditions.append(f"EXISTS (SELECT 1 {_FAULT} AND :fault IN (kind, 'any') {whose})")
+    return " AND ".join(conditions), values
+
+
+def load_replay(db: Database, game: str) -> Replay:
+    """`game` is `RUN/NUMBER`."""
+    name, _, digits = game.rpartition("/")
+    if not (name and digits.isdecimal() and len(digits) < 18):
+        raise SetupError(f"{game!r} is not a game: write RUN/NUMBER, as `arena games` lists them")
+    run = get_run(db, name)
+    slots, record = load_record(db, run, int(digits))
+    entries = list_entries(db, run)
+    left, right = (
+        Player(one.label, one.name, one.version, one.options)
+        for one in (entries[slot] for slot in slots)
+    )
+    return Replay({"left": left, "right": right}, record)
+
+
+def load_record(db: Database, run: Run, number: int) -> tuple[tuple[int, int], GameRecord]:
+    """The left and right bots' slots, and the game."""
+    row = db.execute(
+        """SELECT left_slot, right_slot, text, digest, packed FROM games
+        JOIN replays ON replays.id = replay JOIN texts ON texts.id = rules
+        WHERE run = ? AND number = ?""",
+        (run.id, number),
+    ).fetchone()
+    if row is None:
+        raise SetupError(f"the run {run.name!r} has no game {number}")
+    left, right, rules, digest, packed = row
+    try:
+        return (left, right), unpack_game(rules, packed, digest)
+    except ValueError as error:
+        raise SetupError(f"the stored game {game_id(run, number)} is damaged: {error}") from None

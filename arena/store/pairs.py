@@ -1,0 +1,107 @@
+"""Writes played pairs, each in one transaction, and reads them back in order."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from arena.formats.packed import PackedGame, PackedPair, half_points
+from arena.game.board import SIDES
+from arena.store.database import Database, intern, transaction
+from arena.store.runs import Run
+
+
+class PairKey(NamedTuple):
+    number: int
+    first: int
+    second: int
+    match_seed: int
+    match_pair: int
+
+
+class StoredPair(NamedTuple):
+    number: int
+    first: int
+    second: int
+    as_left: int | None  # the first bot's half points; None in a void pair
+    as_right: int | None
+    fresh: bool
+    turns: int
+    digests: bytes
+
+    @property
+    def points(self) -> int | None:
+        """From 0 to 4: its place among the five pair counts."""
+        if self.as_left is None or self.as_right is None:
+            return None
+        return self.as_left + self.as_right
+
+
+def add_pair(db: Database, run: Run, key: PairKey, games: PackedPair, seconds: float) -> StoredPair:
+    number, first, second, match_seed, match_pair = key
+    digests, turns = games[0].digest + games[1].digest, games[0].turns + games[1].turns
+    as_left, as_right = half_points(games) or (None, None)
+    with transaction(db):
+        fresh = not _played(db, run, first, second, digests) and not _played(
+            db, run, second, first, digests[32:] + digests[:32]
+        )
+        scores = (number, first, second, as_left, as_right, fresh, turns)
+        lineups = [intern(db, lineup) for lineup in games[0].lineups]
+        db.execute(
+            "INSERT INTO pairs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (run.id, *scores, *lineups, match_seed, match_pair, digests),
+        )
+        add_game(db, run, 2 * number, (first, second), games[0])
+        add_game(db, run, 2 * number + 1, (second, first), games[1])
+        db.execute(
+            "UPDATE runs SET pairs = pairs + 1, seconds = seconds + ? WHERE id = ?",
+            (seconds, run.id),
+        )
+    return StoredPair(*scores, digests)
+
+
+def _played(db: Database, run: Run, first: int, second: int, digests: bytes) -> bool:
+    query = """SELECT 1 FROM pairs INDEXED BY pairs_by_play WHERE run = ? AND first = ?
+        AND second = ? AND substr(digests, 29, 8) = ? AND digests = ? LIMIT 1"""
+    return bool(db.execute(query, (run.id, first, second, digests[28:36], digests)).fetchone())
+
+
+def add_game(db: Database, run: Run, number: int, slots: tuple[int, int], game: PackedGame) -> None:
+    """`slots` are the left bot's and the right bot's."""
+    replay = db.execute(
+        "INSERT INTO replays (rules, digest, packed) VALUES (?, ?, ?)",
+        (intern(db, game.rules), game.digest, game.packed),
+    ).lastrowid
+    winner, reason = (game.outcome.winner, game.outcome.reason) if game.outcome else (None, None)
+    db.execute(
+        "INSERT INTO games VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        (run.id, number, *slots, winner, reason, game.turns, game.setup, replay),
+    )
+    for fault in game.faults:
+        slot = slots[SIDES.index(fault.side)]
+        db.execute(
+            "INSERT INTO faults VALUES (?, ?, ?, ?, ?, ?, ?)",
+            (run.id, number, slot, fault.kind, fault.stage, fault.turn, fault.detail),
+        )
+    db.executemany(
+        "INSERT INTO turn_times VALUES (?, ?, ?, ?)"
+        " ON CONFLICT DO UPDATE SET turns = turns + excluded.turns",
+        [
+            (run.id, slot, micros, turns)
+            for slot, times in zip(slots, game.times, strict=True)
+            for micros, turns in times.items()
+        ],
+    )
+
+
+def list_pairs(db: Database, run: Run, first: int = 0, count: int = -1) -> Iterator[StoredPair]:
+    rows = db.execute(
+        "SELECT number, first, second, as_left, as_right, fresh, turns, digests FROM pairs"
+        " WHERE run = ? AND number >= ? ORDER BY number LIMIT ?",
+        (run.id, first, count),
+    )
+    return map(StoredPair._make, rows)
+
+
+def next_pair(db: Database, run: Run) -> int:
+    """Pairs are stored in schedule order, so this is where a run goes on."""
+    (last,) = db.execute("SELECT max(number) FROM pairs WHERE run = ?", (run.id,)).fetchone()
+    return 0 if last is None else int(last) + 1

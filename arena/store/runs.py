@@ -1,0 +1,150 @@
+"""Runs and their entrants."""
+
+import json
+from contextlib import AbstractContextManager
+from dataclasses import asdict, dataclass, field
+from datetime import UTC, datetime
+from typing import Any, Literal
+
+from arena.errors import SetupError, suggest
+from arena.formats.text import quote
+from arena.store.database import Database, locked, transaction
+
+Status = Literal["active", "benched", "broken", "removed"]
+
+_MAX_NAME = 100
+
+
+@dataclass(slots=True)
+class Run:
+    id: int
+    name: str
+    kind: str
+    created: str
+    seed: int
+    settings: dict[str, Any]
+    findings: dict[str, Any]
+    finished: bool
+    pairs: int
+    seconds: float
+
+
+@dataclass(slots=True)
+class Entry:
+    """A bot in a run. `content` and `options` are its identity."""
+
+    label: str
+    name: str
+    version: str | None
+    text: str  # names it on the command line
+    content: str
+    options: dict[str, Any] = field(default_factory=dict)
+    features: list[str] = field(default_factory=list)
+    overrides: dict[str, str] = field(default_factory=dict)  # from --set
+    slot: int = 0
+    status: Status = "active"
+    reason: str = ""
+
+
+def check_name(name: str) -> None:
+    if not (0 < len(name) <= _MAX_NAME and name.isprintable()):
+        raise SetupError(f"a name is 1 to {_MAX_NAME} printable characters, not {quote(name)}")
+
+
+def create_run(
+    db: Database, name: str | None, kind: str, seed: int, settings: dict[str, Any]
+) -> Run:
+    """Without a name, it gets the first free one like `match-7`."""
+    with transaction(db):
+        if name is None:
+            last = db.execute("SELECT seq FROM sqlite_sequence WHERE name = 'runs'").fetchone()
+            number = last[0] + 1 if last else 1
+            while find_run(db, f"{kind}-{number}"):
+                number += 1
+            name = f"{kind}-{number}"
+        elif find_run(db, name):
+            raise SetupError(f"another command has just started a run named {name!r}")
+        db.execute(
+            "INSERT INTO runs (name, kind, created, seed, settings) VALUES (?, ?, ?, ?, ?)",
+            (name, kind, now(), seed, json.dumps(settings)),
+        )
+        return get_run(db, name)
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+def find_run(db: Database, name: str) -> Run | None:
+    check_name(name)
+    row = db.execute("SELECT * FROM runs WHERE name = ?", (name,)).fetchone()
+    return _run(row) if row else None
+
+
+def get_run(db: Database, name: str) -> Run:
+    if run := find_run(db, name):
+        return run
+    names = [run.name for run in list_runs(db)]
+    raise SetupError(f"no run is named {name!r}. {suggest(name, names)}")
+
+
+def list_runs(db: Database) -> list[Run]:
+    return [_run(row) for row in db.execute("SELECT * FROM runs ORDER BY id DESC")]
+
+
+def _run(row: Any) -> Run:
+    number, name, kind, created, seed, settings, findings, finished, pairs, seconds = row
+    settings, findings = json.loads(settings), json.loads(findings)
+    return Run(
+        number, name, kind, created, seed, settings, findings, bool(finished), pairs, seconds
+    )
+
+
+def save_run(db: Database, run: Run) -> None:
+    db.execute(
+        "UPDATE runs SET settings = ?, findings = ?, finished = ? WHERE id = ?",
+        (json.dumps(run.settings), json.dumps(run.findings), run.finished, run.id),
+    )
+
+
+def hold(run: Run) -> AbstractContextManager[None]:
+    """Only one command at a time may change a run."""
+    return locked(f"run-{run.id}", busy=f"another command is playing the run {run.name!r}")
+
+
+def delete_run(db: Database, run: Run) -> None:
+    with transaction(db):
+        db.execute(
+            "DELETE FROM replays WHERE id IN (SELECT replay FROM games WHERE run = ?)", (run.id,)
+        )
+        db.execute("DELETE FROM runs WHERE id = ?", (run.id,))
+
+
+def save_entry(db: Database, run: Run, entry: Entry) -> None:
+    details = asdict(entry)
+    columns = [details.pop(key) for key in ("slot", "label", "status", "reason")]
+    db.execute(
+        "REPLACE INTO entrants (run, slot, label, status, reason, details)"
+        " VALUES (?, ?, ?, ?, ?, ?)",
+        (run.id, *columns, json.dumps(details)),
+    )
+
+
+def list_entries(db: Database, run: Run) -> list[Entry]:
+    """In slot order, so that `entries[slot]` finds one."""
+    rows = db.execute(
+        "SELECT slot, label, status, reason, details FROM entrants WHERE run = ? ORDER BY slot",
+        (run.id,),
+    )
+    return [
+        Entry(slot=slot, label=label, status=status, reason=reason, **json.loads(details))
+        for slot, label, status, reason, details in rows
+    ]
+
+
+def find_entry(entries: list[Entry], label: str) -> Entry:
+    for entry in entries:
+        if entry.label == label:
+            return entry
+    labels = [entry.label for entry in entries]
+    raise SetupError(f"no bot in this run is labelled {label!r}. {suggest(label, labels)}")

@@ -1,0 +1,143 @@
+"""A run's games summed up in SQL, so that a million of them never pass through Python."""
+
+import hashlib
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from arena.store.database import Database
+from arena.store.runs import Run
+
+Counts = list[int]  # pairs in which the first bot took 0, ½, 1, 1½ and 2 points
+Score = list[int]  # losses, draws and wins
+
+
+def _scores() -> dict[tuple[int, int | str], Score]:
+    return defaultdict(lambda: [0, 0, 0])
+
+
+@dataclass(slots=True)
+class Totals:
+    games: int = 0
+    turns: int = 0
+    void_pairs: int = 0
+    repeated_pairs: int = 0
+    # By the two slots. Only fresh pairs are evidence.
+    evidence: dict[tuple[int, int], Counts] = field(
+        default_factory=lambda: defaultdict(lambda: [0] * 5)
+    )
+    against: dict[tuple[int, int | str], Score] = field(default_factory=_scores)
+    by_side: dict[tuple[int, int | str], Score] = field(default_factory=_scores)
+
+
+def sum_pairs(db: Database, run: Run, without: Collection[int] = (), before: int = 2**62) -> Totals:
+    """Leaves out the games of the slots in `without`, and pairs from number `before` on."""
+    totals = Totals()
+    rows = db.execute(
+        f"""SELECT first, second, as_left, as_right, fresh, count(*), sum(turns)
+        FROM pairs NOT INDEXED WHERE run = ? AND number < ? {_leaving_out(without)}
+        GROUP BY (first << 20 | second) << 8 | ifnull(as_left * 3 + as_right, 9) << 1 | fresh""",
+        (run.id, before),
+    )
+    for first, second, as_left, as_right, fresh, pairs, turns in rows:
+        if as_left is None:
+            totals.void_pairs += pairs
+            continue
+        totals.games += 2 * pairs
+        totals.turns += turns
+        if fresh:
+            totals.evidence[first, second][as_left + as_right] += pairs
+        else:
+            totals.repeated_pairs += pairs
+        for side, other, taken in ("left", "right", as_left), ("right", "left", as_right):
+            totals.against[first, second][taken] += pairs
+            totals.against[second, first][2 - taken] += pairs
+            totals.by_side[first, side][taken] += pairs
+            totals.by_side[second, other][2 - taken] += pairs
+    return totals
+
+
+def sum_lineups(
+    db: Database, run: Run, without: Collection[int] = ()
+) -> dict[tuple[int, int | str], Score]:
+    """Each bot's score with each lineup that it commanded."""
+    scores, texts = _scores(), dict(db.execute("SELECT id, text FROM texts"))
+    # The second bot is right in the first game, and takes what the first bot did not.
+    for bot, with_left, with_right in (
+        ("first", "as_left", "as_right"),
+        ("second", "2 - as_right", "2 - as_left"),
+    ):
+        rows = db.execute(
+            f"""SELECT {bot}, left_lineup, right_lineup, {with_left}, {with_right}, count(*)
+            FROM pairs NOT INDEXED WHERE run = ? AND as_left IS NOT NULL {_leaving_out(without)}
+            GROUP BY {bot} << 4 | as_left * 3 + as_right, left_lineup, right_lineup""",
+            (run.id,),
+        )
+        for slot, left, right, taken_left, taken_right, pairs in rows:
+            scores[slot, texts[left]][taken_left] += pairs
+            scores[slot, texts[right]][taken_right] += pairs
+    return scores
+
+
+def _leaving_out(slots: Collection[int]) -> str:
+    listed = ", ".join(str(int(slot)) for slot in slots)
+    return f"AND first NOT IN ({listed}) AND second NOT IN ({listed})" if slots else ""
+
+
+def run_digest(db: Database, run: Run) -> str:
+    digest = hashlib.sha256()
+    for (pair,) in db.execute("SELECT digests FROM pairs WHERE run = ? ORDER BY number", (run.id,)):
+        digest.update(pair)
+    return digest.hexdigest()
+
+
+def turn_times(db: Database, run: Run) -> dict[int, tuple[float, float]]:
+    """Each bot's median and worst turn, in milliseconds."""
+    rows = db.execute(
+        """SELECT slot, min(micros) FILTER (WHERE 2 * so_far >= total), max(micros) FROM (
+            SELECT slot, micros, sum(turns) OVER (PARTITION BY slot ORDER BY micros) AS so_far,
+                sum(turns) OVER (PARTITION BY slot) AS total
+            FROM turn_times WHERE run = ?
+        ) GROUP BY slot""",
+        (run.id,),
+    )
+    return {slot: (median / 1000, worst / 1000) for slot, median, worst in rows}
+
+
+def count_faults(db: Database, run: Run) -> dict[int, Counter[str]]:
+    counts: dict[int, Counter[str]] = defaultdict(Counter)
+    query = "SELECT slot, kind, count(*) FROM faults WHERE run = ? GROUP BY slot, kind"
+    for slot, kind, count in db.execute(query, (run.id,)):
+        counts[slot][kind] = count
+    return counts
+
+
+def count_games_played(db: Database, run: Run) -> Counter[int]:
+    played: Counter[int] = Counter()
+    query = "SELECT first, second, count(*) FROM pairs WHERE run = ? GROUP BY first, second"
+    for first, second, pairs in db.execute(query, (run.id,)):
+        played.update({first: 2 * pairs, second: 2 * pairs})
+    return played
+
+
+class StoredForfeit(NamedTuple):
+    game: int
+    slot: int
+    kind: str
+    turn: int
+    detail: str
+    first: int
+    second: int
+    match_seed: int
+    match_pair: int
+
+
+def list_forfeits(db: Database, run: Run) -> Iterator[StoredForfeit]:
+    rows = db.execute(
+        """SELECT game, slot, kind, turn, detail, first, second, match_seed, match_pair
+        FROM faults CROSS JOIN pairs ON pairs.run = faults.run AND number = game / 2
+        WHERE faults.run = ? AND stage != 'result' AND as_left IS NOT NULL ORDER BY game""",
+        (run.id,),
+    )
+    return map(StoredForfeit._make, rows)

@@ -1,0 +1,138 @@
+"""A run that is stopped, in any way, goes on to the games of an unbroken one."""
+
+import resource
+import signal
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from harness import (
+    arena,
+    arena_json,
+    eventually,
+    refused,
+    short_games,
+    start_arena,
+    write,
+    write_bot,
+)
+
+# Plays at random, and stalls in its eighth game for as long as the file `stall` exists.
+STALLS = """
+global games
+games += not hasattr(self, "seen")
+self.seen = True
+while games > 7 and os.path.exists("stall"):
+    open("stalled", "w").close()
+    time.sleep(0.05)
+return [Move(*self.rng.choice(state.legal_moves())), End()]
+"""
+
+
+def stalling_league():
+    bot = write_bot("b.py", STALLS, top="games = 0")
+    return ("league", bot, "ninja", "random", "--games", 16, "--seed", 5, "--turn-ms", 0)
+
+
+def stored_pairs():
+    with closing(sqlite3.connect(".arena/arena.db")) as db:
+        return db.execute("SELECT sum(pairs) FROM runs").fetchone()[0]
+
+
+def stalled(*args):
+    Path("stall").touch()
+    run = start_arena(*args)
+    eventually(Path("stalled").exists)
+    eventually(stored_pairs)
+    return run
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
+def test_a_stopped_league_resumes_with_other_jobs(number):
+    league = (*stalling_league(), *short_games(30))
+    run = stalled(*league, "--name", "my league", "--jobs", 2)
+    run.send_signal(number)
+    _, errors = run.communicate()
+    if number == signal.SIGINT:
+        assert run.returncode == 130
+        assert "arena league --name 'my league'" in errors
+    partial = arena_json("show", "my league")
+    assert 0 < partial["games"] < 48
+    assert (partial["finished"], partial["forfeits"]) == (False, [])
+    Path("stall").unlink()
+    resumed = arena_json("league", "--name", "my league", "--jobs", 1)
+    unbroken = arena_json(*league)
+    assert (resumed["games"], resumed["digest"]) == (48, unbroken["digest"])
+    assert resumed["cross_table"] == unbroken["cross_table"]
+
+
+def test_two_commands_share_a_store_but_not_a_run():
+    league = (*stalling_league(), "--name", "x")
+    run = stalled(*league)
+    assert "another command" in refused(*league)
+    assert "another command" in refused("delete", "x")
+    assert arena_json("match", "ninja", "random", "--games", 4)["games"] == 4
+    Path("stall").unlink()
+    run.communicate()
+    assert run.returncode == 0
+    assert [one["games"] for one in arena_json("runs")["runs"]] == [4, 48]
+
+
+def test_more_games_extend_a_league_and_the_seed_is_kept():
+    league = ("league", "ninja", "random", "offensive")
+    seed = arena_json(*league, "--games", 2, "--name", "x")["seed"]
+    longer = arena_json(*league, "--games", 6, "--name", "x")
+    assert longer["digest"] == arena_json(*league, "--games", 6, "--seed", seed)["digest"]
+    assert arena_json("show", "x") == longer
+
+
+def test_settings_that_differ_are_refused_by_name():
+    bot, rules = write_bot("b.py", top="import helper"), write("r.toml", "turn_limit = 9")
+    write("helper.py", "")
+    before = arena_json("league", bot, "random", "--name", "x", "--games", 4, "--rules", rules)
+    again = ("league", "--name", "x")
+    for flags in ("--seed", 1), ("--turn-ms", 5), ("--rules", "field"), ("--setups", "placement"):
+        assert flags[0] in refused(*again, *flags)
+    assert "--set" in refused(*again, "--set", "b.n=1")
+    assert "--games" in refused(*again, "--games", 2)
+    assert "ninja" in refused(*again, bot, "ninja")
+    assert "league" in refused("match", bot, "random", "--name", "x")
+    write("r.toml", "turn_limit = 10")
+    assert "--rules" in refused(*again, "--rules", rules)
+    write("helper.py", "improved = True")
+    assert "the files of b (./b.py) have changed" in refused(*again, "--games", 8)
+    assert arena_json("show", "x") == before
+
+
+def test_an_edit_during_a_run_is_never_mixed_in():
+    bot = write_bot("b.py", "print('# edit', file=open(__file__, 'a')); os._exit(1)")
+    assert "changed during the run" in refused("match", bot, "random", "--games", 2)
+
+
+def test_a_full_disk_is_a_clear_error_and_loses_nothing():
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (400_000, 400_000))
+
+    league = ("league", "ninja", "random", "--games", 100, "--seed", 1)
+    errors = arena(*league, "--name", "x", status=4, preexec_fn=limit).stderr
+    assert "disk full" in errors
+    assert "Traceback" not in errors
+    assert 0 < arena_json("show", "x")["games"] < 100
+    assert arena_json(*league, "--name", "x")["digest"] == arena_json(*league)["digest"]
+
+
+def test_a_cap_of_ten_million_games_starts_at_once():
+    run = stalled(*stalling_league(), "--games", 10_000_000)
+    run.terminate()
+    run.communicate()
+    assert run.returncode == 130
+
+
+def test_a_sequential_match_stops_at_the_same_pair_whatever_the_jobs():
+    match = ("match", "offensive", "random", "--sprt", 0, 100, "--seed", 1)
+    one, two = (arena_json(*match, "--jobs", jobs, "--name", jobs) for jobs in (1, 2))
+    assert one["sprt"]["decision"] == "H1"
+    assert one["games"] < 60
+    assert one["digest"] == two["digest"] == arena_json(*match, "--name", 1)["digest"]
