@@ -23,7 +23,7 @@ lint: .venv/installed-dev
 # Pins the newest versions that pyproject.toml allows.
 lock:
 	$(PYTHON) -m venv --clear build/lock
-	build/lock/bin/pip install --quiet --editable ".[dev]"
+	build/lock/bin/pip install --quiet --editable ".[dev,mlflow]"
 	build/lock/bin/pip freeze --exclude-editable > requirements.lock
 
 clean:
@@ -38,5 +38,5 @@ $(BIN)/python:
 	@touch $@
 
 .venv/installed-dev: pyproject.toml requirements.lock | $(BIN)/python
-	$(PIP) --editable ".[dev]"
+	$(PIP) --editable ".[dev,mlflow]"
 	@touch $@ .venv/installed

@@ -1,0 +1,30 @@
+"""The `arena_gate` fixture. pytest loads this in every project, so its imports wait for a call."""
+
+from collections.abc import Callable
+from os import PathLike, fspath
+from typing import Any
+
+import pytest
+
+
+@pytest.fixture(scope="session")
+def arena_gate() -> Callable[..., dict[str, Any]]:
+    """`arena_gate(bot, **flags)` runs `arena regress`, and fails the test unless the bot passes."""
+    return _gate
+
+
+def _gate(bot: str | PathLike[str], **flags: Any) -> dict[str, Any]:
+    __tracebackhide__ = True
+    from arena import api
+    from arena.formats.text import printable
+    from arena.reports.wording import explain_gate
+
+    try:
+        summary = api.regress(fspath(bot), **flags)
+    except api.SetupError as error:
+        problem = printable("\n".join([f"Error: {error}", *getattr(error, "__notes__", ())]))
+    else:
+        if summary["verdict"] == "pass":
+            return summary
+        problem = explain_gate(summary)
+    pytest.fail(problem, pytrace=False)
