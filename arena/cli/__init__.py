@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from arena import __version__
-from arena.cli import bots, games, ladder, league, match, replay, runs, stats
+from arena.cli import bots, games, ladder, league, match, replay, runs, setups, stats
 from arena.cli.output import say
 from arena.errors import ArenaError, SetupError
 
@@ -67,6 +67,7 @@ for _command in (
     runs.export,
     runs.runs,
     runs.show,
+    setups.setups,
     stats.stats,
 ):
     main.add_command(_command)

@@ -1,0 +1,163 @@
+"""`arena setups`"""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from arena.cli.flags import json_flag, name_flag, playing_flags
+from arena.cli.output import count, say, say_json, say_table
+from arena.cli.setups_view import describe, say_analysis, say_scenario
+from arena.errors import SetupError, suggest
+from arena.formats.text import one_line, quote
+from arena.league.settings import draw_seed, given
+
+_FILE = click.Path(dir_okay=False, path_type=Path)
+_force = click.option("--force", is_flag=True, help="Replace the file if it exists.")
+_rules = click.option("--rules", metavar="NAME|FILE", help="Replaces the suite's rules.")
+
+
+@click.group()
+def setups() -> None:
+    """List, draw, make and test suites of setups."""
+
+
+@setups.command("list")
+@json_flag
+def list_suites(as_json: bool) -> None:
+    """List the shipped suites."""
+    from arena.formats.shipped import shipped
+    from arena.formats.suite_files import find_suite
+
+    rows = [describe(find_suite(name)) for name in shipped("suites")]
+    if as_json:
+        say_json({"suites": rows})
+    else:
+        keys = "suite", "count", "description"
+        say_table(["Suite", ">Setups", ""], [[row[key] for key in keys] for row in rows])
+
+
+@setups.command()
+@click.argument("source", metavar="SUITE")
+@click.argument("names", nargs=-1, metavar="[SETUP]...")
+@_rules
+@json_flag
+def show(source: str, names: tuple[str, ...], rules: str | None, as_json: bool) -> None:
+    """Draw a suite's setups, or only the named ones."""
+    from arena.formats.record import dump_setup
+    from arena.formats.wire import dump_rules
+    from arena.gate.suites import find_fixed_suite
+
+    suite = find_fixed_suite(source, rules)
+    known = {one.setup.name: one for one in suite.scenarios}
+    for name in names:
+        if name not in known:
+            raise SetupError(f"{source} has no setup {quote(name)}. {suggest(name[:80], known)}")
+    shown = [known[name] for name in names or known]
+    if as_json:
+        rows = [{"rules": dump_rules(one.rules), "setup": dump_setup(one.setup)} for one in shown]
+        say_json({**describe(suite), "setups": rows})
+        return
+    seed = "" if suite.seed is None else f", seed {suite.seed}"
+    say(f"{suite.name}: {count(len(known), 'setup')}{seed}. {one_line(suite.description)}".strip())
+    for one in shown:
+        say_scenario(one)
+
+
+@setups.command()
+@click.argument("path", metavar="FILE", type=_FILE)
+@click.option("--count", type=int, help="Setups.  [default: 20, or one for each lineup]")
+@click.option("--team-size", default=3, show_default=True, help="Units on each side.")
+@click.option("--all-lineups", is_flag=True, help="Every lineup in turn, not random ones.")
+@click.option("--squares/--no-squares", default=True, help="Fix squares, or leave them to bots.")
+@click.option("--rules", default="classic", show_default=True, metavar="NAME|FILE")
+@click.option("--seed", type=int, help="Makes the same suite again.  [default: drawn, and printed]")
+@_force
+@json_flag
+def generate(
+    path: Path, rules: str, seed: int | None, force: bool, as_json: bool, **shape: Any
+) -> None:
+    """Write a suite of random setups, no two alike."""
+    from arena.formats.rule_files import find_rules
+    from arena.formats.suite_writer import write_suite
+    from arena.gate.suites import generate_suite
+
+    seed = draw_seed() if seed is None else seed
+    suite = generate_suite(path.stem, find_rules(rules), seed, **shape)
+    write_suite(suite, path, overwrite=force)
+    if as_json:
+        say_json({**describe(suite), "output": str(path)})
+    else:
+        say(f"Wrote {count(len(suite.scenarios), 'setup')} to {path}, from seed {seed}.")
+
+
+@setups.command()
+@click.argument("sources", nargs=-1, required=True, metavar="SUITE...")
+@_rules
+@json_flag
+def check(sources: tuple[str, ...], rules: str | None, as_json: bool) -> None:
+    """Check that suites can be played, and warn of setups that repeat."""
+    from arena.gate.suites import find_duplicates, find_fixed_suite
+
+    rows = []
+    for source in sources:
+        row: dict[str, Any] = {"suite": source, "count": None, "error": None, "duplicates": []}
+        rows.append(row)
+        try:
+            suite = find_fixed_suite(source, rules)
+        except SetupError as error:
+            row["error"] = str(error)
+            say(f"Error: {error}", err=True)
+            continue
+        row["count"] = len(suite.scenarios)
+        for name, earlier in find_duplicates(suite):
+            row["duplicates"].append({"setup": name, "repeats": earlier})
+            say(f"Warning: {source}: setup {name!r} repeats {earlier!r}", err=True)
+        if not as_json:
+            say(f"{source} is valid: {count(row['count'], 'setup')}.")
+    if as_json:
+        say_json({"suites": rows})
+    if any(row["error"] for row in rows):
+        raise click.exceptions.Exit(1)
+
+
+@setups.command()
+@click.argument("source", metavar="SUITE")
+@click.argument("bots", nargs=-1, metavar="[BOT]...")
+@click.option("--rounds", type=int, help="Pairs of each setup, for each pairing.  [default: 30]")
+@click.option("--output", "-o", type=_FILE, help="Write the suite without those setups.")
+@_force
+@name_flag
+@playing_flags
+@json_flag
+def analyse(
+    source: str,
+    bots: tuple[str, ...],
+    output: Path | None,
+    force: bool,
+    as_json: bool,
+    **flags: Any,
+) -> None:
+    """Find the setups that the side decides rather than the bot.
+
+    The bots play a league on SUITE, by default with its seed. One bot plays itself; with none,
+    offensive plays ninja.
+    """
+    from arena.cli.progress import TerminalObserver
+    from arena.formats.suite_writer import require_free, write_suite
+    from arena.gate.suites_analysis import analyse_suite, decided, without_decided
+
+    if flags["setups"] is not None:
+        raise click.UsageError("the suite is the first argument: leave out --setups")
+    if output:
+        require_free(output, force)
+    with TerminalObserver() as observer:
+        suite, analysis = analyse_suite(source, bots, given(flags), observer)
+    if as_json:
+        say_json(analysis)
+    else:
+        say_analysis(analysis, len(decided(analysis)))
+    if output:
+        kept = without_decided(suite, analysis)
+        write_suite(kept, output, overwrite=force)
+        say(f"Wrote {count(len(kept.scenarios), 'setup')} to {output}.", err=as_json)

@@ -1,0 +1,108 @@
+"""Finds the setups that the side decides rather than the bot. The rule is in docs/setups.md."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from scipy.stats import binom
+
+from arena.catalog.fields import expand
+from arena.errors import SetupError
+from arena.formats.suite import Suite
+from arena.gate.suites import find_fixed_suite
+from arena.league.observer import Observer
+from arena.league.running import run_league
+from arena.league.settings import MAX_GAMES, require
+from arena.league.summaries import Summary
+from arena.store.database import open_store
+from arena.store.games import GameFilter, list_games
+from arena.store.runs import find_run, get_run
+
+_ALPHA = 0.05
+_BOTS = ("offensive", "ninja")
+_ROUNDS = 30
+
+
+def analyse_suite(
+    setups: str, bots: Sequence[str], given: Mapping[str, Any], observer: Observer
+) -> tuple[Suite, Summary]:
+    """`given` has a league's flags, but `rounds` of the suite in place of `games`."""
+    suite = find_fixed_suite(setups, given.get("rules"))
+    flags, field = {**given, "setups": setups}, [text for bot in bots for text in expand(bot)]
+    with open_store() as db:
+        stored = "name" in flags and find_run(db, flags["name"])
+    if not stored:  # a run that goes on keeps its own
+        flags = {"rounds": _ROUNDS, **({} if suite.seed is None else {"seed": suite.seed}), **flags}
+        field = field or list(_BOTS)
+    if "rounds" in flags:
+        per_round = 2 * len(suite.scenarios)
+        require("--rounds", flags["rounds"], 1, MAX_GAMES // per_round)
+        flags["games"] = flags.pop("rounds") * per_round
+    league = run_league(field * 2 if len(field) == 1 else field, flags, observer)
+    tallies = _tally(league["name"])
+    rows = [
+        {"setup": one.setup.name, **judge(tallies[one.setup.name], len(suite.scenarios))}
+        for one in suite.scenarios
+    ]
+    if untested := sum(row["verdict"] == "untested" for row in rows):
+        observer.warn(
+            f"{untested} of {len(rows)} setups have too few pairs without a forfeit to be judged. "
+            "Play more --rounds."
+        )
+    return suite, {
+        "suite": suite.name,
+        **{key: league[key] for key in ("name", "seed", "games")},
+        "bots": [row["bot"] for row in league["standings"]],
+        "setups": rows,
+    }
+
+
+def _tally(name: str) -> defaultdict[str, Counter[str]]:
+    """Repeated pairs count: the dice are new, and that they change nothing is the finding."""
+    tallies: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    with open_store() as db:
+        games = list_games(db, get_run(db, name), GameFilter())
+        for first, second in zip(games, games, strict=True):
+            if {first["reason"], second["reason"]} & {"forfeit", None}:
+                kind = "forfeited"
+            elif first["winner"] == second["winner"] != "draw":
+                kind = first["winner"]
+            else:
+                kind = "other"
+            tallies[first["setup"]][kind] += 1
+    return tallies
+
+
+def judge(tally: Counter[str], setups: int) -> Summary:
+    """`left` and `right` count the pairs in which that side won both games.
+
+    On a fair setup those are equally likely, so neither has a chance above a half, whoever plays.
+    Bonferroni's correction covers both sides of every setup.
+    """
+    left, right = tally["left"], tally["right"]
+    pairs = left + right + tally["other"]
+
+    def corrected(sweeps: int) -> float:
+        return min(1.0, 2 * setups * float(binom.sf(sweeps - 1, pairs, 0.5)))
+
+    p = corrected(max(left, right))
+    if p <= _ALPHA:
+        verdict = "left" if left > right else "right"
+    else:
+        verdict = "open" if corrected(pairs) <= _ALPHA else "untested"
+    counts = {"pairs": pairs, "left": left, "right": right, "forfeited": tally["forfeited"]}
+    return {**counts, "p": p, "verdict": verdict}
+
+
+def decided(analysis: Summary) -> list[Summary]:
+    return [row for row in analysis["setups"] if row["verdict"] in ("left", "right")]
+
+
+def without_decided(suite: Suite, analysis: Summary) -> Suite:
+    dropped = {row["setup"] for row in decided(analysis)}
+    kept = tuple(one for one in suite.scenarios if one.setup.name not in dropped)
+    if not kept:
+        raise SetupError("the side decides every setup, so there is no suite to write")
+    description = f"The setups of {suite.name!r} that the side was not found to decide"
+    return replace(suite, scenarios=kept, description=description)

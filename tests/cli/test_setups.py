@@ -1,0 +1,108 @@
+from pathlib import Path
+
+import pytest
+
+from arena.formats.suite_files import find_suite
+from harness import arena, arena_json, refused, write, write_bot
+
+MIXED = """
+    seed = 5
+    [[setup]]
+    name = "mirror"
+    lineup = ["assassin"]
+    left.squares = [[1, 2]]
+    right.squares = [[4, 2]]
+    [[setup]]
+    name = "lopsided"
+    left.lineup = ["archer"]
+    right.lineup = ["black_belt", "assassin", "assassin"]
+    [[setup]]
+    name = "archers"
+    lineup = ["archer"]
+    left.squares = [[0, 0]]
+    right.squares = [[5, 5]]
+"""
+
+
+def test_list_and_show():
+    counts = {row["suite"]: row["count"] for row in arena_json("setups", "list")["suites"]}
+    assert counts["regression-1"] == 70
+    assert "variety-1" in arena("setups", "list").stdout
+    drawn = arena("setups", "show", write("mixed.toml", MIXED)).stdout
+    assert " 2  .   L0  .   .   R1  .\n" in drawn
+    assert " 5  ?   ?   .   .   ?   ?\n" in drawn
+    assert "R3 assassin placed by its bot" in drawn
+    (shown,) = arena_json("setups", "show", "smoke", "raiders")["setups"]
+    assert shown["setup"]["name"] == "raiders"
+    assert "raiders" in refused("setups", "show", "smoke", "raider")
+    assert "no fixed setups" in refused("setups", "show", "random")
+
+
+def test_generate_repeats_from_its_seed_and_overwrites_only_if_asked():
+    command, path = ("setups", "generate", "a.toml", "--rules", "field"), Path("a.toml")
+    seed = arena_json(*command)["seed"]
+    first = path.read_text()
+    assert "--force" in refused(*command)
+    assert path.read_text() == first
+    arena(*command, "--force", "--seed", seed ^ 1)
+    assert find_suite("a.toml").scenarios[0].rules.width == 10
+    assert path.read_text().partition("[[setup]]")[2] != first.partition("[[setup]]")[2]
+    arena(*command, "--force", "--seed", seed)
+    assert path.read_text() == first
+
+
+@pytest.mark.parametrize(
+    ("args", "message"),
+    [
+        ("a.toml --count 0", "--count is 0"),
+        ("a.toml --team-size 7 --rules corridor", "from 1 to 6"),
+        ("a.toml --all-lineups --count 9", "35 lineups"),
+        ("a.toml --no-squares --team-size 1", "only 5 different"),
+        ("a", "must end in .toml"),
+        ("absent/a.toml", "no folder absent"),
+    ],
+)
+def test_generate_refuses(args, message):
+    assert message in refused("setups", "generate", *args.split())
+    assert not list(Path().iterdir())
+
+
+def test_check_reports_every_file():
+    one = '[[setup]]\nlineup = ["archer", "bomber"]\n'
+    other_rules = one + "rules.classes.archer.hp = 1\n"
+    twice = write("twice.toml", one + other_rules + '[[setup]]\nlineup = ["bomber", "archer"]\n')
+    assert "setup '3' repeats '1'" in arena("setups", "check", twice).stderr
+    bad = write("bad.toml", one.replace("archer", "archr"))
+    first, second = arena_json("setups", "check", bad, twice, status=1)["suites"]
+    assert "archr" in first["error"]
+    assert (second["error"], second["duplicates"]) == (None, [{"setup": "3", "repeats": "1"}])
+
+
+def verdicts(analysis):
+    return [row["verdict"] for row in analysis["setups"]]
+
+
+def test_analyse_drops_only_the_unfair_setup():
+    command = "setups", "analyse", write("mixed.toml", MIXED), "--name", "study", "--jobs", 1
+    early = arena(*command, "offensive", "--rounds", 2)
+    assert "3 of 3 setups have too few pairs" in early.stderr
+    analysis = arena_json(*command, "--rounds", 20, "--output", "open.toml")
+    assert verdicts(analysis) == ["open", "right", "open"]
+    assert (analysis["games"], analysis["seed"], analysis["setups"][1]["right"]) == (120, 5, 20)
+    whole, kept = find_suite("mixed.toml"), find_suite("open.toml")
+    assert (kept.scenarios, kept.seed) == (whole.scenarios[::2], 5)
+    assert "right decides" in arena(*command).stdout
+
+
+def test_forfeits_do_not_count_against_a_setup():
+    act = "if state.actor.side == 'left':\n    return Move((99, 99))\nreturn End()"
+    suite = write("one.toml", '[[setup]]\nlineup = ["archer"]\n')
+    analysis = arena_json("setups", "analyse", suite, write_bot("bad.py", act), "--rounds", 1)
+    (row,) = analysis["setups"]
+    assert (row["verdict"], row["forfeited"], row["right"]) == ("untested", 1, 0)
+
+
+def test_analyse_refuses_to_overwrite_before_it_plays():
+    suite = write("mixed.toml", MIXED)
+    assert "--force" in refused("setups", "analyse", suite, "--output", suite)
+    assert arena_json("runs")["runs"] == []
