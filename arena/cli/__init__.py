@@ -9,7 +9,19 @@ from typing import Any
 import click
 
 from arena import __version__
-from arena.cli import bots, games, ladder, league, match, replay, runs, setups, stats
+from arena.cli import (
+    bots,
+    games,
+    gate,
+    ladder,
+    league,
+    match,
+    positions,
+    replay,
+    runs,
+    setups,
+    stats,
+)
 from arena.cli.output import say
 from arena.errors import ArenaError, SetupError
 
@@ -59,9 +71,13 @@ def main() -> None:
 for _command in (
     bots.bots,
     games.games,
+    gate.regress,
+    gate.release,
+    gate.releases,
     ladder.ladder,
     league.league,
     match.match,
+    positions.positions,
     replay.replay,
     runs.delete,
     runs.export,

@@ -1,11 +1,15 @@
 """`arena replay`"""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from arena.cli.flags import json_flag
 from arena.cli.output import count, say, say_json
+
+if TYPE_CHECKING:
+    from arena.formats.record import Replay
 
 
 @click.command()
@@ -14,6 +18,9 @@ from arena.cli.output import count, say, say_json
 @click.option("--boards", is_flag=True, help="Show a board for each turn.")
 @click.option("--output", is_flag=True, help="Show what each bot printed.")
 @click.option("--export", type=Path, metavar="FILE", help="Write the game as a replay file.")
+@click.option(
+    "--save-position", "save", type=Path, metavar="FILE", help="Add turn N to these test positions."
+)
 @click.option("--verify", "check", is_flag=True, help="Play the actions through the rules again.")
 @json_flag
 def replay(
@@ -22,6 +29,7 @@ def replay(
     boards: bool,
     output: bool,
     export: Path | None,
+    save: Path | None,
     check: bool,
     as_json: bool,
 ) -> None:
@@ -31,14 +39,13 @@ def replay(
     from arena.formats.replay import replay_text, write_replay
     from arena.formats.replay_check import verify
 
-    if as_json and (turn is not None or boards or output):
-        raise click.UsageError("--json cannot go with --turn, --boards or --output.")
-    if turn is not None and boards:
-        raise click.UsageError("--turn shows one board and --boards all of them: choose one.")
+    _check_flags(turn is not None, boards, output, save is not None, as_json)
     found = find_replay(game)
     departure = verify(found)
     if check:
         _say_verdict(departure, len(found.record.events), as_json)
+    if save and turn is not None:
+        _save_position(found, turn, game, save)
     if export:
         write_replay(found, export)
         say(f"Wrote {export}", err=True)
@@ -52,6 +59,27 @@ def replay(
         replay_view.say_output(found)
     if departure:
         say(f"Warning: this replay does not verify: {departure}", err=True)
+
+
+def _check_flags(turn: bool, boards: bool, output: bool, save: bool, as_json: bool) -> None:
+    if as_json and (turn or boards or output):
+        raise click.UsageError("--json cannot go with --turn, --boards or --output.")
+    if turn and boards:
+        raise click.UsageError("--turn shows one board and --boards all of them: choose one.")
+    if save and not turn:
+        raise click.UsageError("--save-position needs --turn N, the turn to save.")
+
+
+def _save_position(found: "Replay", turn: int, game: str, path: Path) -> None:
+    from arena.formats.position_saving import save_position
+    from arena.formats.positions import tell_goal
+
+    position = save_position(found, turn, game, path)
+    say(f"Added {position.name!r} to {path}.", err=True)
+    say(
+        f"Its goal is what was played, so edit it if that was wrong: {tell_goal(position)}.",
+        err=True,
+    )
 
 
 def _say_verdict(departure: str | None, events: int, as_json: bool) -> None:

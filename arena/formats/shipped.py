@@ -7,7 +7,7 @@ from typing import Literal
 
 from arena.errors import SetupError, suggest
 
-Shelf = Literal["rules", "suites"]
+Shelf = Literal["rules", "suites", "positions"]
 
 
 def shipped(shelf: Shelf) -> dict[str, Path]:
@@ -22,7 +22,8 @@ def locate(shelf: Shelf, name: str, folder: Path = Path()) -> Path:
     known = shipped(shelf)
     if path := known.get(name.strip().lower()):
         return path
-    what, choices = ("rule set", [*known]) if shelf == "rules" else ("suite", [*known, "random"])
+    what = {"rules": "rule set", "suites": "suite", "positions": "suite of positions"}[shelf]
+    choices = [*known, "random"] if shelf == "suites" else [*known]
     raise SetupError(
         f"there is no {what} named {name[:80]!r}. {suggest(name[:80], choices)} "
         "For a file of your own, give a path that has a / or ends in .toml."

@@ -5,10 +5,12 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple, cast
 
 from arena.formats import wire
+from arena.formats.positions import unlucky_game
 from arena.formats.record import Fault, GameRecord, Stage
 from arena.game import (
     Action,
     Attack,
+    Began,
     End,
     Game,
     IllegalActionError,
@@ -18,6 +20,7 @@ from arena.game import (
     RulesError,
     Setup,
     Side,
+    State,
 )
 from arena.game.board import SIDES, opponent
 from arena.game.dice import bot_seed
@@ -39,6 +42,7 @@ class Fixture:
     setup: Setup
     seed: int
     turn_ms: int | None
+    position: State | None = None  # if given, its actor's bot alone plays, for one turn
 
 
 class Request(NamedTuple):
@@ -62,6 +66,23 @@ class Conductor:
         self._told = dict.fromkeys(SIDES, 0)
 
     def conduct(self) -> Conversation:
+        position = self._fixture.position
+        return self._whole_game() if position is None else self._one_turn(position)
+
+    def _one_turn(self, position: State) -> Conversation:
+        """To the bot, a game that begins at `position` and that its opponent then forfeits."""
+        record, side = self.record, position.actor.side
+        self._game = game = unlucky_game(position)
+        game.events.append(Began(position.active, 0))
+        record.events, record.turns = game.events, position.turn
+        yield from self._guard(side, "start", self._start(side))
+        if not record.faults:
+            yield from self._guard(side, "turn", self._turn(game))
+        if not record.faults:
+            record.outcome = game.outcome or Outcome(side, "forfeit")
+            yield from self._guard(side, "result", self._result(side))
+
+    def _whole_game(self) -> Conversation:
         record = self.record
         for side in SIDES:
             yield from self._guard(side, "start", self._start(side))

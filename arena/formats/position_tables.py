@@ -1,0 +1,175 @@
+"""The tables of a file of test positions."""
+
+from collections.abc import Callable
+from functools import cache, partial
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import Field
+
+from arena.errors import SetupError, suggest
+from arena.formats.narration import unit_name
+from arena.formats.positions import (
+    Goal,
+    Position,
+    PositionSuite,
+    WholeTurn,
+    play_turn,
+    read_turn,
+    turn_of,
+)
+from arena.formats.rule_files import find_rules
+from arena.formats.rule_tables import class_name
+from arena.formats.suite_tables import MAX_NAME, RulesChoice, _at, _rules
+from arena.formats.text import quote
+from arena.formats.toml_file import FileModel, read_toml
+from arena.game import IllegalActionError, Rules, Side, Square, State, Unit
+from arena.game.board import SIDES
+from arena.game.play import next_turn
+from arena.game.rules import MAX_TEAM, require
+
+MAX_DEPTH = 4
+_MAX_BAR, _MAX_TICK = 2**40, 2**52  # what follows from these still fits the protocol's integers
+
+Depth = Annotated[int, Field(ge=1, le=MAX_DEPTH)]
+
+
+class UnitTable(FileModel):
+    kind: str = Field(alias="class")
+    hp: int | None = None
+    x: int
+    y: int
+    bar: int | None = None
+
+    def build(self, rules: Rules, number: int, side: Side, acts: bool) -> Unit:
+        name = class_name(self.kind)
+        if name not in rules.classes:
+            raise SetupError(f"unknown class {quote(self.kind)}. {suggest(name, rules.classes)}")
+        kind = rules.classes[name]
+        hp = kind.hp if self.hp is None else self.hp
+        bar = rules.bar_full * acts if self.bar is None else self.bar
+        require("hp", hp, 0, kind.hp)
+        require("x", self.x, 0, rules.width - 1)
+        require("y", self.y, 0, rules.height - 1)
+        require("bar", bar, 0, _MAX_BAR)
+        return Unit(number, side, kind, hp, self.x, self.y, bar if hp else 0)
+
+
+class GoalTable(FileModel):
+    hit: list[int] = Field(default_factory=list)
+    knock_out: list[int] = Field(default_factory=list)
+    out_of_reach: bool = False
+    survive_for: Depth | None = None
+    win_within: Depth | None = None
+    turns: list[str] = Field(default_factory=list)
+
+    def build(self, state: State) -> Goal:
+        enemies = [enemy.id for enemy in state.enemies]
+        for key, ids in (("hit", self.hit), ("knock_out", self.knock_out)):
+            for one in ids:
+                if one not in enemies:
+                    raise SetupError(
+                        f"{key} names unit {one}, but the standing enemies are {enemies}"
+                    )
+        goal = Goal(
+            hit=tuple(sorted(set(self.hit))),
+            knock_out=tuple(sorted(set(self.knock_out))),
+            out_of_reach=self.out_of_reach,
+            survive_for=self.survive_for or 0,
+            win_within=self.win_within or 0,
+            turns=tuple(_legal_turn(state, text) for text in self.turns),
+        )
+        if goal == Goal():
+            raise SetupError(
+                f"it asks for nothing. Give one of {', '.join(GoalTable.model_fields)}."
+            )
+        return goal
+
+
+def _legal_turn(state: State, text: str) -> WholeTurn:
+    try:
+        return turn_of(play_turn(state, read_turn(text)).events)
+    except IllegalActionError as error:
+        raise SetupError(f"the turn {quote(text)} is illegal: {error}") from None
+
+
+Units = Annotated[list[UnitTable], Field(min_length=1, max_length=MAX_TEAM)]
+
+
+class PositionTable(FileModel):
+    name: str
+    description: str = ""
+    rules: RulesChoice | None = None
+    active: int
+    turn: int | None = None
+    tick: int = 0
+    inactive_turns: int = 0
+    left: Units
+    right: Units
+    goal: GoalTable
+
+    def build(self, rules: Rules) -> Position:
+        units: list[Unit] = []
+        for side, team in zip(SIDES, (self.left, self.right), strict=True):
+            for table in team:
+                with _at(f"unit {len(units)}"):
+                    units.append(table.build(rules, len(units), side, len(units) == self.active))
+        idle = self.inactive_turns
+        turn = idle if self.turn is None else self.turn
+        require("active", self.active, 0, len(units) - 1)
+        require("inactive_turns", idle, 0, rules.inactive_limit - 1)
+        require("turn (no less than inactive_turns)", turn, idle, rules.turn_limit - 1)
+        require("tick", self.tick, 0, _MAX_TICK)
+        state = State(rules, tuple(units), turn, self.tick, self.active, inactive_turns=idle)
+        _check_state(state)
+        with _at("goal"):
+            return Position(self.name.strip(), state, self.goal.build(state), self.description)
+
+
+def _check_state(state: State) -> None:
+    taken: dict[Square, int] = {}
+    for side in SIDES:
+        if not state.standing(side):
+            raise SetupError(f"{side} has no standing unit, so the game is over")
+        for unit in state.standing(side):
+            if unit.square in taken:
+                raise SetupError(
+                    f"units {taken[unit.square]} and {unit.id} both stand on {list(unit.square)}"
+                )
+            taken[unit.square] = unit.id
+    actor, first, full = state.actor, state.units[next_turn(state).unit], state.rules.bar_full
+    if not actor.hp:
+        why = "is knocked out"
+    elif actor.bar < full:
+        why = f"has a bar of {actor.bar}, short of {full}"
+    elif first.id != actor.id:
+        why = f"must wait for {unit_name(first)}, whose bar of {first.bar} filled first"
+    else:
+        return
+    raise SetupError(f"active is {actor.id}, but {unit_name(actor)} {why}")
+
+
+class PositionsTable(FileModel):
+    description: str = ""
+    rules: RulesChoice = "classic"
+    position: list[PositionTable] = Field(default_factory=list)
+
+
+def read_positions(path: Path) -> PositionSuite:
+    """The file's positions, of which there may be none."""
+    table = read_toml(path, PositionsTable)
+    find: Callable[[str], Rules] = cache(partial(find_rules, folder=path.parent))
+    with _at(str(path)):
+        shared = _rules(table.rules, find)
+    positions: dict[str, Position] = {}
+    for entry in table.position:
+        name = entry.name.strip()
+        with _at(f"{path}: position {quote(name)}"):
+            if not (0 < len(name) <= MAX_NAME and name.isprintable()):
+                raise SetupError(f"a name must be 1 to {MAX_NAME} printable characters")
+            if name in positions:
+                raise SetupError(f"an earlier position is named {name!r} too")
+            positions[name] = entry.build(
+                shared if entry.rules is None else _rules(entry.rules, find)
+            )
+    return PositionSuite(path.stem, tuple(positions.values()), table.description)
