@@ -112,7 +112,7 @@ def _log(
         client.log_batch(
             run.run_id,
             [Metric(key, value, run.start_time, 0) for key, value in _metrics(summary)],
-            [Param(*pair) for pair in _parameters(summary, settings)],  # type: ignore[no-untyped-call]
+            [Param(*pair) for pair in _parameters(summary, settings)],
             synchronous=True,
         )
         client.log_text(run.run_id, json.dumps(summary, indent=2), "summary.json")
