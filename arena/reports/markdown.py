@@ -46,10 +46,8 @@ def _gate(summary: Summary) -> Iterator[str]:
 def _regression(one: Summary) -> str:
     lines = [f"Against {_label(one['opponent'])}, setup {_label(one['setup'])}, {one['side']} side"]
     for who, command in zip(("baseline", "candidate"), one["commands"], strict=True):
-        choice = ""
-        if one["turn"] is not None:
-            choice = f" on turn {one['turn']}: {_sentence(one[f'{who}_choice'])}"
-        lines.append(f"  - The {who}{choice} ({_sentence(command)})")
+        choice = _sentence(one[f"{who}_choice"])
+        lines.append(f"  - The {who} {wording.moment(one)}: {choice} ({_sentence(command)})")
     return "\n".join(lines)
 
 

@@ -30,13 +30,17 @@ def positions_score(positions: Summary) -> str:
 
 
 def regression_lines(one: Summary) -> list[str]:
-    lines = ["Against {opponent}, setup {setup}, on the {side}:".format_map(one)]
-    if one["turn"] is not None:
-        lines += [
-            "  Turn {turn}, baseline: {baseline_choice}".format_map(one),
-            "  Turn {turn}, candidate: {candidate_choice}".format_map(one),
-        ]
-    return lines + [f"  {command}" for command in one["commands"]]
+    return [
+        "Against {opponent}, setup {setup}, on the {side}:".format_map(one),
+        f"  The baseline {moment(one)}: {one['baseline_choice']}",
+        f"  The candidate {moment(one)}: {one['candidate_choice']}",
+        *(f"  {command}" for command in one["commands"]),
+    ]
+
+
+def moment(regression: Summary) -> str:
+    turn = regression["turn"]
+    return "before the first turn" if turn is None else f"on turn {turn}"
 
 
 def explain_gate(summary: Summary) -> str:

@@ -46,3 +46,11 @@ def test_any_text_stays_text(text):
         one_line(f"against {label}"): "failure",
         one_line(f"positions {label}"): "failure",
     }
+
+
+@pytest.mark.parametrize(("turn", "when"), [(3, "on turn 3"), (None, "before the first turn")])
+def test_a_failure_holds_what_got_worse(turn, when):
+    summary = failed_with("ninja")
+    summary["regressions"][0] |= {"turn": turn, "candidate_choice": "It waits."}
+    failure = fromstring(junit_xml(summary)).findtext(".//failure")
+    assert f"The candidate {when}: It waits." in failure
