@@ -15,7 +15,8 @@ from arena.catalog.sources import Source, command_source, file_source, folder_so
 from arena.errors import SetupError, suggest
 from arena.referee.launch import Launch, Value
 from arena.sdk import BotSpec
-from arena.store.database import home
+from arena.store.database import home, open_store
+from arena.store.releases import list_releases
 
 REFERENCES = ("random", "offensive", "ninja", "montecarlo", "minimax", "mcts")
 
@@ -56,7 +57,7 @@ class Finder:
             words, folder = split_command(name.target, text), Path.cwd()
             found = Found(Launch(words, str(folder)), command_source(words, folder))
         elif name.form == "path":
-            found = _at_path(name.target)
+            found = at_path(name.target)
         elif "@" in name.target:
             found = self._frozen(name.target)
         else:
@@ -75,9 +76,17 @@ class Finder:
         raise SetupError(f"no bot is named {name!r}. {suggest(name, self.plugins)}")
 
     def _frozen(self, target: str) -> Found:
-        if source := thaw(target.rpartition("@")[2]):
-            return replace(from_source(source), name=target)
-        raise SetupError(f"there is no frozen bot {target} in {home()}")
+        with open_store() as db:
+            releases = {one.text: one for one in list_releases(db)}
+        release = releases.get(target)
+        if source := thaw(release.content if release else target.rpartition("@")[2]):
+            found = replace(from_source(source), name=target)
+            if release:
+                return replace(found, version=release.version, defaults=release.options)
+            return found
+        if release:
+            raise SetupError(f"the frozen copy of {target} is missing from {home() / 'bots'}")
+        raise SetupError(f"there is no release {target} in {home()}. {suggest(target, releases)}")
 
 
 def from_source(source: Source) -> Found:
@@ -89,7 +98,7 @@ def from_source(source: Source) -> Found:
     return Found(Launch((*_PYTHON_BOT, source.entry, str(source.root)), "/"), source)
 
 
-def _at_path(target: str) -> Found:
+def at_path(target: str) -> Found:
     path = Path(os.path.expanduser(target))
     if path.name == "bot.toml":
         path = path.parent

@@ -79,12 +79,14 @@ def plugin_source(target: str) -> Source:
     spec = find_spec(top)
     if spec is None:
         raise SetupError(f"a plugin names the bot {target}, but there is no module {top!r}")
-    if not spec.submodule_search_locations:
-        path = Path(str(spec.origin))
-        return Source("plugin", target, path.parent, (path.name,))
-    package = Path(next(iter(spec.submodule_search_locations)))
-    files = tuple(f"{package.name}/{name}" for name in _walk(package, ()))
-    return Source("plugin", target, package.parent, files)
+    return package_source(
+        target, Path(next(iter(spec.submodule_search_locations or [str(spec.origin)])))
+    )
+
+
+def package_source(target: str, package: Path) -> Source:
+    inside = [f"{package.name}/{name}" for name in _walk(package, ())]
+    return Source("plugin", target, package.parent, tuple(inside or [package.name]))
 
 
 def command_source(words: Sequence[str], folder: Path) -> Source:

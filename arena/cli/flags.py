@@ -9,6 +9,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 json_flag = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 name_flag = click.option("--name", help="The run's name. The same name again goes on with it.")
+mlflow_flag = click.option("--mlflow", metavar="URI", help="Log the run to this MLflow store.")
 splits_flag = click.option("--splits", is_flag=True, help="Show results by side and by lineup.")
 
 _PLAYING = (

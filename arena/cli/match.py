@@ -4,8 +4,9 @@ from typing import Any
 
 import click
 
-from arena.cli.flags import json_flag, name_flag, playing_flags, splits_flag
+from arena.cli.flags import json_flag, mlflow_flag, name_flag, playing_flags, splits_flag
 from arena.cli.results import say_summary
+from arena.cli.tracking import track
 from arena.league.settings import given
 
 
@@ -24,13 +25,18 @@ from arena.league.settings import given
 @click.option("--first-pair", type=int, help="Start at this pair, to play it again.")
 @name_flag
 @playing_flags
+@mlflow_flag
 @splits_flag
 @json_flag
-def match(first: str, second: str, splits: bool, as_json: bool, **flags: Any) -> None:
+def match(
+    first: str, second: str, mlflow: str | None, splits: bool, as_json: bool, **flags: Any
+) -> None:
     """Play A against B, in pairs of games with the sides swapped."""
     from arena.cli.progress import TerminalObserver
     from arena.league.running import run_match
 
+    log = track(mlflow)
     with TerminalObserver() as observer:
         summary = run_match([first, second], given(flags), observer)
     say_summary(summary, as_json, splits)
+    log(summary)

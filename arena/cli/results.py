@@ -5,6 +5,7 @@ from typing import Any
 
 from arena.cli.elo import say_elo
 from arena.cli.output import count, say, say_json, say_table
+from arena.cli.verdict import say_gate, say_verdict
 from arena.formats.text import last_lines
 
 Summary = dict[str, Any]
@@ -19,15 +20,14 @@ def say_summary(summary: Summary, as_json: bool, splits: bool = False) -> None:
     if as_json:
         say_json(summary)
         return
-    if summary["kind"] == "match":
-        _say_match(summary)
-    else:
-        _say_standings(summary)
+    {"match": _say_match, "gate": say_gate}.get(summary["kind"], _say_standings)(summary)
     for part in ("side", "lineup") if splits else ():
         say(f"\nBy {part}")
         rows = [[row["bot"], row[part], *_score(row)] for row in summary[f"by_{part}"]]
         say_table(["Bot", part.title(), *_SCORE], rows)
-    say_footer(summary)
+    _say_footer(summary)
+    if summary["kind"] == "gate":
+        say_verdict(summary)
 
 
 def _say_match(summary: Summary) -> None:
@@ -86,7 +86,7 @@ def _say_cross_table(labels: list[str], rows: list[Summary]) -> None:
     )
 
 
-def say_footer(summary: Summary) -> None:
+def _say_footer(summary: Summary) -> None:
     _say_forfeits(summary["name"], summary["forfeits"])
     say()
     for one in summary["left_out"]:

@@ -45,12 +45,12 @@ def runs(as_json: bool) -> None:
 @json_flag
 def show(name: str, splits: bool, as_json: bool) -> None:
     """Print a run's results again."""
-    from arena.league.summaries import summarise
+    from arena.gate.verdict import summarise_run
     from arena.store.database import open_store
     from arena.store.runs import get_run
 
     with open_store() as db:
-        say_summary(summarise(db, get_run(db, name)), as_json, splits)
+        say_summary(summarise_run(db, get_run(db, name)), as_json, splits)
 
 
 @click.command()
@@ -88,7 +88,8 @@ def delete(names: tuple[str, ...]) -> None:
 )
 def export(name: str, form: str | None, standings: bool, output: TextIO) -> None:
     """Write a run's games as CSV, or its results and games as JSON."""
-    from arena.league.summaries import STANDING_COLUMNS, summarise
+    from arena.gate.verdict import summarise_run
+    from arena.league.summaries import STANDING_COLUMNS
     from arena.store.database import open_store, transaction
     from arena.store.export import write_csv, write_json
     from arena.store.games import GAME_COLUMNS, GameFilter, list_games
@@ -97,10 +98,10 @@ def export(name: str, form: str | None, standings: bool, output: TextIO) -> None
     with open_store() as db, transaction(db, write=False):
         run = get_run(db, name)
         if form == "json" or (form is None and output.name.lower().endswith(".json")):
-            write_json(output, summarise(db, run), "played", list_games(db, run, GameFilter()))
+            write_json(output, summarise_run(db, run), "played", list_games(db, run, GameFilter()))
         elif not standings:
             write_csv(output, GAME_COLUMNS, list_games(db, run, GameFilter()))
-        elif rows := summarise(db, run).get("standings"):
+        elif rows := summarise_run(db, run).get("standings"):
             write_csv(output, STANDING_COLUMNS, rows)
         else:
             raise click.UsageError(f"the {run.kind} {name!r} has no standings")

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from arena.catalog.labels import label_bots
+from arena.catalog.names import parse_name, with_options
 from arena.league.settings import Settings
 from arena.store.database import Database
 from arena.store.games import game_id, load_record
@@ -38,13 +39,20 @@ def explain_forfeits(db: Database, run: Run, entries: Sequence[Entry]) -> list[d
 
 def _reproduce(run: Run, entries: Sequence[Entry], forfeit: StoredForfeit) -> str:
     both = (entries[forfeit.first], entries[forfeit.second])
-    words = ["arena", "match", *(one.text for one in both), "--games", "2"]
+    words = ["arena", "match", *map(_named, both), "--games", "2"]
     words += ["--seed", str(forfeit.match_seed), "--first-pair", str(forfeit.match_pair)]
     usual = Settings()
     for key in ("turn_ms", "startup_ms", "transport", "rules", "setups"):
         if run.settings[key] != getattr(usual, key):
             words += [f"--{key.replace('_', '-')}", str(run.settings[key])]
     for label, one in zip(label_bots([(one.name, one.text) for one in both]), both, strict=True):
-        for key, value in one.overrides.items():
+        for key, value in one.overrides.items() if one.text.startswith("cmd:") else ():
             words += ["--set", f"{label}.{key}={value}"]
     return shlex.join(words)
+
+
+def _named(entry: Entry) -> str:
+    name = parse_name(entry.text)
+    if name.form == "command":
+        return entry.text
+    return with_options(name.target, {**name.options, **entry.overrides})

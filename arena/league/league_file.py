@@ -23,7 +23,7 @@ class PlayingFile(FileModel):
 
     def flags(self, folder: Path) -> dict[str, Any]:
         flags = self.model_dump(exclude_none=True)
-        for key in ("rules", "setups"):
+        for key in ("rules", "setups", "positions"):
             if "/" in flags.get(key, "") or flags.get(key, "").lower().endswith(".toml"):
                 flags[key] = os.path.join(folder, os.path.expanduser(flags[key]))
         if "set" in flags:

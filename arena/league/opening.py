@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from arena.catalog.finder import Finder, Found
@@ -29,6 +29,7 @@ class Plan:
     given: Mapping[str, Any]
     defaults: Mapping[str, Any] = field(default_factory=dict)  # of the flags of this kind
     default_bots: Sequence[str] = ()
+    names: Mapping[str, str] = field(default_factory=dict)  # for bots that go by another
 
 
 @contextmanager
@@ -65,6 +66,7 @@ def _begin(db: Database, plan: Plan, observer: Observer, stack: ExitStack) -> Re
 
     on_broken = leave_out if flags.get("skip_broken") else refuse
     bots = _find(plan.bots or plan.default_bots, observer, on_broken)
+    bots = [replace(bot, name=plan.names.get(bot.text, bot.name)) for bot in bots]
     stage = stack.enter_context(Stage(settings, observer, _most_pairs(len(bots), flags)))
     entrants = stage.enrol(bots, on_broken)
     if len(entrants) < 2:
@@ -118,5 +120,7 @@ def _most_pairs(bots: int, flags: Mapping[str, Any]) -> int:
 
 def _resume_command(recorder: Recorder) -> str:
     run, texts = recorder.run, [entrant.entry.text for entrant in recorder.entrants]
-    words = {"match": ["match", *texts], "league": ["league"]}[run.kind]
+    if run.kind == "gate":  # it may be a release
+        return f"the same command, with {shlex.join(['--name', run.name])}"
+    words = ["match", *texts] if run.kind == "match" else ["league"]
     return shlex.join(["arena", *words, "--name", run.name])

@@ -71,8 +71,7 @@ class Pool:
             # Every worker will need them all, and start-up should not count as play.
             for worker in self._workers:
                 worker.give([_Order(ticket) for ticket in started])
-            while any(worker.owed for worker in self._workers):
-                self._collect()
+            self._drain()
         return greetings
 
     def play(self, chunks: Iterable[Sequence[Pair]]) -> Iterator[tuple[Pair, PackedPair]]:
@@ -92,6 +91,7 @@ class Pool:
                 worker.kill()
 
     def _run(self, chunks: Iterable[Sequence[Pair | Ticket]]) -> Iterator[tuple[Any, Any]]:
+        self._drain()  # what is left of a run that was stopped early
         waiting = iter(chunks)
         issued: deque[deque[_Order]] = deque()
         while True:
@@ -119,6 +119,10 @@ class Pool:
             if orders := [_Order(task) for task in chunk]:
                 issued.append(deque(orders))
                 worker.give(orders)
+
+    def _drain(self) -> None:
+        while any(worker.owed for worker in self._workers):
+            self._collect()
 
     def _collect(self) -> None:
         ready = wait([worker.pipe for worker in self._workers])

@@ -47,6 +47,7 @@ class Schedule:
     suite: Suite
     turn_ms: int
     first_round: int = 0
+    offset: int = 0  # the number in the run of its first pair
 
     def __len__(self) -> int:
         return self.rounds * len(self.pairings)
@@ -55,7 +56,7 @@ class Schedule:
         passed, position = divmod(number, len(self.pairings))
         pairing, match_pair = self.pairings[position], self.first_round + passed
         return Pair(
-            number,
+            self.offset + number,
             self.entrants[pairing.first],
             self.entrants[pairing.second],
             self.suite.scenario(pairing.seed, match_pair),

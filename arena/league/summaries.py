@@ -37,6 +37,8 @@ def summarise(db: Database, run: Run) -> Summary:
         conduct = _conduct(db, run, shown)
         if run.kind == "match":
             summary = _match(run, entries, totals) | {"conduct": list(conduct.values())}
+        elif run.kind == "gate":
+            summary = {"conduct": list(conduct.values())}
         else:
             summary = {
                 "standings": _standings(entries, shown, totals, conduct),

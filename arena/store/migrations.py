@@ -79,4 +79,17 @@ _RUNS_AND_GAMES = (
     ) WITHOUT ROWID""",
 )
 
-MIGRATIONS: tuple[tuple[str, ...], ...] = (_RUNS_AND_GAMES,)
+_RELEASES = (
+    """CREATE TABLE releases (
+        id INTEGER PRIMARY KEY,
+        name TEXT NOT NULL,
+        version TEXT NOT NULL,
+        content TEXT NOT NULL,
+        created TEXT NOT NULL,
+        options TEXT NOT NULL,  -- JSON
+        evidence TEXT NOT NULL,  -- JSON
+        UNIQUE (name, version)
+    )""",
+)
+
+MIGRATIONS: tuple[tuple[str, ...], ...] = (_RUNS_AND_GAMES, _RELEASES)

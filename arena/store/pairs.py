@@ -92,13 +92,22 @@ def add_game(db: Database, run: Run, number: int, slots: tuple[int, int], game: 
     )
 
 
-def list_pairs(db: Database, run: Run, first: int = 0, count: int = -1) -> Iterator[StoredPair]:
+def list_pairs(db: Database, run: Run, first: int = 0, before: int = 2**62) -> Iterator[StoredPair]:
     rows = db.execute(
         "SELECT number, first, second, as_left, as_right, fresh, turns, digests FROM pairs"
-        " WHERE run = ? AND number >= ? ORDER BY number LIMIT ?",
-        (run.id, first, count),
+        " WHERE run = ? AND number >= ? AND number < ? ORDER BY number",
+        (run.id, first, before),
     )
     return map(StoredPair._make, rows)
+
+
+def forfeits_in(db: Database, run: Run, pair: int) -> list[tuple[int, int, str, str]]:
+    """The game, the slot, the kind of fault and its sentence."""
+    return db.execute(
+        "SELECT game, slot, kind, detail FROM faults"
+        " WHERE run = ? AND game IN (?, ?) AND stage != 'result'",
+        (run.id, 2 * pair, 2 * pair + 1),
+    ).fetchall()
 
 
 def next_pair(db: Database, run: Run) -> int:

@@ -1,0 +1,147 @@
+"""`arena regress`, `arena release` and `arena releases`"""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import click
+
+from arena.cli.flags import F, json_flag, mlflow_flag, name_flag, playing_flags
+from arena.cli.output import say, say_json, say_table
+from arena.cli.results import say_summary
+from arena.cli.tracking import track
+from arena.errors import SetupError
+from arena.league.settings import given
+
+_STATUS = {"pass": 0, "fail": 1, "inconclusive": 3}
+
+
+def _writable(_context: object, _flag: object, path: Path | None) -> Path | None:
+    """Checked now, not after a long run."""
+    if path and not os.access(path if path.exists() else path.parent, os.W_OK):
+        raise click.BadParameter(f"{path} cannot be written. Does its folder exist?")
+    return path
+
+
+def _gate_flags(command: F) -> F:
+    report: dict[str, Any] = {
+        "type": click.Path(dir_okay=False, path_type=Path),
+        "callback": _writable,
+    }
+    flags = (
+        click.argument("bot"),
+        click.option(
+            "--baseline",
+            metavar="BOT|git:REV",
+            help="The version to beat.  [default: the bot's latest release]",
+        ),
+        click.option("--policy", type=click.Choice(["beat", "strict"]), help="[default: beat]"),
+        click.option("--max-games", type=int, help="For each opponent.  [default: 4000]"),
+        click.option(
+            "--opponent",
+            "opponents",
+            multiple=True,
+            metavar="BOT",
+            help="In place of the six references. May be repeated.",
+        ),
+        click.option(
+            "--positions",
+            metavar="NAME|FILE",
+            help="Also fail on a test position that only the baseline solves.",
+        ),
+        click.option("--config", metavar="FILE", help="A TOML file of these settings."),
+        name_flag,
+        playing_flags,
+        click.option("--junit", help="Write JUnit XML.", **report),
+        click.option("--markdown", help="Write a Markdown summary.", **report),
+        mlflow_flag,
+        json_flag,
+    )
+    for flag in reversed(flags):
+        command = flag(command)
+    return command
+
+
+@click.command()
+@_gate_flags
+def regress(**flags: Any) -> None:
+    """Say whether BOT beats its previous version and every reference.
+
+    Plays the suite regression-1 by default. Exits with 0 on a pass, 1 on a fail, and 3 if the
+    games did not settle it.
+    """
+    _gate(None, **flags)
+
+
+@click.command()
+@click.option("--version", required=True, help="The new version, such as 1.2.")
+@_gate_flags
+def release(version: str, **flags: Any) -> None:
+    """Run the gate and, on a pass, freeze BOT as NAME@VERSION."""
+    _gate(version, **flags)
+
+
+def _gate(
+    version: str | None,
+    bot: str,
+    junit: Path | None,
+    markdown: Path | None,
+    mlflow: str | None,
+    as_json: bool,
+    **flags: Any,
+) -> None:
+    from arena.cli.progress import TerminalObserver
+    from arena.gate.regress import run_gate
+    from arena.gate.release import release_bot
+    from arena.reports.junit import junit_xml
+    from arena.reports.markdown import markdown_summary
+
+    log = track(mlflow)
+    with TerminalObserver() as observer:
+        if version is None:
+            summary = run_gate(bot, given(flags), observer)
+        else:
+            summary = release_bot(bot, version, given(flags), observer)
+    say_summary(summary, as_json)
+    if version is not None and not as_json:
+        say(f"Released {summary['released']}." if summary["released"] else "Nothing was released.")
+    for path, render in (junit, junit_xml), (markdown, markdown_summary):
+        try:
+            if path:
+                path.write_text(render(summary), encoding="utf-8")
+        except OSError as error:
+            raise SetupError(f"{path}: cannot write the report: {error.strerror}") from None
+    log(summary)
+    raise click.exceptions.Exit(_STATUS[summary["verdict"]])
+
+
+@click.command()
+@click.argument("name", required=False)
+@json_flag
+def releases(name: str | None, as_json: bool) -> None:
+    """List the released versions, of one bot or of all, with their evidence."""
+    from dataclasses import asdict
+
+    from arena.store.database import open_store
+    from arena.store.releases import list_releases
+
+    with open_store() as db:
+        found = [one for one in list_releases(db) if name in (None, one.name)]
+    if as_json:
+        say_json({"releases": [asdict(one) for one in found]})
+    elif found:
+        say_table(
+            ["Release", "Date", "Content", "Gate", "Policy", "Suite", ">Games", "Beat"],
+            [
+                [
+                    one.text,
+                    one.created[:10],
+                    one.content[:12],
+                    *(one.evidence[key] for key in ("name", "policy", "suite", "games")),
+                    ", ".join(row["bot"] for row in one.evidence["opponents"]),
+                ]
+                for one in found
+            ],
+        )
+    else:
+        say("There are no releases" + (f" of {name}." if name else "."))
