@@ -12,6 +12,7 @@ from arena.catalog.frozen import thaw
 from arena.catalog.names import parse_name
 from arena.catalog.plugins import installed_bots
 from arena.catalog.sources import Source, command_source, file_source, folder_source, plugin_source
+from arena.catalog.waiting import invite
 from arena.errors import SetupError, suggest
 from arena.referee.launch import Launch, Value
 from arena.sdk import BotSpec
@@ -33,14 +34,19 @@ class Found:
     name: str | None = None
     version: str | None = None
     defaults: Mapping[str, Value] = field(default_factory=dict)
+    build: tuple[str, ...] = ()
     text: str = ""  # as the user typed it
     content: str = ""  # the hash of `source`
 
     @property
+    def built_in(self) -> bool:
+        installed = self.source.form == "plugin" and "@" not in self.text
+        return installed and self.source.entry.startswith("arena_bots.")
+
+    @property
     def identity(self) -> str:
         """A built-in's play is pinned to its version, so a run outlasts an upgrade of the arena."""
-        built_in = self.source.entry.startswith("arena_bots.") and "@" not in self.text
-        return f"{self.name}@{self.version}" if built_in else self.content
+        return f"{self.name}@{self.version}" if self.built_in else self.content
 
 
 class Finder:
@@ -56,6 +62,9 @@ class Finder:
         if name.form == "command":
             words, folder = split_command(name.target, text), Path.cwd()
             found = Found(Launch(words, str(folder)), command_source(words, folder))
+        elif name.form == "wait":
+            launch = Launch((), "/", invitation=invite(name.target))
+            found = Found(launch, command_source([text], Path("/")))
         elif name.form == "path":
             found = at_path(name.target)
         elif "@" in name.target:
@@ -117,16 +126,24 @@ def _in_folder(folder: Path) -> Found:
     from arena.catalog.manifest import MANIFEST, read_manifest
 
     manifest, whole = read_manifest(folder), folder.resolve()
-    command = split_command(manifest.run, f"{folder / MANIFEST}: run")
-    if command[0] == "python":  # the one that has the SDK
-        command = (sys.executable, *command[1:])
+    run = _command(manifest.run, f"{folder / MANIFEST}: run")
+    if manifest.transport == "stdio":
+        launch = Launch((sys.executable, "-P", "-m", "arena.referee.bridge", *run), str(whole))
+    else:
+        launch = Launch(run, str(whole), manifest.transport)
     return Found(
-        Launch(command, str(whole), manifest.transport),
+        launch,
         folder_source(whole, manifest.ignore),
         manifest.name or whole.name,
         manifest.version,
         manifest.options,
+        _command(manifest.build, f"{folder / MANIFEST}: build") if manifest.build else (),
     )
+
+
+def _command(written: str | list[str], where: str) -> tuple[str, ...]:
+    words = split_command(written if isinstance(written, str) else shlex.join(written), where)
+    return (sys.executable, *words[1:]) if words[0] == "python" else words  # the one with the SDK
 
 
 def split_command(command: str, where: str) -> tuple[str, ...]:

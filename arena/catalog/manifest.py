@@ -14,9 +14,10 @@ MANIFEST = "bot.toml"
 class Manifest(FileModel):
     name: Annotated[str, Field(min_length=1)] | None = None
     version: str | None = None
-    run: str
+    run: str | list[str]
+    build: str | list[str] | None = None
     ignore: list[str] = Field(default_factory=list)
-    transport: Literal["ipc", "tcp"] = "ipc"
+    transport: Literal["ipc", "tcp", "stdio"] = "ipc"
     options: dict[str, bool | int | float | str] = Field(default_factory=dict)
 
 

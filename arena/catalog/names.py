@@ -12,7 +12,7 @@ _KEY = r"[A-Za-z_][\w-]*"
 
 @dataclass(frozen=True, slots=True)
 class BotName:
-    form: Literal["command", "path", "name"]
+    form: Literal["command", "wait", "path", "name"]
     target: str
     options: dict[str, str]
 
@@ -20,6 +20,8 @@ class BotName:
 def parse_name(text: str) -> BotName:
     if text.startswith("cmd:"):
         return BotName("command", text.removeprefix("cmd:"), {})
+    if text.startswith("wait:"):
+        return BotName("wait", text.removeprefix("wait:"), {})
     target, *listed = re.split(rf":(?={_KEY}=)", text, maxsplit=1)
     options: dict[str, str] = {}
     # A comma starts another option only before a key, so a string may hold commas.

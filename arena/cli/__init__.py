@@ -11,11 +11,13 @@ import click
 from arena import __version__
 from arena.cli import (
     bots,
+    debug,
     games,
     gate,
     ladder,
     league,
     match,
+    new,
     positions,
     replay,
     runs,
@@ -65,11 +67,14 @@ def main() -> None:
       ./mybot.py                 a Python file on the SDK
       ./mybot/                   a folder with a bot.toml
       "cmd:node bot.js"          any command that speaks the protocol
+      mybot@1.2                  a released version
+      wait:                      a bot that you start by hand
     """
 
 
 for _command in (
     bots.bots,
+    debug.debug,
     games.games,
     gate.regress,
     gate.release,
@@ -77,6 +82,7 @@ for _command in (
     ladder.ladder,
     league.league,
     match.match,
+    new.new,
     positions.positions,
     replay.replay,
     runs.delete,

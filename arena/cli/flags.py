@@ -12,24 +12,38 @@ name_flag = click.option("--name", help="The run's name. The same name again goe
 mlflow_flag = click.option("--mlflow", metavar="URI", help="Log the run to this MLflow store.")
 splits_flag = click.option("--splits", is_flag=True, help="Show results by side and by lineup.")
 
-_PLAYING = (
-    click.option("--seed", type=int, help="Repeats a run exactly.  [default: drawn, and printed]"),
-    click.option("--jobs", type=int, help="Games at once.  [default: the usable cores]"),
-    click.option("--turn-ms", type=int, help="Time for a turn; 0 for no clock.  [default: 2000]"),
+turn_flag = click.option(
+    "--turn-ms", type=int, help="Time for a turn; 0 for no clock.  [default: 2000]"
+)
+
+
+def stacked(*flags: Callable[[Any], Any]) -> Callable[[F], F]:
+    def decorate(command: F) -> F:
+        for flag in reversed(flags):
+            command = flag(command)
+        return command
+
+    return decorate
+
+
+# These reach a command as keywords: pass them through `given` to make `Settings`.
+bot_flags = stacked(
     click.option("--startup-ms", type=int, help="Time for a bot to start.  [default: 60000]"),
     click.option(
         "--transport", type=click.Choice(["ipc", "tcp"]), help="How bots connect.  [default: ipc]"
     ),
-    click.option("--rules", metavar="NAME|FILE", help="The rule set.  [default: classic]"),
-    click.option("--setups", metavar="NAME|FILE", help="A suite of setups, or `random`."),
     click.option(
         "--set", "overrides", multiple=True, metavar="LABEL.KEY=VALUE", help="Set a bot's option."
     ),
+    click.option("--sandbox", is_flag=True, help="Confine the bots and their builds."),
+    click.option("--memory-mb", type=int, help="For each bot in the sandbox.  [default: 1024]"),
+    click.option("--trace", metavar="FILE", help="Write the wire traffic as JSON lines."),
 )
-
-
-def playing_flags(command: F) -> F:
-    """These reach the command as keywords: pass them through `given` to make `Settings`."""
-    for flag in reversed(_PLAYING):
-        command = flag(command)
-    return command
+playing_flags = stacked(
+    click.option("--seed", type=int, help="Repeats a run exactly.  [default: drawn, and printed]"),
+    click.option("--jobs", type=int, help="Games at once.  [default: the usable cores]"),
+    click.option("--rules", metavar="NAME|FILE", help="The rule set.  [default: classic]"),
+    click.option("--setups", metavar="NAME|FILE", help="A suite of setups, or `random`."),
+    turn_flag,
+    bot_flags,
+)

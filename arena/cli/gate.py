@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from arena.cli.flags import F, json_flag, mlflow_flag, name_flag, playing_flags
+from arena.cli.flags import json_flag, mlflow_flag, name_flag, playing_flags, stacked
 from arena.cli.output import say, say_json, say_table
 from arena.cli.results import say_summary
 from arena.cli.tracking import track
@@ -23,43 +23,39 @@ def _writable(_context: object, _flag: object, path: Path | None) -> Path | None
     return path
 
 
-def _gate_flags(command: F) -> F:
-    report: dict[str, Any] = {
-        "type": click.Path(dir_okay=False, path_type=Path),
-        "callback": _writable,
-    }
-    flags = (
-        click.argument("bot"),
-        click.option(
-            "--baseline",
-            metavar="BOT|git:REV",
-            help="The version to beat.  [default: the bot's latest release]",
-        ),
-        click.option("--policy", type=click.Choice(["beat", "strict"]), help="[default: beat]"),
-        click.option("--max-games", type=int, help="For each opponent.  [default: 4000]"),
-        click.option(
-            "--opponent",
-            "opponents",
-            multiple=True,
-            metavar="BOT",
-            help="In place of the six references. May be repeated.",
-        ),
-        click.option(
-            "--positions",
-            metavar="NAME|FILE",
-            help="Also fail on a test position that only the baseline solves.",
-        ),
-        click.option("--config", metavar="FILE", help="A TOML file of these settings."),
-        name_flag,
-        playing_flags,
-        click.option("--junit", help="Write JUnit XML.", **report),
-        click.option("--markdown", help="Write a Markdown summary.", **report),
-        mlflow_flag,
-        json_flag,
-    )
-    for flag in reversed(flags):
-        command = flag(command)
-    return command
+_REPORT: dict[str, Any] = {
+    "type": click.Path(dir_okay=False, path_type=Path),
+    "callback": _writable,
+}
+_gate_flags = stacked(
+    click.argument("bot"),
+    click.option(
+        "--baseline",
+        metavar="BOT|git:REV",
+        help="The version to beat.  [default: the bot's latest release]",
+    ),
+    click.option("--policy", type=click.Choice(["beat", "strict"]), help="[default: beat]"),
+    click.option("--max-games", type=int, help="For each opponent.  [default: 4000]"),
+    click.option(
+        "--opponent",
+        "opponents",
+        multiple=True,
+        metavar="BOT",
+        help="In place of the six references. May be repeated.",
+    ),
+    click.option(
+        "--positions",
+        metavar="NAME|FILE",
+        help="Also fail on a test position that only the baseline solves.",
+    ),
+    click.option("--config", metavar="FILE", help="A TOML file of these settings."),
+    name_flag,
+    playing_flags,
+    click.option("--junit", help="Write JUnit XML.", **_REPORT),
+    click.option("--markdown", help="Write a Markdown summary.", **_REPORT),
+    mlflow_flag,
+    json_flag,
+)
 
 
 @click.command()

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from arena.cli.flags import json_flag
+from arena.cli.flags import bot_flags, json_flag, turn_flag
 from arena.cli.output import count, say, say_json, say_table
 from arena.league.settings import Settings, given, require
 
@@ -20,12 +20,8 @@ if TYPE_CHECKING:
 )
 @click.option("--require", "needed", type=int, metavar="N", help="Exit with 1 if fewer are right.")
 @click.option("--prove", is_flag=True, help="With no bot: check each goal by exhaustive search.")
-@click.option("--turn-ms", type=int, help="Time for a turn; 0 for no clock.  [default: 2000]")
-@click.option("--startup-ms", type=int, help="Time for the bot to start.  [default: 60000]")
-@click.option(
-    "--transport", type=click.Choice(["ipc", "tcp"]), help="How it connects.  [default: ipc]"
-)
-@click.option("--set", "overrides", multiple=True, metavar="LABEL.KEY=VALUE", help="Set an option.")
+@turn_flag
+@bot_flags
 @json_flag
 def positions(
     bot: str | None, suite: str, needed: int | None, prove: bool, as_json: bool, **flags: Any

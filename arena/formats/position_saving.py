@@ -12,7 +12,7 @@ from arena.formats.narration import Turn, narrate, player_name
 from arena.formats.position_tables import PositionTable, read_positions
 from arena.formats.positions import Position, hit_in, play_turn, turn_of, write_turn
 from arena.formats.record import Replay
-from arena.formats.suite_tables import _at
+from arena.formats.suite_tables import at_place
 from arena.formats.toml_file import MAX_BYTES
 from arena.game import CLASSIC, Attack, IllegalActionError
 from arena.game.board import SIDES
@@ -27,7 +27,7 @@ def save_position(replay: Replay, number: int, source: str, path: Path) -> Posit
     taken = {one.name for one in read_positions(path).positions} if path.exists() else set()
     stem = f"{''.join(filter(str.isprintable, source))[-50:].strip()} turn {number}"
     name = next(one for n in count(1) if (one := stem if n == 1 else f"{stem} #{n}") not in taken)
-    with _at(f"turn {number} cannot be saved"):
+    with at_place(f"turn {number} cannot be saved"):
         table = _table(replay, turns[number], name)
         position = PositionTable.model_validate(table).build(replay.record.rules)
     _append(path, tomli_w.dumps({"position": [table]}))

@@ -20,7 +20,7 @@ from arena.formats.positions import (
 )
 from arena.formats.rule_files import find_rules
 from arena.formats.rule_tables import class_name
-from arena.formats.suite_tables import MAX_NAME, RulesChoice, _at, _rules
+from arena.formats.suite_tables import MAX_NAME, RulesChoice, at_place, chosen_rules
 from arena.formats.text import quote
 from arena.formats.toml_file import FileModel, read_toml
 from arena.game import IllegalActionError, Rules, Side, Square, State, Unit
@@ -112,7 +112,7 @@ class PositionTable(FileModel):
         units: list[Unit] = []
         for side, team in zip(SIDES, (self.left, self.right), strict=True):
             for table in team:
-                with _at(f"unit {len(units)}"):
+                with at_place(f"unit {len(units)}"):
                     units.append(table.build(rules, len(units), side, len(units) == self.active))
         idle = self.inactive_turns
         turn = idle if self.turn is None else self.turn
@@ -122,7 +122,7 @@ class PositionTable(FileModel):
         require("tick", self.tick, 0, _MAX_TICK)
         state = State(rules, tuple(units), turn, self.tick, self.active, inactive_turns=idle)
         _check_state(state)
-        with _at("goal"):
+        with at_place("goal"):
             return Position(self.name.strip(), state, self.goal.build(state), self.description)
 
 
@@ -159,17 +159,17 @@ def read_positions(path: Path) -> PositionSuite:
     """The file's positions, of which there may be none."""
     table = read_toml(path, PositionsTable)
     find: Callable[[str], Rules] = cache(partial(find_rules, folder=path.parent))
-    with _at(str(path)):
-        shared = _rules(table.rules, find)
+    with at_place(str(path)):
+        shared = chosen_rules(table.rules, find)
     positions: dict[str, Position] = {}
     for entry in table.position:
         name = entry.name.strip()
-        with _at(f"{path}: position {quote(name)}"):
+        with at_place(f"{path}: position {quote(name)}"):
             if not (0 < len(name) <= MAX_NAME and name.isprintable()):
                 raise SetupError(f"a name must be 1 to {MAX_NAME} printable characters")
             if name in positions:
                 raise SetupError(f"an earlier position is named {name!r} too")
             positions[name] = entry.build(
-                shared if entry.rules is None else _rules(entry.rules, find)
+                shared if entry.rules is None else chosen_rules(entry.rules, find)
             )
     return PositionSuite(path.stem, tuple(positions.values()), table.description)

@@ -78,29 +78,29 @@ def read_suite(path: Path, override: Rules | None) -> Suite:
     if not table.setup:
         raise SetupError(f"{path}: a suite needs at least one [[setup]] table")
     find = cache(partial(find_rules, folder=path.parent))
-    with _at(str(path)):
-        shared = override or _rules(table.rules, find)
+    with at_place(str(path)):
+        shared = override or chosen_rules(table.rules, find)
     scenarios: dict[str, Scenario] = {}
     for number, entry in enumerate(table.setup, 1):
         name = str(number) if entry.name is None else entry.name.strip()
         place = f"{path}: setup {number if entry.name is None else quote(name)}"
-        with _at(place + (" (under --rules)" if override else "")):
+        with at_place(place + (" (under --rules)" if override else "")):
             if not (0 < len(name) <= MAX_NAME and name.isprintable()):
                 raise SetupError(f"a name must be 1 to {MAX_NAME} printable characters")
             if name in scenarios:
                 raise SetupError(f"an earlier setup is named {name!r} too")
-            rules = shared if override or entry.rules is None else _rules(entry.rules, find)
+            rules = shared if override or entry.rules is None else chosen_rules(entry.rules, find)
             scenarios[name] = Scenario(rules, entry.build(name, rules))
     return Suite(path.stem, shared, tuple(scenarios.values()), table.seed, table.description)
 
 
-def _rules(choice: str | RulesTable, find: Callable[[str], Rules]) -> Rules:
-    with _at("rules"):
+def chosen_rules(choice: str | RulesTable, find: Callable[[str], Rules]) -> Rules:
+    with at_place("rules"):
         return find(choice) if isinstance(choice, str) else choice.build()
 
 
 @contextmanager
-def _at(place: str) -> Iterator[None]:
+def at_place(place: str) -> Iterator[None]:
     try:
         yield
     except (RulesError, SetupError) as error:

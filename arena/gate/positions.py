@@ -13,7 +13,7 @@ from arena.game.dice import derive_seed
 from arena.gate.proof import Judge
 from arena.gate.proof_search import TooLargeError
 from arena.league.pairs import Entrant, Refusal
-from arena.league.stage import cannot_start
+from arena.league.tickets import cannot_start
 from arena.referee.conductor import Fixture
 from arena.referee.launch import Terms
 from arena.referee.seat import Seat, dismiss

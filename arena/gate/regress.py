@@ -81,7 +81,8 @@ def _settled(given: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _suite_seed(flags: Mapping[str, Any]) -> int | None:
-    return find_suite(flags["setups"], flags.get("rules")).seed
+    """Not in the sandbox: anyone can read a suite, and so would know the dice."""
+    return None if flags.get("sandbox") else find_suite(flags["setups"], flags.get("rules")).seed
 
 
 def _baseline(candidate: Found, text: str, names: dict[str, str]) -> str:

@@ -41,7 +41,8 @@ def find_regressions(bout: Bout) -> Iterator[dict[str, Any]]:
 def _lost_where_it_won(bout: Bout) -> Iterator[list[tuple[Side, int, int]]]:
     """For each such pair: the side, the candidate's game and the baseline's."""
     own = islice(bout.own.stored(), bout.own.trial.round_pairs)
-    if bout.is_baseline:
+    # In the sandbox the two games of a pair have other dice, so they cannot be compared.
+    if bout.is_baseline and not bout.own.run.settings.get("sandbox"):
         for pair in own:
             if pair.points == 0:
                 first = 2 * pair.number

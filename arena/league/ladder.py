@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any
 
 from arena.catalog.finder import Finder
@@ -16,7 +16,6 @@ from arena.league.observer import Observer
 from arena.league.pairs import Entrant, Pair
 from arena.league.recorder import Recorder
 from arena.league.resuming import keep_suite, kept_suite, require_same_settings
-from arena.league.schedule import pairing_of
 from arena.league.settings import SHARED, Settings, draw_seed, pairs_in
 from arena.league.stage import Stage
 from arena.league.summaries import Summary, sidelined, summarise
@@ -50,10 +49,11 @@ def add_bots(
             entrants = stage.enrol([bot for _, bot in frozen])
         with transaction(db):
             if not (run := runs.find_run(db, name)):
-                kept = {**asdict(settings), "suite": keep_suite(db, suite), "skip_broken": True}
-                kept |= {"seed": None, "jobs": None, "overrides": []}
+                kept = {**settings.kept(), "suite": keep_suite(db, suite), "skip_broken": True}
                 seed = draw_seed() if settings.seed is None else settings.seed
-                run = runs.create_run(db, name, "ladder", seed, kept)
+                run = runs.create_run(db, name, "ladder", seed, kept | {"overrides": []})
+                run.findings["secret"] = settings.sandbox and settings.seed is None
+                runs.save_run(db, run)
             return [
                 _join(db, run, replace(entrant.entry, text=text))
                 for (text, _), entrant in zip(frozen, entrants, strict=True)
@@ -142,9 +142,10 @@ def _climb(recorder: Recorder, pairs: int) -> None:
 
 def _pair(recorder: Recorder, number: int, first: Entrant, second: Entrant) -> Pair:
     run = recorder.run
-    seed = pairing_of(first.entry.slot, second.entry.slot, run.seed).seed
-    scenario = recorder.suite.scenario(seed, number)
-    return Pair(number, first, second, scenario, seed, number, run.settings["turn_ms"] or None)
+    # A seed for each pair, so that the command which repeats one gives no later one away.
+    seed = derive_seed(run.seed, "pair", number)
+    scenario, turn_ms = recorder.suite.scenario(seed, number), run.settings["turn_ms"] or None
+    return Pair(number, first, second, scenario, seed, number, turn_ms)
 
 
 @contextmanager

@@ -19,6 +19,8 @@ class PlayingFile(FileModel):
     transport: Literal["ipc", "tcp"] | None = None
     rules: str | None = None
     setups: str | None = None
+    sandbox: bool | None = None
+    memory_mb: int | None = None
     set: list[str] | None = None
 
     def flags(self, folder: Path) -> dict[str, Any]:

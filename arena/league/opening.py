@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from arena.catalog.finder import Finder, Found
@@ -13,8 +13,9 @@ from arena.league.observer import Observer
 from arena.league.pairs import Entrant
 from arena.league.recorder import Recorder
 from arena.league.resuming import keep_suite, kept_suite, require_same_bots, require_same_settings
-from arena.league.settings import Settings, draw_seed
-from arena.league.stage import CannotStartError, OnBroken, Stage, refuse
+from arena.league.settings import PASSING, Settings, draw_seed
+from arena.league.stage import OnBroken, Stage, refuse
+from arena.league.tickets import CannotStartError
 from arena.store import runs
 from arena.store.database import Database, transaction
 
@@ -67,18 +68,19 @@ def _begin(db: Database, plan: Plan, observer: Observer, stack: ExitStack) -> Re
     on_broken = leave_out if flags.get("skip_broken") else refuse
     bots = _find(plan.bots or plan.default_bots, observer, on_broken)
     bots = [replace(bot, name=plan.names.get(bot.text, bot.name)) for bot in bots]
-    stage = stack.enter_context(Stage(settings, observer, _most_pairs(len(bots), flags)))
+    stage = stack.enter_context(Stage(settings, observer, _most_pairs(bots, flags)))
     entrants = stage.enrol(bots, on_broken)
     if len(entrants) < 2:
         raise SetupError(f"a {plan.kind} needs at least two bots that can play")
     if flags.get("gauntlet") and entrants[0].entry.text != plan.bots[0]:
         raise SetupError(f"{plan.bots[0]} cannot play, so there is no gauntlet to run")
     with transaction(db):
-        kept = {**flags, **asdict(settings), "suite": keep_suite(db, suite)}
-        seed = kept.pop("seed")
-        del kept["jobs"]
-        run = runs.create_run(db, plan.name, plan.kind, draw_seed() if seed is None else seed, kept)
-        run.findings["left_out"] = left_out
+        kept = {key: flags[key] for key in flags.keys() - PASSING} | settings.kept()
+        seed = draw_seed() if settings.seed is None else settings.seed
+        run = runs.create_run(
+            db, plan.name, plan.kind, seed, kept | {"suite": keep_suite(db, suite)}
+        )
+        run.findings = {"left_out": left_out, "secret": settings.sandbox and settings.seed is None}
         runs.save_run(db, run)
         for entrant in entrants:
             runs.save_entry(db, run, entrant.entry)
@@ -96,7 +98,7 @@ def _resume(
     texts = [text for text in plan.bots if text not in left_out] or [one.text for one in entries]
     bots = _find(texts, observer, refuse)
     require_same_bots(run, entries, bots)
-    stage = stack.enter_context(Stage(settings, observer, _most_pairs(len(bots), flags)))
+    stage = stack.enter_context(Stage(settings, observer, _most_pairs(bots, flags)))
     entrants = [Entrant(entry, stage.ticket(bot)) for entry, bot in zip(entries, bots, strict=True)]
     stage.require_running([one.ticket for one in entrants if one.entry.status == "active"])
     observer.note(f"Going on with {run.name!r}, which has {2 * run.pairs:,} games.")
@@ -113,9 +115,11 @@ def _find(texts: Sequence[str], observer: Observer, on_broken: OnBroken) -> list
     return found
 
 
-def _most_pairs(bots: int, flags: Mapping[str, Any]) -> int:
+def _most_pairs(bots: Sequence[Found], flags: Mapping[str, Any]) -> int:
+    if any(bot.launch.invitation for bot in bots):
+        return 1  # there is only one of that bot
     games: int = flags.get("games") or flags["max_games"]
-    return (games + 1) // 2 * (bots * (bots - 1) // 2)
+    return (games + 1) // 2 * (len(bots) * (len(bots) - 1) // 2)
 
 
 def _resume_command(recorder: Recorder) -> str:

@@ -19,7 +19,7 @@ class Ticket:
     number: int
     text: str
     launch: Launch
-    source: Source
+    source: Source | None  # None if it runs from a copy, which no edit can reach
     content: str  # of `source`, as the run began
 
 

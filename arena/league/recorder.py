@@ -7,7 +7,8 @@ from time import perf_counter
 from arena.formats.packed import PackedPair
 from arena.formats.suite import Suite
 from arena.league.pairs import Entrant, Pair, Refusal
-from arena.league.stage import Stage, cannot_start
+from arena.league.stage import Stage
+from arena.league.tickets import cannot_start
 from arena.store.database import Database, transaction
 from arena.store.pairs import PairKey, StoredPair, add_pair
 from arena.store.runs import Entry, Run, Status, save_entry, save_run

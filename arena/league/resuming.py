@@ -11,11 +11,12 @@ from arena.formats import wire
 from arena.formats.record import dump_setup, load_setup
 from arena.formats.suite import Scenario, Suite
 from arena.formats.suite_files import find_suite
+from arena.league.settings import Settings
 from arena.store.database import Database, intern, text_of
 from arena.store.runs import Entry, Run
 
 # These change no game, or are compared by their content.
-_FREE = {"jobs", "startup_ms", "transport", "games", "max_games", "rules", "setups"}
+_FREE = {"jobs", "startup_ms", "transport", "trace", "games", "max_games", "rules", "setups"}
 
 
 def keep_suite(db: Database, suite: Suite) -> int:
@@ -49,11 +50,12 @@ def require_same_settings(db: Database, run: Run, kind: str, given: Mapping[str,
     """A flag that is not given keeps its stored value."""
     if run.kind != kind:
         raise SetupError(f"{run.name!r} is the name of a {run.kind}. Choose another --name.")
-    stored = {**run.settings, "seed": run.seed}
+    stored = {**Settings().kept(), **run.settings, "seed": run.seed}
     for key, value in given.items():
         if key not in _FREE and json.loads(json.dumps(value)) != stored.get(key):
             flag = "--set" if key == "overrides" else f"--{key.replace('_', '-')}"
-            raise differs(run, f"{flag} is {_shown(value)}, but was {_shown(stored.get(key))}")
+            was = "another" if key == "seed" and run.secret else _shown(stored.get(key))
+            raise differs(run, f"{flag} is {_shown(value)}, but was {was}")
     if flags := [key for key in ("rules", "setups") if key in given]:
         now = {**stored, **given}
         if _dump_suite(find_suite(now["setups"], now["rules"])) != _dump_suite(kept_suite(db, run)):

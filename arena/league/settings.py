@@ -25,10 +25,16 @@ class Settings:
     rules: str | None = None
     setups: str = "random"
     overrides: Sequence[str] = ()
+    sandbox: bool = False
+    memory_mb: int = 1024
+    trace: str | None = None
 
     @classmethod
     def among(cls, flags: Mapping[str, Any], besides: Container[str] = ()) -> Self:
         return cls(**{key: flags[key] for key in flags if key in SHARED or key not in besides})
+
+    def kept(self) -> dict[str, Any]:
+        return {key: getattr(self, key) for key in sorted(SHARED - PASSING)}
 
     def __post_init__(self) -> None:
         if self.seed is not None:
@@ -37,11 +43,15 @@ class Settings:
             require("--jobs", self.jobs, 1, _MAX_JOBS)
         require("--turn-ms", self.turn_ms, 0, _MAX_MS)
         require("--startup-ms", self.startup_ms, 1, _MAX_MS)
+        require("--memory-mb", self.memory_mb, 16, 2**20)
         if self.transport not in ("ipc", "tcp"):
             raise SetupError(f"--transport is {self.transport!r}, but must be ipc or tcp")
 
 
 SHARED = frozenset(one.name for one in fields(Settings))
+
+# These belong to one command, and are not kept with its run.
+PASSING = frozenset({"seed", "jobs", "trace"})
 
 
 def given(flags: Mapping[str, Any]) -> dict[str, Any]:

@@ -36,7 +36,9 @@ class Stable:
         dismiss(self._seats.values())
 
     def _play(self, pair: Pair, game: int) -> PackedGame:
-        seed = derive_seed(pair.match_seed, "game", pair.match_pair)
+        # A bot that is not trusted could remember the dice of the pair's first game.
+        confined = pair.first.ticket.launch.sandbox or pair.second.ticket.launch.sandbox
+        seed = derive_seed(pair.match_seed, "game", pair.match_pair, *([game] if confined else []))
         scenario, number = pair.scenario, 2 * pair.number + game
         seats, terms = {}, {}
         for side in SIDES:
@@ -60,7 +62,7 @@ class Stable:
 
 def _require_unchanged(ticket: Ticket) -> None:
     """A new process would load the new files, and play under the old bot's name."""
-    if ticket.source.content() != ticket.content:
+    if ticket.source and ticket.source.content() != ticket.content:
         raise SetupError(
             f"the files of {ticket.text} changed during the run, so it stops here. "
             "Put them back to go on with it."

@@ -1,6 +1,5 @@
 """Everything that a run needs before its first game: workers, and bots that have said hello."""
 
-import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from types import TracebackType
@@ -8,16 +7,14 @@ from typing import Self
 
 from arena.catalog.finder import Found
 from arena.catalog.labels import label_bots, read_overrides
-from arena.catalog.names import parse_name
-from arena.catalog.options import resolve_options
 from arena.errors import SetupError
-from arena.formats.text import last_lines
 from arena.league.observer import Observer
 from arena.league.pairs import Entrant, Notice, Refusal, Ticket
 from arena.league.pool import Pool
 from arena.league.settings import Settings, usable_cores
-from arena.referee.launch import FEATURES, Greeting
-from arena.store.runs import Entry
+from arena.league.tickets import cannot_start, issue_ticket, make_entry
+from arena.referee.launch import Greeting
+from arena.referee.sandbox import require_bubblewrap
 
 # Told of a bot that cannot play. It raises the error, or returns to have the bot left out.
 OnBroken = Callable[[str, SetupError], None]
@@ -33,6 +30,8 @@ class Stage:
         self.settings, self.observer = settings, observer
         self._names: list[str] = []
         self._noticed: set[str] = set()
+        if settings.sandbox:
+            require_bubblewrap()
         cores = usable_cores()
         jobs = settings.jobs or cores
         if jobs > cores:
@@ -53,7 +52,13 @@ class Stage:
 
     def enrol(self, bots: Sequence[Found], on_broken: OnBroken = refuse) -> list[Entrant]:
         """Start the bots, label them and settle their options."""
-        tickets = [self.ticket(bot) for bot in bots]
+        issued = []
+        for bot in bots:
+            try:
+                issued.append((bot, self.ticket(bot)))
+            except SetupError as error:
+                on_broken(bot.text, error)
+        bots, tickets = [bot for bot, _ in issued], [ticket for _, ticket in issued]
         replies = self.pool.greet(tickets)
         names = [
             bot.name or (reply.name if isinstance(reply, Greeting) else bot.text)
@@ -68,7 +73,7 @@ class Stage:
         for bot, ticket, reply, label in zip(bots, tickets, replies, labels, strict=True):
             try:
                 if isinstance(reply, Greeting):
-                    entry = _entry(label, bot, reply, overrides[label])
+                    entry = make_entry(label, bot, reply, overrides[label])
                     entrants.append(Entrant(replace(entry, slot=len(entrants)), ticket))
             except SetupError as error:
                 on_broken(bot.text, error)
@@ -80,43 +85,12 @@ class Stage:
                 raise cannot_start(ticket, reply)
 
     def ticket(self, bot: Found) -> Ticket:
-        launch = replace(bot.launch, startup_ms=self.settings.startup_ms)
-        if self.settings.transport == "tcp" and launch.transport == "ipc":
-            launch = replace(launch, transport="tcp")
-        self._names.append(bot.name or bot.text)
-        return Ticket(len(self._names) - 1, bot.text, launch, bot.source, bot.content)
+        ticket = issue_ticket(len(self._names), bot, self.settings, self.observer)
+        self._names.append(bot.name or bot.text.removesuffix(":"))
+        return ticket
 
     def _relay(self, notice: Notice) -> None:
         text = f"{self._names[notice.ticket.number]}: {notice.text}"
         if text not in self._noticed and len(self._noticed) < 1000:
             self._noticed.add(text)
             self.observer.note(text)
-
-
-def _entry(label: str, bot: Found, hello: Greeting, overrides: dict[str, str]) -> Entry:
-    name = bot.name or hello.name
-    given = {**bot.defaults, **parse_name(bot.text).options, **overrides}
-    return Entry(
-        label,
-        name,
-        bot.version or hello.version,
-        bot.text,
-        bot.identity,
-        resolve_options(name, hello.options, given),
-        [feature for feature in FEATURES if feature in hello.features],
-        overrides,
-    )
-
-
-class CannotStartError(SetupError):
-    """A bot failed before it had once answered `start`."""
-
-
-def cannot_start(ticket: Ticket, refusal: Refusal) -> CannotStartError:
-    output = last_lines(refusal.output, 25)
-    return CannotStartError(
-        f"{ticket.text} could not start: {refusal.detail}\n"
-        f"  command: {shlex.join(ticket.launch.command)}\n"
-        f"  folder:  {ticket.launch.folder}\n"
-        f"  output:{chr(10) + output if output else '  none'}"
-    )

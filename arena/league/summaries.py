@@ -68,7 +68,7 @@ def describe(run: Run) -> Summary:
         "created": run.created,
         "finished": run.finished,
         "games": 2 * run.pairs,
-        "seed": run.seed,
+        "seed": None if run.secret else run.seed,
     }
 
 

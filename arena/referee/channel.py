@@ -6,6 +6,7 @@ import secrets
 import shutil
 import socket
 import tempfile
+import time
 from typing import Any
 
 import zmq
@@ -13,16 +14,20 @@ from zmq.utils.monitor import recv_monitor_message
 
 from arena.referee.decode import unpack
 from arena.referee.faults import BotError
-from arena.referee.launch import Transport
+from arena.referee.launch import Invitation, Launch
 from arena_protocol import MAX_BOT_MESSAGE
 
 # Plain integers: arithmetic on pyzmq's enums costs microseconds, on every turn.
 _MORE, _NOW = int(zmq.SNDMORE | zmq.DONTWAIT), int(zmq.DONTWAIT)
 
 
+OPEN_CHANNELS: "set[Channel]" = set()
+
+
 class Channel:
-    def __init__(self, transport: Transport) -> None:
-        self.token = secrets.token_hex(16)
+    def __init__(self, launch: Launch) -> None:
+        invitation = launch.invitation
+        self.token = invitation.token if invitation else secrets.token_hex(16)
         self.dropped = False
         self.ignored = 0
         self._identity = b""
@@ -40,8 +45,31 @@ class Channel:
         self.monitor: zmq.SyncSocket = self.socket.get_monitor_socket(
             zmq.EVENT_ACCEPTED | zmq.EVENT_DISCONNECTED, f"inproc://{secrets.token_hex(8)}"
         )
-        self.socket.bind("tcp://127.0.0.1:*" if transport == "tcp" else f"ipc://{self.folder}/bot")
+        OPEN_CHANNELS.add(self)
+        if invitation:
+            self._bind_for(invitation)
+        elif launch.transport == "tcp" and not launch.sandbox:  # there, the warden relays TCP
+            self.socket.bind("tcp://127.0.0.1:*")
+        else:
+            self.socket.bind(f"ipc://{self.folder}/bot")
         self.endpoint: str = self.socket.get_string(zmq.LAST_ENDPOINT)
+
+    def _bind_for(self, invitation: Invitation) -> None:
+        if invitation.keys:
+            self.socket.set(zmq.CURVE_SERVER, 1)
+            self.socket.set(zmq.CURVE_SECRETKEY, invitation.keys[1])
+        for patience in reversed(range(20)):  # ZeroMQ frees our last port in the background
+            try:
+                self.socket.bind(invitation.endpoint)
+                return
+            except zmq.ZMQError as error:
+                if not patience or error.errno != zmq.EADDRINUSE:
+                    self.close()
+                    why = os.strerror(error.errno or 0)
+                    raise BotError(
+                        "crash", f"cannot listen on {invitation.endpoint}: {why}"
+                    ) from None
+                time.sleep(0.05)
 
     def accept(self) -> dict[str, Any] | None:
         """The next message if it holds the token. Its sender is the bot from then on."""
@@ -57,9 +85,10 @@ class Channel:
             self.ignored += 1
             return None
         _require_one(count)
-        self.read_monitor()  # a stranger may have had the same descriptor before
+        self._read_monitor()  # a stranger may have had the same descriptor before
         self._identity, self._fd = identity, int(last.get(zmq.SRCFD))
         self.dropped = self._fd not in self._peers
+        self.cut_off_strangers()
         return message
 
     def pending(self) -> bool:
@@ -91,7 +120,14 @@ class Channel:
                 raise
             self.dropped = True
 
-    def read_monitor(self) -> None:
+    def attend(self) -> None:
+        """Once the bot is known, nobody else may stay connected."""
+        if self._identity:
+            self.cut_off_strangers()
+        else:
+            self._read_monitor()
+
+    def _read_monitor(self) -> None:
         """Only the monitor shows a dropped connection, such as follows an oversized frame."""
         while self.monitor.poll(0):
             event = recv_monitor_message(self.monitor)
@@ -103,7 +139,7 @@ class Channel:
 
     def cut_off_strangers(self) -> bool:
         """Close every connection but the bot's. False if there was none."""
-        self.read_monitor()
+        self._read_monitor()
         strangers = self._peers - {self._fd}
         for fd in strangers:
             with contextlib.suppress(OSError), socket.socket(fileno=os.dup(fd)) as connection:
@@ -111,6 +147,7 @@ class Channel:
         return bool(strangers)
 
     def close(self) -> None:
+        OPEN_CHANNELS.discard(self)
         self.socket.disable_monitor()
         self.monitor.close(0)
         self.socket.close()

@@ -3,9 +3,10 @@
 import contextlib
 import math
 import re
+import secrets
 from collections.abc import Callable
 from time import perf_counter
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 import msgpack
 import zmq
@@ -16,7 +17,8 @@ from arena.referee.decode import Answer, read_answer, read_hello, unpack
 from arena.referee.faults import BotError
 from arena.referee.flood import FloodWatch
 from arena.referee.launch import Declared, Greeting, Launch
-from arena.referee.process import BotProcess
+from arena.referee.process import BotProcess, NoProcess
+from arena.referee.trace import write_trace
 from arena_protocol import MAX_BOT_MESSAGE
 
 T = TypeVar("T")
@@ -34,19 +36,25 @@ class Connection:
         self._launch = launch
         self._id = 0
         self._pack = msgpack.Packer().pack
-        self._channel = channel = Channel(launch.transport)
+        self._name = secrets.token_hex(3)
+        self._channel = channel = Channel(launch)
+        self.endpoint = channel.endpoint
+        self._poller = zmq.Poller()
+        self._poller.register(channel.socket, zmq.POLLIN)
+        self._poller.register(channel.monitor, zmq.POLLIN)
+        self.process: BotProcess | NoProcess = NoProcess()
+        if launch.invitation:
+            return
         environment = {"ARENA_ENDPOINT": channel.endpoint, "ARENA_TOKEN": channel.token}
         try:
             self.process = BotProcess(launch, environment, channel.folder)
         except BaseException:
             channel.close()
             raise
-        self._poller = zmq.Poller()
-        for source in channel.socket, channel.monitor, self.process.status_fd:
-            self._poller.register(source, zmq.POLLIN)
+        self._poller.register(self.process.status_fd, zmq.POLLIN)
         self._poller.register(self.process.output_fd, zmq.POLLIN)
 
-    def greet(self, notify: Callable[[str], None]) -> Greeting:
+    def greet(self, notify: Callable[[str], None], *, forever: bool = False) -> Greeting:
         """Wait for `hello`, passing on what the bot says of its start-up."""
         told: set[str] = set()
 
@@ -57,13 +65,14 @@ class Connection:
                     notify(one_line(notice))
 
         try:
-            message = self._wait(
-                self._channel.accept, "`hello`", perf_counter(), self._launch.startup_ms, relay
-            )
+            limit_ms = None if forever else self._launch.startup_ms
+            message = self._wait(self._channel.accept, "`hello`", perf_counter(), limit_ms, relay)
         except BotError as error:
             if self._channel.ignored:
                 error.detail += "; a message came that was not a msgpack map with the token"
             raise
+        self.process.allow(False)
+        self._trace("from", {**message, "token": "…"})
         hello = read_hello(message)
         options = {name: Declared(**dict(one)) for name, one in (hello.options or {}).items()}
         return Greeting(hello.name, hello.version, tuple(hello.features or ()), options)
@@ -75,23 +84,41 @@ class Connection:
             raise BotError("bad_message", "it sent an answer that nobody asked for")
         self._id = message["id"] = self._id + 1
         payload = self._pack(message)
+        self._trace("to", message)
+        self.process.allow(True)
         sent = perf_counter()
         channel.send(payload)
         frame = self._wait(channel.receive, "answer", sent, limit_ms)
         seconds = perf_counter() - sent
-        return read_answer(unpack(frame), message["type"], self._id), seconds
+        self.process.allow(False)
+        self._trace("from", frame)
+        try:
+            return read_answer(unpack(frame), message["type"], self._id), seconds
+        except BotError as error:
+            error.received = frame
+            raise
 
     def say_quit(self) -> float:
         """Returns the moment by which the bot must have gone."""
-        self._channel.send(self._pack({"type": "quit", "id": self._id + 1}))
+        message = {"type": "quit", "id": self._id + 1}
+        self._trace("to", message)
+        self.process.allow(True)
+        self._channel.send(self._pack(message))
         return perf_counter() + _QUIT_S
 
     def await_exit(self, deadline: float) -> bool:
+        def gone() -> bool:
+            return self._channel.dropped if self._launch.invitation else bool(self.process.ending)
+
         with contextlib.suppress(BotError):
-            while not self.process.ending and perf_counter() < deadline:
+            while not gone() and perf_counter() < deadline:
                 if self._poll(deadline - perf_counter()):
                     self._channel.receive()
-        return self.process.ending is not None
+        return gone()
+
+    def _trace(self, way: Literal["to", "from"], traffic: object) -> None:
+        if self._launch.tracing:
+            write_trace(self._launch.tracing, self._name, way, traffic)
 
     def close(self) -> None:
         self._channel.close()
@@ -119,7 +146,7 @@ class Connection:
                     "timeout", f"no {awaited} after {waited}, with {limit_ms} ms allowed"
                 )
             if now >= look:
-                look, watch = now + _SLICE_S, watch or FloodWatch(self._channel)
+                look, watch = now + _SLICE_S, watch or FloodWatch()
                 watch.check()
                 if meanwhile:
                     meanwhile()
@@ -143,7 +170,9 @@ class Connection:
             if source is self._channel.socket:
                 pending = True
             elif source is self._channel.monitor:
-                self._channel.read_monitor()
+                self._channel.attend()
+            elif isinstance(process, NoProcess):
+                continue
             elif source == process.output_fd:
                 process.read_output()
                 if not process.output_open:

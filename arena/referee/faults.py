@@ -8,3 +8,4 @@ class BotError(Exception):
         super().__init__(kind, detail)
         self.kind = kind
         self.detail = detail
+        self.received: bytes | None = None  # the frame that was refused

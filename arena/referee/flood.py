@@ -3,7 +3,7 @@
 import contextlib
 import os
 
-from arena.referee.channel import Channel
+from arena.referee.channel import OPEN_CHANNELS
 from arena.referee.faults import BotError
 
 _ALLOWED = 64 * 1024 * 1024
@@ -12,18 +12,17 @@ _ALLOWED = 64 * 1024 * 1024
 class FloodWatch:
     """Watches the referee's own memory during one wait, when nothing else can make it grow."""
 
-    def __init__(self, channel: Channel) -> None:
-        self._channel = channel
+    def __init__(self) -> None:
         self._before = _resident_bytes()
-        self._excused = False
 
     def check(self) -> None:
         now = _resident_bytes()
         if now - self._before <= _ALLOWED:
             return
-        if self._excused or not self._channel.cut_off_strangers():
+        # A stranger's flood, on any bot's socket, must cost no bot anything.
+        if not sum(channel.cut_off_strangers() for channel in OPEN_CHANNELS):
             raise BotError("bad_message", "it sent a flood of frames, but a message is one frame")
-        self._before, self._excused = now, True
+        self._before = now
 
 
 def _resident_bytes() -> int:

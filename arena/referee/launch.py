@@ -11,11 +11,38 @@ FEATURES = ("legal",)
 
 
 @dataclass(frozen=True, slots=True)
+class Sandbox:
+    bubblewrap: tuple[str, ...]
+    search_path: str
+    memory_mb: int
+    file_mb: int
+
+
+@dataclass(frozen=True, slots=True)
+class Invitation:
+    """For a bot that someone else starts. `keys` are CURVE's, public and secret."""
+
+    endpoint: str
+    token: str
+    keys: tuple[bytes, bytes] | None
+    patient: bool = False  # no time limit, even on `start`: it may be in a debugger
+
+
+@dataclass(frozen=True, slots=True)
+class Tracing:
+    path: str
+    bot: str
+
+
+@dataclass(frozen=True, slots=True)
 class Launch:
     command: tuple[str, ...]
     folder: str
     transport: Transport = "ipc"
     startup_ms: int = 60_000
+    sandbox: Sandbox | None = None
+    invitation: Invitation | None = None
+    tracing: Tracing | None = None
 
 
 @dataclass(frozen=True, slots=True)

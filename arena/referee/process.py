@@ -4,6 +4,7 @@ import contextlib
 import fcntl
 import os
 import signal
+import socket
 import subprocess
 import sys
 from collections.abc import Mapping
@@ -11,6 +12,7 @@ from pathlib import Path
 
 from arena.referee.faults import BotError
 from arena.referee.launch import Launch
+from arena.referee.sandbox import confined_command
 
 OUTPUT_KEPT = 8 * 1024
 _PIPE_BYTES = 1024 * 1024
@@ -27,9 +29,11 @@ _ENVIRONMENT = {
 class BotProcess:
     def __init__(self, launch: Launch, environment: Mapping[str, str], socket_folder: str) -> None:
         self.ending: str | None = None
+        self.code: int | None = None
         self.output_open = True
         self._pid: int | None = None
         self._tail = bytearray()
+        self._warden: socket.socket | None = None
         self.status_fd, status_end = os.pipe()
         self.output_fd, output_end = os.pipe()
         os.set_blocking(self.output_fd, False)
@@ -37,15 +41,27 @@ class BotProcess:
             with contextlib.suppress(OSError):  # roomy, so that logging seldom blocks a bot
                 fcntl.fcntl(output_end, fcntl.F_SETPIPE_SZ, _PIPE_BYTES // 4)
         keeper = [sys.executable, "-I", "-S", _KEEPER, str(status_end), socket_folder]
+        command, folder, inherited, passed = (
+            [*launch.command],
+            launch.folder,
+            {**os.environ},
+            [status_end],
+        )
+        if launch.sandbox:
+            self._warden, far_end = socket.socketpair()
+            self._warden.setblocking(False)
+            passed.append(far_end.detach())
+            command, folder = confined_command(launch, socket_folder, passed[-1]), "/"
+            inherited = {"PATH": launch.sandbox.search_path, "HOME": "/tmp", "LANG": "C.UTF-8"}
         try:
             self._keeper = subprocess.Popen(
-                [*keeper, *launch.command],
-                cwd=launch.folder,
-                env={**_ENVIRONMENT, **os.environ, **environment},
+                [*keeper, *command],
+                cwd=folder,
+                env={**_ENVIRONMENT, **inherited, **environment},
                 stdin=subprocess.PIPE,
                 stdout=output_end,
                 stderr=output_end,
-                pass_fds=[status_end],
+                pass_fds=passed,
                 start_new_session=True,
             )
         except (FileNotFoundError, NotADirectoryError, PermissionError) as error:
@@ -53,8 +69,14 @@ class BotProcess:
             os.close(self.output_fd)
             raise BotError("crash", f"its folder cannot be entered: {error.strerror}") from None
         finally:
-            os.close(status_end)
-            os.close(output_end)
+            for fd in (*passed, output_end):
+                os.close(fd)
+
+    def allow(self, running: bool) -> None:
+        """In a sandbox, a bot is stopped while it owes no answer."""
+        if self._warden:
+            with contextlib.suppress(OSError):  # a death shows in its status
+                self._warden.send(b"g" if running else b"s")
 
     def read_output(self) -> None:
         """One bounded read, so that a flood cannot keep the referee from its clock."""
@@ -80,8 +102,17 @@ class BotProcess:
             word, _, rest = line.partition(" ")
             if word == "pid":
                 self._pid = int(rest)
+            elif word == "exit":
+                self.code = int(rest)
+                self.ending = self._sentence() or _exit(self.code)
             else:
-                self.ending = _exit(int(rest)) if word == "exit" else f"it cannot be run: {rest}"
+                self.ending = f"it cannot be run: {rest}"
+
+    def _sentence(self) -> str:
+        """Why the warden ended the bot, if it did."""
+        with contextlib.suppress(OSError):
+            return self._warden.recv(1000).decode(errors="replace") if self._warden else ""
+        return ""
 
     def kill(self) -> None:
         """End the bot and all that it started, keeping the output that it left."""
@@ -98,8 +129,21 @@ class BotProcess:
                 with contextlib.suppress(OSError):
                     os.killpg(self._pid, signal.SIGKILL)
         self.read_output()
+        if self._warden:
+            self._warden.close()
         os.close(self.status_fd)
         os.close(self.output_fd)
+
+
+class NoProcess:
+    """Stands in for the process of a bot that someone else started."""
+
+    ending, output = None, ""
+
+    def allow(self, running: bool) -> None: ...
+    def read_output(self) -> None: ...
+    def forget_output(self) -> None: ...
+    def kill(self) -> None: ...
 
 
 def _exit(code: int) -> str:

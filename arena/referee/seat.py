@@ -1,11 +1,13 @@
 """A bot across games: one long-lived process, started afresh after a fault."""
 
+import shlex
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from typing import Any
 
 from arena.referee.connection import Connection
 from arena.referee.decode import Answer
-from arena.referee.launch import Greeting, Launch
+from arena.referee.launch import Greeting, Invitation, Launch
 
 
 class Seat:
@@ -15,6 +17,7 @@ class Seat:
         self._connection: Connection | None = None
         self._greeting: Greeting | None = None
         self._last_output = ""
+        self._invited = 0
 
     @property
     def running(self) -> bool:
@@ -23,14 +26,23 @@ class Seat:
     def greet(self) -> Greeting:
         """Start the bot unless it is running."""
         if not self._greeting:
-            self._connection = Connection(self.launch)
-            self._greeting = self._connection.greet(self._notify)
+            self._connection = connection = Connection(self.launch)
+            forever = False
+            if invitation := self.launch.invitation:
+                # After a fault the bot must come back, to the same port, within its start-up time.
+                forever = invitation.patient or not self._invited
+                invitation = replace(invitation, endpoint=connection.endpoint)
+                self.launch = replace(self.launch, invitation=invitation)
+                self._invited += 1
+                self._notify(_invite(invitation, self._invited))
+            self._greeting = connection.greet(self._notify, forever=forever)
         return self._greeting
 
     def ask(self, message: dict[str, Any], limit_ms: int | None) -> tuple[Answer, float]:
         self.greet()
         assert self._connection is not None
-        return self._connection.ask(message, limit_ms)
+        patient = self.launch.invitation and self.launch.invitation.patient
+        return self._connection.ask(message, None if patient else limit_ms)
 
     def kill(self) -> str:
         """End the process. Returns the tail of its output."""
@@ -49,6 +61,15 @@ class Seat:
             output = process.output
             process.forget_output()
         return output
+
+
+def _invite(invitation: Invitation, times: int) -> str:
+    variables = {"ARENA_ENDPOINT": invitation.endpoint, "ARENA_TOKEN": invitation.token}
+    if invitation.keys:
+        variables["ARENA_SERVER_KEY"] = invitation.keys[0].decode()
+    again = f" again ({times})" if times > 1 else ""
+    listed = " ".join(f"{name}={shlex.quote(value)}" for name, value in variables.items())
+    return f"waiting for the bot{again}. Start it with:\n  {listed}"
 
 
 def dismiss(seats: Iterable[Seat]) -> None:

@@ -3,14 +3,17 @@
 import importlib.util
 import pkgutil
 import sys
+import sysconfig
 from pathlib import Path
 
 from arena.sdk import Bot, serve
 
 
 def class_in_file(path: Path) -> type[Bot]:
-    # Last, so that the bot finds its neighbours but their `random.py` hides nothing.
-    sys.path.append(str(path.parent))
+    # Its neighbours come before any installed copy of them, but their `random.py` hides nothing.
+    standard = sysconfig.get_path("stdlib")
+    sys.path[:0] = [standard, str(Path(standard, "lib-dynload")), str(path.parent)]
+    sys.dont_write_bytecode = True  # its cache misses an edit within the second
     spec = importlib.util.spec_from_file_location("arena_user_bot", path)
     assert spec is not None
     assert spec.loader is not None

@@ -26,6 +26,9 @@ def serve(bot_class: type[Bot]) -> None:
     pack = msgpack.Packer(unicode_errors="replace").pack  # a note or an error may be any str
     with zmq.Context() as context, context.socket(zmq.REQ) as socket:
         socket.linger = 1000
+        if server_key := os.environ.get("ARENA_SERVER_KEY"):
+            socket.curve_publickey, socket.curve_secretkey = zmq.curve_keypair()
+            socket.curve_serverkey = server_key.encode()
         socket.connect(endpoint)
         socket.send(pack(session.hello(token)))
         while (message := msgpack.unpackb(socket.recv()))["type"] != "quit":

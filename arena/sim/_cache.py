@@ -19,14 +19,10 @@ from numba.core import config, serialize, types
 from numba.core.compiler import CompileResult
 
 from arena.sim._fingerprint import fingerprint
+from arena.sim_cache import compiled_folder
 
 # A process that was stopped while it compiled must not hold up the others for ever.
 _LOCK_PATIENCE_S = 30
-
-
-def folder() -> Path:
-    base = os.environ.get("NUMBA_CACHE_DIR") or os.environ.get("XDG_CACHE_HOME")
-    return Path(base or os.path.expanduser("~/.cache"), "atb-arena", "compiled")
 
 
 class Entry:
@@ -38,7 +34,7 @@ class Entry:
         machine = dispatcher.targetctx.codegen().magic_tuple()
         settings = repr((arguments, machine, config.BOUNDSCHECK, config.OPT))
         key = None if passed else fingerprint(dispatcher, settings)
-        self._path = folder() / key if key else None
+        self._path = compiled_folder() / key if key else None
 
     def load_overload(self, _signature: object, context: Any) -> Any:
         context.refresh()
@@ -85,8 +81,8 @@ def _read(path: Path) -> Any:
 @cache
 def _announce() -> None:
     # The referee shows the user those lines of a starting bot that begin with "arena: ".
-    if os.access(folder(), os.W_OK):
+    if os.access(compiled_folder(), os.W_OK):
         later = "later runs start at once"
     else:
-        later = f"{folder()} is not writable, so set NUMBA_CACHE_DIR to keep the result"
+        later = f"{compiled_folder()} is not writable, so set NUMBA_CACHE_DIR to keep the result"
     print(f"arena: compiling its search; {later}", file=sys.stderr, flush=True)

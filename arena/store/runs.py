@@ -28,6 +28,11 @@ class Run:
     pairs: int
     seconds: float
 
+    @property
+    def secret(self) -> bool:
+        """Whether the seed must stay hidden, as it would tell a cheat the dice to come."""
+        return bool(self.findings.get("secret")) and (self.kind == "ladder" or not self.finished)
+
 
 @dataclass(slots=True)
 class Entry:

@@ -1,0 +1,86 @@
+"""Writing a new bot from one of the shipped starters."""
+
+import os
+import re
+import shlex
+import subprocess
+import unicodedata
+from importlib.resources import files
+from pathlib import Path
+
+from arena.errors import SetupError
+
+_PLACEHOLDER = "mybot"
+_NPM_INSTALL = ("npm", "install", "--no-package-lock", "--no-audit", "--no-fund")
+_NPM_SECONDS = 120
+
+
+def bot_name(folder: Path) -> str:
+    """The folder's name, in a form that is safe as a label, a module and a string in any source."""
+    plain = unicodedata.normalize("NFKD", Path(os.path.abspath(folder)).name)
+    words = re.findall(r"[A-Za-z0-9_]+", plain.encode("ascii", "ignore").decode())
+    name = "-".join(words).strip("_-") or "bot"
+    return name if name[0].isalpha() else f"bot-{name}"
+
+
+def write_starter(folder: Path, language: str, *, plugin: bool = False) -> Path:
+    """Returns the file to edit. If any of the files is there already, none is written."""
+    name = bot_name(folder)
+    texts = _starter("plugin" if plugin else language)
+    if plugin:
+        texts[f"{_PLACEHOLDER}_plugin/bot.py"] = _starter("python")["bot.py"]
+    named = {folder / _rename(path, name): _rename(text, name) for path, text in texts.items()}
+    if os.path.lexists(folder / ".gitignore"):  # as in a new clone: the user's own will do
+        del named[folder / ".gitignore"]
+    if taken := [path for path in named if os.path.lexists(path)]:
+        raise SetupError(f"{taken[0]} exists, so nothing was written. Name another folder.")
+    try:
+        for path in named:
+            path.parent.mkdir(parents=True, exist_ok=True)
+        for path, text in named.items():
+            with path.open("x", encoding="utf-8") as file:
+                file.write(text)
+    except OSError as error:
+        reason = "it is not a folder" if isinstance(error, FileExistsError) else error.strerror
+        raise SetupError(f"{error.filename or folder}: cannot write the bot: {reason}") from None
+    return next(p for p in named if p.stem.lower() == "bot" and p.suffix not in (".toml", ".h"))
+
+
+def install_packages(folder: Path) -> str | None:
+    """Fetches a JavaScript bot's packages, which a sandboxed build cannot. Returns any trouble."""
+    try:
+        done = subprocess.run(
+            _NPM_INSTALL,
+            cwd=folder,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            errors="replace",
+            timeout=_NPM_SECONDS,
+        )
+    except FileNotFoundError:
+        trouble = "npm is missing (Debian package: npm)."
+    except subprocess.TimeoutExpired:
+        trouble = f"npm install did not finish in {_NPM_SECONDS} s."
+    else:
+        if done.returncode == 0:
+            return None
+        trouble = f"npm install failed:\n{done.stderr.strip()}"
+    command = f"(cd {shlex.quote(str(folder))} && npm install)"
+    return f"{trouble}\nBefore the bot plays, run: {command}"
+
+
+def _starter(kind: str) -> dict[str, str]:
+    root = Path(str(files("arena_starters") / kind))
+    # A wheel leaves out hidden files, so .gitignore ships without its dot.
+    return {
+        path.relative_to(root).as_posix().replace("gitignore", ".gitignore"): path.read_text(
+            "utf-8"
+        )
+        for path in sorted(root.rglob("*"))
+        if path.is_file() and path.suffix != ".pyc"
+    }
+
+
+def _rename(text: str, name: str) -> str:
+    module = name.lower().replace("-", "_")
+    return re.sub(rf"{_PLACEHOLDER}(_)?", lambda found: f"{module}_" if found[1] else name, text)

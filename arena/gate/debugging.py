@@ -1,0 +1,96 @@
+"""Puts one recorded turn to a bot, after the game's earlier messages so that it has its memory."""
+
+from dataclasses import dataclass, field
+
+from arena.errors import SetupError
+from arena.formats import wire
+from arena.formats.narration import Turn, narrate
+from arena.formats.packed import steps_of
+from arena.formats.record import Replay
+from arena.game import Action, End, Waited
+from arena.game.board import SIDES
+from arena.referee.conductor import Conductor, Fixture, Request
+from arena.referee.decode import Answer
+from arena.referee.faults import BotError
+from arena.referee.launch import Terms
+from arena.referee.seat import Seat
+from arena_protocol.from_bot import Act, Placement, Ready
+
+
+@dataclass(slots=True)
+class Finding:
+    recorded: Turn
+    played: Turn | None = None
+    fault: str | None = None
+    output: str = ""
+    overruled: list[int] = field(default_factory=list)  # earlier turns that it played differently
+
+
+def recorded_turn(replay: Replay, number: int) -> Turn:
+    turns = narrate(replay)
+    if number >= len(turns):
+        have = f"turns 0 to {len(turns) - 1}" if turns else "no turns"
+        raise SetupError(f"there is no turn {number}: this game has {have}")
+    if any(isinstance(event, Waited) for turn in turns[:number] for event in turn.events):
+        raise SetupError("a game on the active clock cannot be put to a bot turn by turn")
+    return turns[number]
+
+
+class Debugger:
+    def __init__(self, replay: Replay, number: int, seat: Seat, terms: Terms) -> None:
+        self._replay, self._number, self._seat = replay, number, seat
+        self._finding = Finding(recorded_turn(replay, number))
+        self._side = self._finding.recorded.before.actor.side
+        self._script = [
+            [step for step in steps_of(turn.events) if not isinstance(step, Waited)]
+            for turn in narrate(replay)[:number]
+        ]
+        record = replay.record
+        fixture = Fixture(0, record.rules, record.setup, record.seed, None)
+        both = {side: terms if side == self._side else Terms() for side in SIDES}
+        self._conductor = Conductor(fixture, both, lambda _: seat.kill())
+
+    def run(self) -> Finding:
+        finding, record = self._finding, self._conductor.record
+        conversation = self._conductor.conduct()
+        request = next(conversation)
+        while record.turns <= self._number and not (record.faults or record.outcome):
+            try:
+                reply = self._answer(request)
+            except BotError as error:
+                request = conversation.throw(error)
+            else:
+                request = conversation.send(reply)
+        for fault in record.faults:
+            finding.fault = f"{fault.kind} in turn {fault.turn}: {fault.detail}"
+        played = narrate(Replay(self._replay.bots, record))
+        finding.played = played[self._number] if len(played) > self._number else None
+        finding.output = self._seat.take_output()
+        return finding
+
+    def _answer(self, request: Request) -> tuple[Answer, float]:
+        message, own = request.message, request.side == self._side
+        if message["type"] == "start":
+            return self._seat.ask(message, None) if own else (Ready(type="ready", id=0), 0)
+        turn = message["state"]["turn"]
+        if turn == self._number:
+            if not (message["state"]["moved"] or message["state"]["attacked"]):
+                self._seat.take_output()  # show only what it prints in this turn
+            return self._seat.ask(message, None)
+        script = self._script[turn]
+        actions = list(script)
+        if own:
+            chosen = _actions(self._seat.ask(message, None)[0])
+            # Where it repeats the record, its own way of splitting the turn is kept too.
+            if chosen == script[: len(chosen)] or chosen == [*script, End()]:
+                actions = chosen
+            else:
+                self._finding.overruled.append(turn)
+        del script[: len(actions)]
+        act = {"type": "act", "id": 0, "actions": [wire.dump_action(one) for one in actions]}
+        return Act.model_validate(act), 0
+
+
+def _actions(answer: Answer) -> list[Action]:
+    assert not isinstance(answer, Ready | Placement)
+    return [wire.load_action(action.model_dump()) for action in answer.actions]

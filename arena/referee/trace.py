@@ -1,0 +1,28 @@
+"""`--trace`: the wire traffic as JSON lines."""
+
+import json
+import os
+import time
+from typing import Literal
+
+from arena.referee.decode import unpack
+from arena.referee.faults import BotError
+from arena.referee.launch import Tracing
+
+
+def write_trace(
+    tracing: Tracing, connection: str, way: Literal["to", "from"], traffic: object
+) -> None:
+    """`traffic` is a message, or a frame. A frame that is not a message is kept in hex."""
+    head = {"time": round(time.time(), 6), "bot": tracing.bot, "connection": connection, "way": way}
+    try:
+        message = unpack(traffic) if isinstance(traffic, bytes) else traffic
+        line = json.dumps({**head, "message": message}, allow_nan=False)
+    except (BotError, TypeError, ValueError, RecursionError):
+        line = json.dumps({**head, "hex": traffic.hex() if isinstance(traffic, bytes) else None})
+    # One write to a file in append mode, so that the lines of several workers never mix.
+    file = os.open(tracing.path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o666)
+    try:
+        os.write(file, f"{line}\n".encode())
+    finally:
+        os.close(file)

@@ -1,0 +1,53 @@
+"""`--trace`, a bot's output for each game, and `arena debug`."""
+
+import json
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+from harness import arena, arena_json, raw_bot, refused, write, write_bot
+
+
+def test_a_trace_has_every_message_and_no_token():
+    bot = raw_bot("turn", "answer = b'\\xc1' if message['game'] == 3 else answer")
+    write("t.jsonl", "left over")
+    arena("match", bot, "ninja", "--games", 4, "--trace", "t.jsonl", "--jobs", 2)
+    lines = [json.loads(line) for line in Path("t.jsonl").read_text().splitlines()]
+    types = Counter(one["message"]["type"] for one in lines if "message" in one)
+    assert (types["start"], types["result"], types["turn"]) == (8, 7, types["act"] + 1)
+    assert [(one["bot"], one["hex"]) for one in lines if "hex" in one] == [(bot, "c1")]
+    assert {one.get("message", {}).get("token") for one in lines} == {None, "…"}
+    assert "--trace" in refused("match", "ninja", "random", "--trace", "no/such/file")
+
+
+def test_output_is_kept_with_its_game():
+    arena("match", raw_bot("start", "print('in game', message['game'])"), "random", "--games", 4)
+    output = arena("replay", "match-1/2", "--output").stdout
+    assert [n for n in range(4) if f"in game {n}" in output] == [2]
+
+
+@pytest.mark.parametrize("bot", ["offensive:retarget=0.9", "random"])
+def test_a_bot_with_memory_repeats_its_turn(bot):
+    arena("match", bot, bot, "--games", 2, "--seed", 1)
+    for turn in (0, 41):
+        found = arena_json("debug", "match-1/1", "--turn", turn, bot.partition(":")[0])
+        assert found["played"] == found["recorded"]
+        assert (found["overruled"], found["fault"]) == ([], None)
+
+
+def test_another_bot_gets_the_recorded_past_and_no_clock():
+    arena("match", "ninja", "random", "--games", 2, "--seed", 1)
+    act = "print('at', state.turn, self.time_ms); self.note = 'resting'; return End()"
+    found = arena_json("debug", "match-1/0", "--turn", 30, write_bot("b.py", act))
+    assert (found["played"], found["note"]) == ([{"type": "end"}], "resting")
+    assert found["output"] == "at 30 None\n"
+    assert found["overruled"]
+    assert "turns 0 to" in refused("debug", "match-1/0", "--turn", 999, "b.py")
+
+
+def test_a_forfeit_is_met_again():
+    bot = write_bot("b.py", "return End() if state.turn < 9 else Move(99, 0)")
+    forfeit = arena_json("match", bot, "random", "--games", 2)["forfeits"][0]
+    done = arena("debug", forfeit["game"], "--turn", forfeit["turn"], bot, status=1)
+    assert forfeit["detail"] in done.stdout

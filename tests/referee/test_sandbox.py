@@ -1,0 +1,202 @@
+"""Each guard of `--sandbox`, against small bots and the files and listeners of this test."""
+
+import json
+import os
+import signal
+import socket
+import sys
+from pathlib import Path
+
+import psutil
+import pytest
+
+from harness import (
+    alive,
+    arena,
+    arena_json,
+    eventually,
+    need,
+    raw_bot,
+    refused,
+    short_games,
+    start_arena,
+    write,
+    write_bot,
+)
+
+TRY = """
+import json, socket, subprocess
+def works(action):
+    try:
+        action()
+    except (OSError, MemoryError):
+        return False
+    return True
+"""
+
+
+@pytest.fixture(autouse=True)
+def _bubblewrap():
+    need("bwrap")
+
+
+def match(bot, *flags, against="random", **options):
+    flags = ("--games", 2, "--turn-ms", 60_000, *short_games(), *flags)
+    return arena_json("match", bot, against, *flags, **options)
+
+
+def attempts(actions, *flags, **options):
+    """Which of these expressions succeed in a bot."""
+    listed = ", ".join(f"{name!r}: works(lambda: {code})" for name, code in actions.items())
+    bot = write_bot("class/b.py", f"raise Exception(json.dumps({{{listed}}}))", top=TRY)
+    detail = match(bot, *flags, **options)["forfeits"][0]["detail"]
+    return {name for name, worked in json.loads(detail[detail.index("{") :]).items() if worked}
+
+
+def test_a_bot_sees_only_its_own_files_and_no_network(tmp_path):
+    secrets = {"rival": "class/rival.py", "home": "home/secret", "store": ".arena/arena.db"}
+    write(secrets["rival"], "")
+    write(secrets["home"], "")
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        actions = {name: f"open({str(tmp_path / path)!r})" for name, path in secrets.items()} | {
+            "network": f"socket.create_connection({listener.getsockname()}, 5)",
+            "environment": "os.environ.get('SECRET') or open('')",
+            "processes": f"os.kill({os.getpid()}, 0)",
+            "write own": "open('new', 'w')",
+            "read own": "open(__file__)",
+            "scratch": "open(os.environ.get('TMPDIR', '/tmp') + '/scratch', 'w')",
+        }
+        env = os.environ | {"HOME": str(tmp_path / "home"), "SECRET": "1", "TMPDIR": str(tmp_path)}
+        assert attempts(actions, env=env) == set(actions)  # so that each attempt means something
+        assert attempts(actions, "--sandbox", env=env) == {"read own", "scratch"}
+
+
+def test_a_store_inside_a_shown_folder_stays_hidden(tmp_path):
+    shown = write(tmp_path / "tools/lib", "")
+    env = os.environ | {
+        "ARENA_SANDBOX_PATHS": str(tmp_path / "tools"),
+        "ARENA_HOME": str(tmp_path / "tools/store"),
+    }
+    actions = {"tool": f"open({shown!r})", "store": f"open('{tmp_path}/tools/store/arena.db')"}
+    assert attempts(actions, "--sandbox", env=env) == {"tool"}
+
+
+def test_memory_and_scratch_space_are_limited():
+    actions = {
+        "some memory": "bytearray(50 << 20)",
+        "much memory": "bytearray(600 << 20)",
+        "fill scratch": "[os.write(os.open(f'/tmp/{n}', 65), bytes(1 << 20)) for n in range(80)]",
+        "elsewhere": "open('/dev/shm/x', 'w')",
+        "root": "open('/x', 'w')",
+    }
+    assert attempts(actions, "--sandbox", "--memory-mb", 300) == {"some memory"}
+
+
+HOG = "[sys.executable, '-c', 'import time; x = bytearray(b\"x\") * (100 << 20); time.sleep(60)']"
+
+
+@pytest.mark.parametrize(
+    ("act", "words"),
+    [
+        (f"[subprocess.Popen({HOG}) for _ in range(4)]", ["300 MB of memory"]),
+        # Root's count of processes is not limited by the kernel, and anyone else's is.
+        (
+            "[os.posix_spawn('/bin/sleep', ['sleep', '60'], {}) for _ in range(300)]",
+            ["256 processes", "BlockingIOError"],
+        ),
+    ],
+)
+def test_limits_hold_for_all_its_processes_together(act, words):
+    bot = write_bot("b.py", f"{act}\ntime.sleep(50)", top=TRY)
+    memory = 300 if "Popen" in act else 2000
+    detail = match(bot, "--sandbox", "--memory-mb", memory)["forfeits"][0]["detail"]
+    assert any(one in detail for one in words)
+
+
+SPINNER = "subprocess.Popen(['sh', '-c', 'while :; do :; done'], start_new_session=True)"
+
+
+def test_a_bot_is_stopped_while_it_is_not_its_turn_and_dies_with_the_arena():
+    spinner = write_bot("spinner.py", top=TRY + SPINNER)
+    thinker = write_bot("thinker.py", "subprocess.run(['sleep', '600'])", top=TRY)
+    run = start_arena("match", spinner, thinker, "--sandbox", "--turn-ms", 0, "--jobs", 1)
+
+    def named(name):
+        family = psutil.Process(run.pid).children(recursive=True)
+        return [one for one in family if alive(one) and one.name() == name]
+
+    try:
+        eventually(lambda: named("sleep"))
+        eventually(lambda: named("sh")[0].status() == psutil.STATUS_STOPPED)
+        family = psutil.Process(run.pid).children(recursive=True)
+    finally:
+        run.send_signal(signal.SIGKILL)
+        run.communicate()
+    eventually(lambda: not any(map(alive, family)))
+
+
+@pytest.mark.alone
+def test_a_bot_that_wakes_itself_forfeits():
+    top = """
+        import ctypes, struct, threading
+        libc, timer = ctypes.CDLL(None), ctypes.c_void_p()
+        libc.timer_create(1, struct.pack("Pii", 0, 18, 0) + bytes(48), ctypes.byref(timer))
+        libc.timer_settime(timer, 0, struct.pack("4l", 0, 10**7, 0, 10**7), None)
+        def spin():
+            while True:
+                pass
+        threading.Thread(target=spin, daemon=True).start()
+    """
+    slow = write_bot("slow.py", "time.sleep(0.6); return End()")
+    summary = match(write_bot("b.py", top=top), "--sandbox", "--seed", 1, against=slow)
+    assert "not its turn" in summary["forfeits"][0]["detail"]
+
+
+@pytest.mark.parametrize("transport", ["ipc", "tcp"])
+def test_a_flood_costs_that_bot_the_game_and_the_league_goes_on(transport):
+    flooder = raw_bot("turn", "send(*[bytes(60_000)] * 5000); answer = None")
+    flags = ("--games", 2, "--sandbox", "--transport", transport, "--turn-ms", 60_000)
+    summary = arena_json("league", flooder, "ninja", "random", *flags)
+    assert summary["games"] == 6
+    assert [(one["bot"], one["fault"]) for one in summary["forfeits"]] == [
+        ("raw", "bad_message")
+    ] * 4
+
+
+def test_a_build_is_confined_too(tmp_path):
+    secret = write(tmp_path / "secret", "")
+    write_bot("mine/b.py")
+    build = json.dumps(["sh", "-c", f"touch built && cat {secret}"])
+    write("mine/bot.toml", f"build = {build}\nrun = 'python -m arena.sdk b.py'")
+    assert match("./mine")["forfeits"] == []
+    assert "secret: No such file" in refused("match", "./mine", "random", "--sandbox")
+
+
+def test_every_game_has_its_own_seeds_and_a_drawn_seed_waits_for_the_end():
+    stuck = "os.system('sleep 600') if message['game'] == 2 else None"
+    run = start_arena("match", raw_bot("turn", stuck), "random", "--sandbox", "--turn-ms", 0)
+    try:
+        eventually(lambda: [one for one in arena_json("runs")["runs"] if one["games"]])
+    finally:
+        run.terminate()
+        run.communicate()
+    assert arena_json("show", "match-1")["seed"] is None
+    assert "but was another" in refused("match", "a", "b", "--name", "match-1", "--seed", 1)
+    assert len({arena_json("replay", f"match-1/{n}")["seed"] for n in (0, 1)}) == 2
+    first = match("mcts", "--sandbox", "--startup-ms", 400_000)
+    assert match("mcts", "--sandbox", "--seed", first["seed"])["digest"] == first["digest"]
+
+
+def test_an_unchanged_bot_fails_the_gate_in_the_sandbox():
+    flags = ("--baseline", "ninja", "--opponent", "random", "--max-games", 2, "--sandbox")
+    assert "very same bot" in arena("regress", "ninja", *flags, status=1).stdout
+
+
+def test_without_a_working_bubblewrap_it_refuses():
+    bot = write_bot("b.py", top="open('ran', 'w')")
+    command = ("league", bot, "random", "ninja", "--sandbox", "--skip-broken")
+    env = os.environ | {"PATH": str(Path("bin").absolute())}
+    assert "not installed" in refused(*command, env=env)
+    Path(write("bin/bwrap", f"#!{sys.executable}\nraise SystemExit('no namespaces')")).chmod(0o755)
+    assert "no namespaces" in refused(*command, env=env)
+    assert not Path("ran").exists()
