@@ -98,9 +98,8 @@ def _say_footer(summary: Summary) -> None:
     games, turns = count(summary["games"], "game"), count(summary["turns"], "turn")
     so_far = "" if summary["finished"] or summary["kind"] == "ladder" else " so far"
     say(f"{summary['name']}: {games}{so_far}, {turns} in {summary['seconds']:.1f} s.")
-    say(
-        f"Seed {'hidden' if summary['seed'] is None else summary['seed']}. Digest {summary['digest']}"
-    )
+    seed = "hidden" if summary["seed"] is None else summary["seed"]
+    say(f"Seed {seed}. Digest {summary['digest']}")
 
 
 def _say_forfeits(run: str, forfeits: list[Summary]) -> None:

@@ -42,7 +42,10 @@ class Leg:
 class Bout:
     """The candidate against an opponent and, to compare, the baseline against that opponent."""
 
-    def __init__(self, db: Database, run: Run, suite: Suite, opponent: Entry, bots: int) -> None:
+    def __init__(
+        self, db: Database, run: Run, suite: Suite, entries: list[Entry], slot: int
+    ) -> None:
+        candidate, opponent, bots = entries[CANDIDATE], entries[slot], len(entries)
         self.opponent, self.policy = opponent, run.settings["policy"]
         has_baseline = run.settings["baseline"] is not None
         self.is_baseline = has_baseline and opponent.slot == BASELINE
@@ -56,6 +59,9 @@ class Bout:
             return Leg(db, run, pairing, position * LEG_PAIRS, Trial(size, most))
 
         self.own = leg(CANDIDATE, opponent.slot - 1, most)
+        # In the sandbox the two games of a pair have other dice, so they never look alike.
+        same = (candidate.content, candidate.options) == (opponent.content, opponent.options)
+        self.own.trial.twins = same and bool(run.settings.get("sandbox"))
         self.compared = None
         if has_baseline and not self.is_baseline:
             self.compared = leg(BASELINE, bots + opponent.slot - 3, size)

@@ -16,6 +16,7 @@ TEST = Sprt(0, 20)
 class Trial:
     round_pairs: int
     most_pairs: int
+    twins: bool = False  # known to be the same bot, where the games cannot show it
     pairs: int = 0
     turns: int = 0
     score: list[int] = field(default_factory=lambda: [0] * 3)  # losses, draws and wins
@@ -75,6 +76,8 @@ class Trial:
     def _at_once(self) -> Ruling | None:
         if self.forfeit:
             return "fail", f"it forfeited {self.forfeit}"
+        if self.twins:
+            return "fail", "it is the very same bot"
         if self.pairs == self.alike == self.round_pairs:
             return "fail", "it played the whole first round move for move like this opponent"
         return None

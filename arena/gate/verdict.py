@@ -18,7 +18,7 @@ def summarise_run(db: Database, run: Run) -> Summary:
 
 def list_bouts(db: Database, run: Run) -> list[Bout]:
     entries, suite = list_entries(db, run), kept_suite(db, run)
-    return [Bout(db, run, suite, entry, len(entries)) for entry in entries[1:]]
+    return [Bout(db, run, suite, entries, entry.slot) for entry in entries[1:]]
 
 
 def _verdict(db: Database, run: Run) -> Summary:

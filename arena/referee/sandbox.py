@@ -33,7 +33,7 @@ def make_sandbox(
     """Mounts are given as inside path to outside path. `private` folders are never shown."""
     system, (runtimes, tools) = _system(), _runtimes()
     args = [require_bubblewrap(), *_ISOLATION, "--size", str(scratch_mb << 20), "--tmpfs", "/tmp"]
-    shown = {path: "--ro-bind" for path in (*system, *runtimes)}
+    shown = dict.fromkeys((*system, *runtimes), "--ro-bind")
     # A private folder may lie inside one that is shown, as /usr/src/app does.
     hidden = {
         path: "--tmpfs"

@@ -138,7 +138,8 @@ def test_a_bot_is_stopped_while_it_is_not_its_turn_and_dies_with_the_arena():
 @pytest.mark.alone
 def test_a_bot_that_wakes_itself_forfeits():
     top = """
-        import ctypes, struct, threading
+        import ctypes, signal, struct, threading
+        signal.signal(signal.SIGCONT, lambda *_: None)
         libc, timer = ctypes.CDLL(None), ctypes.c_void_p()
         libc.timer_create(1, struct.pack("Pii", 0, 18, 0) + bytes(48), ctypes.byref(timer))
         libc.timer_settime(timer, 0, struct.pack("4l", 0, 10**7, 0, 10**7), None)
