@@ -7,7 +7,7 @@ import zipfile
 
 import pytest
 
-from harness import ROOT, arena_json, need, write
+from harness import ROOT, arena, arena_json, need, write
 
 pytestmark = pytest.mark.xdist_group("install")
 
@@ -49,6 +49,7 @@ def test_the_wheel_holds_every_file_and_no_name_that_users_have(source, wheel):
         "arena_bots": "bots/arena_bots",
         "arena_protocol": "protocol/arena_protocol",
         "arena_setups": "setups",
+        "arena_starters": "bots/starters",
     }
     assert {name.split("/")[0] for name in names if "dist-info" not in name} == set(places)
     for package, folder in places.items():
@@ -89,6 +90,26 @@ def test_a_third_partys_plugin_is_found_and_plays(clean):
     assert ("sloth", "2.1") in [(one["name"], one["version"]) for one in listed]
     summary = arena_json("match", "offensive", "sloth", "--games", 2, command=clean / "arena")
     assert (summary["wins"], summary["forfeits"]) == (2, [])
+
+
+def test_the_wheel_writes_a_plugin_that_installs_and_plays(clean):
+    command = clean / "arena"
+    assert (
+        "arena match Red-Fox random" in arena("new", "Red-Fox", "--plugin", command=command).stdout
+    )
+    install(clean, "--editable", "./Red-Fox")
+    summary = arena_json("match", "Red-Fox", "random", "--games", 2, "--seed", 1, command=command)
+    assert (summary["wins"], summary["forfeits"]) == (2, [])
+    run(
+        sys.executable,
+        "-m",
+        "pip",
+        "--python",
+        clean / "python",
+        "uninstall",
+        "-qy",
+        "red-fox-plugin",
+    )
 
 
 def test_it_installs_from_a_git_url(source, clean):

@@ -1,0 +1,43 @@
+"""`arena new`"""
+
+import os
+import shlex
+import sys
+from pathlib import Path
+
+import click
+
+from arena.cli.output import say
+from arena.errors import SetupError
+
+
+@click.command()
+@click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
+@click.option(
+    "--language",
+    type=click.Choice(["python", "c", "javascript", "java", "rust"], case_sensitive=False),
+    default="python",
+    show_default=True,
+    help="The language of the bot.",
+)
+@click.option("--plugin", is_flag=True, help="Make an installable Python package.")
+def new(folder: Path, language: str, plugin: bool) -> None:
+    """Write a bot to start from, named after FOLDER."""
+    from arena.catalog.finder import REFERENCES
+    from arena.catalog.starters import bot_name, install_packages, write_starter
+
+    name = bot_name(folder)
+    if plugin and language != "python":
+        raise SetupError(f"a plugin is a Python package: --plugin cannot go with {language}")
+    if plugin and name in REFERENCES:
+        raise SetupError(f"{name!r} is the name of a reference bot. Name another folder.")
+    edit = write_starter(folder, language, plugin=plugin)
+    if language == "javascript":
+        say("Running npm install...", err=True)
+        if trouble := install_packages(folder):
+            say(f"Warning: {trouble}", err=True)
+    path = shlex.quote(os.path.join(".", folder, ""))
+    say(f"Wrote {name}. How it plays is the function act in {edit}. Next:")
+    if plugin:
+        say(f"  {shlex.quote(sys.executable)} -m pip install --editable {path}")
+    say(f"  arena match {name if plugin else path} random")

@@ -1,0 +1,41 @@
+/* How mybot plays. client.c does the talking. */
+#include "bot.h"
+
+#include <stdlib.h>
+
+static int distance(Square a, Square b) { return abs(a.x - b.x) + abs(a.y - b.y); }
+
+/* Edit this. */
+int act(const Turn *turn, Action actions[MAX_ACTIONS]) {
+    const Unit *me = &turn->units[turn->active], *nearest = NULL, *weakest = NULL;
+    int range = me->kind.range;
+    for (int i = 0; i < turn->unit_count; i++) {
+        const Unit *unit = &turn->units[i];
+        if (!unit->enemy || unit->hp == 0) continue;
+        int away = distance(me->square, unit->square);
+        if (!nearest || away < distance(me->square, nearest->square)) nearest = unit;
+        if (away <= range && (!weakest || unit->hp < weakest->hp)) weakest = unit;
+    }
+
+    /* Hit the weakest enemy in range. */
+    if (!turn->attacked && weakest) {
+        actions[0] = (Action){ATTACK, weakest->square};
+        actions[1] = (Action){.type = END};
+        return 2;
+    }
+
+    /* Or go to where the nearest enemy is just in range. With no move left, end the turn. */
+    actions[0] = (Action){.type = END};
+    for (int i = 0, best = 0; i < turn->moves.count; i++) {
+        int miss = abs(distance(turn->moves.at[i], nearest->square) - range);
+        if (i == 0 || miss < best) {
+            best = miss;
+            actions[0] = (Action){MOVE, turn->moves.at[i]};
+        }
+    }
+    return 1;
+}
+
+void place(const Squares *offered, int count, Square chosen[]) {
+    for (int i = 0; i < count; i++) chosen[i] = offered->at[i];
+}

@@ -1,0 +1,169 @@
+/* The protocol: say hello, then answer each message until `quit`. */
+#include <msgpack.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <zmq.h>
+
+#include "bot.h"
+
+typedef msgpack_object Value;
+
+static void fail(const char *why) {
+    fprintf(stderr, "%s\n", why);
+    exit(2);
+}
+
+/* Reading */
+
+static Value text(const char *string) {
+    return (Value){.type = MSGPACK_OBJECT_STR, .via.str = {strlen(string), string}};
+}
+
+/* A key that is absent gives nil. */
+static Value lookup(Value map, Value key) {
+    for (uint32_t i = 0; map.type == MSGPACK_OBJECT_MAP && i < map.via.map.size; i++)
+        if (msgpack_object_equal(map.via.map.ptr[i].key, key)) return map.via.map.ptr[i].val;
+    return (Value){.type = MSGPACK_OBJECT_NIL};
+}
+
+static Value get(Value map, const char *key) { return lookup(map, text(key)); }
+static int64_t number(Value map, const char *key) { return get(map, key).via.i64; }
+
+static bool is(Value message, const char *type) {
+    return msgpack_object_equal(get(message, "type"), text(type));
+}
+
+static void read_squares(Value list, Squares *squares) {
+    squares->count = list.via.array.size;
+    for (int i = 0; i < squares->count; i++) {
+        Value *pair = list.via.array.ptr[i].via.array.ptr;
+        squares->at[i] = (Square){pair[0].via.i64, pair[1].via.i64};
+    }
+}
+
+static Unit read_unit(Value game, Value unit) {
+    Value kind = lookup(get(get(game, "rules"), "classes"), get(unit, "class"));
+    return (Unit){
+        .enemy = !msgpack_object_equal(get(unit, "side"), get(game, "side")),
+        .hp = number(unit, "hp"),
+        .bar = number(unit, "bar"),
+        .square = {number(unit, "x"), number(unit, "y")},
+        .kind = {number(kind, "hp"), number(kind, "attack"), number(kind, "defense"),
+                 number(kind, "range"), number(kind, "area"), number(kind, "speed"),
+                 number(kind, "move")},
+    };
+}
+
+static void read_turn(Value game, Value message, Turn *turn) {
+    Value state = get(message, "state"), units = get(state, "units");
+    turn->seed = number(game, "seed");
+    turn->active = number(state, "active");
+    turn->moved = get(state, "moved").via.boolean;
+    turn->attacked = get(state, "attacked").via.boolean;
+    turn->unit_count = units.via.array.size;
+    for (int i = 0; i < turn->unit_count; i++)
+        turn->units[i] = read_unit(game, units.via.array.ptr[i]);
+    read_squares(get(get(message, "legal"), "moves"), &turn->moves);
+    read_squares(get(get(message, "legal"), "attacks"), &turn->attacks);
+}
+
+/* Writing */
+
+static msgpack_packer out;
+
+static void put(const char *string) { msgpack_pack_object(&out, text(string)); }
+static void put_text(const char *key, const char *value) { put(key), put(value); }
+static void put_number(const char *key, int64_t n) { put(key), msgpack_pack_int64(&out, n); }
+static void put_array(const char *key, int size) { put(key), msgpack_pack_array(&out, size); }
+
+/* Opens a map of `type` and `more` other keys. */
+static void begin(const char *type, int more) {
+    msgpack_pack_map(&out, 1 + more);
+    put_text("type", type);
+}
+
+static void put_hello(const char *token) {
+    begin("hello", 4);
+    put_number("protocol", 1);
+    put_text("token", token);
+    put_text("name", "mybot");
+    put_array("features", 1);
+    put("legal");
+}
+
+static void put_placement(Value game, Value message) {
+    Squares offered;
+    Square chosen[MAX_UNITS];
+    int count = lookup(get(game, "lineups"), get(game, "side")).via.array.size;
+    read_squares(get(message, "squares"), &offered);
+    place(&offered, count, chosen);
+    begin("placement", 2);
+    put_array("squares", count);
+    for (int i = 0; i < count; i++) {
+        msgpack_pack_array(&out, 2);
+        msgpack_pack_int(&out, chosen[i].x);
+        msgpack_pack_int(&out, chosen[i].y);
+    }
+}
+
+static void put_act(Value game, Value message) {
+    static const char *names[] = {[END] = "end", [MOVE] = "move", [ATTACK] = "attack"};
+    Turn turn;
+    Action actions[MAX_ACTIONS];
+    read_turn(game, message, &turn);
+    int count = act(&turn, actions);
+    begin("act", 2);
+    put_array("actions", count);
+    for (int i = 0; i < count; i++) {
+        begin(names[actions[i].type], actions[i].type == END ? 0 : 2);
+        if (actions[i].type == END) continue;
+        put_number("x", actions[i].square.x);
+        put_number("y", actions[i].square.y);
+    }
+}
+
+/* Sends `answer`, empties it, and returns the next message, which lasts as long as `zone`. */
+static Value exchange(void *socket, msgpack_sbuffer *answer, msgpack_zone *zone) {
+    zmq_msg_t frame;
+    zmq_msg_init(&frame);
+    if (zmq_send(socket, answer->data, answer->size, 0) < 0 || zmq_msg_recv(&frame, socket, 0) < 0)
+        fail(zmq_strerror(zmq_errno()));
+    msgpack_sbuffer_clear(answer);
+    /* Unpacked strings point into the bytes, so those go in the zone too. */
+    size_t size = zmq_msg_size(&frame);
+    char *bytes = memcpy(msgpack_zone_malloc(zone, size), zmq_msg_data(&frame), size);
+    zmq_msg_close(&frame);
+    Value message;
+    if (msgpack_unpack(bytes, size, NULL, zone, &message) != MSGPACK_UNPACK_SUCCESS)
+        fail("the referee's message is not msgpack");
+    return message;
+}
+
+int main(void) {
+    const char *endpoint = getenv("ARENA_ENDPOINT"), *token = getenv("ARENA_TOKEN");
+    if (!endpoint || !token)
+        fail("ARENA_ENDPOINT and ARENA_TOKEN are not set: start this bot with `arena match`");
+    setvbuf(stdout, NULL, _IOLBF, 0); /* or what a game prints turns up in a later one */
+    void *socket = zmq_socket(zmq_ctx_new(), ZMQ_REQ);
+    if (zmq_connect(socket, endpoint) < 0) fail(zmq_strerror(zmq_errno()));
+
+    static msgpack_sbuffer answer;
+    msgpack_packer_init(&out, &answer, msgpack_sbuffer_write);
+    put_hello(token);
+
+    Value game = {.type = MSGPACK_OBJECT_NIL}; /* the latest `start` */
+    msgpack_zone *game_zone = msgpack_zone_new(8192), *zone = msgpack_zone_new(8192);
+    for (;; msgpack_zone_clear(zone)) {
+        Value message = exchange(socket, &answer, zone);
+        if (is(message, "quit")) return 0;
+        if (is(message, "place")) put_placement(game, message);
+        else if (is(message, "turn")) put_act(game, message);
+        else begin("ready", 1);
+        put_number("id", number(message, "id"));
+        if (is(message, "start")) {
+            game = message;
+            msgpack_zone_swap(zone, game_zone);
+        }
+    }
+}

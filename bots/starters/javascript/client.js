@@ -1,0 +1,34 @@
+// The protocol: say hello, then answer each message until `quit`.
+
+import { decode, encode } from "@msgpack/msgpack";
+import { Request } from "zeromq";
+
+import { act, place } from "./bot.js";
+
+const { ARENA_ENDPOINT: endpoint, ARENA_TOKEN: token } = process.env;
+if (!endpoint || !token) {
+  console.error("ARENA_ENDPOINT and ARENA_TOKEN are not set: start this bot with `arena match`");
+  process.exit(2);
+}
+
+const socket = new Request({ linger: 0 });
+socket.connect(endpoint);
+await socket.send(
+  encode({ type: "hello", protocol: 1, token, name: "mybot", features: ["legal"] }),
+);
+
+let game;
+for await (const [frame] of socket) {
+  const message = decode(frame);
+  if (message.type === "quit") break;
+  let answer = { type: "ready" };
+  if (message.type === "start") {
+    game = message;
+  } else if (message.type === "place") {
+    answer = { type: "placement", squares: place(game, message.squares) };
+  } else if (message.type === "turn") {
+    answer = { type: "act", actions: act(game, message) };
+  }
+  await socket.send(encode({ ...answer, id: message.id }));
+}
+socket.close();
