@@ -11,6 +11,7 @@ import click
 from arena import __version__
 from arena.cli import (
     bots,
+    check,
     debug,
     games,
     gate,
@@ -74,6 +75,7 @@ def main() -> None:
 
 for _command in (
     bots.bots,
+    check.check,
     debug.debug,
     games.games,
     gate.regress,
