@@ -137,7 +137,7 @@ def test_a_bot_is_stopped_while_it_is_not_its_turn_and_dies_with_the_arena():
 
 @pytest.mark.alone
 def test_a_bot_that_wakes_itself_forfeits():
-    top = """
+    act = """
         import ctypes, signal, struct, threading
         signal.signal(signal.SIGCONT, lambda *_: None)
         libc, timer = ctypes.CDLL(None), ctypes.c_void_p()
@@ -147,9 +147,10 @@ def test_a_bot_that_wakes_itself_forfeits():
             while True:
                 pass
         threading.Thread(target=spin, daemon=True).start()
+        return End()
     """
     slow = write_bot("slow.py", "time.sleep(0.6); return End()")
-    summary = match(write_bot("b.py", top=top), "--sandbox", "--seed", 1, against=slow)
+    summary = match(write_bot("b.py", act), "--sandbox", "--seed", 1, against=slow)
     assert "not its turn" in summary["forfeits"][0]["detail"]
 
 

@@ -1,0 +1,76 @@
+"""Serves routes to the user's own browser, and to no other site that it has open."""
+
+import ipaddress
+import socket
+from collections.abc import Awaitable, Callable, Sequence
+from urllib.parse import urlsplit
+
+import uvicorn
+from starlette.applications import Starlette
+from starlette.middleware import Middleware
+from starlette.middleware.base import BaseHTTPMiddleware
+from starlette.requests import Request
+from starlette.responses import PlainTextResponse, Response
+from starlette.routing import BaseRoute
+
+from arena.errors import SetupError
+
+_HEADERS = {
+    "X-Content-Type-Options": "nosniff",
+    "X-Frame-Options": "DENY",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Cache-Control": "no-store",
+}
+_LARGEST_BODY = 64 * 1024
+
+
+def run_server(
+    routes: Sequence[BaseRoute], host: str, port: int, announce: Callable[[str], None]
+) -> None:
+    """Until Ctrl-C. Port 0 takes a free one; `announce` gets the URL."""
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host, port), family=family)
+    except OSError as error:
+        raise SetupError(f"cannot listen on {host}, port {port}: {error.strerror}") from None
+
+    async def guard(
+        request: Request, proceed: Callable[[Request], Awaitable[Response]]
+    ) -> Response:
+        refusal = _refusal(request, host)
+        response = PlainTextResponse(*refusal) if refusal else await proceed(request)
+        response.headers.update(_HEADERS)
+        return response
+
+    app = Starlette(
+        routes=routes,
+        middleware=[Middleware(BaseHTTPMiddleware, dispatch=guard)],
+        exception_handlers={SetupError: lambda _, error: PlainTextResponse(str(error), 404)},
+    )
+    with listener:
+        announce(f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/")
+        config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=1, ws="none")
+        uvicorn.Server(config).run([listener])
+
+
+def _refusal(request: Request, host: str) -> tuple[str, int] | None:
+    asked, origin = request.headers.get("host", ""), request.headers.get("origin")
+    if not _is_ours(asked, host):
+        return "This server does not go by that name.", 400
+    changes = request.method not in ("GET", "HEAD")
+    if (origin or changes) and origin != f"http://{asked}":
+        return "The request comes from another site.", 403
+    if changes and not 0 <= int(request.headers.get("content-length", -1)) <= _LARGEST_BODY:
+        return "The request is too large, or does not give its length.", 413
+    return None
+
+
+def _is_ours(asked: str, host: str) -> bool:
+    """Another site can point a name of its own at us, but cannot make an address its origin."""
+    try:
+        name = urlsplit(f"//{asked}").hostname or ""
+        if name in ("localhost", host.lower()):
+            return True
+        return ipaddress.ip_address(name).is_loopback or ipaddress.ip_address(host).is_unspecified
+    except ValueError:
+        return False
