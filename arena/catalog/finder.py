@@ -35,6 +35,7 @@ class Found:
     version: str | None = None
     defaults: Mapping[str, Value] = field(default_factory=dict)
     build: tuple[str, ...] = ()
+    tools: tuple[str, ...] = ()  # the programs that its bot.toml names
     text: str = ""  # as the user typed it
     content: str = ""  # the hash of `source`
 
@@ -127,6 +128,7 @@ def _in_folder(folder: Path) -> Found:
 
     manifest, whole = read_manifest(folder), folder.resolve()
     run = _command(manifest.run, f"{folder / MANIFEST}: run")
+    build = _command(manifest.build, f"{folder / MANIFEST}: build") if manifest.build else ()
     if manifest.transport == "stdio":
         launch = Launch((sys.executable, "-P", "-m", "arena.referee.bridge", *run), str(whole))
     else:
@@ -137,7 +139,8 @@ def _in_folder(folder: Path) -> Found:
         manifest.name or whole.name,
         manifest.version,
         manifest.options,
-        _command(manifest.build, f"{folder / MANIFEST}: build") if manifest.build else (),
+        build,
+        (*build[:1], run[0]),
     )
 
 

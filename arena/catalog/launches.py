@@ -45,6 +45,6 @@ def confined_launch(bot: Found, memory_mb: int, note: Callable[[str], None]) -> 
 
 
 def _require_tools(bot: Found) -> None:
-    for command in (bot.build, bot.launch.command) if bot.source.form == "folder" else ():
-        if command and "/" not in command[0] and not shutil.which(command[0]):
-            raise SetupError(f"{bot.text} needs `{command[0]}`, which is not installed")
+    for tool in bot.tools:
+        if "/" not in tool and not shutil.which(tool):
+            raise SetupError(f"{bot.text} needs `{tool}`, which is not installed")

@@ -72,8 +72,14 @@ class Connection:
                 error.detail += "; a message came that was not a msgpack map with the token"
             raise
         self.process.allow(False)
-        self._trace("from", {**message, "token": "…"})
-        hello = read_hello(message)
+        message["token"] = "…"  # it has done its job, and must reach no trace or report
+        self._trace("from", message)
+        try:
+            hello = read_hello(message)
+        except BotError as error:
+            with contextlib.suppress(ValueError):  # nested too deeply to pack
+                error.received = self._pack(message)
+            raise
         options = {name: Declared(**dict(one)) for name, one in (hello.options or {}).items()}
         return Greeting(hello.name, hello.version, tuple(hello.features or ()), options)
 
