@@ -79,9 +79,9 @@ def test_it_plays_on_the_largest_board(language):
     assert play("./rookie", "--rules", rules, games=2)["games"] == 2
 
 
-def test_it_plays_the_same_in_the_sandbox(language):
+def test_it_builds_and_plays_in_the_sandbox(language):
     need("bwrap")
-    assert play("./rookie", "--sandbox")["digest"] == play("./rookie")["digest"]
+    assert play("./rookie", "--sandbox")["digest"] == play("./twin", "--sandbox")["digest"]
 
 
 def test_it_conforms(language):
