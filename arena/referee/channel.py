@@ -31,7 +31,7 @@ class Channel:
         self.dropped = False
         self.ignored = 0
         self._identity = b""
-        self._fd: int | None = None
+        self._own: set[int] = set()  # the descriptors that may be the bot's
         self._peers: set[int] = set()
         # A socket's path has room for 107 bytes.
         short = len(os.fsencode(tempfile.gettempdir())) < 64
@@ -86,8 +86,10 @@ class Channel:
             return None
         _require_one(count)
         self._read_monitor()  # a stranger may have had the same descriptor before
-        self._identity, self._fd = identity, int(last.get(zmq.SRCFD))
-        self.dropped = self._fd not in self._peers
+        self._identity, self._own = identity, set(self._peers)
+        with contextlib.suppress(zmq.ZMQError):  # old clients, such as JeroMQ 0.3, do not tell
+            self._own &= {int(last.get(zmq.SRCFD))}
+        self.dropped = not self._own
         self.cut_off_strangers()
         return message
 
@@ -135,12 +137,13 @@ class Channel:
                 self._peers.add(int(event["value"]))
             else:
                 self._peers.discard(int(event["value"]))
-                self.dropped |= event["value"] == self._fd
+                self._own.discard(int(event["value"]))
+                self.dropped |= bool(self._identity) and not self._own
 
     def cut_off_strangers(self) -> bool:
         """Close every connection but the bot's. False if there was none."""
         self._read_monitor()
-        strangers = self._peers - {self._fd}
+        strangers = self._peers - self._own
         for fd in strangers:
             with contextlib.suppress(OSError), socket.socket(fileno=os.dup(fd)) as connection:
                 connection.shutdown(socket.SHUT_RDWR)
