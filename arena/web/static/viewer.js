@@ -1,0 +1,185 @@
+// The replay viewer. Turn N is the board as N began; one past the last turn is the end.
+import { battleLog, duration } from "battle-log";
+import { Board, sleep } from "board";
+import { el, svg } from "dom";
+import { hpChart } from "hp-chart";
+import { drawRoster, SIDES } from "roster";
+
+const SPEEDS = [0.5, 1, 2, 4, 8];
+const ICONS = {
+  Start: "M5 5h3v14H5zM19 5v14L9 12z", Back: "M15 4l2 2-6 6 6 6-2 2-8-8z",
+  Step: "M9 4L7 6l6 6-6 6 2 2 8-8z", End: "M16 5h3v14h-3zM5 5v14l10-7z",
+};
+
+const fragment = () => new URLSearchParams(location.hash.slice(1));
+
+function stateAt(data, turn) {
+  const [active, inactive_turns, ...numbers] = data.frames[turn];
+  const units = data.units.map(([side, kind], id) => {
+    const [hp, x, y, bar] = numbers.slice(4 * id, 4 * id + 4);
+    return { id, side, class: kind, hp, x, y, bar };
+  });
+  return { active: turn < data.turns.length ? active : null, inactive_turns, units };
+}
+
+function logEntries(data) {
+  const turns = data.turns.map(([, text, note, micros], turn) =>
+    ({ side: data.units[data.frames[turn][0]][0], text, note, micros }));
+  return [...turns, { side: null, text: data.outcome, note: null, micros: null }];
+}
+
+class Viewer {
+  turn = 0;
+  playing = false;
+  stepping = false;
+  run = 0; // each command starts a new one, which ends the one before
+
+  constructor(root, data, signal) {
+    Object.assign(this, { data, last: data.turns.length, entries: logEntries(data) });
+    const seek = (turn) => this.seek(turn);
+    const stage = el("div");
+    this.board = new Board(stage, data.rules);
+    this.chart = hpChart((turn) => stateAt(data, turn), this.last, seek);
+    this.log = battleLog(this.entries, seek);
+    this.roster = el("div");
+    this.thoughts = el("div", { class: "thoughts" });
+    this.caption = el("p", { class: "caption" });
+    root.append(el("div", { class: "viewer-grid" },
+      el("div", { class: "card stage" }, stage, this.caption, this.controls()),
+      el("div", { class: "panels" },
+        el("div", { class: "card" }, this.roster, this.thoughts),
+        el("div", { class: "card" }, this.chart.node),
+        el("div", { class: "card log" }, this.log.node))));
+    const follow = () => this.show(Number.parseInt(fragment().get("turn")) || 0);
+    addEventListener("hashchange", () => { this.stop(); follow(); }, { signal });
+    addEventListener("keydown", (event) => this.press(event), { signal });
+    signal.addEventListener("abort", () => this.stop());
+    follow();
+  }
+
+  controls() {
+    const button = (name, key, onclick) => el("button", { "aria-label": name, title: `${name} (${key})`, onclick },
+      svg("svg", { viewBox: "0 0 24 24" }, svg("path", { d: ICONS[name] })));
+    this.toggle = el("button", { class: "primary", title: "Space", onclick: () => this.playOrPause() }, "Play");
+    this.speed = el("select", { "aria-label": "Speed" },
+      SPEEDS.map((value) => el("option", { value, selected: value === 1 }, `${value}×`)));
+    this.link = el("a", { class: "turn-link", title: "A link to this turn" });
+    return el("div", { class: "controls" },
+      button("Start", "Home", () => this.seek(0)), button("Back", "←", () => this.back()), this.toggle,
+      button("Step", "→", () => this.step()), button("End", "End", () => this.seek(this.last)),
+      this.speed, this.link);
+  }
+
+  press(event) {
+    const owner = event.key === " " ? "button, summary, select, input:not([type=range])" : "input:not(.theme), select";
+    if (event.altKey || event.ctrlKey || event.metaKey || event.target.closest?.(owner)) return;
+    const command = {
+      " ": () => this.playOrPause(), ArrowLeft: () => this.back(), ArrowRight: () => this.step(),
+      Home: () => this.seek(0), End: () => this.seek(this.last),
+    }[event.key];
+    if (!command) return;
+    event.preventDefault();
+    command();
+  }
+
+  show(wanted) {
+    const { data } = this;
+    const turn = (this.turn = Math.max(0, Math.min(this.last, wanted)));
+    const state = stateAt(data, turn);
+    this.board.draw(state);
+    drawRoster(this.roster, state, data.rules, data.names);
+    this.thoughts.replaceChildren(...SIDES.map((side) => this.thought(side)));
+    this.caption.textContent = this.entries[turn].text;
+    this.caption.classList.toggle("result", turn === this.last);
+    this.chart.mark(turn);
+    this.log.mark(turn);
+    const parameters = fragment();
+    parameters.set("turn", turn);
+    this.link.href = `#${parameters}`;
+    this.link.textContent = `Turn ${turn} of ${this.last}`;
+  }
+
+  /** What a side said, and how long it took, in its latest turn. */
+  thought(side) {
+    let turn = this.turn;
+    while (turn >= 0 && this.entries[turn].side !== side) turn--;
+    const { note = null, micros = null } = this.entries[turn] ?? {};
+    return el("div", { class: side },
+      el("small", {}, micros !== null && `Thought ${duration(micros)} in turn ${turn}`),
+      note && el("q", { title: note }, note));
+  }
+
+  /** Not on every turn of playing, as browsers limit how often a page may do this. */
+  remember() {
+    history.replaceState(history.state, "", this.link.href);
+  }
+
+  stop() {
+    this.run++;
+    this.playing = this.stepping = false;
+    this.toggle.textContent = "Play";
+    this.caption.setAttribute("aria-live", "polite");
+  }
+
+  seek(turn) {
+    this.stop();
+    this.show(turn);
+    this.remember();
+  }
+
+  back() {
+    this.seek(this.stepping ? this.turn : this.turn - 1);
+  }
+
+  /** Plays out the turn that is shown. False if another command came first. */
+  async advance() {
+    const { run, turn, data } = this;
+    await this.board.animate(data.turns[turn][0], stateAt(data, turn + 1), Number(this.speed.value));
+    return run === this.run;
+  }
+
+  async step() {
+    this.seek(this.stepping ? this.turn + 1 : this.turn); // a quick second press is not lost
+    if (this.turn === this.last) return;
+    this.stepping = true;
+    if (await this.advance()) this.seek(this.turn + 1);
+  }
+
+  async playOrPause() {
+    if (this.playing) return this.seek(this.turn);
+    this.seek(this.turn === this.last ? 0 : this.turn);
+    this.playing = true;
+    this.toggle.textContent = "Pause";
+    this.caption.setAttribute("aria-live", "off");
+    const { run } = this;
+    const rest = matchMedia("(prefers-reduced-motion: reduce)").matches ? 900 : 200;
+    while (this.turn < this.last) {
+      await sleep(rest / this.speed.value);
+      if (run !== this.run || !(await this.advance())) return;
+      this.show(this.turn + 1);
+    }
+    this.seek(this.last);
+  }
+}
+
+export function mountViewer(container, data) {
+  const listening = new AbortController();
+  const name = (side) => el("span", { class: `side-name ${side}` }, data.names[side]);
+  const root = el("div", { class: "viewer" },
+    el("h1", {}, name("left"), el("span", { class: "muted" }, " vs "), name("right")),
+    data.faults.map(([told, output]) =>
+      el("div", { class: "card fault" }, el("b", {}, told), output.trim() && el("pre", { tabindex: 0 }, output))));
+  container.replaceChildren(root);
+  if (data.frames.length) new Viewer(root, data, listening.signal);
+  else root.append(el("p", { class: "card caption result" }, data.outcome));
+  for (const [side, text] of Object.entries(data.output)) {
+    root.append(el("details", { class: "card" },
+      el("summary", {}, "What ", name(side), " printed"), el("pre", { tabindex: 0 }, text)));
+  }
+  return {
+    destroy() {
+      listening.abort();
+      root.remove();
+    },
+  };
+}
