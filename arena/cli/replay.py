@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 @click.option("--boards", is_flag=True, help="Show a board for each turn.")
 @click.option("--output", is_flag=True, help="Show what each bot printed.")
 @click.option("--export", type=Path, metavar="FILE", help="Write the game as a replay file.")
+@click.option("--html", type=Path, metavar="FILE", help="Write a page that plays the game.")
+@click.option("--gif", type=Path, metavar="FILE", help="Write the game as an animation.")
 @click.option(
     "--save-position", "save", type=Path, metavar="FILE", help="Add turn N to these test positions."
 )
@@ -29,6 +31,8 @@ def replay(
     boards: bool,
     output: bool,
     export: Path | None,
+    html: Path | None,
+    gif: Path | None,
     save: Path | None,
     check: bool,
     as_json: bool,
@@ -49,11 +53,15 @@ def replay(
     if export:
         write_replay(found, export)
         say(f"Wrote {export}", err=True)
+    if html:
+        _write_page(found, html)
+    if gif:
+        _write_gif(found, gif)
     if as_json and not check:
         click.echo(replay_text(found), nl=False)
     if turn is not None:
         replay_view.say_turn(found, turn)
-    elif boards or not (output or export or check or as_json):
+    elif boards or not (output or export or html or gif or check or as_json):
         replay_view.say_game(found, boards=boards)
     if output:
         replay_view.say_output(found)
@@ -68,6 +76,21 @@ def _check_flags(turn: bool, boards: bool, output: bool, save: bool, as_json: bo
         raise click.UsageError("--turn shows one board and --boards all of them: choose one.")
     if save and not turn:
         raise click.UsageError("--save-position needs --turn N, the turn to save.")
+
+
+def _write_page(found: "Replay", path: Path) -> None:
+    from arena.web.pages import save_page
+    from arena.web.viewer import replay_page
+
+    save_page(path, replay_page(found))
+    say(f"Wrote {path}", err=True)
+
+
+def _write_gif(found: "Replay", path: Path) -> None:
+    from arena.web.gif import write_gif
+
+    write_gif(found, path)
+    say(f"Wrote {path}", err=True)
 
 
 def _save_position(found: "Replay", turn: int, game: str, path: Path) -> None:

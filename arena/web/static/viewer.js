@@ -105,7 +105,7 @@ class Viewer {
     while (turn >= 0 && this.entries[turn].side !== side) turn--;
     const { note = null, micros = null } = this.entries[turn] ?? {};
     return el("div", { class: side },
-      el("small", {}, micros !== null && `Thought ${duration(micros)} in turn ${turn}`),
+      el("small", {}, micros !== null && `Turn ${turn} took ${duration(micros)}`),
       note && el("q", { title: note }, note));
   }
 
