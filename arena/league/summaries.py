@@ -1,13 +1,16 @@
 """A stored run's results, as the plain maps that `--json` prints and `arena.api` returns."""
 
+import shlex
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from arena.formats.narration import tell_outcome
 from arena.league.forfeits import explain_forfeits
 from arena.stats.sprt import Sprt
 from arena.stats.summary import elo_summary
 from arena.store import totals as stored
 from arena.store.database import Database, transaction
+from arena.store.games import game_id, load_replay
 from arena.store.runs import Entry, Run, get_run, list_entries
 from arena.store.totals import Score, Totals
 
@@ -27,7 +30,8 @@ STANDING_COLUMNS = (
 )
 
 
-def summarise(db: Database, run: Run) -> Summary:
+def summarise(db: Database, run: Run, *, forfeits: bool = True) -> Summary:
+    """Without `forfeits` their list is left empty, as it may be as long as the run."""
     with transaction(db, write=False):  # the run may be going on in another process
         run = get_run(db, run.name)
         entries = list_entries(db, run)
@@ -37,7 +41,7 @@ def summarise(db: Database, run: Run) -> Summary:
         conduct = _conduct(db, run, shown)
         if run.kind == "match":
             summary = _match(run, entries, totals) | {"conduct": list(conduct.values())}
-        elif run.kind == "gate":
+        elif run.kind in ("gate", "play"):
             summary = {"conduct": list(conduct.values())}
         else:
             summary = {
@@ -56,9 +60,39 @@ def summarise(db: Database, run: Run) -> Summary:
             "by_lineup": _split("lineup", stored.sum_lineups(db, run, out), shown),
             "left_out": run.findings.get("left_out", [])
             + [{"bot": entries[slot].label, "reason": entries[slot].reason} for slot in out],
-            "forfeits": explain_forfeits(db, run, entries),
+            "forfeits": explain_forfeits(db, run, entries) if forfeits else [],
             "digest": stored.run_digest(db, run),
+            **(_play(db, run, entries) if run.kind == "play" else {}),
         }
+
+
+def _play(db: Database, run: Run, entries: Sequence[Entry]) -> Summary:
+    """A game against a person is in no pair, so the totals know nothing of it."""
+    game = game_id(run, 0)
+    replay = load_replay(db, game)
+    record = replay.record
+    return {
+        "bots": [entry.label for entry in entries],
+        "outcome": tell_outcome(replay),
+        "games": run.games,
+        "turns": record.turns,
+        "seconds": sum(record.micros) / 1e6,
+        "forfeits": [
+            {
+                "bot": replay.bots[fault.side].bot,
+                "fault": fault.kind,
+                "detail": fault.detail,
+                "opponent": entries[0].label,
+                "game": game,
+                "turn": fault.turn,
+                "output": fault.output,
+                "command": shlex.join(["arena", "replay", game]),
+            }
+            for fault in record.faults
+            if fault.forfeits
+        ],
+        "digest": record.digest().hex(),
+    }
 
 
 def describe(run: Run) -> Summary:
@@ -67,7 +101,7 @@ def describe(run: Run) -> Summary:
         "kind": run.kind,
         "created": run.created,
         "finished": run.finished,
-        "games": 2 * run.pairs,
+        "games": run.games,
         "seed": None if run.secret else run.seed,
     }
 

@@ -28,6 +28,8 @@ def run_server(
     routes: Sequence[BaseRoute], host: str, port: int, announce: Callable[[str], None]
 ) -> None:
     """Until Ctrl-C. Port 0 takes a free one; `announce` gets the URL."""
+    if not (host and host.isascii()):  # an empty one would listen on every address
+        raise SetupError(f"cannot listen on {host!r}: give an address, such as 127.0.0.1")
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host, port), family=family)

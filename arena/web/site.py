@@ -1,0 +1,122 @@
+"""The pages of `arena serve`. They only read. Names go in the query, as one may be `..`."""
+
+import hashlib
+import math
+from collections.abc import Callable, Sequence
+from functools import partial
+from importlib import import_module
+from urllib.parse import urlencode
+
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, RedirectResponse, Response
+from starlette.routing import Route
+
+from arena.formats.text import quote
+from arena.league.summaries import describe
+from arena.store.database import Database, open_store, transaction
+from arena.store.games import GameFilter, count_games, game_id, list_games, load_replay
+from arena.store.runs import Run, get_run, list_entries, list_runs
+from arena.web.pages import render
+from arena.web.report import served_report
+from arena.web.viewer import replay_page
+
+_ROWS = 50
+
+
+def site_routes(outcomes: Sequence[str], faults: Sequence[str]) -> list[Route]:
+    """`outcomes` and `faults` are what games may be filtered by."""
+    for slow in ("arena.stats.bradley_terry", "scipy.optimize"):
+        import_module(slow)  # now, so that the first visitor does not wait for it
+    games = partial(_games, choices={"outcome": outcomes, "fault": faults})
+    return [
+        _route("/", _runs),
+        _route("/run", _run),
+        _route("/games", games),
+        _route("/game", _game),
+    ]
+
+
+def _route(path: str, answer: Callable[[Database, Request], Response]) -> Route:
+    def endpoint(request: Request) -> Response:
+        with open_store() as db, transaction(db, write=False):
+            return answer(db, request)
+
+    return Route(path, endpoint)
+
+
+def _runs(db: Database, request: Request) -> Response:
+    runs = [describe(run) for run in list_runs(db)]
+    number, pages = _paging(request, len(runs))
+    shown = runs[(number - 1) * _ROWS : number * _ROWS]
+    return _live(
+        request,
+        (shown, pages),
+        lambda page: page("site_runs.html", runs=shown, number=number, pages=pages),
+    )
+
+
+def _run(db: Database, request: Request) -> Response:
+    run = get_run(db, request.query_params.get("name", ""))
+    if run.kind == "play":
+        return RedirectResponse(_watch(game_id(run, 0)))
+    return _live(request, _state(db, run), partial(served_report, db, run))
+
+
+def _games(db: Database, request: Request, choices: dict[str, Sequence[str]]) -> Response:
+    run = get_run(db, request.query_params.get("run", ""))
+    choices = {"bot": [entry.label for entry in list_entries(db, run)], **choices}
+    chosen = {key: value for key in choices if (value := request.query_params.get(key))}
+    for key, value in chosen.items():
+        if value not in choices[key]:
+            raise HTTPException(400, f"there is no {key} {quote(value)} to filter by")
+    needs_bot = chosen.get("outcome") in ("win", "loss") and "bot" not in chosen
+
+    def draw(page: Callable[..., str]) -> str:
+        wanted = GameFilter(**chosen)
+        total = 0 if needs_bot else count_games(db, run, wanted)
+        number, pages = _paging(request, total)
+        games = list(list_games(db, run, wanted, _ROWS, (number - 1) * _ROWS)) if total else []
+        form = {"name": run.name, "choices": choices, "chosen": chosen, "needs_bot": needs_bot}
+        return page("site_games.html", games=games, total=total, number=number, pages=pages, **form)
+
+    return _live(request, _state(db, run), draw)
+
+
+def _game(db: Database, request: Request) -> Response:
+    game = request.query_params.get("id", "")
+    replay, run = load_replay(db, game), get_run(db, game.rpartition("/")[0])
+    nav = [("Runs", "/")]
+    if run.kind != "play":
+        nav += [(run.name, _url("/run", name=run.name)), ("Games", _url("/games", run=run.name))]
+    return HTMLResponse(replay_page(replay, nav=nav))
+
+
+def _live(request: Request, state: object, draw: Callable[[Callable[..., str]], str]) -> Response:
+    """An open page keeps asking for itself, and is drawn again only if `state` has changed."""
+    version = f'"{hashlib.sha256(repr(state).encode()).hexdigest()}"'
+    if request.headers.get("if-none-match") == version:
+        return Response(status_code=304, headers={"ETag": version})
+    page = partial(render, styles=("report",), script="site", data=version, url=_url, watch=_watch)
+    return HTMLResponse(draw(page), headers={"ETag": version})
+
+
+def _state(db: Database, run: Run) -> object:
+    """Leaves out the seed, which may be secret: a hash of it could be searched for."""
+    return describe(run), run.id, run.findings, list_entries(db, run)
+
+
+def _paging(request: Request, rows: int) -> tuple[int, int]:
+    """The page to show, and how many there are."""
+    asked, pages = request.query_params.get("page", "1"), max(math.ceil(rows / _ROWS), 1)
+    if not (asked.isdecimal() and len(asked) < 18 and int(asked)):
+        raise HTTPException(400, f"a page is a number from 1, not {quote(asked)}")
+    return min(int(asked), pages), pages
+
+
+def _url(path: str, **query: object) -> str:
+    return f"{path}?{urlencode(query)}"
+
+
+def _watch(game: str, turn: int | None = None) -> str:
+    return _url("/game", id=game) + (f"#turn={turn}" if turn else "")

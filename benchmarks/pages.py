@@ -1,0 +1,109 @@
+"""How long `arena serve` takes over each page, with 100,000 games in a run of 100 bots."""
+
+import os
+import random
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import replace
+from pathlib import Path
+from urllib.request import ProxyHandler, build_opener
+
+import psutil
+
+from arena.formats.packed import pack_game
+from arena.game import CLASSIC, Outcome, random_setup
+from arena.league.schedule import round_robin
+from arena.store.database import open_store, transaction
+from arena.store.games import load_record
+from arena.store.pairs import PairKey, add_pair
+from arena.store.runs import create_run, get_run, list_entries, save_entry
+
+ARENA = str(Path(sys.executable).with_name("arena"))
+BOTS, GAMES, FORFEITS = 100, 100_000, 0.2
+CRASHER = """
+from arena.sdk import Bot
+class Lost(Bot):
+    def act(self, state):
+        raise ValueError("lost")
+"""
+PAGES = (
+    "",
+    "run?name=league",
+    "run?name=ladder",
+    "run?name=gate",
+    "games?run=league&page=2000",
+    "games?run=league&fault=any&page=400",
+    "games?run=league&bot=bot-7&outcome=loss&page=9",
+    "game?id=league/99999",
+)
+
+
+def play_samples() -> None:
+    Path("lost.py").write_text(CRASHER)
+    for command, status in (
+        ("match offensive random --games 2 --name clean", 0),
+        ("match ./lost.py random --games 2 --name faulty", 0),
+        ("regress offensive --baseline ninja --opponent random --name gate", 1),
+    ):
+        done = subprocess.run([ARENA, *command.split()], capture_output=True, check=False)
+        assert done.returncode == status, done.stderr
+
+
+def fill(kind: str) -> None:
+    """Made-up results, through the code that stores real ones."""
+    rng = random.Random(1)
+    lineups = ["+".join(sorted(random_setup(CLASSIC, n).left.lineup)) for n in range(1000)]
+    with open_store() as db, transaction(db):
+        real = get_run(db, "clean")
+        clean, faulty = (
+            pack_game(load_record(db, get_run(db, name), 0)[1]) for name in ("clean", "faulty")
+        )
+        run, entry = create_run(db, kind, kind, 1, real.settings), list_entries(db, real)[0]
+        for slot in range(BOTS):
+            save_entry(db, run, replace(entry, slot=slot, label=f"bot-{slot}"))
+        pairings = round_robin(BOTS, run.seed)
+        for number in range(GAMES // 2):
+            pairing, lineup = pairings[number % len(pairings)], rng.choice(lineups)
+            chance = 1 / (1 + 10 ** ((pairing.first - pairing.second) / 50))
+            games = []
+            for left in (chance, 1 - chance):
+                won = Outcome("left" if rng.random() < left else "right", "annihilation")
+                game = faulty if rng.random() < FORFEITS else replace(clean, outcome=won)
+                digest = game.digest if number in (0, GAMES // 2 - 1) else rng.randbytes(32)
+                times = game.times if number < len(pairings) else ({}, {})
+                games.append(replace(game, digest=digest, lineups=(lineup, lineup), times=times))
+            key = PairKey(number, pairing.first, pairing.second, 0, 0)
+            add_pair(db, run, key, (games[0], games[1]), 0)
+
+
+def time_pages() -> None:
+    fetch = build_opener(ProxyHandler({})).open
+    with psutil.Popen([ARENA, "serve", "--port", "0"], stdout=subprocess.PIPE) as server:
+        try:
+            assert server.stdout
+            url = server.stdout.readline().split()[-1].decode()
+            for page in PAGES:
+                times, used = [], sum(server.cpu_times()[:2])
+                for _ in range(5):
+                    began = time.perf_counter()
+                    size = len(fetch(url + page).read())
+                    times.append(time.perf_counter() - began)
+                median, worst = statistics.median(times), max(times)
+                cpu = (sum(server.cpu_times()[:2]) - used) / len(times)
+                figures = f"median {median:.2f} s, worst {worst:.2f} s, CPU {cpu:.2f} s"
+                print(f"/{page}: {figures}, {size // 1000} kB", flush=True)
+        finally:
+            server.terminate()
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        os.environ.pop("ARENA_HOME", None)
+        play_samples()
+        fill("league")
+        fill("ladder")
+        time_pages()

@@ -1,0 +1,118 @@
+"""`arena serve`, as a real server on loopback."""
+
+import socket
+from http.client import HTTPConnection
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from arena.formats.packed import pack_game
+from arena.store.database import open_store
+from arena.store.games import load_record
+from arena.store.pairs import add_game
+from arena.store.runs import create_run, get_run, list_entries, save_entry, save_run
+from browser import serving
+from harness import arena, arena_json, refused, short_games, write_bot
+
+HOSTILE = "../<img src=x onerror=alert(1)>/?a=%2F&b#+"
+
+
+def ask(url, path, method="GET", **headers):
+    connection = HTTPConnection(urlsplit(url).netloc, timeout=60)
+    try:
+        connection.request(method, path, headers=headers)
+        response = connection.getresponse()
+        return response.status, response.read().decode(), response.headers
+    finally:
+        connection.close()
+
+
+def test_pages_follow_a_league_and_lead_to_its_games(page):
+    league = ("league", "--name", HOSTILE)
+    with serving("serve") as url:
+        page.goto(url)
+        assert "no runs yet" in page.inner_text("main")
+        broken = write_bot("broken.py", "return Move(99, 99)")
+        arena(*league, "random", "offensive", broken, "--games", 2, *short_games())
+        page.get_by_role("link", name=HOSTILE).click()
+        page.wait_for_selector("#played:text-is('6')")
+        arena(*league, "--games", 30)
+        page.wait_for_selector("#played:text-is('90')")
+
+        page.click("text=All games")
+        page.select_option("[name=bot]", "broken")
+        page.select_option("[name=fault]", "illegal_action")
+        page.click("text=Filter >> nth=-1")
+        page.wait_for_url("**fault=illegal_action*")
+        page.click("text=Next")
+        page.wait_for_url("**page=2*")
+        rest = arena_json("games", HOSTILE, "--bot", "broken", "--fault", "any", "--offset", 50)
+        assert rest["games"]
+        assert [one.split()[-1] for one in page.locator(".games .id").all_inner_texts()] == [
+            game["game"].rpartition("/")[2] for game in rest["games"]
+        ]
+        page.locator(".games a").first.click()
+        page.wait_for_selector("main svg")
+        assert rest["games"][0]["detail"] in page.text_content("main")
+        page.goto("about:blank")
+
+
+def test_guards_bad_requests_and_a_secret_seed():
+    seed = "918273645"
+    arena("match", "random", "random", "--games", 2, "--name", "..", "--seed", seed, *short_games())
+    with serving("serve") as url:
+        assert url.startswith("http://127.0.0.1:")
+        port = urlsplit(url).port
+        assert ask(url, "/", Host=f"localhost:{port}")[0] == 200
+        assert ask(url, "/", Origin=url.rstrip("/"))[0] == 200
+        for host in ("other.example", f"localhost.example:{port}", "", "["):
+            assert ask(url, "/", Host=host)[0] == 400
+        for origin in ("http://other.example", "null", f"http://127.0.0.1:{port + 1}"):
+            assert ask(url, "/", Origin=origin)[0] == 403
+        assert ask(url, "/", "POST")[0] == 403
+        assert ask(url, "/", "POST", Origin=url.rstrip("/"))[0] == 405
+
+        for path, status, words in (
+            ("/run?name=nope", 404, "'nope'"),
+            ("/game?id=../7", 404, "no game 7"),
+            ("/game?id=short-12.toml", 404, "not a game"),
+            ("/games?run=..&page=x", 400, "a page is a number"),
+            ("/games?run=..&fault=oops", 400, "oops"),
+            ("/games?run=..&outcome=win", 200, "Choose whose win"),
+            ("/games?run=..&page=999", 200, "2 games"),
+        ):
+            answer = ask(url, path)
+            assert (answer[0], words in answer[1]) == (status, True), path
+
+        _, text, headers = ask(url, "/run?name=..")
+        assert seed in text
+        assert ask(url, "/run?name=..", **{"If-None-Match": headers["ETag"]})[0] == 304
+        with open_store() as db:
+            run = get_run(db, "..")
+            run.findings["secret"], run.finished = True, False
+            save_run(db, run)
+        for path in ("/", "/run?name=..", "/games?run=..", "/game?id=../0"):
+            status, text, _ = ask(url, path)
+            assert (status, seed in text) == (200, False)
+
+
+def test_a_place_where_it_cannot_listen_is_named():
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        assert f"port {port}" in refused("serve", "--port", port)
+    assert "give an address" in refused("serve", "--host", "")
+
+
+def test_a_game_against_a_person_leads_to_its_replay():
+    arena("match", "random", "offensive", "--games", 2, "--name", "sample", *short_games())
+    with open_store() as db:
+        sample = get_run(db, "sample")
+        run = create_run(db, "mine", "play", 1, {})
+        for entry in list_entries(db, sample):
+            save_entry(db, run, entry)
+        add_game(db, run, 0, (0, 1), pack_game(load_record(db, sample, 0)[1]))
+    with serving("serve") as url:
+        assert 'href="/run?name=mine"' in ask(url, "/")[1]
+        status, text, _ = ask(url, ask(url, "/run?name=mine")[2]["Location"])
+        assert (status, "offensive" in text) == (200, True)
+    arena("report", "mine", "--html", "mine.html")
+    assert "offensive" in Path("mine.html").read_text()
