@@ -20,7 +20,8 @@ def say_summary(summary: Summary, as_json: bool, splits: bool = False) -> None:
     if as_json:
         say_json(summary)
         return
-    {"match": _say_match, "gate": say_gate}.get(summary["kind"], _say_standings)(summary)
+    kinds = {"match": _say_match, "gate": say_gate, "play": _say_play}
+    kinds.get(summary["kind"], _say_standings)(summary)
     for part in ("side", "lineup") if splits else ():
         say(f"\nBy {part}")
         rows = [[row["bot"], row[part], *_score(row)] for row in summary[f"by_{part}"]]
@@ -28,6 +29,10 @@ def say_summary(summary: Summary, as_json: bool, splits: bool = False) -> None:
     _say_footer(summary)
     if summary["kind"] == "gate":
         say_verdict(summary)
+
+
+def _say_play(summary: Summary) -> None:
+    say(f"{' against '.join(summary['bots'])}. {summary['outcome']}")
 
 
 def _say_match(summary: Summary) -> None:

@@ -66,7 +66,7 @@ def delete(names: tuple[str, ...]) -> None:
             with hold(run):
                 delete_run(db, run)
     for run in doomed:
-        say(f"Deleted {run.name} and its {count(2 * run.pairs, 'game')}.")
+        say(f"Deleted {run.name} and its {count(run.games, 'game')}.")
 
 
 @click.command()

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from arena.errors import SetupError
 from arena.formats import wire
 from arena.formats.narration import Turn, narrate
-from arena.formats.packed import steps_of
+from arena.formats.packed import steps_of, take_step
 from arena.formats.record import Replay
 from arena.game import Action, End, Waited
 from arena.game.board import SIDES
@@ -31,8 +31,6 @@ def recorded_turn(replay: Replay, number: int) -> Turn:
     if number >= len(turns):
         have = f"turns 0 to {len(turns) - 1}" if turns else "no turns"
         raise SetupError(f"there is no turn {number}: this game has {have}")
-    if any(isinstance(event, Waited) for turn in turns[:number] for event in turn.events):
-        raise SetupError("a game on the active clock cannot be put to a bot turn by turn")
     return turns[number]
 
 
@@ -41,10 +39,7 @@ class Debugger:
         self._replay, self._number, self._seat = replay, number, seat
         self._finding = Finding(recorded_turn(replay, number))
         self._side = self._finding.recorded.before.actor.side
-        self._script = [
-            [step for step in steps_of(turn.events) if not isinstance(step, Waited)]
-            for turn in narrate(replay)[:number]
-        ]
+        self._script = [list(steps_of(turn.events)) for turn in narrate(replay)[:number]]
         record = replay.record
         fixture = Fixture(0, record.rules, record.setup, record.seed, None)
         both = {side: terms if side == self._side else Terms() for side in SIDES}
@@ -77,7 +72,8 @@ class Debugger:
             if not (message["state"]["moved"] or message["state"]["attacked"]):
                 self._seat.take_output()  # show only what it prints in this turn
             return self._seat.ask(message, None)
-        script = self._script[turn]
+        steps = self._script[turn]
+        script = [step for step in steps if not isinstance(step, Waited)]
         actions = list(script)
         if own:
             chosen = _actions(self._seat.ask(message, None)[0])
@@ -86,7 +82,13 @@ class Debugger:
                 actions = chosen
             else:
                 self._finding.overruled.append(turn)
-        del script[: len(actions)]
+        while isinstance(steps[0], Waited):
+            assert self._conductor.game is not None
+            take_step(self._conductor.game, steps.pop(0))
+        waits = [place for place, step in enumerate(steps) if isinstance(step, Waited)]
+        if waits:  # a person thought again in the middle of the turn
+            actions = actions[: waits[0]]
+        del steps[: len(actions)]
         act = {"type": "act", "id": 0, "actions": [wire.dump_action(one) for one in actions]}
         return Act.model_validate(act), 0
 

@@ -65,6 +65,11 @@ class Conductor:
         self._game: Game | None = None
         self._told = dict.fromkeys(SIDES, 0)
 
+    @property
+    def game(self) -> Game | None:
+        """None until the units are placed. Before an answer, a person's ticks go to its `wait`."""
+        return self._game
+
     def conduct(self) -> Conversation:
         position = self._fixture.position
         return self._whole_game() if position is None else self._one_turn(position)

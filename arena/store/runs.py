@@ -29,6 +29,11 @@ class Run:
     seconds: float
 
     @property
+    def games(self) -> int:
+        """A game against a person is a run of its own, and has no pair."""
+        return 1 if self.kind == "play" else 2 * self.pairs
+
+    @property
     def secret(self) -> bool:
         """Whether the seed must stay hidden, as it would tell a cheat the dice to come."""
         return bool(self.findings.get("secret")) and (self.kind == "ladder" or not self.finished)

@@ -1,0 +1,208 @@
+import json
+import shlex
+import signal
+import sys
+import urllib.error
+import urllib.request
+from pathlib import Path
+
+import psutil
+import pytest
+from playwright.sync_api import expect
+
+from browser import serving
+from harness import alive, arena, arena_json, eventually, refused, start_arena, write, write_bot
+
+HOSTILE = "</script><img src=x onerror=alert(1)>"
+TELLS_PID = "open('pid', 'w').write(str(os.getpid()))"
+expect.set_options(timeout=60_000)
+
+
+def small_rules():
+    """The person's unit is always within a move of an attack, and soon someone falls."""
+    text = "width = 3\nheight = 2\ndeploy_columns = 1\n[classes.fighter]\nhp = 60\nrange = 3\n"
+    return "--rules", write("small.toml", text)
+
+
+def call(url, path, body=None):
+    data = body and json.dumps(body).encode()
+    request = urllib.request.Request(url + path, data, {"Origin": url.rstrip("/")})
+    with urllib.request.urlopen(request) as response:
+        return json.load(response)
+
+
+def reach(url, *phases):
+    return eventually(lambda: (view := call(url, "state"))["phase"] in phases and view)
+
+
+def order(url, kind, x=0, y=0):
+    prompt = call(url, "state")["prompt"]
+    return call(url, "order", {"type": kind, "x": x, "y": y, "prompt": prompt})["refusal"]
+
+
+def begin(url, **changes):
+    challenge = {"bot": 0, "side": "left", "lineup": ["fighter"], "active_clock": False}
+    return call(url, "begin", challenge | changes)["refusal"]
+
+
+def fight(url, **changes):
+    assert begin(url, **changes) is None
+    order(url, "place", *reach(url, "place")["deploy"][0])
+    assert order(url, "end") is None
+
+
+def click(page, x, y):
+    page.locator(f'[data-square="{x},{y}"]').click(force=True)
+
+
+def phase(page, *names):
+    table = page.locator(", ".join(f'#table[data-phase="{name}"]' for name in names))
+    return table.get_attribute("data-phase")
+
+
+def start_with_a_fighter(page, url, clock="wait"):
+    page.goto(url)
+    page.select_option("[name=clock]", clock)
+    for _ in range(page.locator("#lineup button").count() - 1):
+        page.locator("#lineup button").last.click()
+    page.click("#start")
+    phase(page, "place")
+    click(page, 2, 0)
+    expect(page.locator("#refusal")).to_contain_text("marked squares")
+    click(page, 0, 0)
+    page.click("#end")
+
+
+def test_a_whole_game_against_random(page):
+    with serving("play", "random", "--seed", 1, *small_rules()) as url:
+        start_with_a_fighter(page, url)
+        phase(page, "turn")
+        before = call(url, "state")["state"]
+        click(page, 0, 0)
+        expect(page.locator("#refusal")).to_contain_text("it already stands there")
+        page.reload()
+        phase(page, "turn")
+        assert call(url, "state")["state"] == before
+        expect(page.locator("#preview")).to_contain_text("20–21")
+        while phase(page, "turn", "over") == "turn":
+            view = call(url, "state")
+            if view["attacks"]:
+                click(page, *view["attacks"][0]["square"])
+            else:
+                page.keyboard.press("e")
+            asking = f'#table[data-phase="turn"][data-prompt="{view["prompt"]}"]'
+            expect(page.locator(asking)).to_have_count(0)
+        expect(page.locator("#headline")).to_have_text("You win")
+        page.click("#replay")
+        expect(page.locator("main")).to_contain_text("random")
+    arena("replay", "play-1/0", "--verify")
+    assert [(run["kind"], run["games"]) for run in arena_json("runs")["runs"]] == [("play", 1)]
+    assert "person (left) wins by annihilation" in arena("show", "play-1").stdout
+    assert arena_json("games", "play-1", "--bot", "person", "--outcome", "win")["total"] == 1
+    assert "play-1/0,person,random,left" in arena("export", "play-1").stdout
+    assert "1 game." in arena("delete", "play-1").stdout
+
+
+def test_a_forfeit_is_shown_and_hostile_text_stays_text(page):
+    act = f"print({HOSTILE!r}, flush=True)\nos._exit(3)\n"
+    bot = write_bot("bot.py", act)
+    Path(bot).write_text(Path(bot).read_text() + f"    name = {HOSTILE!r}\n")
+    command = "cmd:" + shlex.join([sys.executable, "-m", "arena.sdk", bot])
+    with serving("play", command, *small_rules()) as url:
+        start_with_a_fighter(page, url)
+        expect(page.locator("option").first).to_have_text(HOSTILE)
+        eventually(lambda: page.keyboard.press("e") or page.locator("#faults pre").count())
+        expect(page.locator("#faults p")).to_contain_text(f"{HOSTILE} (right) in turn")
+        expect(page.locator("#faults pre")).to_contain_text(HOSTILE)
+        assert page.locator("img").count() == 0
+        page.goto("about:blank")
+    assert [one["fault"] for one in arena_json("show", "play-1")["forfeits"]] == ["crash"]
+
+
+def test_the_page_runs_and_pauses_the_active_clock(page):
+    with serving("play", "random", *small_rules()) as url:
+        start_with_a_fighter(page, url, "active")
+        phase(page, "turn")
+        roster = page.inner_html("#roster")
+        eventually(lambda: page.inner_html("#roster") != roster)
+        page.keyboard.press("p")
+        expect(page.locator("#headline")).to_have_text("Paused")
+        ticks = call(url, "state")["ticks"]
+        page.reload()
+        expect(page.locator("#headline")).to_have_text("Paused")
+        assert order(url, "end") == "The game is paused."
+        assert call(url, "state")["ticks"] == ticks
+        page.goto("about:blank")
+
+
+def test_waiting_ticks_are_stored_and_the_game_can_be_debugged():
+    bot = write_bot("bot.py", "print(state.tick, flush=True)\nreturn End()")
+    with serving("play", bot, "--seed", 2, *small_rules()) as url:
+        fight(url, active_clock=True, side="right")
+        waited = 0
+        while (view := reach(url, "turn", "over"))["phase"] == "turn":
+            assert view["ticks"] == 0
+            order(url, "shown")
+            eventually(lambda: call(url, "state")["ticks"] > 1)
+            order(url, "pause")
+            waited += call(url, "state")["ticks"]
+            order(url, "resume")
+            aim = ("attack", *view["attacks"][0]["square"]) if view["attacks"] else ("end",)
+            assert order(url, *aim) is None
+        events = call(url, "state?game=1")["events"]
+    assert sum(one["ticks"] for one in events if one["type"] == "waited") >= waited > 0
+    arena("replay", "play-1/0", "--verify")
+    actors = [one["unit"] for one in events if one["type"] == "began"]
+    last = max(turn for turn, unit in enumerate(actors) if unit == 0)
+    assert 1 in actors[:last]
+    found = arena_json("debug", "play-1/0", bot, "--turn", last)
+    began = [place for place, one in enumerate(events) if one["type"] == "began"][last]
+    assert int(found["output"]) == sum(one.get("ticks", 0) for one in events[: began + 1])
+    assert found["overruled"] == []
+
+
+def test_bad_requests_change_nothing():
+    with serving("play", "random") as url:
+        assert "no bot number -1" in begin(url, bot=-1)
+        assert "unknown class 'wizard'" in begin(url, lineup=["wizard"])
+        with pytest.raises(urllib.error.HTTPError, match="400") as caught:
+            begin(url, bot="./other.py")
+        caught.value.close()
+        assert order(url, "end") == "Wait for your turn."
+        fight(url)
+        assert "going on" in begin(url)
+        view = reach(url, "turn")
+        assert "off the 6×6 board" in order(url, "move", 99, 0)
+        assert call(url, "order", {"type": "end", "prompt": view["prompt"] - 1})["refusal"]
+        assert call(url, "state")["state"] == view["state"]
+
+
+def test_a_closed_tab_frees_the_bot():
+    with serving("play", write_bot("bot.py", top=TELLS_PID)) as url:
+        fight(url)
+        reach(url, "turn")
+        bot = psutil.Process(int(Path("pid").read_text()))
+        eventually(lambda: not alive(bot))
+        assert "not stored" in reach(url, "lobby")["notice"]
+        fight(url)
+        reach(url, "turn")
+    assert arena_json("runs")["runs"] == []
+
+
+def test_ctrl_c_ends_a_bot_that_never_answers():
+    bot = write_bot("bot.py", "open('thinking', 'w').close()\ntime.sleep(600)")
+    with start_arena("play", bot, "--turn-ms", 0) as server:
+        try:
+            url = server.stdout.readline().split()[-1]
+            fight(url)
+            eventually(lambda: order(url, "end") and Path("thinking").exists())
+            started = psutil.Process(server.pid).children(recursive=True)
+        finally:
+            server.send_signal(signal.SIGINT)
+        assert server.communicate()[1].strip() == "Interrupted."
+    assert started
+    assert not any(map(alive, started))
+
+
+def test_a_broken_bot_is_refused_before_the_address_is_printed():
+    assert "could not start" in refused("play", "random", write("bot.py", "raise ValueError"))
