@@ -1,5 +1,7 @@
 """`arena serve`"""
 
+import os
+
 import click
 
 from arena.cli.games import games
@@ -18,6 +20,8 @@ from arena.cli.output import say
 )
 def serve(host: str, port: int) -> None:
     """Browse the stored runs and games, as they are played."""
+    # Before NumPy loads. Its threads only slow fits this small, and take cores from the bots.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
     from arena.store.database import home, open_store
     from arena.web.server import run_server
     from arena.web.site import site_routes

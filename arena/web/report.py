@@ -55,7 +55,7 @@ def _inside(game: str, turn: int | None = None) -> str:
 
 def _parts(db: Database, run: Run) -> dict[str, Any]:
     summary = summarise_run(db, run) if run.kind == "gate" else summarise(db, run, forfeits=False)
-    conduct = summary.get("standings", summary.get("conduct", []))
+    conduct = summary["standings" if "standings" in summary else "conduct"]
     bots = [row["bot"] for row in conduct]
     lineups = sorted({row["lineup"] for row in summary["by_lineup"]})
     order = {"bot": bots, "opponent": bots, "side": ["left", "right"], "lineup": lineups}

@@ -1,5 +1,6 @@
 """The pages of `arena serve`. They only read. Names go in the query, as one may be `..`."""
 
+import gc
 import hashlib
 import math
 from collections.abc import Callable, Sequence
@@ -28,6 +29,7 @@ def site_routes(outcomes: Sequence[str], faults: Sequence[str]) -> list[Route]:
     """`outcomes` and `faults` are what games may be filtered by."""
     for slow in ("arena.stats.bradley_terry", "scipy.optimize"):
         import_module(slow)  # now, so that the first visitor does not wait for it
+    gc.freeze()  # or each large report has the collector walk through all of SciPy
     games = partial(_games, choices={"outcome": outcomes, "fault": faults})
     return [
         _route("/", _runs),
