@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+EXTRAS := dev,balance,cluster,learn,mlflow,tune
 PIP := $(BIN)/python -m pip install --quiet --constraint requirements.lock
 
 .PHONY: league install test lint lock clean
@@ -23,7 +24,7 @@ lint: .venv/installed-dev
 # Pins the newest versions that pyproject.toml allows.
 lock:
 	$(PYTHON) -m venv --clear build/lock
-	build/lock/bin/pip install --quiet --editable ".[dev,mlflow]"
+	build/lock/bin/pip install --quiet --editable ".[$(EXTRAS)]"
 	build/lock/bin/pip freeze --exclude-editable > requirements.lock
 
 clean:
@@ -38,5 +39,5 @@ $(BIN)/python:
 	@touch $@
 
 .venv/installed-dev: pyproject.toml requirements.lock | $(BIN)/python
-	$(PIP) --editable ".[dev,mlflow]"
+	$(PIP) --editable ".[$(EXTRAS)]"
 	@touch $@ .venv/installed

@@ -1,0 +1,1 @@
+"""Tuning, balancing and the learning environment. Each needs an extra."""
