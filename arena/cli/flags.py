@@ -44,6 +44,12 @@ playing_flags = stacked(
     click.option("--jobs", type=int, help="Games at once.  [default: the usable cores]"),
     click.option("--rules", metavar="NAME|FILE", help="The rule set.  [default: classic]"),
     click.option("--setups", metavar="NAME|FILE", help="A suite of setups, or `random`."),
+    click.option(
+        "--batch",
+        type=int,
+        metavar="N",
+        help="Up to N games in one frame. Faster, but it pools their clocks.  [default: off]",
+    ),
     turn_flag,
     bot_flags,
 )

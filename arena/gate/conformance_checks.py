@@ -215,6 +215,12 @@ def _legal(bot: Examinee) -> str:
     return "took empty lists, and attacks that aim at empty squares"
 
 
+@check("batch", "batch", needs=(*_PLAYS_BOTH, "placement"), feature="batch")
+def _batch(bot: Examinee) -> str:
+    bot.play_batched([Bout(), Bout(side="right"), Bout(rules=_LONGER, places=True, leads=False)])
+    return "played three games at once, on both sides"
+
+
 @check("same seed", "start")
 def _same_seed(bot: Examinee) -> str:
     bout = Bout(rules=_LONGER)

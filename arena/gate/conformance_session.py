@@ -1,7 +1,8 @@
 """The bot under a conformance run: its process, its games, and the evidence of a failure."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from arena.formats import wire
@@ -10,9 +11,9 @@ from arena.formats.text import quote
 from arena.game import Rules
 from arena.game.board import SIDES
 from arena.gate.conformance_games import Bout, spar
-from arena.referee.conductor import Conductor, Fixture, Request
+from arena.referee.conductor import Conductor, Conversation, Fixture, Request
 from arena.referee.connection import Connection
-from arena.referee.decode import Answer, read_answer, unpack
+from arena.referee.decode import Answer, read_answer, read_batch, unpack
 from arena.referee.faults import BotError
 from arena.referee.launch import Greeting, Launch, Terms
 
@@ -66,7 +67,6 @@ class Examinee:
         """A game is blamed only if it fails in a fresh process: earlier games may be the cause."""
         self.connect()
         used, self._used = self._used, True
-        self.games += 1
         try:
             return _Table(self, bout).play()
         except NonconformanceError as failure:
@@ -75,6 +75,48 @@ class Examinee:
             record = self.play(bout)
             self.worn = self.worn or failure
             return record
+
+    def play_batched(self, bouts: Sequence[Bout]) -> list[GameRecord]:
+        """Several games at once, each of the bot's requests in a batch."""
+        connection = self.connect()
+        conductors = [self.conductor(bout) for bout in bouts]
+        waiting = [(bout, one.conduct()) for bout, one in zip(bouts, conductors, strict=True)]
+        asked = [(bout, talk, next(talk)) for bout, talk in waiting]
+        batch: wire.Map = {}
+        try:
+            while asked:
+                own = [request.message for bout, _, request in asked if request.side == bout.side]
+                answers: list[Answer] = []
+                if own:
+                    batch = {"type": "batch", "messages": own}
+                    limit_ms = self.turn_ms and (self.turn_ms + _PATIENCE_MS) * len(own)
+                    answers = read_batch(connection.ask(batch, limit_ms)[0], own)
+                asked = list(_advance(asked, answers))
+        except BotError as error:
+            received = _show(error.received)
+            raise NonconformanceError(
+                error.detail, error.kind, batch, received, self.kill()
+            ) from None
+        for fault in (fault for one in conductors for fault in one.record.faults):
+            raise NonconformanceError(fault.detail, fault.kind, batch, None, self.kill())
+        return [one.record for one in conductors]
+
+    def conductor(self, bout: Bout) -> Conductor:
+        self.games += 1
+        fixture = Fixture(self.games, bout.rules, bout.setup(), _SEED, self.turn_ms, bout.position)
+        return Conductor(fixture, dict.fromkeys(SIDES, self.terms), lambda _: "")
+
+
+_Asked = tuple[Bout, Conversation, Request]
+
+
+def _advance(asked: Sequence[_Asked], answers: list[Answer]) -> Iterator[_Asked]:
+    for bout, talk, request in asked:
+        own = request.side == bout.side
+        answer = answers.pop(0) if own else _sparring_answer(bout.rules, request.message)
+        with suppress(StopIteration):
+            following = talk.send((answer, 0.0))
+            yield bout, talk, following
 
 
 class _Table:
@@ -88,8 +130,7 @@ class _Table:
 
     def play(self) -> GameRecord:
         bot, bout = self._bot, self._bout
-        fixture = Fixture(bot.games, bout.rules, bout.setup(), _SEED, bot.turn_ms, bout.position)
-        conductor = Conductor(fixture, dict.fromkeys(SIDES, bot.terms), lambda _: "")
+        conductor = bot.conductor(bout)
         self._connection.process.forget_output()
         conversation = conductor.conduct()
         try:

@@ -14,7 +14,7 @@ from arena.referee.decode import Answer
 from arena.referee.faults import BotError
 from arena.referee.launch import Terms
 from arena.referee.seat import Seat
-from arena_protocol.from_bot import Act, Placement, Ready
+from arena_protocol.from_bot import Act, Ready
 
 
 @dataclass(slots=True)
@@ -94,5 +94,5 @@ class Debugger:
 
 
 def _actions(answer: Answer) -> list[Action]:
-    assert not isinstance(answer, Ready | Placement)
+    assert isinstance(answer, Act)
     return [wire.load_action(action.model_dump()) for action in answer.actions]

@@ -19,6 +19,7 @@ class PlayingFile(FileModel):
     transport: Literal["ipc", "tcp"] | None = None
     rules: str | None = None
     setups: str | None = None
+    batch: int | None = None
     sandbox: bool | None = None
     memory_mb: int | None = None
     set: list[str] | None = None

@@ -21,6 +21,7 @@ class Ticket:
     launch: Launch
     source: Source | None  # None if it runs from a copy, which no edit can reach
     content: str  # of `source`, as the run began
+    batch: int = 1  # the most games that it may be given at once
 
 
 @dataclass(frozen=True, slots=True)

@@ -28,6 +28,7 @@ class _Order:
 class _Worker:
     def __init__(self) -> None:
         self.owed: deque[_Order] = deque()
+        self.last_chunk = 0
         self.pipe, far_end = Pipe()
         # Not multiprocessing, which would import the user's script, or their `random.py`.
         # In a session of its own, so that Ctrl-C reaches the run alone.
@@ -42,6 +43,7 @@ class _Worker:
 
     def give(self, orders: Sequence[_Order]) -> None:
         self.owed.extend(orders)
+        self.last_chunk = len(orders)
         self.send([order.task for order in orders])
 
     def send(self, message: object) -> None:
@@ -113,8 +115,8 @@ class Pool:
     ) -> None:
         while len(issued) < _CHUNKS_AHEAD * len(self._workers):
             worker = min(self._workers, key=lambda one: len(one.owed))
-            # One task in hand beside the one in play, so that no worker waits for us.
-            if len(worker.owed) > 1 or (chunk := next(waiting, None)) is None:
+            # One chunk in hand beside the one in play, so that no worker waits for us.
+            if len(worker.owed) > worker.last_chunk or (chunk := next(waiting, None)) is None:
                 return
             if orders := [_Order(task) for task in chunk]:
                 issued.append(deque(orders))
@@ -150,4 +152,5 @@ class Pool:
                 raise ArenaError(f"{ending}, {dead.owed[0].deaths} times over the same work")
         self._warn(f"{ending}; a new one takes over its games")
         self._workers[position] = _Worker()
-        self._workers[position].give(list(dead.owed))
+        for order in dead.owed:  # singly, so that a death is counted against the right one
+            self._workers[position].give([order])

@@ -16,7 +16,17 @@ from arena.store.database import Database, intern, text_of
 from arena.store.runs import Entry, Run
 
 # These change no game, or are compared by their content.
-_FREE = {"jobs", "startup_ms", "transport", "trace", "games", "max_games", "rules", "setups"}
+_FREE = {
+    "jobs",
+    "startup_ms",
+    "transport",
+    "trace",
+    "batch",
+    "games",
+    "max_games",
+    "rules",
+    "setups",
+}
 
 
 def keep_suite(db: Database, suite: Suite) -> int:

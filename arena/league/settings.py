@@ -12,6 +12,7 @@ from arena.referee.launch import Transport
 
 MAX_GAMES = 10**9
 _MAX_JOBS = 1024
+_MAX_BATCH = 256
 _MAX_MS = 24 * 60 * 60 * 1000
 
 
@@ -28,6 +29,7 @@ class Settings:
     sandbox: bool = False
     memory_mb: int = 1024
     trace: str | None = None
+    batch: int = 1
 
     @classmethod
     def among(cls, flags: Mapping[str, Any], besides: Container[str] = ()) -> Self:
@@ -43,6 +45,7 @@ class Settings:
             require("--jobs", self.jobs, 1, _MAX_JOBS)
         require("--turn-ms", self.turn_ms, 0, _MAX_MS)
         require("--startup-ms", self.startup_ms, 1, _MAX_MS)
+        require("--batch", self.batch, 1, _MAX_BATCH)
         require("--memory-mb", self.memory_mb, 16, 2**20)
         if self.transport not in ("ipc", "tcp"):
             raise SetupError(f"--transport is {self.transport!r}, but must be ipc or tcp")
@@ -51,7 +54,7 @@ class Settings:
 SHARED = frozenset(one.name for one in fields(Settings))
 
 # These belong to one command, and are not kept with its run.
-PASSING = frozenset({"seed", "jobs", "trace"})
+PASSING = frozenset({"seed", "jobs", "trace", "batch"})
 
 
 def given(flags: Mapping[str, Any]) -> dict[str, Any]:

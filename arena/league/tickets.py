@@ -36,7 +36,8 @@ def issue_ticket(number: int, bot: Found, settings: Settings, observer: Observer
         else None,
     )
     source = bot.source if launch.folder == bot.launch.folder else None
-    return Ticket(number, bot.text, launch, source, bot.content)
+    batch = 1 if launch.invitation else settings.batch  # a spoilt batch restarts its bots
+    return Ticket(number, bot.text, launch, source, bot.content, batch)
 
 
 def _trace_file(path: str, first: bool) -> str:

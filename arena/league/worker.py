@@ -25,8 +25,10 @@ def main(fd: int) -> None:
 
     stable = Stable(send)
     while (chunk := tasks.get()) is not None:
-        for task in chunk:
-            send(stable.play(task) if isinstance(task, Pair) else stable.greet(task))
+        pairs = [task for task in chunk if isinstance(task, Pair)]  # all of a chunk, or none
+        tickets = [task for task in chunk if isinstance(task, Ticket)]
+        for reply in stable.play(pairs) if pairs else map(stable.greet, tickets):
+            send(reply)
     stable.close()
     os._exit(0)  # tearing the interpreter down would only keep the user waiting
 

@@ -34,7 +34,7 @@ class Connection:
 
     def __init__(self, launch: Launch) -> None:
         self._launch = launch
-        self._id = 0
+        self._id, self._asked, self._sent = 0, "", 0.0
         self._pack = msgpack.Packer().pack
         self._name = secrets.token_hex(3)
         self._channel = channel = Channel(launch)
@@ -85,21 +85,28 @@ class Connection:
 
     def ask(self, message: dict[str, Any], limit_ms: int | None) -> tuple[Answer, float]:
         """Send a request. Returns the answer and the seconds that it took."""
+        self.post(message)
+        return self.collect(limit_ms)
+
+    def post(self, message: dict[str, Any]) -> None:
         channel = self._channel
         if channel.pending() and channel.receive() is not None:
             raise BotError("bad_message", "it sent an answer that nobody asked for")
-        self._id = message["id"] = self._id + 1
+        for one in (*message.get("messages", ()), message):
+            self._id = one["id"] = self._id + 1
         payload = self._pack(message)
         self._trace("to", message)
         self.process.allow(True)
-        sent = perf_counter()
+        self._asked, self._sent = message["type"], perf_counter()
         channel.send(payload)
-        frame = self._wait(channel.receive, "answer", sent, limit_ms)
-        seconds = perf_counter() - sent
+
+    def collect(self, limit_ms: int | None) -> tuple[Answer, float]:
+        frame = self._wait(self._channel.receive, "answer", self._sent, limit_ms)
+        seconds = perf_counter() - self._sent
         self.process.allow(False)
         self._trace("from", frame)
         try:
-            return read_answer(unpack(frame), message["type"], self._id), seconds
+            return read_answer(unpack(frame), self._asked, self._id), seconds
         except BotError as error:
             error.received = frame
             raise
@@ -139,7 +146,7 @@ class Connection:
         meanwhile: Callable[[], None] | None = None,
     ) -> T:
         deadline = math.inf if limit_ms is None else since + limit_ms / 1000
-        look, watch, now = since + _SLICE_S, None, since
+        look, watch = (now := perf_counter()) + _SLICE_S, None
         while not (self.process.ending or self._channel.dropped):
             # The last poll starts after the deadline: a stalled referee must not cost the game.
             overdue = now >= deadline

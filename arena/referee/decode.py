@@ -1,5 +1,6 @@
 """From a bot's bytes to a validated message, or a sentence that says what is wrong with them."""
 
+from collections.abc import Sequence
 from typing import Any, TypeVar
 
 import msgpack
@@ -8,17 +9,27 @@ from pydantic import ValidationError
 from arena.formats.text import one_line, quote
 from arena.referee.faults import BotError
 from arena_protocol import MAX_BOT_MESSAGE, VERSION
-from arena_protocol.base import Model
+from arena_protocol.base import Integer, Model
 from arena_protocol.from_bot import Act, Error, Hello, Placement, Ready
 
 M = TypeVar("M", bound=Model)
-Answer = Ready | Placement | Act
+
+
+class Envelope(Model):
+    """`answers`, unopened: each answer is then read against its own request."""
+
+    id: Integer
+    answers: list[dict[str, Any]]
+
+
+Answer = Ready | Placement | Act | Envelope
 
 _ANSWERS: dict[str, tuple[str, type[Answer]]] = {
     "start": ("ready", Ready),
     "place": ("placement", Placement),
     "turn": ("act", Act),
     "result": ("ready", Ready),
+    "batch": ("answers", Envelope),
 }
 
 
@@ -70,6 +81,16 @@ def read_answer(message: dict[str, Any], request: str, request_id: int) -> Answe
     if kind != expected:
         raise _bad(f"it answered `{request}` with the type {quote(kind)}, not {expected!r}")
     return _validate(model, message, expected)
+
+
+def read_batch(batch: Answer, requests: Sequence[dict[str, Any]]) -> list[Answer]:
+    assert isinstance(batch, Envelope)
+    if len(batch.answers) != len(requests):
+        raise _bad(f"it sent {len(batch.answers)} answers to a batch of {len(requests)} messages")
+    return [
+        read_answer(answer, request["type"], request["id"])
+        for answer, request in zip(batch.answers, requests, strict=True)
+    ]
 
 
 def _validate(model: type[M], message: dict[str, Any], kind: str) -> M:

@@ -7,7 +7,7 @@ from typing import Literal
 Transport = Literal["ipc", "tcp"]
 Value = bool | int | float | str
 
-FEATURES = ("legal",)
+FEATURES = ("legal", "batch")
 
 
 @dataclass(frozen=True, slots=True)

@@ -39,10 +39,18 @@ class Seat:
         return self._greeting
 
     def ask(self, message: dict[str, Any], limit_ms: int | None) -> tuple[Answer, float]:
+        self.post(message)
+        return self.collect(limit_ms)
+
+    def post(self, message: dict[str, Any]) -> None:
         self.greet()
         assert self._connection is not None
+        self._connection.post(message)
+
+    def collect(self, limit_ms: int | None) -> tuple[Answer, float]:
+        assert self._connection is not None
         patient = self.launch.invitation and self.launch.invitation.patient
-        return self._connection.ask(message, None if patient else limit_ms)
+        return self._connection.collect(None if patient else limit_ms)
 
     def kill(self) -> str:
         """End the process. Returns the tail of its output."""

@@ -3,7 +3,7 @@
 import random
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 from arena.formats.wire import load_events
 from arena.game import Action, Event, Outcome, Rules, Side, Square, State
@@ -54,6 +54,11 @@ class Bot(ABC):
     @abstractmethod
     def act(self, state: State) -> Action | Sequence[Action]:
         """Up to three actions for `state.actor`. Called again if they leave the turn unfinished."""
+
+    @classmethod
+    def act_batch(cls, turns: Sequence[tuple[Self, State]]) -> Sequence[Action | Sequence[Action]]:
+        """Under `--batch`, what `act` would return for each game's bot and state, all at once."""
+        return [bot.act(state) for bot, state in turns]
 
     def finish(self, outcome: Outcome) -> None:  # noqa: B027
         """Called when the game is over."""

@@ -94,4 +94,14 @@ class Error(Model):
     message: str
 
 
-BotMessage = Annotated[Hello | Ready | Placement | Act | Error, Field(discriminator="type")]
+class Answers(Model):
+    """The answer to `batch`: one answer for each of its messages, in their order."""
+
+    type: Literal["answers"]
+    id: Integer
+    answers: list[Annotated[Ready | Placement | Act | Error, Field(discriminator="type")]]
+
+
+BotMessage = Annotated[
+    Hello | Ready | Placement | Act | Answers | Error, Field(discriminator="type")
+]

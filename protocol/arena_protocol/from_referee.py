@@ -182,4 +182,14 @@ class Quit(Model):
     id: Integer
 
 
-RefereeMessage = Annotated[Start | Place | Turn | Result | Quit, Field(discriminator="type")]
+class Batch(Model):
+    """With the feature `batch`: messages of different games. Answer `answers`."""
+
+    type: Literal["batch"]
+    id: Integer
+    messages: list[Annotated[Start | Place | Turn | Result, Field(discriminator="type")]]
+
+
+RefereeMessage = Annotated[
+    Start | Place | Turn | Result | Batch | Quit, Field(discriminator="type")
+]

@@ -49,7 +49,8 @@ def test_the_references_pass(bot):
 
 @pytest.mark.parametrize("flags", [ROOMY, ("--turn-ms", 0, "--transport", "tcp")])
 def test_the_bot_of_the_specification_passes_every_check(flags):
-    assert named(arena_json("check", chaser(), *flags), passed=True, warning=False) == NAMES
+    report = arena_json("check", chaser(), *flags)
+    assert named(report, passed=True, warning=False) == [name for name in NAMES if name != "batch"]
 
 
 STATE, UNITS = "message['state']", "message['state']['units']"
@@ -75,6 +76,7 @@ BROKEN = [
     ("optional fields", "turn", "message['time_ms']", "KeyError"),
     ("optional fields", "turn", "message.get('time_ms', 0) / 2", '"time_ms": null'),
     ("optional fields", "result", "message['state']", "KeyError"),
+    ("batch", "hello", "answer['features'] = ['batch']", "not 'answers'"),
     ("several games", "start", "assert message['id'] == 1", "fresh process"),
     ("quit", "quit", "sleep(60)", "still running"),
 ]

@@ -1,0 +1,65 @@
+"""`--batch` changes how fast games are played, and nothing else."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from harness import arena_json, raw_bot, short_games, write, write_bot
+
+WANDER = "return [Move(*random.choice(state.legal_moves())), End()]"
+
+
+def both_ways(*command):
+    singly = arena_json(*command, "--seed", 1)
+    batched = arena_json(*command, "--seed", 1, "--batch", 8, "--trace", "t.jsonl")
+    assert batched["digest"] == singly["digest"]
+    lines = map(json.loads, Path("t.jsonl").read_text().splitlines())
+    sizes = [len(one["message"].get("messages", ())) for one in lines if "message" in one]
+    return singly, batched, max(sizes)
+
+
+@pytest.mark.parametrize("setups", ["random", "placement"])
+def test_a_league_plays_the_same_games(setups):
+    bot = write_bot("b.py", WANDER, top="import random")
+    *_, largest = both_ways("league", bot, "ninja", "random", "--games", 6, "--setups", setups)
+    assert 1 < largest <= 8
+
+
+def test_a_bot_without_the_feature_still_plays():
+    *_, largest = both_ways("league", raw_bot(), "ninja", "random", "--games", 6, *short_games())
+    assert largest > 1
+
+
+def test_a_sequential_test_stops_at_the_same_pair():
+    both_ways("match", "offensive", "random", "--sprt", 0, 100)
+
+
+@pytest.mark.parametrize("misdeed", ["1 / 0", "os._exit(1)", "Move(99, 0)"])
+def test_after_a_fault_the_blame_is_exact(misdeed):
+    bot = write_bot("b.py", f"return {misdeed} if self.seed % 4 == 0 else End()")
+    singly, batched, _ = both_ways("match", bot, "random", "--games", 8, *short_games())
+    assert 0 < len(singly["forfeits"]) < 8
+    assert [(one["bot"], one["turn"], one["detail"]) for one in batched["forfeits"]] == [
+        (one["bot"], one["turn"], one["detail"]) for one in singly["forfeits"]
+    ]
+
+
+def test_a_bot_that_cannot_answer_a_batch_loses_nothing():
+    bot = raw_bot("hello", "answer['features'] = ['batch']")
+    assert both_ways("match", bot, "random", "--games", 4, *short_games())[1]["forfeits"] == []
+
+
+def test_a_bot_can_see_the_whole_batch():
+    source = """
+        from arena.sdk import *
+        class Mine(Bot):
+            def act(self, state):
+                return self.act_batch([(self, state)])[0]
+            @classmethod
+            def act_batch(cls, turns):
+                print(len({bot.seed for bot, _ in turns}), file=open("sizes", "a"))
+                return [[Move(*state.legal_moves()[0]), End()] for _, state in turns]
+    """
+    both_ways("match", write("b.py", source), "random", "--games", 8, *short_games())
+    assert max(map(int, Path("sizes").read_text().split())) > 2
