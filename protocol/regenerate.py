@@ -15,6 +15,7 @@ from pydantic.json_schema import GenerateJsonSchema
 
 from arena.formats.wire import Map
 from arena.game import Rules, Setup, Side, Team, UnitClass
+from arena.referee.batching import Seating, play_together
 from arena.referee.conductor import Fixture
 from arena.referee.decode import Answer, read_answer, read_hello
 from arena.referee.launch import Launch, Terms
@@ -73,8 +74,13 @@ class Scene:
 
     def play(self, left: Seat) -> None:
         seats: dict[Side, Seat] = {"left": left, "right": ScriptedSeat(self.right)}
-        for fixture in self.fixtures:
-            play_game(fixture, seats, {"left": self.terms, "right": Terms()})
+        terms: dict[Side, Terms] = {"left": self.terms, "right": Terms()}
+        games = [Seating(fixture, seats, terms) for fixture in self.fixtures]
+        if "batch" in self.terms.features:
+            play_together(games)
+        else:
+            for game in games:
+                play_game(*game)
 
 
 SCENES = {
@@ -120,6 +126,13 @@ SCENES = {
         left=[READY, {"type": "error", "message": "I cannot play a ranger"}],
         right=[READY, READY],
     ),
+    "batch": Scene(
+        [Fixture(game, replace(TINY, turn_limit=1), DUEL, 7 + game, 2000) for game in (0, 1)],
+        left=[READY, READY, act(attack(2, 0), END), act(END), READY, READY],
+        right=[READY] * 4,
+        hello={**HELLO, "features": ["batch"]},
+        terms=Terms({}, ("batch",)),
+    ),
 }
 
 
@@ -132,11 +145,18 @@ class ScriptedSeat(Seat):
         self.lines: list[tuple[str, Map]] = []
         self.last_id = 0
 
-    def ask(self, message: Map, limit_ms: int | None) -> tuple[Answer, float]:
-        self.last_id += 1
-        answer = {**self.answers.pop(0), "id": self.last_id}
-        self.lines += [("referee", {**message, "id": self.last_id}), ("bot", answer)]
+    def post(self, message: Map) -> None:
+        inner = [self._answer(one) for one in message.get("messages", ())]
+        answer = self._answer(message, {"type": "answers", "answers": inner} if inner else None)
+        self.lines += [("referee", message), ("bot", answer)]
+
+    def collect(self, limit_ms: int | None) -> tuple[Answer, float]:
+        (_, message), (_, answer) = self.lines[-2:]
         return read_answer(answer, message["type"], self.last_id), SECONDS
+
+    def _answer(self, message: Map, answer: Map | None = None) -> Map:
+        self.last_id = message["id"] = self.last_id + 1
+        return {**(answer or self.answers.pop(0)), "id": self.last_id}
 
 
 def transcript(scene: Scene) -> list[tuple[str, Map]]:

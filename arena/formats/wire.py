@@ -20,11 +20,11 @@ from arena.game import (
     Moved,
     Rules,
     State,
-    Unit,
     UnitClass,
     Waited,
 )
 from arena.game.rules import STATS
+from arena.game.state import new_unit
 
 Map = dict[str, Any]
 
@@ -83,7 +83,7 @@ def dump_state(state: State) -> Map:
 def load_state(rules: Rules, data: Map) -> State:
     classes = rules.classes
     units = [
-        Unit(u["id"], u["side"], classes[u["class"]], u["hp"], u["x"], u["y"], u["bar"])
+        new_unit((u["id"], u["side"], classes[u["class"]], u["hp"], u["x"], u["y"], u["bar"]))
         for u in data["units"]
     ]
     return State(

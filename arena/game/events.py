@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from arena.game.state import State, Unit
+from arena.game.state import State, Unit, new_state, new_unit
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,26 +57,29 @@ def apply(state: State, event: Event) -> State:
         active, moved, attacked = event.unit, False, False
     elif isinstance(event, Ended):
         _, side, kind, hp, x, y, _ = units[active]
-        units = _with(units, Unit(active, side, kind, hp, x, y, event.bar))
+        units = _with(units, new_unit((active, side, kind, hp, x, y, event.bar)))
         turn, inactive = turn + 1, 0 if attacked else inactive + 1
     elif isinstance(event, Moved):
         return state.after_move((event.x, event.y))
     elif isinstance(event, Attacked):
-        attacked = True
+        attacked, fell = True, False
         for hit in event.hits:
             units = _with(units, _wounded(units[hit.unit], hit.damage))
+            fell = fell or not units[hit.unit].hp
         side = units[active].side
-        if not any(unit.hp and unit.side != side for unit in units):
+        if fell and not any(unit.hp and unit.side != side for unit in units):
             turn, inactive = turn + 1, 0  # no `Ended` follows an annihilation
     else:
         units, tick = _fill_bars(units, event.ticks), tick + event.ticks
-    return State(rules, units, turn, tick, active, moved, attacked, inactive)
+    return new_state((rules, units, turn, tick, active, moved, attacked, inactive))
 
 
 def _fill_bars(units: tuple[Unit, ...], ticks: int) -> tuple[Unit, ...]:
+    if not ticks:
+        return units
     return tuple(
         [
-            Unit(number, side, kind, hp, x, y, bar + ticks * kind.speed if hp else 0)
+            new_unit((number, side, kind, hp, x, y, bar + ticks * kind.speed if hp else 0))
             for number, side, kind, hp, x, y, bar in units
         ]
     )
@@ -85,7 +88,7 @@ def _fill_bars(units: tuple[Unit, ...], ticks: int) -> tuple[Unit, ...]:
 def _wounded(unit: Unit, damage: int) -> Unit:
     number, side, kind, hp, x, y, bar = unit
     hp = max(0, hp - damage)
-    return Unit(number, side, kind, hp, x, y, bar if hp else 0)
+    return new_unit((number, side, kind, hp, x, y, bar if hp else 0))
 
 
 def _with(units: tuple[Unit, ...], unit: Unit) -> tuple[Unit, ...]:

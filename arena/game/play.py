@@ -122,15 +122,15 @@ def _attack(state: State, square: Square, dice: Dice) -> Attacked:
     if state.attacked:
         raise _illegal(state, "attack", square, "it has already attacked this turn")
     _require_within(state, "attack", square, "range", kind.range)
-    hits = tuple(
+    hits = [
         Hit(enemy.id, damage(kind.attack + dice.roll(-jitter, jitter), enemy.kind.defense))
         for enemy in state.hit_by(square)
-    )
+    ]
     if not hits:
         where = f"within {kind.area} of that square" if kind.area else "there"
         why = f"an attack must hit someone, and no enemy stands {where}"
         raise _illegal(state, "attack", square, why)
-    return Attacked(state.active, *square, hits)
+    return Attacked(state.active, *square, tuple(hits))
 
 
 def _require_within(state: State, verb: str, square: Square, stat: str, reach: int) -> None:

@@ -1,5 +1,7 @@
 """The state of a game, and the questions that a bot asks of it."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 from arena.game.board import Side, Square, squares_within
@@ -60,14 +62,20 @@ class State(NamedTuple):
         return [unit for unit in self.units if unit.hp and unit.side == side]
 
     def enemies_in_range(self) -> list[Unit]:
-        actor = self.actor
-        square, reach = actor.square, actor.kind.range
-        return [enemy for enemy in self.enemies if enemy.distance_to(square) <= reach]
+        actor = self.units[self.active]
+        return self._enemies_near(actor.x, actor.y, actor.kind.range)
 
     def hit_by(self, square: Square) -> list[Unit]:
         """The enemies that the actor's attack on `square` would hit, whatever its range."""
-        area = self.actor.kind.area
-        return [enemy for enemy in self.enemies if enemy.distance_to(square) <= area]
+        return self._enemies_near(square[0], square[1], self.units[self.active].kind.area)
+
+    def _enemies_near(self, x: int, y: int, reach: int) -> list[Unit]:
+        side = self.units[self.active].side
+        return [
+            unit
+            for unit in self.units
+            if unit.side != side and unit.hp and abs(unit.x - x) + abs(unit.y - y) <= reach
+        ]
 
     def legal_moves(self) -> list[Square]:
         """By column and then row. Empty once the actor has moved."""
@@ -90,9 +98,14 @@ class State(NamedTuple):
         """The state with the actor on `square`, to plan the rest of a turn. Checks nothing."""
         rules, units, turn, tick, active, _, attacked, inactive = self
         _, side, kind, hp, _, _, bar = units[active]
-        actor = Unit(active, side, kind, hp, square[0], square[1], bar)
+        actor = new_unit((active, side, kind, hp, square[0], square[1], bar))
         units = (*units[:active], actor, *units[active + 1 :])
-        return State(rules, units, turn, tick, active, True, attacked, inactive)
+        return new_state((rules, units, turn, tick, active, True, attacked, inactive))
 
     def _within(self, reach: int) -> tuple[Square, ...]:
         return squares_within(self.rules.width, self.rules.height, self.actor.square, reach)
+
+
+# From a tuple of all the fields: these skip the Python call that the constructors make.
+new_unit: Callable[[tuple[object, ...]], Unit] = partial(tuple.__new__, Unit)
+new_state: Callable[[tuple[object, ...]], State] = partial(tuple.__new__, State)

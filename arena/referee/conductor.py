@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Generator, Mapping
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import NamedTuple, cast
 
 from arena.formats import wire
@@ -31,6 +32,7 @@ from arena.referee.launch import Terms
 from arena_protocol import MAX_NOTE, from_bot
 
 _CEREMONY_MS = 10_000  # for `start`, `place` and `result`
+_END = End()
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,6 +65,7 @@ class Conductor:
         self.record = GameRecord(fixture.rules, fixture.setup, fixture.seed)
         self._fixture, self._terms, self._kill = fixture, terms, kill
         self._game: Game | None = None
+        self._dumped: list[wire.Map] = []  # each event is made once, for both bots
         self._told = dict.fromkeys(SIDES, 0)
 
     @property
@@ -192,9 +195,10 @@ class Conductor:
         yield Request(side, message, _CEREMONY_MS)
 
     def _news(self, side: Side) -> list[wire.Map]:
-        events, first = self.record.events, self._told[side]
-        self._told[side] = len(events)
-        return [wire.dump_event(event) for event in events[first:]]
+        sent, first = self._dumped, self._told[side]
+        sent += map(wire.dump_event, self.record.events[len(sent) :])
+        self._told[side] = len(sent)
+        return sent[first:]
 
 
 def play_actions(game: Game, actions: list[Action]) -> None:
@@ -214,6 +218,9 @@ def play_actions(game: Game, actions: list[Action]) -> None:
 
 
 def _action(action: from_bot.Action) -> Action:
-    if action.type == "end":
-        return End()
-    return Move(action.x, action.y) if action.type == "move" else Attack(action.x, action.y)
+    return _END if action.type == "end" else _aimed(action.type, action.x, action.y)
+
+
+@lru_cache(maxsize=4096)
+def _aimed(kind: str, x: int, y: int) -> Action:
+    return Move(x, y) if kind == "move" else Attack(x, y)

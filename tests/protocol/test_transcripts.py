@@ -42,8 +42,8 @@ with open("heard", "w", buffering=1) as heard:
 class SteadySeat(Seat):
     """A real seat, but for its clock."""
 
-    def ask(self, message, limit_ms):
-        return super().ask(message, 60_000)[0], generator.SECONDS
+    def collect(self, limit_ms):
+        return super().collect(60_000)[0], generator.SECONDS
 
 
 def test_the_committed_files_are_what_regenerate_writes():
