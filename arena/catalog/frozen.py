@@ -69,6 +69,10 @@ def thaw(content: str) -> Source | None:
     return None
 
 
+def frozen_folder(content: str) -> Path:
+    return home() / "bots" / content
+
+
 def frozen_name(name: str, content: str) -> str:
     """What names a frozen bot on the command line."""
     return re.sub(r"[^\w-]", "_", name)[:60].lstrip("-") + "@" + content[:SHORT_HASH]

@@ -50,6 +50,7 @@ playing_flags = stacked(
         metavar="N",
         help="Up to N games in one frame. Faster, but it pools their clocks.  [default: off]",
     ),
+    click.option("--cluster", metavar="ADDRESS", help="Play on this Dask cluster."),
     turn_flag,
     bot_flags,
 )

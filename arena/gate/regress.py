@@ -130,7 +130,9 @@ def _play_positions(recorder: Recorder) -> Summary:
     suite = find_positions(settings["positions"])
     slots = [CANDIDATE, BASELINE] if settings["baseline"] else [CANDIDATE]
     own, *others = (
-        score_positions(recorder.entrants[slot], suite, settings["turn_ms"] or None)
+        score_positions(
+            recorder.stage.here(recorder.entrants[slot]), suite, settings["turn_ms"] or None
+        )
         for slot in slots
     )
     solved = {result.name for results in others for result in results if result.passed}

@@ -125,7 +125,7 @@ def _climb(recorder: Recorder, pairs: int) -> None:
             {key: counts for key, counts in evidence.items() if out.isdisjoint(key)},
             len(entries),
             [entry.slot for entry in active],
-            min(max(_BATCH, stage.jobs), pairs - played),
+            min(max(_BATCH, stage.pool.jobs), pairs - played),
             derive_seed(run.seed, "matchmaking", start),
         )
         batch = [

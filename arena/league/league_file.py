@@ -20,6 +20,7 @@ class PlayingFile(FileModel):
     rules: str | None = None
     setups: str | None = None
     batch: int | None = None
+    cluster: str | None = None
     sandbox: bool | None = None
     memory_mb: int | None = None
     set: list[str] | None = None

@@ -62,6 +62,8 @@ class Pool:
     ) -> None:
         self._notify, self._warn = notify, warn
         self._workers = [_Worker() for _ in range(jobs)]
+        self._closed = False
+        self.jobs = jobs
 
     def greet(self, tickets: Sequence[Ticket]) -> list[Greeting | Refusal]:
         """Start each bot and hear its `hello`."""
@@ -82,6 +84,7 @@ class Pool:
 
     def close(self, *, gently: bool) -> None:
         """Gently, idle workers get to tell their bots `quit`."""
+        self._closed = True
         idle = [worker for worker in self._workers if gently and not worker.owed]
         try:
             for worker in idle:
@@ -143,6 +146,8 @@ class Pool:
 
     def _replace(self, position: int) -> None:
         """A dead worker is never a bot's loss: another plays its games again."""
+        if self._closed:  # by another thread, on a cluster
+            raise ArenaError("the run has been stopped")
         dead = self._workers[position]
         dead.kill()
         ending = f"a worker process died (status {dead.process.returncode})"

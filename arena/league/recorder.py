@@ -6,7 +6,8 @@ from time import perf_counter
 
 from arena.formats.packed import PackedPair
 from arena.formats.suite import Suite
-from arena.league.pairs import SEATS, Entrant, Pair, Refusal
+from arena.league.pairs import Entrant, Pair, Refusal
+from arena.league.schedule import merged
 from arena.league.stage import Stage
 from arena.league.tickets import cannot_start
 from arena.store.database import Database, transaction
@@ -33,7 +34,7 @@ class Recorder:
         """Pairs of a benched bot are passed over, even if a worker has already played them."""
         wanted = ([pair for pair in chunk if _is_on(pair)] for chunk in chunks)
         since = perf_counter()
-        for pair, games in self.stage.pool.play(_merged(wanted, self.stage.settings.batch // 2)):
+        for pair, games in self.stage.pool.play(merged(wanted, self.stage.settings.batch // 2)):
             first, second = pair.first.entry.slot, pair.second.entry.slot
             key = PairKey(pair.number, first, second, pair.match_seed, pair.match_pair)
             with transaction(self.db):
@@ -84,18 +85,3 @@ class Recorder:
 
 def _is_on(pair: Pair) -> bool:
     return pair.first.entry.status == pair.second.entry.status == "active"
-
-
-def _merged(chunks: Iterable[Sequence[Pair]], pairs: int) -> Iterator[list[Pair]]:
-    """Chunks that fill a batch, of no more bots than a worker can keep running."""
-    merged: list[Pair] = []
-    for chunk in chunks:
-        both = [*merged, *chunk]
-        if len({one.ticket.number for pair in both for one in (pair.first, pair.second)}) > SEATS:
-            yield merged
-            both = list(chunk)
-        merged = both
-        if len(merged) >= pairs:
-            yield merged
-            merged = []
-    yield merged

@@ -11,22 +11,12 @@ from arena.formats import wire
 from arena.formats.record import dump_setup, load_setup
 from arena.formats.suite import Scenario, Suite
 from arena.formats.suite_files import find_suite
-from arena.league.settings import Settings
+from arena.league.settings import PASSING, Settings
 from arena.store.database import Database, intern, text_of
 from arena.store.runs import Entry, Run
 
 # These change no game, or are compared by their content.
-_FREE = {
-    "jobs",
-    "startup_ms",
-    "transport",
-    "trace",
-    "batch",
-    "games",
-    "max_games",
-    "rules",
-    "setups",
-}
+_FREE = PASSING - {"seed"} | {"startup_ms", "transport", "games", "max_games", "rules", "setups"}
 
 
 def keep_suite(db: Database, suite: Suite) -> int:

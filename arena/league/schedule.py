@@ -1,6 +1,6 @@
 """Which pairs a run plays, and in what order. Frozen: stored runs resume by position."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations, groupby
 
@@ -75,3 +75,18 @@ class Schedule:
             return number
         passed, position = divmod(number, len(self.pairings))
         return passed, _tile(self.pairings[position].first, self.pairings[position].second)
+
+
+def merged(chunks: Iterable[Sequence[Pair]], pairs: int) -> Iterator[list[Pair]]:
+    """Chunks of about this many pairs, but of no more bots than a worker keeps running."""
+    held: list[Pair] = []
+    for chunk in chunks:
+        both = [*held, *chunk]
+        if len({one.ticket.number for pair in both for one in (pair.first, pair.second)}) > SEATS:
+            yield held
+            both = list(chunk)
+        held = both
+        if len(held) >= pairs:
+            yield held
+            held = []
+    yield held

@@ -30,6 +30,7 @@ class Settings:
     memory_mb: int = 1024
     trace: str | None = None
     batch: int = 1
+    cluster: str | None = None
 
     @classmethod
     def among(cls, flags: Mapping[str, Any], besides: Container[str] = ()) -> Self:
@@ -54,7 +55,7 @@ class Settings:
 SHARED = frozenset(one.name for one in fields(Settings))
 
 # These belong to one command, and are not kept with its run.
-PASSING = frozenset({"seed", "jobs", "trace", "batch"})
+PASSING = frozenset({"seed", "jobs", "trace", "batch", "cluster"})
 
 
 def given(flags: Mapping[str, Any]) -> dict[str, Any]:

@@ -8,6 +8,7 @@ from typing import Self
 from arena.catalog.finder import Found
 from arena.catalog.labels import label_bots, read_overrides
 from arena.errors import SetupError
+from arena.league.cluster import Cluster
 from arena.league.observer import Observer
 from arena.league.pairs import Entrant, Notice, Refusal, Ticket
 from arena.league.pool import Pool
@@ -28,8 +29,12 @@ class Stage:
     def __init__(self, settings: Settings, observer: Observer, most_jobs: int) -> None:
         """`most_jobs` is the number of pairs to play: more workers would only cost start-up."""
         self.settings, self.observer = settings, observer
-        self._names: list[str] = []
+        self._bots: list[Found] = []
         self._noticed: set[str] = set()
+        self.pool: Pool | Cluster
+        if settings.cluster:
+            self.pool = Cluster(settings, self._relay)
+            return
         if settings.sandbox:
             require_bubblewrap()
         cores = usable_cores()
@@ -39,8 +44,7 @@ class Stage:
                 f"--jobs {jobs} is more than the {cores} usable cores: "
                 "bots will wait for a core on their own clock, and may time out"
             )
-        self.jobs = max(1, min(jobs, most_jobs))
-        self.pool = Pool(self.jobs, self._relay, observer.warn)
+        self.pool = Pool(max(1, min(jobs, most_jobs)), self._relay, observer.warn)
 
     def __enter__(self) -> Self:
         return self
@@ -85,12 +89,25 @@ class Stage:
                 raise cannot_start(ticket, reply)
 
     def ticket(self, bot: Found) -> Ticket:
-        ticket = issue_ticket(len(self._names), bot, self.settings, self.observer)
-        self._names.append(bot.name or bot.text.removesuffix(":"))
+        number = len(self._bots)
+        if isinstance(self.pool, Cluster):
+            ticket = self.pool.ticket(number, bot)
+        else:
+            ticket = issue_ticket(number, bot, self.settings, self.observer)
+        self._bots.append(bot)
         return ticket
 
+    def here(self, entrant: Entrant) -> Entrant:
+        """The entrant as this machine would start it, though its games may be on a cluster."""
+        number = entrant.ticket.number
+        if isinstance(self.pool, Pool):
+            return entrant
+        ticket = issue_ticket(number, self._bots[number], self.settings, self.observer)
+        return replace(entrant, ticket=ticket)
+
     def _relay(self, notice: Notice) -> None:
-        text = f"{self._names[notice.ticket.number]}: {notice.text}"
+        bot = self._bots[notice.ticket.number]
+        text = f"{bot.name or bot.text.removesuffix(':')}: {notice.text}"
         if text not in self._noticed and len(self._noticed) < 1000:
             self._noticed.add(text)
             self.observer.note(text)

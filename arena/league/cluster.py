@@ -1,0 +1,144 @@
+"""Plays pairs on a Dask cluster, in place of this machine's workers. See docs/cluster.md."""
+
+import io
+import secrets
+import tarfile
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from importlib import metadata
+from itertools import islice
+from typing import Any
+
+from arena.catalog.finder import Found
+from arena.catalog.frozen import freeze, frozen_folder
+from arena.errors import ArenaError, SetupError
+from arena.formats.packed import PackedPair
+from arena.league.outpost import DISTRIBUTION, Cargo, Job, Missing, close_session, work
+from arena.league.pairs import Notice, Pair, Refusal, Ticket
+from arena.league.schedule import merged
+from arena.league.settings import Settings
+from arena.referee.launch import Greeting, Launch
+
+_CONNECT_SECONDS = 10
+_CHUNK_PAIRS = 8  # a Dask task costs about as much as one quick pair
+_AHEAD = 3  # chunks for each thread
+
+
+class Cluster:
+    def __init__(self, settings: Settings, notify: Callable[[Notice], None]) -> None:
+        if settings.trace:
+            raise SetupError("--trace cannot follow bots on a cluster")
+        self._client = _connect(str(settings.cluster))
+        self._settings, self._notify = replace(settings, cluster=None), notify
+        self._session = secrets.token_hex(8)
+        self._cargo: dict[int, Cargo] = {}
+        self._version = metadata.version(DISTRIBUTION)
+        try:
+            self._require_workers(str(settings.cluster))
+        except BaseException:
+            self._client.close()
+            raise
+
+    def _require_workers(self, address: str) -> None:
+        versions = self._client.run(metadata.version, DISTRIBUTION, on_error="return")
+        if not versions:
+            raise SetupError(f"the cluster at {address} has no workers")
+        for worker, version in versions.items():
+            if version != self._version:
+                has = f"version {version}" if isinstance(version, str) else "no copy"
+                raise SetupError(
+                    f"the worker {worker} has {has} of {DISTRIBUTION}, and needs {self._version}"
+                )
+
+    @property
+    def jobs(self) -> int:
+        return max(1, sum(self._client.nthreads().values()))
+
+    def ticket(self, number: int, bot: Found) -> Ticket:
+        """It names the bot; each worker makes the launch for itself."""
+        name = bot.name if bot.built_in else None
+        self._cargo[number] = Cargo(bot.text, name, "" if name else freeze(bot.source))
+        shown = Launch(("(on a worker)", *bot.launch.command[-1:]), "(the worker's copy)")
+        return Ticket(number, bot.text, shown, None, bot.content)
+
+    def greet(self, tickets: Sequence[Ticket]) -> list[Greeting | Refusal]:
+        return [reply for _, reply in self._run([ticket] for ticket in tickets)]
+
+    def play(self, chunks: Iterable[Sequence[Pair]]) -> Iterator[tuple[Pair, PackedPair]]:
+        def growing() -> Iterator[Sequence[Pair]]:
+            waiting = iter(chunks)
+            yield from islice(waiting, 2 * self.jobs)  # so that a short run uses every thread
+            yield from merged(waiting, _CHUNK_PAIRS)
+
+        return self._run(growing())
+
+    def close(self, *, gently: bool) -> None:
+        # Workers also end a session that has gone quiet, so a failure here loses nothing.
+        with suppress(Exception):
+            self._client.run(close_session, self._session, on_error="ignore")
+        self._client.close(timeout=_CONNECT_SECONDS)
+
+    def _run(self, chunks: Iterable[Sequence[Pair | Ticket]]) -> Iterator[tuple[Any, Any]]:
+        jobs = (self._job(chunk) for chunk in chunks if chunk)
+        flying: deque[tuple[Job, Any]] = deque()
+        while True:
+            room = max(0, _AHEAD * self.jobs - len(flying))  # workers come and go
+            flying.extend((job, self._submit(job)) for job in islice(jobs, room))
+            if not flying:
+                return
+            job, future = flying.popleft()
+            for task, reply in zip(job.tasks, self._replies(job, future), strict=True):
+                if isinstance(reply, SetupError):
+                    raise reply
+                yield task, reply
+
+    def _job(self, chunk: Sequence[Pair | Ticket]) -> Job:
+        numbers = {
+            ticket.number
+            for task in chunk
+            for ticket in (
+                (task.first.ticket, task.second.ticket) if isinstance(task, Pair) else (task,)
+            )
+        }
+        cargo = {number: self._cargo[number] for number in numbers}
+        return Job(self._session, self._version, self._settings, cargo, chunk, {})
+
+    def _submit(self, job: Job, worker: str | None = None) -> Any:
+        place = {"workers": [worker], "allow_other_workers": True} if worker else {}
+        return self._client.submit(work, job, pure=False, **place)
+
+    def _replies(self, job: Job, future: Any) -> list[Any]:
+        """Dask itself runs a dead worker's chunk again, and we take each chunk's result once."""
+        try:
+            while isinstance(answer := future.result(), Missing):
+                parcels = {content: _parcel(content) for content in answer.contents}
+                job = replace(job, parcels={**job.parcels, **parcels})
+                future = self._submit(job, answer.worker)
+        except (SetupError, ArenaError):
+            raise
+        except Exception as error:
+            raise ArenaError(f"the cluster failed: {type(error).__name__}: {error}") from None
+        replies, notices = answer
+        for notice in notices:
+            self._notify(notice)
+        return list(replies)
+
+
+def _connect(address: str) -> Any:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise SetupError('--cluster needs the extra `cluster`: pip install ".[cluster]"') from None
+    try:
+        return Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise SetupError(f"--cluster {address}: no Dask scheduler answers there: {error}") from None
+
+
+def _parcel(content: str) -> bytes:
+    packed = io.BytesIO()
+    with tarfile.open(fileobj=packed, mode="w:gz", compresslevel=1) as archive:
+        archive.add(frozen_folder(content), arcname=content)
+    return packed.getvalue()

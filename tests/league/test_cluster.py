@@ -1,0 +1,125 @@
+"""A real Dask scheduler and workers on loopback, each in a folder of its own."""
+
+import json
+import os
+import subprocess
+import sys
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import psutil
+import pytest
+
+from harness import (
+    alive,
+    arena,
+    arena_json,
+    eventually,
+    need,
+    refused,
+    short_games,
+    start_arena,
+    write,
+    write_bot,
+)
+
+pytestmark = pytest.mark.xdist_group("cluster")
+DASK = str(Path(sys.executable).with_name("dask"))
+LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
+
+
+@contextmanager
+def dask(folder, *args, **env):
+    folder.mkdir()
+    with (folder / "log").open("w") as log:
+        process = subprocess.Popen(
+            [DASK, *args, *LOOPBACK], cwd=folder, stderr=log, env=os.environ | env
+        )
+    try:
+        yield process
+    finally:
+        process.terminate()
+        process.wait()
+
+
+@contextmanager
+def worker(folder, address, **env):
+    with dask(folder, "worker", address, "--nthreads", "1", "--no-nanny", **env) as process:
+        eventually(lambda: "Registered to" in (folder / "log").read_text())
+        yield process
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    root = tmp_path_factory.mktemp("cluster")
+    with ExitStack() as stack:
+        card = root / "scheduler/card.json"
+        stack.enter_context(dask(card.parent, "scheduler", "--port", "0", "--scheduler-file", card))
+        eventually(lambda: card.exists() and card.read_text().rstrip().endswith("}"))
+        address = json.loads(card.read_text())["address"]
+        workers = [stack.enter_context(worker(root / name, address)) for name in "ab"]
+        yield address, root, workers
+
+
+def test_bots_travel_are_built_once_and_play_the_local_games(cluster, tmp_path):
+    address, root, workers = cluster
+    write_bot("built/b.txt", top="import random")
+    build = f"sh -c 'pwd >> {tmp_path}/builds; cp b.txt b.py'"
+    write("built/bot.toml", f'build = "{build}"\nrun = "python -m arena.sdk b.py"')
+    write("neighbour.py", "")
+    league = ("league", "./built", write_bot("b.py", top="import neighbour"), "ninja", "--seed", 1)
+    there = arena_json(*league, "--cluster", address)
+    batched = arena_json(*league, "--cluster", address, "--batch", 8)
+    builds = Path("builds").read_text().split()
+    assert sorted(Path(one).relative_to(root).parts[0] for one in builds) == ["a", "b"]
+    assert there["digest"] == batched["digest"] == arena_json(*league)["digest"]
+    assert not list(root.rglob("arena.db"))
+    eventually(lambda: not any(psutil.Process(one.pid).children() for one in workers))
+
+
+def test_a_ladder_and_a_gate_run_there(cluster):
+    there = ("--cluster", cluster[0])
+    arena("ladder", "add", "ninja", write_bot("b.py"))
+    assert arena_json("ladder", "run", "--games", 20, *there)["games"] == 20
+    gate = ("regress", "ninja", "--opponent", "random", "--setups", "smoke", *short_games(40))
+    gate += ("--max-games", 20, "--positions", "tactics-1")
+    assert arena_json(*gate, *there, status=3)["digest"] == arena_json(*gate, status=3)["digest"]
+
+
+def test_the_sandbox_holds_there(cluster):
+    need("bwrap")
+    bot = write_bot("b.py", f"open({str(cluster[1] / 'a/log')!r}); return End()")
+    match = ("match", bot, "random", "--games", 2, "--cluster", cluster[0])
+    assert arena_json(*match)["forfeits"] == []
+    assert "FileNotFoundError" in arena_json(*match, "--sandbox")["forfeits"][0]["detail"]
+
+
+def test_a_killed_worker_loses_no_game_and_doubles_none(cluster, tmp_path):
+    act = f"""
+        if os.environ.get("DOOMED"):
+            open({str(tmp_path / "playing")!r}, "w").close()
+            time.sleep(600)
+        return End()
+    """
+    match = ("match", write_bot("b.py", act), "random", "--games", 60, "--seed", 1, "--turn-ms", 0)
+    with worker(tmp_path / "doomed", cluster[0], DOOMED="1") as doomed:
+        run = start_arena(*match, "--cluster", cluster[0], "--json")
+        eventually(Path("playing").exists)
+        family = psutil.Process(doomed.pid).children(recursive=True)
+        doomed.kill()
+        summary = json.loads(run.communicate()[0])
+    assert (summary["games"], summary["digest"]) == (60, arena_json(*match)["digest"])
+    eventually(lambda: not any(map(alive, family)))
+
+
+def test_what_is_refused(cluster, tmp_path):
+    match = ("match", "ninja", "random", "--cluster", cluster[0])
+    assert "bot.toml" in refused("match", "cmd:true", *match[2:])
+    assert "nothing_here" in refused(
+        "match", write_bot("b.py", top="import nothing_here"), *match[2:]
+    )
+    write(
+        "old/atb_arena-0.dist-info/METADATA", "Metadata-Version: 2.1\nName: atb-arena\nVersion: 0.0"
+    )
+    with worker(tmp_path / "stale", cluster[0], PYTHONPATH=str(tmp_path / "old")):
+        assert "has version 0.0" in refused(*match)
