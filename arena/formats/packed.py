@@ -89,6 +89,7 @@ def pack_game(record: GameRecord) -> PackedGame:
         "notes": list(record.notes.items()),
         "micros": record.micros,
         "output": record.output,
+        "placed": record.placed,
     }
     return PackedGame(
         zlib.compress(msgpack.packb(body)),
@@ -118,6 +119,7 @@ def unpack_game(rules: str, packed: bytes, digest: bytes) -> GameRecord:
         notes=dict(body["notes"]),
         micros=body["micros"],
         output=body["output"],
+        placed=body.get("placed", []),
     )
     if body["steps"] is not None:
         game = Game(record.rules, record.setup, record.seed)

@@ -40,6 +40,7 @@ class GameRecord:
     notes: dict[int, str] = field(default_factory=dict)  # by turn
     micros: list[int] = field(default_factory=list)  # how long each answered turn took
     output: dict[Side, str] = field(default_factory=dict)
+    placed: list[Side] = field(default_factory=list)  # the sides that chose their own squares
 
     def digest(self) -> bytes:
         """Covers what was played, and nothing that depends on names, clocks or the machine."""

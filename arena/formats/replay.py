@@ -35,6 +35,7 @@ def dump_replay(replay: Replay) -> wire.Map:
         "notes": {str(turn): note for turn, note in record.notes.items()},
         "micros": list(record.micros),
         "output": dict(record.output),
+        **({"placed": list(record.placed)} if record.placed else {}),
         "digest": digest.hex(),
     }
 

@@ -70,6 +70,7 @@ class _File(Model):
     outcome: _Outcome | None
     faults: Annotated[list[_Fault], _FIRST_ERROR] = Field(default_factory=list)
     notes: dict[_TurnKey, str] = Field(default_factory=dict)
+    placed: Annotated[list[Side], Field(max_length=2)] = Field(default_factory=list)
     micros: Annotated[list[Count], _FIRST_ERROR] = Field(default_factory=list)
     output: dict[Side, str] = Field(default_factory=dict)
     digest: Annotated[str, Field(pattern=r"^[0-9a-fA-F]{64}$")] | None = None
@@ -116,6 +117,7 @@ def _build(file: _File, events: list[wire.Map]) -> GameRecord:
         faults=[Fault(**fault.model_dump()) for fault in file.faults],
         notes={int(turn): note for turn, note in file.notes.items()},
         micros=file.micros,
+        placed=file.placed,
         output=file.output,
     )
     record.setup.check(record.rules)

@@ -1,7 +1,7 @@
 """Setups: who fights, and where they start."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from arena.game.board import SIDES, Side, Square
 from arena.game.dice import Dice
@@ -30,6 +30,11 @@ class Setup:
         """Raise `RulesError` unless this setup can be played under `rules`."""
         for side in SIDES:
             _check_team(rules, side, self.team(side))
+
+
+def with_squares(setup: Setup, side: Side, squares: tuple[Square, ...] | None) -> Setup:
+    team = replace(setup.team(side), squares=squares)
+    return replace(setup, left=team) if side == "left" else replace(setup, right=team)
 
 
 def _check_team(rules: Rules, side: Side, team: Team) -> None:

@@ -16,6 +16,7 @@ from arena.referee.connection import Connection
 from arena.referee.decode import Answer, read_answer, read_batch, unpack
 from arena.referee.faults import BotError
 from arena.referee.launch import Greeting, Launch, Terms
+from arena.referee.table import converse
 
 _PATIENCE_MS = 10_000  # beyond the clock, where lateness is another check's business
 _SEED = 1
@@ -132,18 +133,7 @@ class _Table:
         bot, bout = self._bot, self._bout
         conductor = bot.conductor(bout)
         self._connection.process.forget_output()
-        conversation = conductor.conduct()
-        try:
-            request = next(conversation)
-            while True:
-                try:
-                    reply = self._answer(request)
-                except BotError as error:
-                    request = conversation.throw(error)
-                else:
-                    request = conversation.send(reply)
-        except StopIteration:
-            pass
+        converse(conductor, self._answer)
         for fault in conductor.record.faults:
             if fault.side == bout.side:
                 raise NonconformanceError(

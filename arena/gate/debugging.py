@@ -9,12 +9,13 @@ from arena.formats.packed import steps_of, take_step
 from arena.formats.record import Replay
 from arena.game import Action, End, Waited
 from arena.game.board import SIDES
+from arena.game.setup import with_squares
 from arena.referee.conductor import Conductor, Fixture, Request
 from arena.referee.decode import Answer
 from arena.referee.faults import BotError
 from arena.referee.launch import Terms
 from arena.referee.seat import Seat
-from arena_protocol.from_bot import Act, Ready
+from arena_protocol.from_bot import Act, Placement, Ready
 
 
 @dataclass(slots=True)
@@ -41,7 +42,9 @@ class Debugger:
         self._side = self._finding.recorded.before.actor.side
         self._script = [list(steps_of(turn.events)) for turn in narrate(replay)[:number]]
         record = replay.record
-        fixture = Fixture(0, record.rules, record.setup, record.seed, None)
+        placed = self._side in record.placed  # then it is asked again, as that may roll its dice
+        setup = with_squares(record.setup, self._side, None) if placed else record.setup
+        fixture = Fixture(0, record.rules, setup, record.seed, None)
         both = {side: terms if side == self._side else Terms() for side in SIDES}
         self._conductor = Conductor(fixture, both, lambda _: seat.kill())
 
@@ -67,6 +70,10 @@ class Debugger:
         message, own = request.message, request.side == self._side
         if message["type"] == "start":
             return self._seat.ask(message, None) if own else (Ready(type="ready", id=0), 0)
+        if message["type"] == "place":
+            self._seat.ask(message, None)
+            squares = self._replay.record.setup.team(self._side).squares or ()
+            return Placement(type="placement", id=0, squares=[list(one) for one in squares]), 0
         turn = message["state"]["turn"]
         if turn == self._number:
             if not (message["state"]["moved"] or message["state"]["attacked"]):

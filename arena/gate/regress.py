@@ -11,6 +11,7 @@ from arena.errors import SetupError
 from arena.formats.suite_files import find_suite
 from arena.gate.legs import BASELINE, CANDIDATE, LEG_PAIRS, Bout, Leg
 from arena.gate.positions import find_positions, score_positions
+from arena.gate.regressions import find_regressions
 from arena.gate.verdict import list_bouts, summarise_run
 from arena.league.observer import Observer
 from arena.league.opening import Plan, open_run
@@ -60,8 +61,9 @@ def run_gate(
             run = recorder.run
             run.settings["max_games"], run.finished = flags["max_games"], False
             save_run(db, run)
-            for bout in list_bouts(db, run):
-                _play_bout(recorder, bout)
+            # Kept with the run, as finding them replays every one of those games.
+            bouts = list_bouts(db, run)
+            run.findings["regressions"] = [one for b in bouts for one in _play_bout(recorder, b)]
             if flags["positions"] and "positions" not in run.findings:
                 run.findings["positions"] = _play_positions(recorder)
             recorder.finish()
@@ -100,7 +102,8 @@ def _latest_release(db: Database, candidate: Found) -> str | None:
     return releases[-1].text if releases else None
 
 
-def _play_bout(recorder: Recorder, bout: Bout) -> None:
+def _play_bout(recorder: Recorder, bout: Bout) -> list[Summary]:
+    """Returns what got worse against this opponent."""
     own, compared = bout.own, bout.compared
     _play_leg(recorder, own, own.trial.most_pairs, bout.own_done)
     ruling = bout.ruling()
@@ -111,6 +114,7 @@ def _play_bout(recorder: Recorder, bout: Bout) -> None:
     verdict, _ = bout.ruling() or ("inconclusive", "")
     games = 2 * own.trial.pairs
     recorder.stage.observer.note(f"Against {bout.opponent.label}: {verdict} after {games} games.")
+    return list(find_regressions(bout)) if verdict == "fail" else []
 
 
 def _play_leg(recorder: Recorder, leg: Leg, pairs: int, done: Callable[[], bool]) -> None:

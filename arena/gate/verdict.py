@@ -1,7 +1,6 @@
 """A gate's verdict, worked out from its stored games."""
 
 from arena.gate.legs import BASELINE, CANDIDATE, Bout
-from arena.gate.regressions import find_regressions
 from arena.gate.trials import TEST
 from arena.league.resuming import kept_suite
 from arena.league.summaries import Summary, score_of, summarise
@@ -44,12 +43,7 @@ def _verdict(db: Database, run: Run) -> Summary:
         "reasons": reasons,
         "opponents": opponents,
         "positions": positions,
-        "regressions": [
-            regression
-            for bout, row in zip(bouts, opponents, strict=True)
-            if row["verdict"] == "fail"
-            for regression in find_regressions(bout)
-        ],
+        "regressions": run.findings.get("regressions", []) if run.finished else [],
     }
 
 

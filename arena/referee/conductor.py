@@ -1,7 +1,7 @@
 """One game as a conversation with two bots, with no I/O: requests out, answers and faults in."""
 
 from collections.abc import Callable, Generator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple, cast
 
@@ -25,7 +25,7 @@ from arena.game import (
 )
 from arena.game.board import SIDES, opponent
 from arena.game.dice import bot_seed
-from arena.game.setup import check_placement
+from arena.game.setup import check_placement, with_squares
 from arena.referee.decode import Answer
 from arena.referee.faults import BotError
 from arena.referee.launch import Terms
@@ -144,10 +144,8 @@ class Conductor:
             check_placement(rules, side, len(setup.team(side).lineup), squares)
         except RulesError as error:
             raise BotError("illegal_action", f"in its placement, {error}") from None
-        team = replace(setup.team(side), squares=squares)
-        self.record.setup = (
-            replace(setup, left=team) if side == "left" else replace(setup, right=team)
-        )
+        self.record.setup = with_squares(setup, side, squares)
+        self.record.placed.append(side)
 
     def _turn(self, game: Game) -> Conversation:
         side, turn, turn_ms = game.state.actor.side, game.state.turn, self._fixture.turn_ms

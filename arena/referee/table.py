@@ -1,10 +1,12 @@
 """Plays one game between two seated bots."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 
 from arena.formats.record import GameRecord
 from arena.game import Side
-from arena.referee.conductor import Conductor, Fixture
+from arena.referee.conductor import Conductor, Fixture, Request
+from arena.referee.decode import Answer
 from arena.referee.faults import BotError
 from arena.referee.launch import Terms
 from arena.referee.seat import Seat
@@ -14,19 +16,22 @@ def play_game(
     fixture: Fixture, seats: Mapping[Side, Seat], terms: Mapping[Side, Terms]
 ) -> GameRecord:
     conductor = Conductor(fixture, terms, lambda side: seats[side].kill())
-    conversation = conductor.conduct()
-    try:
-        request = next(conversation)
-        while True:
-            try:
-                reply = seats[request.side].ask(request.message, request.limit_ms)
-            except BotError as error:
-                request = conversation.throw(error)
-            else:
-                request = conversation.send(reply)
-    except StopIteration:
-        pass
+    converse(conductor, lambda request: seats[request.side].ask(request.message, request.limit_ms))
     for side, seat in seats.items():
         if output := seat.take_output():
             conductor.record.output[side] = output
     return conductor.record
+
+
+def converse(conductor: Conductor, ask: Callable[[Request], tuple[Answer, float]]) -> None:
+    """Put each of a game's requests to `ask`, which returns the answer or raises `BotError`."""
+    conversation = conductor.conduct()
+    with suppress(StopIteration):
+        request = next(conversation)
+        while True:
+            try:
+                reply = ask(request)
+            except BotError as error:
+                request = conversation.throw(error)
+            else:
+                request = conversation.send(reply)

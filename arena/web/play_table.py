@@ -18,8 +18,8 @@ from arena.game.dice import derive_seed
 from arena.league.settings import Settings, draw_seed
 from arena.referee.conductor import Conductor, Fixture, Request
 from arena.referee.decode import Answer
-from arena.referee.faults import BotError
 from arena.referee.launch import Terms
+from arena.referee.table import converse
 from arena.web.play_person import Order, Person, WrongClickError
 from arena.web.play_rivals import Rival, store_game
 from arena_protocol.from_bot import Ready
@@ -123,18 +123,10 @@ class Table:
         terms = {side: Terms(), opponent(side): Terms(entry.options, tuple(entry.features))}
         conductor = Conductor(fixture, terms, lambda _: rival.seat.kill())
         person = Person(conductor, side, challenge.active_clock)
-        conversation = conductor.conduct()
-        try:
-            request = next(conversation)
-            while True:
-                try:
-                    reply = self._ask(request, _scene(challenge, rival, conductor), person, rival)
-                except BotError as error:
-                    request = conversation.throw(error)
-                else:
-                    request = conversation.send(reply)
-        except StopIteration:
-            pass
+        converse(
+            conductor,
+            lambda request: self._ask(request, _scene(challenge, rival, conductor), person, rival),
+        )
         if output := rival.seat.take_output():
             conductor.record.output[opponent(side)] = output
         view = _scene(challenge, rival, conductor) | _ending(_replay(side, rival, conductor))

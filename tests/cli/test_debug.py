@@ -29,7 +29,8 @@ def test_output_is_kept_with_its_game():
 
 @pytest.mark.parametrize("bot", ["offensive:retarget=0.9", "random"])
 def test_a_bot_with_memory_repeats_its_turn(bot):
-    arena("match", bot, bot, "--games", 2, "--seed", 1)
+    setups = "placement" if bot == "random" else "random"
+    arena("match", bot, bot, "--games", 2, "--seed", 1, "--setups", setups)
     for turn in (0, 41):
         found = arena_json("debug", "match-1/1", "--turn", turn, bot.partition(":")[0])
         assert found["played"] == found["recorded"]
