@@ -10,6 +10,8 @@ import click
 
 from arena import __version__
 from arena.cli import (
+    bench,
+    balance,
     bots,
     check,
     debug,
@@ -27,6 +29,7 @@ from arena.cli import (
     serve,
     setups,
     stats,
+    tune,
 )
 from arena.cli.output import say
 from arena.errors import ArenaError, SetupError
@@ -77,6 +80,8 @@ def main() -> None:
 
 
 for _command in (
+    bench.bench,
+    balance.balance,
     bots.bots,
     check.check,
     debug.debug,
@@ -99,5 +104,6 @@ for _command in (
     serve.serve,
     setups.setups,
     stats.stats,
+    tune.tune,
 ):
     main.add_command(_command)

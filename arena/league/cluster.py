@@ -132,7 +132,8 @@ def _connect(address: str) -> Any:
     except ImportError:
         raise SetupError('--cluster needs the extra `cluster`: pip install ".[cluster]"') from None
     try:
-        return Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+        connect: Any = Client  # it has no annotations
+        return connect(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise SetupError(f"--cluster {address}: no Dask scheduler answers there: {error}") from None
 
