@@ -10,7 +10,7 @@ from pathlib import Path
 
 from arena.catalog.frozen import thaw
 from arena.catalog.names import parse_name
-from arena.catalog.plugins import installed_bots
+from arena.catalog.plugins import installed_bots, versioned
 from arena.catalog.sources import Source, command_source, file_source, folder_source, plugin_source
 from arena.catalog.waiting import invite
 from arena.errors import SetupError, suggest
@@ -38,16 +38,16 @@ class Found:
     tools: tuple[str, ...] = ()  # the programs that its bot.toml names
     text: str = ""  # as the user typed it
     content: str = ""  # the hash of `source`
+    spec: BotSpec | None = None  # of an installed bot, and not of a frozen copy
 
     @property
     def built_in(self) -> bool:
-        installed = self.source.form == "plugin" and "@" not in self.text
-        return installed and self.source.entry.startswith("arena_bots.")
+        return self.spec is not None and self.spec.target.startswith("arena_bots.")
 
     @property
     def identity(self) -> str:
         """A built-in's play is pinned to its version, so a run outlasts an upgrade of the arena."""
-        return f"{self.name}@{self.version}" if self.built_in else self.content
+        return versioned(self.spec) if self.spec and self.built_in else self.content
 
 
 class Finder:
@@ -76,8 +76,7 @@ class Finder:
 
     def _plugin(self, name: str) -> Found:
         if spec := self.plugins.get(name):
-            launch = Launch((*_PYTHON_BOT, spec.target), "/")
-            return Found(launch, plugin_source(spec.target), name, spec.version)
+            return _installed(spec, name)
         if ":" in name:
             raise SetupError(f"{name}: options are written NAME:key=value,key=value")
         if name and any(os.path.exists(name + ending) for ending in ("", ".py")):
@@ -96,7 +95,16 @@ class Finder:
             return found
         if release:
             raise SetupError(f"the frozen copy of {target} is missing from {home() / 'bots'}")
-        raise SetupError(f"there is no release {target} in {home()}. {suggest(target, releases)}")
+        installed = {versioned(spec): spec for spec in self.plugins.values()}
+        if target in installed:
+            return _installed(installed[target], target)
+        hint = suggest(target, [*releases, *installed])
+        raise SetupError(f"there is no release {target} in {home()}. {hint}")
+
+
+def _installed(spec: BotSpec, name: str) -> Found:
+    launch = Launch((*_PYTHON_BOT, spec.target), "/")
+    return Found(launch, plugin_source(spec.target), name, spec.version, spec=spec)
 
 
 def from_source(source: Source) -> Found:

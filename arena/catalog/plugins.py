@@ -13,7 +13,20 @@ _TARGET = re.compile(r"[\w.]+:[\w.]+")
 
 
 def installed_bots(warn: Callable[[str], None]) -> dict[str, BotSpec]:
+    """Each bot under what names it: `NAME` for the last version offered, else `NAME@VERSION`."""
+    specs = _installed(warn)
+    latest = {spec.name: spec for spec in specs}
+    return {one.name if latest[one.name] is one else versioned(one): one for one in specs}
+
+
+def versioned(spec: BotSpec) -> str:
+    return f"{spec.name}@{spec.version}"
+
+
+def _installed(warn: Callable[[str], None]) -> list[BotSpec]:
+    """A name belongs to the first plugin that offers it, in as many versions as it likes."""
     bots: dict[str, BotSpec] = {}
+    owners: dict[str, EntryPoint] = {}
     # Our own distribution first, so that no plugin can take the name of a reference.
     points = sorted(
         entry_points(group=plugin.GROUP), key=lambda one: (_owner(one) != "atb-arena", one.name)
@@ -26,9 +39,11 @@ def installed_bots(warn: Callable[[str], None]) -> dict[str, BotSpec]:
             warn(f"{who} is left out: {type(error).__name__}: {error}")
             continue
         for spec in offered:
-            if bots.setdefault(spec.name, spec) is not spec:
+            if owners.setdefault(spec.name, point) is point and versioned(spec) not in bots:
+                bots[versioned(spec)] = spec
+            else:
                 warn(f"{who} offers a second bot named {spec.name!r}, which is left out")
-    return bots
+    return list(bots.values())
 
 
 def _offered(point: EntryPoint) -> list[BotSpec]:

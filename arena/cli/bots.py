@@ -14,8 +14,8 @@ def bots(as_json: bool) -> None:
     from arena.league.observer import Observer
 
     rows = [
-        {"name": spec.name, "version": str(spec.version), "summary": str(spec.summary)}
-        for spec in installed_bots(Observer().warn).values()
+        {"name": name, "version": str(spec.version), "summary": str(spec.summary)}
+        for name, spec in installed_bots(Observer().warn).items()
     ]
     if as_json:
         say_json({"bots": rows})

@@ -11,10 +11,21 @@ _REFERENCES = (
     ("mcts", "Mcts", "Monte Carlo tree search with offensive playouts"),
 )
 
+# Oldest first: the name alone means the last.
+_CHAMPIONS = (("1.0", "Champion1", "Tries whole turns in playouts, with a hand-made value"),)
+
 
 @hookimpl
 def arena_bots() -> list[BotSpec]:
     return [
         BotSpec(name=name, version="1.0", target=f"{__name__}.{name}:{kind}", summary=summary)
         for name, kind, summary in _REFERENCES
+    ] + [
+        BotSpec(
+            name="champion",
+            version=number,
+            target=f"{__name__}.champion.bot:{kind}",
+            summary=summary,
+        )
+        for number, kind, summary in _CHAMPIONS
     ]

@@ -1,0 +1,67 @@
+"""Choices made by playouts that all meet the same dice: a turn, and a placement."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arena import sim
+
+from .turns import MAX_TURNS, Turns, list_turns, play
+from .value import Judge, playout
+
+_LAST_SEED = 2**62
+
+
+def search(position: sim.Position, judge: Judge, work: int, horizon: int) -> int:
+    """Successive halving: each round shares out equal work, and drops the worse half."""
+    turns, trial = np.empty(MAX_TURNS, np.int64), sim.positions(1)[0]
+    turns = turns[: list_turns(position, turns)]
+    totals = np.zeros(len(turns))
+    rounds = (len(turns) - 1).bit_length()
+    for _ in range(rounds):
+        each = max(1, work // (position.unit_count * (1 + horizon // 3) * rounds * len(turns)))
+        _try_turns(position, trial, judge, turns, totals, each, horizon)
+        kept = np.argsort(-totals, kind="stable")[: (len(turns) + 1) // 2]
+        turns, totals = turns[kept], totals[kept]
+    return int(turns[0])
+
+
+@sim.jit
+def _try_turns(
+    position: sim.Position,
+    trial: sim.Position,
+    judge: Judge,
+    turns: Turns,
+    totals: NDArray[np.float64],
+    each: int,
+    horizon: int,
+) -> None:
+    sign = 1 - 2 * position.units[position.active].side
+    for _ in range(each):
+        seed = sim.roll(position, 0, _LAST_SEED)
+        for index in range(len(turns)):
+            sim.copy(position, trial)
+            sim.seed(trial, seed)
+            play(trial, turns[index])
+            totals[index] += sign * playout(trial, judge, horizon)
+
+
+@sim.jit
+def try_placement(
+    openings: NDArray[Any],
+    trial: sim.Position,
+    judge: Judge,
+    side: int,
+    squares: NDArray[np.int64],
+    horizon: int,
+) -> float:
+    """What `side` gets from standing on `squares`, over openings that differ in all else."""
+    total = 0.0
+    for index in range(len(openings)):
+        sim.copy(openings[index], trial)
+        for number in range(len(squares)):
+            unit = trial.units[side * trial.left_count + number]
+            unit.x, unit.y = squares[number, 0], squares[number, 1]
+        total += playout(trial, judge, horizon)
+    return total * (1 - 2 * side)
