@@ -1,0 +1,78 @@
+"""`arena tune`"""
+
+import shlex
+from collections.abc import Mapping
+from importlib.util import find_spec
+from typing import Any
+
+import click
+
+from arena.cli.flags import json_flag, name_flag, playing_flags
+from arena.cli.output import count, say, say_json, say_table
+from arena.errors import SetupError
+from arena.league.settings import given
+
+
+@click.command()
+@click.argument("bot")
+@click.option(
+    "--against", multiple=True, metavar="BOT", help="An opponent.  [default: the bot, untuned]"
+)
+@click.option(
+    "--option",
+    "options",
+    multiple=True,
+    metavar="NAME[=LOW:HIGH|=a,b,c]",
+    help="An option to search.  [default: all that have bounds]",
+)
+@click.option("--trials", type=int, help="Sets of options to try.  [default: 40]")
+@click.option("--games", type=int, help="In a trial, against each opponent.  [default: 100]")
+@name_flag
+@playing_flags
+@json_flag
+def tune(bot: str, as_json: bool, **flags: Any) -> None:
+    """Search BOT's options, and confirm the best on fresh seeds."""
+    if not find_spec("optuna"):
+        raise SetupError(
+            "arena tune needs the extra `tune`. "
+            'In a copy of the arena\'s source, run: pip install ".[tune]"'
+        )
+    from arena.cli.progress import TerminalObserver
+    from arena.lab.tuning import run_tuning
+
+    with TerminalObserver() as observer:
+        result = run_tuning(bot, given(flags), observer)
+    if as_json:
+        say_json(result)
+    else:
+        _say_tuning(result)
+
+
+def _say_tuning(result: Mapping[str, Any]) -> None:
+    trials, games = count(len(result["trials"]), "trial"), count(result["games"], "game")
+    say(f"Tuning {result['name']!r}: {trials}, seed {result['seed']}.")
+    if result["left_alone"]:
+        say(f"Left alone: {', '.join(result['left_alone'])}.")
+    say(f"On fresh seeds, {games} each against {', '.join(result['against'])}:\n")
+    rows = [(key, result[key]) for key in ("tuned", "defaults")]
+    say_table(
+        ["Options", ">Score", ">95% interval"],
+        [
+            (key, f"{one['score']:.1%}", f"{one['low']:.1%} to {one['high']:.1%}")
+            for key, one in rows
+        ],
+    )
+    say(f"\n{_verdict(result['gain'])}")
+    for label, forfeits in result["forfeits"].items():
+        say(f"{label} forfeited {count(forfeits, 'game')}, the search included.")
+    say(f"\n{shlex.join(result['arguments'])}")
+
+
+def _verdict(gain: Mapping[str, Any] | None) -> str:
+    if gain is None:
+        return "No trial beat the defaults."
+    score, low, high = (f"{100 * gain[key]:+z.1f}" for key in ("score", "low", "high"))
+    figure = f"Gain {score} percentage points (95% interval {low} to {high})"
+    if not gain["significant"]:
+        return f"{figure}: these games do not show that the tuned options are better."
+    return f"{figure}: the {'tuned options' if gain['low'] > 0 else 'defaults'} are better."
