@@ -1,0 +1,193 @@
+"""`arena balance`"""
+
+import re
+from collections.abc import Callable
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from arena.cli.flags import F, json_flag, stacked
+from arena.cli.output import say, say_json, say_table
+from arena.errors import SetupError
+from arena.formats.text import quote
+from arena.game import Rules
+from arena.league.settings import draw_seed, require
+
+if TYPE_CHECKING:
+    from arena.lab.balance_search import Effort
+
+_SPAN = re.compile(r"\s*(-?\d{1,12})\s*(?::\s*(-?\d{1,12})\s*)?")
+_VARIABLE = ("hp", "attack", "defense", "speed")
+
+
+def _shared(games: int, generations: int) -> Callable[[F], F]:
+    return stacked(
+        click.argument("path", metavar="FILE", type=click.Path(dir_okay=False, path_type=Path)),
+        click.option("--rules", default="classic", metavar="NAME|FILE", help="Start from these."),
+        click.option("--games", default=games, help="Games that judge each candidate."),
+        click.option("--generations", default=generations, help="Of the genetic algorithm."),
+        click.option("--seed", type=int, help="Repeats a search.  [default: drawn, and printed]"),
+        click.option("--force", is_flag=True, help="Replace files that exist."),
+        json_flag,
+    )
+
+
+@click.group(context_settings={"show_default": True})
+def balance() -> None:
+    """Search for stats that make a fair game, and write them as a rule file."""
+
+
+@balance.command()
+@click.option("--tolerance", default=5, help="Points that a strength may be from 50%.")
+@click.option(
+    "--vary",
+    multiple=True,
+    default=("hp", "attack", "speed"),
+    type=click.Choice(_VARIABLE, case_sensitive=False),
+    help="A stat that may change. Repeat for more.",
+)
+@_shared(games=2000, generations=30)
+def classes(path: Path, tolerance: int, vary: tuple[str, ...], **flags: Any) -> None:
+    """Find small changes that make the classes equally strong.
+
+    A class's strength is the score of a team with it, against the same team with another class in
+    its place, when both sides play as `offensive`. Exits with 1 if the target is not reached.
+    """
+    require("--tolerance", tolerance, 1, 49)
+    rules, effort = _prepare(flags, path)
+    from arena.lab.balance_classes import balance_classes
+    from arena.lab.balance_files import write_rules
+
+    stats = [stat for stat in _VARIABLE if stat in vary]
+    found, report = balance_classes(rules, stats, tolerance / 100, effort)
+    write_rules(found, f"Classes balanced from seed {effort.seed}", path, flags["force"])
+    if not flags["as_json"]:
+        _say_classes(report)
+    target = f"every strength from {50 - tolerance}% to {50 + tolerance}%"
+    _finish({**report, "output": str(path)}, target, effort, flags["as_json"])
+
+
+@balance.command()
+@click.option("--party", default="fighter,black_belt,archer", help="Classes, with commas between.")
+@click.option("--monster", default="monster", help="A new class, or one of the rules to change.")
+@click.option("--count", default=1, help="Monsters.")
+@click.option("--bound", multiple=True, metavar="STAT=LOW:HIGH", help="Or STAT=VALUE, to fix it.")
+@click.option("--turns", default="40:80", metavar="LOW:HIGH", help="Turns of all units together.")
+@click.option("--wins", default=90, help="Percent of games to win within those turns.")
+@_shared(games=1000, generations=50)
+def encounter(
+    path: Path, party: str, monster: str, bound: tuple[str, ...], wins: int, **flags: Any
+) -> None:
+    """Find a monster that a party beats with as little HP left as possible.
+
+    Both sides play as `offensive`. Beside FILE goes a suite that plays the encounter. Exits with 1
+    if the target is not reached.
+    """
+    from arena.formats.rule_tables import class_name
+    from arena.formats.suite import Scenario, Suite
+    from arena.formats.suite_writer import write_suite
+
+    require("--wins", wins, 1, 100)
+    turns, bounds = _span("--turns", flags["turns"]), _bounds(bound)
+    suite_path = path.parent / f"{path.stem}-suite.toml"
+    rules, effort = _prepare(flags, path, suite_path)
+    from arena.lab.balance_encounter import Encounter, balance_encounter
+    from arena.lab.balance_files import write_rules
+
+    lineup = tuple(class_name(name) for name in party.split(",") if name.strip())
+    wanted = Encounter(rules, lineup, class_name(monster), flags["count"], turns, wins / 100)
+    found, report = balance_encounter(wanted, bounds, effort)
+    about = f"{', '.join(lineup)} against {wanted.monster}, from seed {effort.seed}"
+    write_rules(found, about, path, flags["force"])
+    suite = Suite(suite_path.stem, found, (Scenario(found, wanted.setup),), description=about)
+    write_suite(suite, suite_path, overwrite=flags["force"])
+    if not flags["as_json"]:
+        _say_encounter(report)
+    target = f"the party wins in {turns[0]} to {turns[1]} turns in {wins}% of games"
+    report |= {"output": str(path), "suite": str(suite_path)}
+    _finish(report, target, effort, flags["as_json"])
+
+
+def _span(flag: str, text: str) -> tuple[int, int]:
+    if match := _SPAN.fullmatch(text):
+        low, high = int(match[1]), int(match[2] or match[1])
+        if low <= high:
+            return low, high
+    raise SetupError(f"{flag} is {quote(text)}, but must be a number or LOW:HIGH, such as 40:80")
+
+
+def _bounds(typed: tuple[str, ...]) -> dict[str, tuple[int, int]]:
+    bounds = {}
+    for one in typed:
+        name, _, span = one.partition("=")
+        if (stat := name.strip().lower()) in bounds:
+            raise SetupError(f"--bound names {quote(stat)} twice")
+        bounds[stat] = _span(f"--bound {quote(stat)}", span)
+    return bounds
+
+
+def _prepare(flags: dict[str, Any], *paths: Path) -> tuple[Rules, "Effort"]:
+    """The rules and the effort, once it is clear that the result can be found and saved."""
+    from arena.formats.rule_files import find_rules
+    from arena.formats.suite_writer import require_free
+
+    if not find_spec("pymoo"):
+        raise SetupError(
+            "arena balance needs the extra `balance`. "
+            'In a copy of the arena\'s source, run: pip install ".[balance]"'
+        )
+    for path in paths:
+        if path.suffix.lower() != ".toml":
+            raise SetupError(f"{path}: the name of a rule file must end in .toml")
+        require_free(path, flags["force"])
+    rules = find_rules(flags["rules"])
+    from arena.lab.balance_search import Effort
+
+    seed = draw_seed() if flags["seed"] is None else flags["seed"]
+    return rules, Effort(seed, flags["games"], flags["generations"])
+
+
+def _say_classes(report: dict[str, Any]) -> None:
+    rows = []
+    for row in report["classes"]:
+        changes = (f"{k} {v['before']} → {v['after']}" for k, v in row["changes"].items())
+        rows.append(
+            [row["class"], f"{row['before']:.1%}", f"{row['after']:.1%}", ", ".join(changes)]
+        )
+    say_table(["Class", ">Before", ">After", "Changes"], rows)
+    say(
+        f"\nStrengths are good to ±{100 * report['margin']:.1f} points (95%). "
+        f"The changes add up to {report['change']:.0%}."
+    )
+
+
+def _say_encounter(report: dict[str, Any]) -> None:
+    both = report["before"], report["after"]
+    rows = [
+        [stat, *(one["stats"][stat] for one in both), f"{low}:{high}"]
+        for stat, (low, high) in report["bounds"].items()
+    ]
+    for title, key, form in (
+        ("Party wins", "wins", ".1%"),
+        ("Wins within the turns", "wins_in_range", ".1%"),
+        ("HP left after a win", "hp_left", ".1%"),
+        ("Mean turns", "turns", ".1f"),
+    ):
+        rows.append([title, *("-" if one[key] is None else f"{one[key]:{form}}" for one in both)])
+    say_table(["Monster", ">Before", ">After", ">Bounds"], rows)
+    say()
+
+
+def _finish(report: dict[str, Any], target: str, effort: "Effort", as_json: bool) -> None:
+    if as_json:
+        say_json({**report, "seed": effort.seed, "games": effort.check.games})
+    else:
+        say(f"Checked on {effort.check.games:,} fresh games, with `offensive` on both sides.")
+        say(f"Target {'reached' if report['reached'] else 'NOT reached'}: {target}.")
+        files = " and ".join(report[key] for key in ("output", "suite") if key in report)
+        nearest = "" if report["reached"] else "the nearest found to "
+        say(f"Wrote {nearest}{files}, from seed {effort.seed}.")
+    if not report["reached"]:
+        raise click.exceptions.Exit(1)

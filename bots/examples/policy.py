@@ -1,0 +1,25 @@
+"""A policy for the learning environment, as a bot: arena match ./policy.py random"""
+
+import numpy as np
+
+from arena.lab.encoding import decode, observe
+from arena.sdk import Action, Bot, State
+
+ENEMY, HP = 1, 3  # planes of an observation
+
+
+def policy(seen: dict[str, np.ndarray]) -> int:
+    """Put your trained model here. This one closes in on the weakest enemy, and attacks."""
+    planes = seen["observation"]
+    hp = np.where(planes[:, :, ENEMY], planes[:, :, HP], np.inf)
+    prey_y, prey_x = np.unravel_index(hp.argmin(), hp.shape)
+    y, x = np.indices(hp.shape)
+    away = (abs(y - prey_y) + abs(x - prey_x)).ravel()
+    # Moves, attacks, then the end of the turn. Any attack comes before any move.
+    scores = np.concatenate([-away, 100 - away, [-100]])
+    return int(np.where(seen["action_mask"], scores, -np.inf).argmax())
+
+
+class Policy(Bot):
+    def act(self, state: State) -> Action:
+        return decode(state, policy(observe(state, self.side)))

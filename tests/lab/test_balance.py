@@ -1,0 +1,168 @@
+import signal
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+from hypothesis import given
+
+from any_rules import examples, scenarios
+from arena import sim
+from arena.cli import main
+from arena.formats.rule_files import find_rules
+from arena.formats.suite_files import find_suite
+from arena.game import CLASSIC, Dice, Game, Setup, Team
+from harness import arena, arena_json, write
+
+pytest.importorskip("pymoo", reason="needs the extra `balance`")
+
+from arena.lab.balance_classes import strengths
+from arena.lab.balance_files import write_rules
+from arena.lab.balance_games import play_games
+from arena.lab.balance_search import Effort, Sample
+
+QUICK = "--seed", 1, "--games", 100, "--generations", 2
+UNEVEN = """
+    classic_classes = false
+    width = 5
+    [classes.assassin]
+    [classes.archer]
+"""
+
+
+def run(*args, status):
+    """In this process, which has loaded the simulator already."""
+    handlers = {one: signal.getsignal(one) for one in (signal.SIGINT, signal.SIGTERM)}
+    result = CliRunner().invoke(main, ["balance", *map(str, args)])
+    for one, handler in handlers.items():
+        signal.signal(one, handler)
+    assert result.exit_code == status, result.output
+    return result.output
+
+
+def test_dealt_games_go_as_games_that_the_rules_set_up():
+    left, right, count = ("archer", "fighter"), ("assassin", "bomber"), 1500
+    row = [sorted(CLASSIC.classes).index(name) for name in left + right]
+    dealt = play_games(CLASSIC, np.tile(row, (count, 1)), 2, 1)
+    dice, ends = Dice(2), []
+    for _ in range(count):
+        here, there = (dice.sample(CLASSIC.deploy_squares(side), 2) for side in ("left", "right"))
+        game = Game(CLASSIC, Setup(Team(left, here), Team(right, there)), dice.draw())
+        position = sim.from_state(game.state, dice.draw())
+        sim.play_offensive(position, CLASSIC.turn_limit)
+        hp = position["units"]["hp"]
+        ends.append((sim.winner(position), position["turn"], hp[:2].sum(), hp[2:4].sum()))
+    for ours, theirs in zip(dealt, np.array(ends).T, strict=True):
+        assert abs(ours.mean() - theirs.mean()) <= 4 * theirs.std() * (2 / count) ** 0.5 + 0.002
+
+
+@examples(25)
+@given(scenarios())
+def test_any_rules_can_be_measured_and_written(scenario):
+    rules, _ = scenario
+    assert strengths(rules, Sample(30, 1)).mean() == pytest.approx(0.5)
+    write_rules(rules, 'a "quoted" text', Path("any.toml"), overwrite=True)
+    assert find_rules("any.toml") == rules
+
+
+def test_twins_are_equal_and_a_giant_is_stronger():
+    archer = CLASSIC.classes["archer"]
+    kinds = {name: replace(archer, name=name) for name in "abc"}
+    assert strengths(replace(CLASSIC, classes=kinds), Sample(3000, 1)) == pytest.approx(
+        [0.5] * 3, abs=0.04
+    )
+    kinds["b"] = replace(kinds["b"], hp=3000)
+    assert strengths(replace(CLASSIC, classes=kinds), Sample(600, 1))[1] > 0.9
+
+
+def test_the_check_has_games_of_its_own():
+    effort = Effort(1, 100, 1)
+    assert len({effort.search.seed, effort.final.seed, effort.check.seed}) == 3
+
+
+def test_classes_end_in_balance_in_the_file():
+    flags = "--rules", write("uneven.toml", UNEVEN), "--games", 400, "--generations", 3
+    report = arena_json("balance", "classes", "fair.toml", *flags, "--seed", 1)
+    assert report["reached"]
+    assert report["classes"][0]["before"] < 0.4
+    found = find_rules("fair.toml")
+    assert found.width == 5
+    assert strengths(found, Sample(8000, 99)) == pytest.approx([0.5, 0.5], abs=0.055)
+    for row in report["classes"]:
+        for stat, change in row["changes"].items():
+            assert getattr(found.classes[row["class"]], stat) == change["after"]
+
+
+def test_balanced_classes_stay_as_they_are():
+    kinds = {name: replace(CLASSIC.classes["archer"], name=name) for name in "ab"}
+    write_rules(replace(CLASSIC, classes=kinds), "", Path("twins.toml"), overwrite=False)
+    run("classes", "out.toml", "--rules", "twins.toml", *QUICK, "--tolerance", 15, status=0)
+    assert find_rules("out.toml") == find_rules("twins.toml")
+
+
+def test_an_encounter_keeps_its_bounds_and_can_be_played():
+    flags = "--party", "Black Belt, archer", "--monster", "Ogre", "--turns", "20:60", "--seed", 1
+    flags += "--bound", "hp=300:900", "--bound", "area=0", "--games", 200, "--generations", 8
+    report = arena_json("balance", "encounter", "ogre.toml", *flags)
+    assert report["after"]["wins_in_range"] >= 0.9
+    assert report["after"]["hp_left"] < 0.5
+    rules = find_rules("ogre.toml")
+    ogre = rules.classes["ogre"]
+    assert 300 <= ogre.hp == report["after"]["stats"]["hp"] <= 900
+    assert ogre.area == 0
+    (scenario,) = find_suite(report["suite"]).scenarios
+    assert (scenario.rules, scenario.setup.left.lineup) == (rules, ("black_belt", "archer"))
+    arena("match", "offensive", "ninja", "--setups", report["suite"], "--games", 2, "--jobs", 1)
+
+
+@pytest.mark.parametrize(
+    "args",
+    [
+        ("encounter", "--turns", "1:2", "--bound", "hp=5000"),
+        ("classes", "--vary", "defense", "--tolerance", 1),
+    ],
+)
+def test_a_miss_is_said_and_a_seed_repeats(args):
+    first = run(*args, "out.toml", *QUICK, status=1)
+    assert "NOT reached" in first
+    assert run(*args, "out.toml", *QUICK, "--force", status=1).endswith(first[-400:])
+
+
+def test_a_monster_with_every_stat_fixed_is_only_measured():
+    fixed = [f"--bound={one}" for one in ("hp=300", "attack=30", "defense=15", "speed=30")]
+    run("encounter", "out.toml", "--monster", "bomber", *fixed, "--turns=1:99", *QUICK, status=0)
+    assert find_rules("out.toml") == CLASSIC
+
+
+@pytest.mark.parametrize("name", ["out.toml", "out-suite.toml"])
+def test_nothing_is_overwritten_unasked(name):
+    write(name, "mine")
+    assert f"{name} exists" in run("encounter", "out.toml", status=2)
+    assert [(path.name, path.read_text()) for path in Path().iterdir()] == [(name, "mine")]
+
+
+@pytest.mark.parametrize(
+    ("flag", "message"),
+    [
+        ("--party=archr", "Did you mean 'archer'"),
+        ("--party=,", "--party is 0"),
+        ("--monster=archer", "in the party too"),
+        ("--count=9", "--count is 9"),
+        ("--turns=80:40", "'80:40'"),
+        ("--bound=atack=3", "Did you mean 'attack'"),
+        ("--bound=hp=0:9", "hp is 0"),
+        ("--bound=hp", "LOW:HIGH"),
+        ("--wins=101", "--wins is 101"),
+        ("--seed=-1", "--seed is -1"),
+    ],
+)
+def test_bad_input(flag, message):
+    assert message in run("encounter", "out.toml", flag, status=2)
+    assert not list(Path().iterdir())
+
+
+def test_a_missing_extra_is_named(monkeypatch):
+    monkeypatch.setitem(sys.modules, "pymoo", None)
+    assert "the extra `balance`" in run("classes", "out.toml", status=2)
