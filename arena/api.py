@@ -3,26 +3,58 @@
 Keywords are the command's flags, with `_` for `-`; `overrides` is a list of what `--set` takes.
 """
 
-from collections.abc import Sequence
+import os
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from arena.errors import ArenaError, SetupError
+from arena.errors import ArenaError, SetupError, suggest
 from arena.gate.regress import run_gate
 from arena.league.observer import Observer
 from arena.league.running import run_league, run_match
-from arena.league.settings import given
+from arena.league.settings import SHARED, given
 
 __all__ = ["ArenaError", "SetupError", "league", "match", "regress"]
 
-
-def match(first: str, second: str, **flags: Any) -> dict[str, Any]:
-    return run_match([str(first), str(second)], given(flags), Observer())
+_Bot = str | os.PathLike[str]
 
 
-def league(bots: Sequence[str] = (), **flags: Any) -> dict[str, Any]:
-    return run_league([str(bot) for bot in bots], given(flags), Observer())
+def match(first: _Bot, second: _Bot, **flags: Any) -> dict[str, Any]:
+    typed = _as_typed(flags, "games", "sprt", "first_pair")
+    return run_match(_names([first, second]), typed, Observer())
 
 
-def regress(bot: str, **flags: Any) -> dict[str, Any]:
+def league(bots: Sequence[_Bot] | _Bot = (), **flags: Any) -> dict[str, Any]:
+    return run_league(
+        _names(bots), _as_typed(flags, "games", "gauntlet", "skip_broken"), Observer()
+    )
+
+
+def regress(bot: _Bot, **flags: Any) -> dict[str, Any]:
     """`opponents` is a list of what `--opponent` takes."""
-    return run_gate(str(bot), given(flags), Observer())
+    typed = _as_typed(flags, "baseline", "policy", "max_games", "opponents", "positions", "config")
+    return run_gate(_name(bot), typed, Observer())
+
+
+def _as_typed(flags: Mapping[str, Any], *own: str) -> dict[str, Any]:
+    """The keywords in the form that the command line gives them."""
+    known, typed = {*SHARED, "name", *own}, given(flags)
+    for key, value in typed.items():
+        if key not in known:
+            raise SetupError(f"there is no keyword {key!r}. {suggest(key, known)}")
+        if key in ("opponents", "overrides"):
+            typed[key] = _names(value)
+        elif isinstance(value, os.PathLike):
+            typed[key] = _name(value)
+    return typed
+
+
+def _names(bots: Iterable[_Bot] | _Bot) -> list[str]:
+    return [_name(bot) for bot in ([bots] if isinstance(bots, str | os.PathLike) else bots)]
+
+
+def _name(bot: _Bot) -> str:
+    """A `Path` drops the `./` that tells a folder from an installed bot."""
+    if not isinstance(bot, os.PathLike):
+        return str(bot)
+    text = os.fspath(bot)
+    return text if "/" in text else f"./{text}"

@@ -1,7 +1,7 @@
 """The `arena_gate` fixture. pytest loads this in every project, so its imports wait for a call."""
 
 from collections.abc import Callable
-from os import PathLike, fspath
+from os import PathLike
 from typing import Any
 
 import pytest
@@ -20,7 +20,7 @@ def _gate(bot: str | PathLike[str], **flags: Any) -> dict[str, Any]:
     from arena.reports.wording import explain_gate
 
     try:
-        summary = api.regress(fspath(bot), **flags)
+        summary = api.regress(bot, **flags)
     except api.SetupError as error:
         problem = printable("\n".join([f"Error: {error}", *getattr(error, "__notes__", ())]))
     else:

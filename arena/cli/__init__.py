@@ -1,5 +1,6 @@
 """The `arena` command. Each command's module imports its machinery only when it runs."""
 
+import errno
 import io
 import signal
 import sys
@@ -10,8 +11,8 @@ import click
 
 from arena import __version__
 from arena.cli import (
-    bench,
     balance,
+    bench,
     bots,
     check,
     debug,
@@ -45,6 +46,8 @@ class _Arena(click.Group):
             sys.stdout.reconfigure(errors="replace")  # a name that the locale cannot spell
         try:
             return super().invoke(ctx)
+        except click.FileError as error:  # click's own status would say that a check failed
+            status, message = _SETUP_ERROR, f"Error: {error.format_message()}"
         except (click.ClickException, click.exceptions.Exit, BrokenPipeError):
             raise
         except SetupError as error:
@@ -53,8 +56,10 @@ class _Arena(click.Group):
             status, message = _INTERRUPTED, _explain("Interrupted.", error)
         except ArenaError as error:
             status, message = _ARENA_FAILED, _explain(f"Error: the arena failed: {error}", error)
-        except Exception:
+        except Exception as error:
             status, message = _ARENA_FAILED, f"{traceback.format_exc()}Error: a bug in the arena."
+            if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+                message = _explain(f"Error: cannot write: {error.strerror}.", error)
         say(message, err=True)
         raise click.exceptions.Exit(status)
 

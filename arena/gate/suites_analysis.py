@@ -29,7 +29,8 @@ def analyse_suite(
 ) -> tuple[Suite, Summary]:
     """`given` has a league's flags, but `rounds` of the suite in place of `games`."""
     suite = find_fixed_suite(setups, given.get("rules"))
-    flags, field = {**given, "setups": setups}, [text for bot in bots for text in expand(bot)]
+    flags = {**given, "setups": setups}
+    field = [text for bot in bots for text in expand(bot, observer.warn)]
     with open_store() as db:
         stored = "name" in flags and find_run(db, flags["name"])
     if not stored:  # a run that goes on keeps its own

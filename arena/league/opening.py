@@ -17,7 +17,7 @@ from arena.league.settings import PASSING, Settings, draw_seed
 from arena.league.stage import OnBroken, Stage, refuse
 from arena.league.tickets import CannotStartError
 from arena.store import runs
-from arena.store.database import Database, transaction
+from arena.store.database import Database, home, transaction
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,6 +66,8 @@ def _begin(db: Database, plan: Plan, observer: Observer, stack: ExitStack) -> Re
         observer.warn(f"{text} is left out: {error}")
 
     on_broken = leave_out if flags.get("skip_broken") else refuse
+    if plan.name and not plan.bots:  # perhaps a slip in the name of a run to go on with
+        observer.note(f"{home()} has no run named {plan.name!r}: starting one of the references.")
     bots = _find(plan.bots or plan.default_bots, observer, on_broken)
     bots = [replace(bot, name=plan.names.get(bot.text, bot.name)) for bot in bots]
     stage = stack.enter_context(Stage(settings, observer, _most_pairs(bots, flags)))

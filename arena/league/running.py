@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from arena.catalog.fields import expand
+from arena.catalog.fields import expand, same_bot
 from arena.catalog.finder import REFERENCES
 from arena.errors import SetupError
 from arena.league.observer import Observer
@@ -55,10 +55,11 @@ def run_league(bots: Sequence[str], given: Mapping[str, Any], observer: Observer
         given = {**read_league(Path(bots[0])), **given}
         bots = given.pop("bots")
     pairs_in(given.get("games", 1))
-    field = [text for named in bots for text in expand(named)]
+    field = [text for named in bots for text in expand(named, observer.warn)]
     if "gauntlet" in given:
         challenger, given["gauntlet"] = given["gauntlet"], True
-        field = [challenger, *(text for text in field or REFERENCES if text != challenger)]
+        rivals = [text for text in field or REFERENCES if not same_bot(text, challenger)]
+        field = [challenger, *rivals]
     if len(field) > _MAX_BOTS:
         raise SetupError(f"a league may have {_MAX_BOTS} bots, not {len(field)}")
     defaults = {"games": 20, "gauntlet": False, "skip_broken": False}

@@ -48,6 +48,10 @@ class Settings:
         require("--startup-ms", self.startup_ms, 1, _MAX_MS)
         require("--batch", self.batch, 1, _MAX_BATCH)
         require("--memory-mb", self.memory_mb, 16, 2**20)
+        if self.trace and self.trace.lower().endswith((".py", ".toml")):
+            raise SetupError(
+                f"--trace {self.trace} would overwrite that file. Give it one such as wire.jsonl"
+            )
         if self.transport not in ("ipc", "tcp"):
             raise SetupError(f"--transport is {self.transport!r}, but must be ipc or tcp")
 
