@@ -10,7 +10,7 @@ from arena.cli.flags import json_flag, mlflow_flag, name_flag, playing_flags, st
 from arena.cli.output import say, say_json, say_table
 from arena.cli.results import say_summary
 from arena.cli.tracking import track
-from arena.errors import SetupError
+from arena.errors import SetupError, suggest
 from arena.league.settings import given
 
 _STATUS = {"pass": 0, "fail": 1, "inconclusive": 3}
@@ -18,7 +18,9 @@ _STATUS = {"pass": 0, "fail": 1, "inconclusive": 3}
 
 def _writable(_context: object, _flag: object, path: Path | None) -> Path | None:
     """Checked now, not after a long run."""
-    if path and not os.access(path if path.exists() else path.parent, os.W_OK):
+    if path and os.path.isdir(path):  # as an empty name is
+        raise click.BadParameter("it needs the name of a file.")
+    if path and not os.access(path if os.path.exists(path) else f"{path.parent}/", os.W_OK):
         raise click.BadParameter(f"{path} cannot be written. Does its folder exist?")
     return path
 
@@ -63,8 +65,8 @@ _gate_flags = stacked(
 def regress(**flags: Any) -> None:
     """Say whether BOT beats its previous version and every reference.
 
-    Plays the suite regression-1 by default. Exits with 0 on a pass, 1 on a fail, and 3 if the
-    games did not settle it.
+    By default it plays the suite regression-1, with the suite's own seed. Exits with 0 on a pass,
+    1 on a fail, and 3 if the games did not settle it.
     """
     _gate(None, **flags)
 
@@ -122,7 +124,8 @@ def releases(name: str | None, as_json: bool) -> None:
     from arena.store.releases import list_releases
 
     with open_store() as db:
-        found = [one for one in list_releases(db) if name in (None, one.name)]
+        every = list_releases(db)
+    found = [one for one in every if name in (None, one.name, one.text)]
     if as_json:
         say_json({"releases": [asdict(one) for one in found]})
     elif found:
@@ -139,5 +142,7 @@ def releases(name: str | None, as_json: bool) -> None:
                 for one in found
             ],
         )
+    elif name and every:
+        say(f"There are no releases of {name}. {suggest(name, {one.name for one in every})}")
     else:
         say("There are no releases" + (f" of {name}." if name else "."))

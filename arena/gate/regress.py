@@ -72,10 +72,14 @@ def run_gate(
 
 def _settled(given: Mapping[str, Any]) -> dict[str, Any]:
     given = dict(given)
-    if "config" in given:
+    if given.get("config"):
         from arena.gate.config import read_config
 
         given = {**read_config(str(given.pop("config"))), **given}
+    # An unset variable in a CI script must not make the gate easier to pass.
+    for key in ("config", "baseline", "positions"):
+        if given.get(key) == "":
+            raise SetupError(f"--{key} is empty. Give it a value, or leave it out.")
     require("--max-games", given.get("max_games", 1), 1, 2 * LEG_PAIRS)
     if given.get("policy", "beat") not in ("beat", "strict"):
         raise SetupError(f"--policy is {given['policy']!r}, but must be beat or strict")
