@@ -63,7 +63,7 @@ def _simulator(scaled: Scaled) -> Figures:
 
 def _referee(scaled: Scaled) -> Figures:
     """In turns, so that a slow moment of the machine falls on all three."""
-    trips, single, batched = [], [], []
+    trips, single, batched = list[float](), list[float](), list[float]()
     for _ in range(max(1, scaled(30) // 10)):
         trips.append(round_trip_us(scaled(5000)))
         for batch, times in (1, single), (32, batched):

@@ -1,5 +1,6 @@
 """A worker process: `python -m arena.league.worker FD`, with a pool at the other end of FD."""
 
+import gc
 import os
 import sys
 import threading
@@ -13,6 +14,7 @@ Task = Pair | Ticket
 
 
 def main(fd: int) -> None:
+    gc.set_threshold(50_000)  # a turn makes many short-lived tuples, and no cycles
     pool = Connection(fd)
     tasks: SimpleQueue[list[Task] | None] = SimpleQueue()
     threading.Thread(target=_listen, args=(pool, tasks), daemon=True).start()

@@ -19,7 +19,8 @@ from arena_protocol import MAX_BOT_MESSAGE
 
 # Plain integers: arithmetic on pyzmq's enums costs microseconds, on every turn.
 _MORE, _NOW = int(zmq.SNDMORE | zmq.DONTWAIT), int(zmq.DONTWAIT)
-
+_EVENTS = int(zmq.EVENTS)
+_MOMENT_MS = 3
 
 OPEN_CHANNELS: "set[Channel]" = set()
 
@@ -41,6 +42,7 @@ class Channel:
         self.socket.set(zmq.LINGER, 0)
         self.socket.set(zmq.MAXMSGSIZE, MAX_BOT_MESSAGE)
         self.socket.set(zmq.RCVHWM, 4)
+        self.socket.set(zmq.RCVTIMEO, _MOMENT_MS)
         self.socket.set(zmq.ROUTER_MANDATORY, 1)
         self.monitor: zmq.SyncSocket = self.socket.get_monitor_socket(
             zmq.EVENT_ACCEPTED | zmq.EVENT_DISCONNECTED, f"inproc://{secrets.token_hex(8)}"
@@ -94,11 +96,14 @@ class Channel:
         return message
 
     def pending(self) -> bool:
-        return bool(self.socket.getsockopt(zmq.EVENTS) & 1)  # type: ignore[operator]
+        return bool(self.socket.get(_EVENTS) & 1)  # type: ignore[operator]
 
     def receive(self) -> bytes | None:
-        """The next message's frame, or None if a stranger sent it. Call when one is pending."""
-        identity, count, last = self._read_frames()
+        """The next message's frame. None if a stranger sent it, or none comes in a moment."""
+        try:
+            identity, count, last = self._read_frames()
+        except zmq.Again:
+            return None
         if identity != self._identity:
             return None
         _require_one(count)

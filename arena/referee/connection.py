@@ -26,6 +26,7 @@ T = TypeVar("T")
 _SLICE_S = 0.02  # between looks at the referee's memory
 _GRACE_S = 0.25  # for a dying bot's last message and exit status to arrive
 _QUIT_S = 1.0
+_QUICK_CLOCK_MS = 20
 _NOTICE = re.compile(r"^arena: (.*)\n", re.MULTILINE)
 
 
@@ -101,7 +102,13 @@ class Connection:
         channel.send(payload)
 
     def collect(self, limit_ms: int | None) -> tuple[Answer, float]:
-        frame = self._wait(self._channel.receive, "answer", self._sent, limit_ms)
+        # Most answers come at once, and a plain receive costs far less than watching everything.
+        # Every eighth wait still watches, to drain the bot's output and cut off strangers.
+        roomy = limit_ms is None or limit_ms > _QUICK_CLOCK_MS
+        quick = roomy and self._id % 8 and not self._launch.sandbox
+        frame = self._channel.receive() if quick else None
+        if frame is None:
+            frame = self._wait(self._channel.receive, "answer", self._sent, limit_ms)
         seconds = perf_counter() - self._sent
         self.process.allow(False)
         self._trace("from", frame)
