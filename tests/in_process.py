@@ -44,6 +44,8 @@ def play_turn(game, bot):
         answers.append(bot.act(game.state))
         assert answers[-1]
         for action in answers[-1]:
+            if game.outcome:
+                break  # the referee ignores the rest too
             assert game.state.turn == turn, "an action follows the end of the turn"
             game.play(action)
     return answers
@@ -72,4 +74,4 @@ def signature(name):
 
 
 if __name__ == "__main__":
-    print(json.dumps({name: signature(name) for name in REFERENCES}, indent=2))
+    print(json.dumps({name: signature(name) for name in [*REFERENCES, "tactician"]}, indent=2))

@@ -1,4 +1,4 @@
-"""What all six references do."""
+"""What all six references do, and the tactician too."""
 
 import json
 import pkgutil
@@ -18,9 +18,10 @@ from harness import ROOT
 from in_process import REFERENCES, TARGETS, play_game, play_turn, signature, start_bot
 
 every_reference = pytest.mark.parametrize("name", REFERENCES)
+with_tactician = pytest.mark.parametrize("name", [*REFERENCES, "tactician"])
 
 
-@every_reference
+@with_tactician
 @examples(40)
 @given(scenario=scenarios(turns=16), seed=SEEDS)
 def test_it_plays_legally_and_repeatably_under_any_rules(name, scenario, seed):
@@ -28,7 +29,7 @@ def test_it_plays_legally_and_repeatably_under_any_rules(name, scenario, seed):
     assert first.events == second.events
 
 
-@every_reference
+@with_tactician
 @pytest.mark.parametrize(
     ("size", "reach", "area", "move"),
     [(32, 64, 64, 64), (32, 1, 0, 30), (4, 1, 0, 2), (4, 0, 0, 0)],
@@ -50,7 +51,7 @@ def test_it_plays_with_each_option_at_its_least(name):
         assert f"`{key}`" in (ROOT / "docs/reference-bots.md").read_text()
 
 
-@every_reference
+@with_tactician
 def test_its_play_is_frozen(name):
     """Never update the signature for a released bot: give the changed bot another name."""
     committed = json.loads(Path(__file__).with_name("signature.json").read_text())
@@ -69,5 +70,5 @@ def test_the_plugin_imports_no_bot():
 
 def test_a_copy_of_the_simple_bots_needs_neither_the_original_nor_numpy():
     shutil.copytree(ROOT / "bots/arena_bots", "frozen")
-    loaded = loaded_by("import frozen.random, frozen.offensive, frozen.ninja")
+    loaded = loaded_by("import frozen.random, frozen.offensive, frozen.ninja, frozen.tactician")
     assert not loaded & {"numba", "numpy", "arena_bots"}
