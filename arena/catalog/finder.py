@@ -1,5 +1,6 @@
 """From a name as the user typed it to a bot that can be started."""
 
+import json
 import os
 import shlex
 import sys
@@ -23,6 +24,7 @@ REFERENCES = ("random", "offensive", "ninja", "montecarlo", "minimax", "mcts")
 
 # -P keeps the working folder off the import path: the user's `random.py` is not ours.
 _PYTHON_BOT = (sys.executable, "-P", "-m", "arena.sdk")
+_SHELL_SIGNS = ("&&", "||", "|", ">", ">>")
 
 
 @dataclass(frozen=True, slots=True)
@@ -154,6 +156,9 @@ def _in_folder(folder: Path) -> Found:
 
 def _command(written: str | list[str], where: str) -> tuple[str, ...]:
     words = split_command(written if isinstance(written, str) else shlex.join(written), where)
+    if isinstance(written, str) and (sign := next((w for w in words if w in _SHELL_SIGNS), None)):
+        shell = json.dumps(["sh", "-c", written], ensure_ascii=False)
+        raise SetupError(f"{where}: no shell runs it, so {sign} would not work. Write {shell}")
     return (sys.executable, *words[1:]) if words[0] == "python" else words  # the one with the SDK
 
 

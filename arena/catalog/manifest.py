@@ -3,9 +3,10 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from arena.errors import SetupError
+from arena.formats.text import quote
 from arena.formats.toml_file import FileModel, read_toml
 
 MANIFEST = "bot.toml"
@@ -19,6 +20,17 @@ class Manifest(FileModel):
     ignore: list[str] = Field(default_factory=list)
     transport: Literal["ipc", "tcp", "stdio"] = "ipc"
     options: dict[str, bool | int | float | str] = Field(default_factory=dict)
+
+    @field_validator("options", mode="before")
+    @classmethod
+    def _refuse_lists(cls, options: object) -> object:
+        """Pydantic would name only the first of the four types."""
+        for key, value in options.items() if isinstance(options, dict) else ():
+            if not isinstance(value, bool | int | float | str):
+                raise ValueError(
+                    f"{quote(key)} is {quote(value)}, but must be a number, text, true or false"
+                )
+        return options
 
 
 def read_manifest(folder: Path) -> Manifest:

@@ -98,6 +98,8 @@ def _resume(
     entries = runs.list_entries(db, run)
     left_out = {one["bot"] for one in run.findings["left_out"]}
     texts = [text for text in plan.bots if text not in left_out] or [one.text for one in entries]
+    if left_out:
+        observer.note("Bots that were left out stay out, even if mended: that takes a new --name.")
     bots = _find(texts, observer, refuse)
     require_same_bots(run, entries, bots)
     stage = stack.enter_context(Stage(settings, observer, _most_pairs(bots, flags)))

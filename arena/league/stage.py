@@ -32,6 +32,8 @@ class Stage:
         self._bots: list[Found] = []
         self._noticed: set[str] = set()
         self.pool: Pool | Cluster
+        if settings.memory_mb != Settings().memory_mb and not settings.sandbox:
+            observer.warn("--memory-mb limits nothing without --sandbox")
         if settings.cluster:
             self.pool = Cluster(settings, self._relay)
             return

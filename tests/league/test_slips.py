@@ -62,3 +62,27 @@ def test_the_api_takes_paths_and_a_lone_name():
 def test_the_api_names_the_near_keyword():
     with pytest.raises(api.SetupError, match="Did you mean 'games'"):
         api.match("random", "random", gmes=2)
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ('build = "make && make test"', 'Write ["sh", "-c", "make && make test"]'),
+        ("options.depth = [1]", "'depth' is [1], but must be a number, text, true or false"),
+    ],
+)
+def test_a_slip_in_bot_toml_is_explained(line, message):
+    write("ann/bot.toml", f'run = "./ann"\n{line}')
+    assert message in refused("match", "./ann", "random")
+
+
+def test_a_memory_limit_without_the_sandbox_is_pointed_out():
+    match = ("match", "random", "random", "--games", 2, *short_games(2))
+    assert "without --sandbox" in arena(*match, "--memory-mb", 200).stderr
+
+
+def test_a_mended_entry_is_told_why_it_stays_out():
+    league = ("league", "./late.py", "random", "random", "--skip-broken", "--name", "x")
+    arena(*league, "--games", 2, *short_games(2))
+    write_bot("late.py")
+    assert "even if mended" in arena(*league).stderr
