@@ -69,8 +69,11 @@ class CannotStartError(SetupError):
 
 def cannot_start(ticket: Ticket, refusal: Refusal) -> CannotStartError:
     output = last_lines(refusal.output, 25)
+    hint = ""
+    if refusal.detail.endswith("status 0") and ticket.launch.command[-1].endswith(".py"):
+        hint = " before `hello`. A bot on the SDK is run by `python -m arena.sdk FILE`."
     return CannotStartError(
-        f"{ticket.text} could not start: {refusal.detail}\n"
+        f"{ticket.text} could not start: {refusal.detail}{hint}\n"
         f"  command: {shlex.join(ticket.launch.command)}\n"
         f"  folder:  {ticket.launch.folder}\n"
         f"  output:{chr(10) + output if output else '  none'}"

@@ -28,3 +28,9 @@ def test_a_failed_build_shows_the_compilers_errors_every_time():
 def test_a_missing_tool_is_named():
     write("mine/bot.toml", "build = 'cobolc bot.cob'\nrun = './bot'")
     assert "needs `cobolc`" in refused(*MATCH)
+
+
+def test_an_sdk_bot_run_as_a_script_gets_a_hint():
+    write_bot("mine/b.py")
+    write("mine/bot.toml", "run = 'python b.py'")
+    assert "python -m arena.sdk FILE" in refused(*MATCH)
