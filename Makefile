@@ -3,12 +3,17 @@ BIN := .venv/bin
 EXTRAS := dev,balance,cluster,learn,mlflow,tune
 PIP := $(BIN)/python -m pip install --quiet --constraint requirements.lock
 
-.PHONY: league install test lint lock clean
+.PHONY: league install gate test lint lock clean
 
 league: .venv/installed
 	$(BIN)/arena league
 
 install: .venv/installed
+
+# In a new store, so that no earlier run is resumed and no release stands in for a version.
+gate: .venv/installed
+	rm -rf build/gate
+	ARENA_HOME=build/gate $(BIN)/arena regress champion --baseline champion@1.0
 
 # Tests of deadlines run alone afterwards: on a loaded machine every bot is slow.
 test: .venv/installed-dev

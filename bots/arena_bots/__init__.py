@@ -11,15 +11,20 @@ _REFERENCES = (
     ("mcts", "Mcts", "Monte Carlo tree search with offensive playouts"),
 )
 
+_TACTICIAN = ("tactician", "Tactician", "Tries a short list of named tactics in order")
+
 # Oldest first: the name alone means the last.
-_CHAMPIONS = (("1.0", "Champion1", "Tries whole turns in playouts, with a hand-made value"),)
+_CHAMPIONS = (
+    ("1.0", "Champion1", "Tries whole turns in playouts, with a hand-made value"),
+    ("2.0", "Champion2", "Alpha-beta over whole turns, with a value learned by self-play"),
+)
 
 
 @hookimpl
 def arena_bots() -> list[BotSpec]:
     return [
         BotSpec(name=name, version="1.0", target=f"{__name__}.{name}:{kind}", summary=summary)
-        for name, kind, summary in _REFERENCES
+        for name, kind, summary in (*_REFERENCES, _TACTICIAN)
     ] + [
         BotSpec(
             name="champion",

@@ -51,10 +51,12 @@ class Champion1(Bot):
         openings, trial = sim.positions(_OPENINGS), sim.positions(1)[0]
         for opening in openings:
             sim.copy(self._opening(), opening)
+        # The network knows an opening better than focus fire would play it.
+        horizon = 0 if self.learned else self.horizon
 
         def worth(placement: list[Square]) -> float:
             side, rows = SIDES.index(self.side), np.array(placement, np.int64)
-            return playouts.try_placement(openings, trial, self._judge, side, rows, self.horizon)
+            return playouts.try_placement(openings, trial, self._judge, side, rows, horizon)
 
         best = self._dice.sample(squares, len(self.lineups[self.side]))
         for number in (list(range(len(best))) * 2)[:8]:
@@ -99,7 +101,7 @@ class Champion1(Bot):
             squares = self._dice.sample(self.rules.deploy_squares(side), len(lineup))
             teams.append(Team(lineup, tuple(squares)))
         seed = self._dice.draw()
-        return sim.from_state(Game(self.rules, Setup(*teams), seed).state, seed)
+        return sim.from_state(Game(self.rules, Setup(teams[0], teams[1]), seed).state, seed)
 
 
 class Champion2(Champion1):

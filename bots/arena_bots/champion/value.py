@@ -90,7 +90,7 @@ def _race(position: sim.Position, judge: Judge) -> float:
             right, right_due = right + strength, right_due + due
     # A bar that is part full is part of a hit.
     left, right = left + left_due * judge.rates[1], right + right_due * judge.rates[0]
-    return (left - right) / (left + right)
+    return float((left - right) / (left + right))
 
 
 @sim.jit

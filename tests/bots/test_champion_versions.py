@@ -1,0 +1,41 @@
+"""One installed name in several versions, through the real command."""
+
+import pytest
+
+from arena.catalog.finder import Finder
+from harness import arena, arena_json, refused
+
+
+def find(text):
+    return Finder(pytest.fail).find(text)
+
+
+def test_the_name_alone_is_the_last_version_and_each_is_listed():
+    listed = {bot["name"]: bot["version"] for bot in arena_json("bots")["bots"]}
+    assert (listed["champion"], listed["champion@1.0"]) == ("2.0", "1.0")
+    assert find("champion").identity == find("champion@2.0").identity == "champion@2.0"
+    assert find("champion@1.0").identity == "champion@1.0"
+    assert find("champion@1.0").built_in
+
+
+def test_both_versions_play_with_no_release():
+    summary = arena_json("match", "champion", "champion@1.0", "--games", 2, "--turn-ms", 0)
+    assert (summary["bots"], summary["forfeits"]) == (["champion", "champion@1.0"], [])
+
+
+def test_an_unknown_version_is_refused_with_the_installed_ones():
+    assert "champion@1.0" in refused("match", "champion@1.1", "random")
+
+
+def test_a_release_wins_over_an_installed_version():
+    assert find("ninja@1.0").built_in
+    arena("release", "ninja", "--version", "1.0", "--opponent", "random", "--setups", "smoke")
+    released = find("ninja@1.0")
+    assert not released.built_in
+    assert released.identity == released.content
+
+
+@pytest.mark.alone
+def test_on_the_clock_it_is_never_late():
+    flags = ("--games", 2, "--turn-ms", 150, "--jobs", 1, "--seed", 1)
+    assert arena_json("match", "champion:clock=true", "random", *flags)["wins"] == 2
