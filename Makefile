@@ -16,7 +16,11 @@ gate: .venv/installed
 	ARENA_HOME=build/gate $(BIN)/arena regress champion --baseline champion@1.0
 
 # Tests of deadlines run alone afterwards: on a loaded machine every bot is slow.
+# The league first compiles the bots that search, so that no test waits for that on its clock.
 test: .venv/installed-dev
+	rm -rf build/warm-up
+	ARENA_HOME=build/warm-up $(BIN)/arena league champion montecarlo minimax mcts champion@1.0 \
+		--games 2 --startup-ms 600000 >/dev/null
 	$(BIN)/pytest -q -n auto --dist loadgroup -m "not alone"
 	$(BIN)/pytest -q -m alone
 

@@ -35,8 +35,11 @@ for _ in range(2000):
     while not state.is_terminal():
         state.apply_action(random.choice(state.legal_actions()))
     lengths.append(len(state.history()))
-rollouts, began = 200_000, time.perf_counter()
-pyspiel.RandomRolloutEvaluator(rollouts, 1).evaluate(game.new_initial_state())
+# Python cannot call the C++ evaluator itself, so ask a search for one simulation: the root's.
+rollouts = 200_000
+evaluator = pyspiel.RandomRolloutEvaluator(rollouts, 1)
+search, began = pyspiel.MCTSBot(game, evaluator, 2.0, 1, 100, False, 1, False), time.perf_counter()
+search.mcts_search(game.new_initial_state())
 spiel = rollouts * sum(lengths) / len(lengths) / (time.perf_counter() - began)
 print(json.dumps([kaggle, spiel]))
 """
