@@ -15,9 +15,10 @@ from pydantic.json_schema import GenerateJsonSchema
 
 from arena.formats.wire import Map
 from arena.game import Rules, Setup, Side, Team, UnitClass
+from arena.referee.answers import Answer
 from arena.referee.batching import Seating, play_together
 from arena.referee.conductor import Fixture
-from arena.referee.decode import Answer, read_answer, read_hello
+from arena.referee.decode import read_answer, read_hello
 from arena.referee.launch import Launch, Terms
 from arena.referee.seat import Seat
 from arena.referee.table import play_game
@@ -77,7 +78,7 @@ class Scene:
         terms: dict[Side, Terms] = {"left": self.terms, "right": Terms()}
         games = [Seating(fixture, seats, terms) for fixture in self.fixtures]
         if "batch" in self.terms.features:
-            play_together(games)
+            list(play_together(iter(games), len(games)))
         else:
             for game in games:
                 play_game(*game)
@@ -152,7 +153,7 @@ class ScriptedSeat(Seat):
 
     def collect(self, limit_ms: int | None) -> tuple[Answer, float]:
         (_, message), (_, answer) = self.lines[-2:]
-        return read_answer(answer, message["type"], self.last_id), SECONDS
+        return read_answer(answer, message), SECONDS
 
     def _answer(self, message: Map, answer: Map | None = None) -> Map:
         self.last_id = message["id"] = self.last_id + 1

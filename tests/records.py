@@ -4,12 +4,11 @@ from dataclasses import replace
 from random import Random
 
 from arena.formats.record import Player, Replay
-from arena.formats.wire import dump_action
 from arena.game import CLASSIC, Attack, End, Move, Setup, UnitClass, random_setup
+from arena.referee.answers import READY, Placement, act_of
 from arena.referee.conductor import Conductor, Fixture
 from arena.referee.faults import BotError
 from arena.referee.launch import Terms
-from arena_protocol.from_bot import Act, Placement, Ready
 
 BOTS = {
     "left": Player("ünï", "mine", "1.0", {"depth": 2, "wide": True, "rate": 0.5, "style": "x"}),
@@ -70,9 +69,9 @@ def _answer(request, game, fixture, chance, frailty):
     if request.message["type"] == "place":
         size = len(fixture.setup.team(request.side).lineup)
         squares = chance.sample(request.message["squares"], size)
-        return Placement(type="placement", id=0, squares=squares)
+        return Placement(0, tuple(map(tuple, squares)))
     if request.message["type"] != "turn":
-        return Ready(type="ready", id=0)
+        return READY
     if chance.random() < 0.05:
         game.wait(chance.randint(1, 300))
     attacks = [Attack(*square) for square in game.state.legal_attacks()]
@@ -81,4 +80,4 @@ def _answer(request, game, fixture, chance, frailty):
     if chance.random() < frailty / 5:
         actions.append(chance.choice([Move(-1, 0), End()]))
     note = chance.choice([None, None, "a plan ♞"])
-    return Act(type="act", id=0, actions=[dump_action(one) for one in actions], note=note)
+    return act_of(actions, note)

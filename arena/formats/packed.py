@@ -5,6 +5,7 @@ import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import astuple, dataclass
+from functools import lru_cache
 
 import msgpack
 
@@ -58,18 +59,7 @@ def half_points(games: PackedPair) -> tuple[int, int] | None:
 
 def steps_of(events: Iterable[Event]) -> Iterator[Action | Waited]:
     """What the players did to bring these events about."""
-    taken = 0
-    for event in events:
-        if isinstance(event, Began):
-            taken = 0
-        elif isinstance(event, Moved | Attacked):
-            taken += 1
-            yield (Move if isinstance(event, Moved) else Attack)(event.x, event.y)
-        elif isinstance(event, Ended):
-            if taken < 2:
-                yield End()
-        else:
-            yield event
+    return _decode(_encode(events))
 
 
 def take_step(game: Game, step: Action | Waited) -> None:
@@ -83,8 +73,8 @@ def pack_game(record: GameRecord) -> PackedGame:
     body = {
         "setup": dump_setup(record.setup),
         "seed": record.seed,
-        "steps": _encode(steps_of(record.events)) if record.events else None,
-        "outcome": record.outcome and astuple(record.outcome),
+        "steps": _encode(record.events) if record.events else None,
+        "outcome": record.outcome and (record.outcome.winner, record.outcome.reason),
         "faults": [astuple(fault) for fault in record.faults],
         "notes": list(record.notes.items()),
         "micros": record.micros,
@@ -131,15 +121,23 @@ def unpack_game(rules: str, packed: bytes, digest: bytes) -> GameRecord:
     return record
 
 
-def _encode(steps: Iterable[Action | Waited]) -> list[int]:
+def _encode(events: Iterable[Event]) -> list[int]:
     numbers: list[int] = []
-    for step in steps:
-        if isinstance(step, End):
-            numbers.append(_END)
-        elif isinstance(step, Waited):
-            numbers += _WAIT, step.unit, step.ticks
-        else:
-            numbers += _MOVE if isinstance(step, Move) else _ATTACK, step.x, step.y
+    taken = 0
+    for event in events:
+        if type(event) is Began:
+            taken = 0
+        elif type(event) is Ended:
+            if taken < 2:
+                numbers.append(_END)
+        elif type(event) is Moved:
+            numbers += _MOVE, event.x, event.y
+            taken += 1
+        elif type(event) is Attacked:
+            numbers += _ATTACK, event.x, event.y
+            taken += 1
+        elif type(event) is Waited:
+            numbers += _WAIT, event.unit, event.ticks
     return numbers
 
 
@@ -155,8 +153,13 @@ def _decode(encoded: list[int]) -> Iterator[Action | Waited]:
 
 def _times(record: GameRecord) -> tuple[dict[int, int], ...]:
     lefts = len(record.setup.left.lineup)
-    actors = (event.unit for event in record.events if isinstance(event, Began))
-    times: tuple[Counter[int], ...] = Counter(), Counter()
+    actors = [event.unit for event in record.events if type(event) is Began]
+    times: tuple[list[int], ...] = [], []
     for unit, micros in zip(actors, record.micros, strict=False):
-        times[unit >= lefts][round(micros, 2 - len(str(micros)))] += 1
-    return times
+        times[unit >= lefts].append(micros)
+    return tuple(Counter(map(_two_figures, side)) for side in times)
+
+
+@lru_cache(maxsize=4096)
+def _two_figures(micros: int) -> int:
+    return round(micros, 2 - len(str(micros)))

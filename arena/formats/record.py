@@ -5,6 +5,8 @@ import json
 from dataclasses import dataclass, field
 from typing import Literal
 
+import msgspec
+
 from arena.formats import wire
 from arena.game import Event, Outcome, Rules, Setup, Side, Team
 from arena.game.board import SIDES
@@ -47,13 +49,14 @@ class GameRecord:
         played = {
             "rules": wire.dump_rules(self.rules),
             "setup": {side: dump_team(self.setup.team(side)) for side in SIDES},
-            "events": [wire.dump_event(event) for event in self.events],
             "winner": self.outcome and self.outcome.winner,
             "reason": self.outcome and self.outcome.reason,
             "faults": [fault.kind for fault in self.faults if fault.forfeits],
         }
-        text = json.dumps(played, sort_keys=True, separators=(",", ":"))
-        return hashlib.sha256(text.encode()).digest()
+        # One JSON map with sorted keys. The events are its bulk, and hold nothing to escape.
+        events = msgspec.json.encode([*map(wire.dump_event, self.events)], order="sorted")
+        rest = json.dumps(played, sort_keys=True, separators=(",", ":")).encode()
+        return hashlib.sha256(b'{"events":%b,%b' % (events, rest[1:])).digest()
 
 
 def dump_team(team: Team) -> wire.Map:

@@ -1,6 +1,8 @@
 """What happens in a game, and how each event changes the state."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 from arena.game.state import State, Unit, new_state, new_unit
 
@@ -51,27 +53,53 @@ Event = Began | Moved | Attacked | Ended | Waited
 
 def apply(state: State, event: Event) -> State:
     """The state after `event`. No dice and no checks: an event is a fact."""
+    return _APPLIERS[type(event)](state, event)
+
+
+def _after_began(state: State, event: Began) -> State:
+    rules, units, turn, tick, _, _, _, inactive = state
+    ticks = event.ticks
+    units = _fill_bars(units, ticks)
+    return new_state((rules, units, turn, tick + ticks, event.unit, False, False, inactive))
+
+
+def _after_attacked(state: State, event: Attacked) -> State:
+    rules, units, turn, tick, active, moved, _, inactive = state
+    changed, fell = [*units], False
+    for hit in event.hits:
+        number, side, kind, hp, x, y, bar = changed[hit.unit]
+        hp -= hit.damage
+        if hp <= 0:
+            hp, bar, fell = 0, 0, True
+        changed[number] = new_unit((number, side, kind, hp, x, y, bar))
+    if fell and not any(unit.hp and unit.side != units[active].side for unit in changed):
+        turn, inactive = turn + 1, 0  # no `Ended` follows an annihilation
+    return new_state((rules, tuple(changed), turn, tick, active, moved, True, inactive))
+
+
+def _after_ended(state: State, event: Ended) -> State:
     rules, units, turn, tick, active, moved, attacked, inactive = state
-    if isinstance(event, Began):
-        units, tick = _fill_bars(units, event.ticks), tick + event.ticks
-        active, moved, attacked = event.unit, False, False
-    elif isinstance(event, Ended):
-        _, side, kind, hp, x, y, _ = units[active]
-        units = _with(units, new_unit((active, side, kind, hp, x, y, event.bar)))
-        turn, inactive = turn + 1, 0 if attacked else inactive + 1
-    elif isinstance(event, Moved):
-        return state.after_move((event.x, event.y))
-    elif isinstance(event, Attacked):
-        attacked, fell = True, False
-        for hit in event.hits:
-            units = _with(units, _wounded(units[hit.unit], hit.damage))
-            fell = fell or not units[hit.unit].hp
-        side = units[active].side
-        if fell and not any(unit.hp and unit.side != side for unit in units):
-            turn, inactive = turn + 1, 0  # no `Ended` follows an annihilation
-    else:
-        units, tick = _fill_bars(units, event.ticks), tick + event.ticks
-    return new_state((rules, units, turn, tick, active, moved, attacked, inactive))
+    changed = [*units]
+    changed[active] = new_unit((*units[active][:-1], event.bar))
+    inactive = 0 if attacked else inactive + 1
+    return new_state((rules, tuple(changed), turn + 1, tick, active, moved, attacked, inactive))
+
+
+def _after_moved(state: State, event: Moved) -> State:
+    return state.after_move((event.x, event.y))
+
+
+def _after_waited(state: State, event: Waited) -> State:
+    return state._replace(units=_fill_bars(state.units, event.ticks), tick=state.tick + event.ticks)
+
+
+_APPLIERS: dict[type, Callable[[State, Any], State]] = {
+    Began: _after_began,
+    Moved: _after_moved,
+    Attacked: _after_attacked,
+    Ended: _after_ended,
+    Waited: _after_waited,
+}
 
 
 def _fill_bars(units: tuple[Unit, ...], ticks: int) -> tuple[Unit, ...]:
@@ -83,13 +111,3 @@ def _fill_bars(units: tuple[Unit, ...], ticks: int) -> tuple[Unit, ...]:
             for number, side, kind, hp, x, y, bar in units
         ]
     )
-
-
-def _wounded(unit: Unit, damage: int) -> Unit:
-    number, side, kind, hp, x, y, bar = unit
-    hp = max(0, hp - damage)
-    return new_unit((number, side, kind, hp, x, y, bar if hp else 0))
-
-
-def _with(units: tuple[Unit, ...], unit: Unit) -> tuple[Unit, ...]:
-    return (*units[: unit.id], unit, *units[unit.id + 1 :])

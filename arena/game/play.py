@@ -1,5 +1,6 @@
 """Deciding: from an action and the dice to the events that follow."""
 
+from functools import lru_cache
 from typing import Self
 
 from arena.game.actions import Action, Attack, Move
@@ -42,16 +43,16 @@ class Game:
         self._require_running()
         first, state = len(self.events), self.state
         if isinstance(action, Move):
-            self._record(_move(state, (action.x, action.y)))
-            turn_over = state.attacked
+            self._record(_move(state, action.x, action.y))
+            if state.attacked:
+                self._end_turn()
         elif isinstance(action, Attack):
-            self._record(_attack(state, (action.x, action.y), self.dice))
-            turn_over = state.moved
+            self._record(_attack(state, action.x, action.y, self.dice))
+            if self.state.turn > state.turn:  # only an annihilation ends a turn by itself
+                self.outcome = Outcome(state.actor.side, "annihilation")
+            elif state.moved:
+                self._end_turn()
         else:
-            turn_over = True
-        if self.state.turn > state.turn:  # only an annihilation ends a turn by itself
-            self.outcome = Outcome(state.actor.side, "annihilation")
-        elif turn_over:
             self._end_turn()
         return self.events[first:]
 
@@ -99,46 +100,60 @@ def next_turn(state: State) -> Began:
     full = state.rules.bar_full
     first, lacks, speed = -1, 0, 1
     for unit in state.units:
-        # (full - bar) / speed is the time to go, compared exactly by cross-multiplying.
-        if unit.hp and (first < 0 or (full - unit.bar) * speed < lacks * unit.kind.speed):
-            first, lacks, speed = unit.id, full - unit.bar, unit.kind.speed
-    return Began(first, max(0, -(-lacks // speed)))
+        if unit.hp:
+            # lacks / speed is the time to go, compared exactly by cross-multiplying.
+            its_lack, its_speed = full - unit.bar, unit.kind.speed
+            if its_lack * speed < lacks * its_speed or first < 0:
+                first, lacks, speed = unit.id, its_lack, its_speed
+    return _began(first, -(-lacks // speed) if lacks > 0 else 0)
 
 
-def _move(state: State, square: Square) -> Moved:
+def _move(state: State, x: int, y: int) -> Moved:
+    actor = state.units[state.active]
     if state.moved:
-        raise _illegal(state, "move to", square, "it has already moved this turn")
-    _require_within(state, "move to", square, "move", state.actor.kind.move)
-    x, y = square
+        raise _illegal(state, "move to", (x, y), "it has already moved this turn")
+    _require_within(state, actor, "move to", x, y, "move", actor.kind.move)
     for unit in state.units:
         if unit.x == x and unit.y == y and unit.hp:
-            who = "it already" if unit.id == state.active else f"unit {unit.id}"
-            raise _illegal(state, "move to", square, f"{who} stands there")
-    return Moved(state.active, x, y)
+            who = "it already" if unit is actor else f"unit {unit.id}"
+            raise _illegal(state, "move to", (x, y), f"{who} stands there")
+    return _moved(actor.id, x, y)
 
 
-def _attack(state: State, square: Square, dice: Dice) -> Attacked:
-    kind, jitter = state.actor.kind, state.rules.attack_jitter
+def _attack(state: State, x: int, y: int, dice: Dice) -> Attacked:
+    actor = state.units[state.active]
+    kind, jitter = actor.kind, state.rules.attack_jitter
     if state.attacked:
-        raise _illegal(state, "attack", square, "it has already attacked this turn")
-    _require_within(state, "attack", square, "range", kind.range)
-    hits = [
-        Hit(enemy.id, damage(kind.attack + dice.roll(-jitter, jitter), enemy.kind.defense))
-        for enemy in state.hit_by(square)
-    ]
+        raise _illegal(state, "attack", (x, y), "it has already attacked this turn")
+    _require_within(state, actor, "attack", x, y, "range", kind.range)
+    hits: tuple[Hit, ...] = ()
+    for enemy in state.hit_by((x, y)):
+        hits += (_hit(enemy.id, kind.attack + dice.roll(-jitter, jitter), enemy.kind.defense),)
     if not hits:
         where = f"within {kind.area} of that square" if kind.area else "there"
         why = f"an attack must hit someone, and no enemy stands {where}"
-        raise _illegal(state, "attack", square, why)
-    return Attacked(state.active, *square, tuple(hits))
+        raise _illegal(state, "attack", (x, y), why)
+    return Attacked(actor.id, x, y, hits)
 
 
-def _require_within(state: State, verb: str, square: Square, stat: str, reach: int) -> None:
+# Events are frozen and these repeat, and finding one costs a third of making it.
+_began = lru_cache(maxsize=4096, typed=True)(Began)
+_moved = lru_cache(maxsize=4096, typed=True)(Moved)
+
+
+@lru_cache(maxsize=4096, typed=True)
+def _hit(unit: int, attack: int, defense: int) -> Hit:
+    return Hit(unit, damage(attack, defense))
+
+
+def _require_within(
+    state: State, actor: Unit, verb: str, x: int, y: int, stat: str, reach: int
+) -> None:
     width, height = state.rules.width, state.rules.height
-    if not (0 <= square[0] < width and 0 <= square[1] < height):
-        raise _illegal(state, verb, square, f"that is off the {width}×{height} board")
-    if (away := state.actor.distance_to(square)) > reach:
-        raise _illegal(state, verb, square, f"that is {away} away, and its {stat} is {reach}")
+    if not (0 <= x < width and 0 <= y < height):
+        raise _illegal(state, verb, (x, y), f"that is off the {width}×{height} board")
+    if (away := abs(actor.x - x) + abs(actor.y - y)) > reach:
+        raise _illegal(state, verb, (x, y), f"that is {away} away, and its {stat} is {reach}")
 
 
 def _illegal(state: State, verb: str, square: Square, why: str) -> IllegalActionError:

@@ -1,7 +1,7 @@
 """The state of a game, and the questions that a bot asks of it."""
 
 from collections.abc import Callable
-from functools import partial
+from types import MethodType
 from typing import NamedTuple
 
 from arena.game.board import Side, Square, squares_within
@@ -63,19 +63,19 @@ class State(NamedTuple):
 
     def enemies_in_range(self) -> list[Unit]:
         actor = self.units[self.active]
-        return self._enemies_near(actor.x, actor.y, actor.kind.range)
+        return self._enemies_near(actor.side, actor.x, actor.y, actor.kind.range)
 
     def hit_by(self, square: Square) -> list[Unit]:
         """The enemies that the actor's attack on `square` would hit, whatever its range."""
-        return self._enemies_near(square[0], square[1], self.units[self.active].kind.area)
+        actor = self.units[self.active]
+        return self._enemies_near(actor.side, square[0], square[1], actor.kind.area)
 
-    def _enemies_near(self, x: int, y: int, reach: int) -> list[Unit]:
-        side = self.units[self.active].side
-        return [
-            unit
-            for unit in self.units
-            if unit.side != side and unit.hp and abs(unit.x - x) + abs(unit.y - y) <= reach
-        ]
+    def _enemies_near(self, side: Side, x: int, y: int, reach: int) -> list[Unit]:
+        near = []
+        for unit in self.units:  # a comprehension would cost a call, several times a turn
+            if unit.side != side and unit.hp and abs(unit.x - x) + abs(unit.y - y) <= reach:
+                near.append(unit)
+        return near
 
     def legal_moves(self) -> list[Square]:
         """By column and then row. Empty once the actor has moved."""
@@ -98,14 +98,15 @@ class State(NamedTuple):
         """The state with the actor on `square`, to plan the rest of a turn. Checks nothing."""
         rules, units, turn, tick, active, _, attacked, inactive = self
         _, side, kind, hp, _, _, bar = units[active]
-        actor = new_unit((active, side, kind, hp, square[0], square[1], bar))
-        units = (*units[:active], actor, *units[active + 1 :])
-        return new_state((rules, units, turn, tick, active, True, attacked, inactive))
+        changed = [*units]
+        changed[active] = new_unit((active, side, kind, hp, square[0], square[1], bar))
+        return new_state((rules, tuple(changed), turn, tick, active, True, attacked, inactive))
 
     def _within(self, reach: int) -> tuple[Square, ...]:
-        return squares_within(self.rules.width, self.rules.height, self.actor.square, reach)
+        rules, actor = self.rules, self.units[self.active]
+        return squares_within(rules.width, rules.height, (actor.x, actor.y), reach)
 
 
 # From a tuple of all the fields: these skip the Python call that the constructors make.
-new_unit: Callable[[tuple[object, ...]], Unit] = partial(tuple.__new__, Unit)
-new_state: Callable[[tuple[object, ...]], State] = partial(tuple.__new__, State)
+new_unit: Callable[[tuple[object, ...]], Unit] = MethodType(tuple.__new__, Unit)
+new_state: Callable[[tuple[object, ...]], State] = MethodType(tuple.__new__, State)

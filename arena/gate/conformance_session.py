@@ -4,6 +4,9 @@ import json
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import cast
+
+import msgspec
 
 from arena.formats import wire
 from arena.formats.record import GameRecord
@@ -11,9 +14,10 @@ from arena.formats.text import quote
 from arena.game import Rules
 from arena.game.board import SIDES
 from arena.gate.conformance_games import Bout, spar
+from arena.referee.answers import READY, Answer, Answers, act_of
 from arena.referee.conductor import Conductor, Conversation, Fixture, Request
 from arena.referee.connection import Connection
-from arena.referee.decode import Answer, read_answer, read_batch, unpack
+from arena.referee.decode import unpack
 from arena.referee.faults import BotError
 from arena.referee.launch import Greeting, Launch, Terms
 from arena.referee.table import converse
@@ -91,7 +95,7 @@ class Examinee:
                 if own:
                     batch = {"type": "batch", "messages": own}
                     limit_ms = self.turn_ms and (self.turn_ms + _PATIENCE_MS) * len(own)
-                    answers = read_batch(connection.ask(batch, limit_ms)[0], own)
+                    answers += cast(Answers, connection.ask(batch, limit_ms)[0]).answers
                 asked = list(_advance(asked, answers))
         except BotError as error:
             received = _show(error.received)
@@ -153,7 +157,7 @@ class _Table:
             action := bout.opening(wire.load_state(bout.rules, message["state"]))
         ):
             self._unseen = message["events"]
-            return _act([wire.dump_action(action)]), 0.0
+            return act_of([action]), 0.0
         return self._ask(bout.rewrite(message), request.limit_ms)
 
     def _ask(self, message: wire.Map, limit_ms: int | None) -> tuple[Answer, float]:
@@ -165,18 +169,14 @@ class _Table:
         except BotError as error:
             self._received = _show(error.received)
             raise
-        self._received = json.dumps(answer.model_dump(exclude_none=True), ensure_ascii=False)
+        self._received = json.dumps(msgspec.to_builtins(answer), ensure_ascii=False)
         return answer, seconds
 
 
 def _sparring_answer(rules: Rules, message: wire.Map) -> Answer:
     if message["type"] == "turn":
-        return _act([wire.dump_action(spar(wire.load_state(rules, message["state"])))])
-    return read_answer({"type": "ready", "id": 1}, message["type"], 1)
-
-
-def _act(actions: Sequence[wire.Map]) -> Answer:
-    return read_answer({"type": "act", "id": 1, "actions": actions}, "turn", 1)
+        return act_of([spar(wire.load_state(rules, message["state"]))])
+    return READY
 
 
 def _show(frame: bytes | None) -> str | None:

@@ -3,19 +3,17 @@
 from dataclasses import dataclass, field
 
 from arena.errors import SetupError
-from arena.formats import wire
 from arena.formats.narration import Turn, narrate
 from arena.formats.packed import steps_of, take_step
 from arena.formats.record import Replay
 from arena.game import Action, End, Waited
 from arena.game.board import SIDES
 from arena.game.setup import with_squares
+from arena.referee.answers import READY, Act, Answer, Placement, act_of, game_actions
 from arena.referee.conductor import Conductor, Fixture, Request
-from arena.referee.decode import Answer
 from arena.referee.faults import BotError
 from arena.referee.launch import Terms
 from arena.referee.seat import Seat
-from arena_protocol.from_bot import Act, Placement, Ready
 
 
 @dataclass(slots=True)
@@ -69,11 +67,11 @@ class Debugger:
     def _answer(self, request: Request) -> tuple[Answer, float]:
         message, own = request.message, request.side == self._side
         if message["type"] == "start":
-            return self._seat.ask(message, None) if own else (Ready(type="ready", id=0), 0)
+            return self._seat.ask(message, None) if own else (READY, 0)
         if message["type"] == "place":
             self._seat.ask(message, None)
             squares = self._replay.record.setup.team(self._side).squares or ()
-            return Placement(type="placement", id=0, squares=[list(one) for one in squares]), 0
+            return Placement(0, squares), 0
         turn = message["state"]["turn"]
         if turn == self._number:
             if not (message["state"]["moved"] or message["state"]["attacked"]):
@@ -96,10 +94,9 @@ class Debugger:
         if waits:  # a person thought again in the middle of the turn
             actions = actions[: waits[0]]
         del steps[: len(actions)]
-        act = {"type": "act", "id": 0, "actions": [wire.dump_action(one) for one in actions]}
-        return Act.model_validate(act), 0
+        return act_of(actions), 0
 
 
 def _actions(answer: Answer) -> list[Action]:
     assert isinstance(answer, Act)
-    return [wire.load_action(action.model_dump()) for action in answer.actions]
+    return list(game_actions(answer.actions))

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from arena.formats.packed import PackedPair, half_points
 from arena.formats.suite import Suite
 from arena.league.pairs import Entrant, Pair, Refusal
-from arena.league.schedule import Schedule, gauntlet
+from arena.league.schedule import Schedule, chunk_size, gauntlet, merged
 from arena.league.stage import Stage
 from arena.league.tickets import cannot_start
 from arena.referee.launch import Value
@@ -41,7 +41,8 @@ class Sparring:
         turn_ms = self.stage.settings.turn_ms
         schedule = Schedule(field, gauntlet(len(field), seed), pairs, self.suite, turn_ms)
         results = []
-        for pair, games in self.stage.pool.play(schedule.chunks()):
+        size = chunk_size(len(schedule), self.stage.pool.jobs, self.stage.settings.batch)
+        for pair, games in self.stage.pool.play(merged(schedule.chunks(), size)):
             self._note_faults(pair, games)
             points = half_points(games)
             digests = games[0].digest + games[1].digest

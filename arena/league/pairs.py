@@ -42,6 +42,9 @@ class Pair:
     match_pair: int  # its number in a match of these two bots with that seed
     turn_ms: int | None
 
+    def game_number(self, game: int) -> int:
+        return 2 * self.number + game
+
     def entrant(self, game: int, side: Side) -> Entrant:
         return self.first if (side == "left") == (game == 0) else self.second
 

@@ -7,7 +7,7 @@ from time import perf_counter
 from arena.formats.packed import PackedPair
 from arena.formats.suite import Suite
 from arena.league.pairs import Entrant, Pair, Refusal
-from arena.league.schedule import merged
+from arena.league.schedule import chunk_size, merged
 from arena.league.stage import Stage
 from arena.league.tickets import cannot_start
 from arena.store.database import Database, transaction
@@ -30,11 +30,15 @@ class Recorder:
         self._faults = Counter({slot: one.total() for slot, one in count_faults(db, run).items()})
         self._warned: Counter[int] = Counter()
 
-    def play(self, chunks: Iterable[Sequence[Pair]]) -> Iterator[StoredPair]:
-        """Pairs of a benched bot are passed over, even if a worker has already played them."""
+    def play(self, chunks: Iterable[Sequence[Pair]], pairs: int = 0) -> Iterator[StoredPair]:
+        """Pairs of a benched bot are passed over, even if a worker has already played them.
+
+        `pairs` is their number, or 0 if the reader may stop early.
+        """
+        size = chunk_size(pairs, self.stage.pool.jobs, self.stage.settings.batch)
         wanted = ([pair for pair in chunk if _is_on(pair)] for chunk in chunks)
         since = perf_counter()
-        for pair, games in self.stage.pool.play(merged(wanted, self.stage.settings.batch // 2)):
+        for pair, games in self.stage.pool.play(merged(wanted, size)):
             first, second = pair.first.entry.slot, pair.second.entry.slot
             key = PairKey(pair.number, first, second, pair.match_seed, pair.match_pair)
             with transaction(self.db):

@@ -93,6 +93,7 @@ def _play(
     run.settings["games"], run.finished = games, False
     save_run(db, run)
     observer.progress(2 * start, 2 * len(schedule))
-    for pair in recorder.play(schedule.chunks(start)):
+    certain = 0 if run.settings.get("sprt") else len(schedule) - start
+    for pair in recorder.play(schedule.chunks(start), certain):
         observer.progress(2 * pair.number + 2, 2 * len(schedule))
         yield pair

@@ -3,12 +3,14 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations, groupby
+from math import ceil
 
 from arena.formats.suite import Suite
 from arena.game.dice import derive_seed
 from arena.league.pairs import SEATS, Entrant, Pair
 
 _BLOCK = 8
+_BATCHES_A_CHUNK = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,6 +77,14 @@ class Schedule:
             return number
         passed, position = divmod(number, len(self.pairings))
         return passed, _tile(self.pairings[position].first, self.pairings[position].second)
+
+
+def chunk_size(pairs: int, jobs: int, batch: int) -> int:
+    """A batch runs dry at the end of each chunk, so they are long, but even among the jobs."""
+    if batch == 1 or not pairs:
+        return batch // 2
+    chunks = jobs * ceil(pairs / (jobs * _BATCHES_A_CHUNK * batch / 2))
+    return max(batch // 2, ceil(pairs / chunks))
 
 
 def merged(chunks: Iterable[Sequence[Pair]], pairs: int) -> Iterator[list[Pair]]:

@@ -1,6 +1,8 @@
 """The bots that one worker keeps running, and the work that it does with them."""
 
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 
 from arena.errors import SetupError
 from arena.formats.packed import PackedGame, PackedPair, pack_game
@@ -29,40 +31,36 @@ class Stable:
 
     def play(self, pairs: Sequence[Pair]) -> Iterator[PackedPair | SetupError]:
         """One result for each pair, as soon as it is known."""
-        size = max(1, pairs[0].first.ticket.batch // 2)
-        for start in range(0, len(pairs), size):
-            group = pairs[start : start + size]
-            together = self._play_together([pair for pair in group if _may_batch(pair)])
-            for pair in group:
-                try:
-                    yield together.get(pair.number) or (self._play(pair, 0), self._play(pair, 1))
-                except SetupError as error:
-                    yield error
+        owed = deque(pairs)
+        played: dict[int, PackedGame] = {}
+        games = (self._seating(pair, game) for pair in pairs if _may_batch(pair) for game in (0, 1))
+        size = max(pair.first.ticket.batch for pair in pairs)
+        with suppress(SetupError):  # playing them singly will show it
+            for fixture, record in play_together(games, size):
+                played[fixture.number] = pack_game(record)
+                while owed and all(owed[0].game_number(game) in played for game in (0, 1)):
+                    yield self._complete(owed.popleft(), played)
+        for pair in owed:
+            try:
+                yield self._complete(pair, played)
+            except SetupError as error:
+                yield error
 
     def close(self) -> None:
         dismiss(self._seats.values())
 
-    def _play(self, pair: Pair, game: int) -> PackedGame:
-        return pack_game(play_game(*self._seating(pair, game)))
-
-    def _play_together(self, pairs: Sequence[Pair]) -> dict[int, PackedPair]:
-        """By pair number. Empty if anything went wrong, which playing them singly will show."""
-        try:
-            records = play_together(
-                [self._seating(pair, game) for pair in pairs for game in (0, 1)]
-            )
-        except SetupError:
-            records = None
-        games = map(pack_game, records or ())
-        return dict(
-            zip((pair.number for pair in pairs), zip(games, games, strict=True), strict=False)
-        )
+    def _complete(self, pair: Pair, played: dict[int, PackedGame]) -> PackedPair:
+        """Its games from `played`. One that is not there is played now, singly."""
+        for game in 0, 1:
+            if pair.game_number(game) not in played:
+                played[pair.game_number(game)] = pack_game(play_game(*self._seating(pair, game)))
+        return played.pop(pair.game_number(0)), played.pop(pair.game_number(1))
 
     def _seating(self, pair: Pair, game: int) -> Seating:
         # A bot that is not trusted could remember the dice of the pair's first game.
         confined = pair.first.ticket.launch.sandbox or pair.second.ticket.launch.sandbox
         seed = derive_seed(pair.match_seed, "game", pair.match_pair, *([game] if confined else []))
-        scenario, number = pair.scenario, 2 * pair.number + game
+        scenario, number = pair.scenario, pair.game_number(game)
         seats, terms = {}, {}
         for side in SIDES:
             entrant = pair.entrant(game, side)

@@ -1,13 +1,15 @@
 """Plays many games at once, with one frame to each bot for all the games that wait on it."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple, NoReturn
+
+from msgspec import Struct
 
 from arena.formats.record import GameRecord
 from arena.game import Side
+from arena.referee.answers import Answers
 from arena.referee.conductor import Conductor, Conversation, Fixture, Request
-from arena.referee.decode import read_batch
 from arena.referee.faults import BotError
 from arena.referee.launch import Terms
 from arena.referee.seat import Seat
@@ -19,52 +21,85 @@ class Seating(NamedTuple):
     terms: Mapping[Side, Terms]
 
 
-class _Asking(NamedTuple):
+class _Table(Struct):
+    seating: Seating
+    record: GameRecord
     conversation: Conversation
-    seats: Mapping[Side, Seat]
     request: Request
 
 
-def play_together(games: Sequence[Seating]) -> list[GameRecord] | None:
-    """None after any fault. Nobody can be blamed for a shared frame, so play them singly then."""
-    conductors = [Conductor(game.fixture, game.terms, _spoil) for game in games]
-    seats = {seat for game in games for seat in game.seats.values()}
-    waiting: dict[Seat, list[_Asking]] = defaultdict(list)
-    for conductor, game in zip(conductors, games, strict=True):
-        request = next(conversation := conductor.conduct())
-        waiting[game.seats[request.side]].append(_Asking(conversation, game.seats, request))
-    try:
-        # In the sandbox, a bot must not compete with its opponent for a core.
-        _exchange(waiting, 1 if any(seat.launch.sandbox for seat in seats) else 2)
-    except BotError:
-        for seat in seats:  # the others hold games that will never end
-            seat.kill()
-        return None
-    finally:
-        for seat in seats:
+def play_together(games: Iterator[Seating], size: int) -> Iterator[tuple[Fixture, GameRecord]]:
+    """Keeps `size` games under way, and yields each as it ends.
+
+    Nobody can be blamed for a shared frame, so a fault drops the games under way.
+    Play those singly.
+    """
+    while True:
+        hall = _Hall(games)
+        try:
+            yield from hall.play(size)
+            return
+        except BotError:
+            continue
+        finally:
+            hall.clear()
+
+
+class _Hall:
+    def __init__(self, games: Iterator[Seating]) -> None:
+        self._games = games
+        self._seats: set[Seat] = set()
+        self._waiting: dict[Seat, list[_Table]] = defaultdict(list)
+        self._thinking: dict[Seat, list[_Table]] = {}
+        self._under_way = 0
+        self._confined = False
+
+    def play(self, size: int) -> Iterator[tuple[Fixture, GameRecord]]:
+        for _ in range(size):
+            self._admit()
+        waiting = self._waiting
+        while self._under_way:
+            self._post()
+            tables = self._thinking.pop(seat := next(iter(self._thinking)))
+            limits = [table.request.limit_ms for table in tables]
+            batch, seconds = seat.collect(None if None in limits else sum(filter(None, limits)))
+            assert isinstance(batch, Answers)
+            if not self._confined:
+                self._post()  # so that bots think while the referee plays these answers
+            share = seconds / len(tables)
+            for table, answer in zip(tables, batch.answers, strict=True):
+                try:
+                    table.request = request = table.conversation.send((answer, share))
+                except StopIteration:
+                    self._under_way -= 1
+                    yield table.seating.fixture, table.record
+                    self._admit()
+                else:
+                    waiting[table.seating.seats[request.side]].append(table)
+
+    def clear(self) -> None:
+        for seat in self._seats:
+            if self._under_way:  # they hold games that will never end
+                seat.kill()
             seat.take_output()  # it belongs to no one game
-    return [conductor.record for conductor in conductors]
+
+    def _admit(self) -> None:
+        if game := next(self._games, None):
+            conductor = Conductor(game.fixture, game.terms, _spoil)
+            request = next(conversation := conductor.conduct())
+            table = _Table(game, conductor.record, conversation, request)
+            self._waiting[game.seats[request.side]].append(table)
+            self._seats.update(game.seats.values())
+            self._confined |= any(seat.launch.sandbox for seat in game.seats.values())
+            self._under_way += 1
+
+    def _post(self) -> None:
+        """In the sandbox, a bot must not compete with its opponent for a core."""
+        for seat in list(self._waiting):
+            if seat not in self._thinking and len(self._thinking) < (1 if self._confined else 2):
+                self._thinking[seat] = tables = self._waiting.pop(seat)
+                seat.post({"type": "batch", "messages": [one.request.message for one in tables]})
 
 
 def _spoil(_side: Side) -> NoReturn:
     raise BotError("illegal_action", "in a batch")
-
-
-def _exchange(waiting: dict[Seat, list[_Asking]], at_once: int) -> None:
-    """One bot thinks while the referee plays the other's answers."""
-    thinking: dict[Seat, list[_Asking]] = {}
-    while waiting or thinking:
-        for seat in list(waiting):
-            if seat not in thinking and len(thinking) < at_once:
-                thinking[seat] = asked = waiting.pop(seat)
-                seat.post({"type": "batch", "messages": [one.request.message for one in asked]})
-        asked = thinking.pop(seat := next(iter(thinking)))
-        limits = [one.request.limit_ms for one in asked]
-        batch, seconds = seat.collect(None if None in limits else sum(filter(None, limits)))
-        answers = read_batch(batch, [one.request.message for one in asked])
-        for (conversation, seats, _), answer in zip(asked, answers, strict=True):
-            try:
-                request = conversation.send((answer, seconds / len(asked)))
-            except StopIteration:
-                continue
-            waiting[seats[request.side]].append(_Asking(conversation, seats, request))

@@ -7,6 +7,7 @@ import shutil
 import socket
 import tempfile
 import time
+from types import MethodType
 from typing import Any
 
 import zmq
@@ -31,6 +32,7 @@ class Channel:
         self.token = invitation.token if invitation else secrets.token_hex(16)
         self.dropped = False
         self.ignored = 0
+        self.takes_turns = False  # as a REQ socket must, which cannot send unasked
         self._identity = b""
         self._own: set[int] = set()  # the descriptors that may be the bot's
         self._peers: set[int] = set()
@@ -39,6 +41,7 @@ class Channel:
         self.folder = tempfile.mkdtemp(prefix="arena-", dir=None if short else "/tmp")
         # ROUTER, since REP wedges after a timeout and hangs on a malformed envelope.
         self.socket: zmq.SyncSocket = zmq.Context.instance().socket(zmq.ROUTER)
+        self._send = MethodType(zmq.backend.Socket.send, self.socket)  # without a Python wrapper
         self.socket.set(zmq.LINGER, 0)
         self.socket.set(zmq.MAXMSGSIZE, MAX_BOT_MESSAGE)
         self.socket.set(zmq.RCVHWM, 4)
@@ -75,7 +78,8 @@ class Channel:
 
     def accept(self) -> dict[str, Any] | None:
         """The next message if it holds the token. Its sender is the bot from then on."""
-        identity, count, last = self._read_frames()
+        identity, first = self.socket.recv(), self.socket.recv(copy=False)
+        count, last = self._read_on(first)
         try:
             message = unpack(last.bytes)
         except BotError:
@@ -86,11 +90,13 @@ class Channel:
         ):
             self.ignored += 1
             return None
-        _require_one(count)
+        if len(first) or count != 1:
+            raise _misframed(0 if len(first) else count)
         self._read_monitor()  # a stranger may have had the same descriptor before
         self._identity, self._own = identity, set(self._peers)
         with contextlib.suppress(zmq.ZMQError):  # old clients, such as JeroMQ 0.3, do not tell
             self._own &= {int(last.get(zmq.SRCFD))}
+            self.takes_turns = last.get("Socket-Type") == "REQ"
         self.dropped = not self._own
         self.cut_off_strangers()
         return message
@@ -100,28 +106,34 @@ class Channel:
 
     def receive(self) -> bytes | None:
         """The next message's frame. None if a stranger sent it, or none comes in a moment."""
+        socket, identity = self.socket, None
         try:
-            identity, count, last = self._read_frames()
+            if (identity := socket.recv()) != self._identity:
+                self._read_on(socket.recv(copy=False))
+                return None
+            if socket.recv():
+                raise _misframed(0)
+            frame = socket.recv(copy=False)
         except zmq.Again:
-            return None
-        if identity != self._identity:
-            return None
-        _require_one(count)
-        return last.bytes
+            if identity is None:
+                return None
+            raise _misframed(0) from None  # an empty frame, and no more
+        if frame.more:
+            raise _misframed(1 + self._read_on(frame)[0])
+        return frame.bytes
 
-    def _read_frames(self) -> tuple[bytes, int, zmq.Frame]:
-        """The sender, the number of frames after REQ's envelope (0 without one), and the last."""
-        identity, first = self.socket.recv(), self.socket.recv(copy=False)
-        count, last = 0, first
-        while last.more:
-            count, last = count + 1, self.socket.recv(copy=False)
-        return identity, 0 if len(first) else count, last
+    def _read_on(self, frame: zmq.Frame) -> tuple[int, zmq.Frame]:
+        """How many frames of its message follow `frame`, and the last of them all."""
+        count = 0
+        while frame.more:
+            count, frame = count + 1, self.socket.recv(copy=False)
+        return count, frame
 
     def send(self, payload: bytes) -> None:
         try:
-            self.socket.send(self._identity, _MORE)
-            self.socket.send(b"", _MORE)
-            self.socket.send(payload, _NOW)
+            self._send(self._identity, _MORE)
+            self._send(b"", _MORE)
+            self._send(payload, _NOW)
         except zmq.ZMQError as error:
             if error.errno not in (zmq.EHOSTUNREACH, zmq.EAGAIN):
                 raise
@@ -162,8 +174,8 @@ class Channel:
         shutil.rmtree(self.folder, ignore_errors=True)
 
 
-def _require_one(frames: int) -> None:
+def _misframed(frames: int) -> BotError:
+    """`frames` is the number that follow REQ's envelope, and 0 without one."""
     if frames == 0:
-        raise BotError("bad_message", "its message lacks the envelope that a REQ socket adds")
-    if frames > 1:
-        raise BotError("bad_message", f"it sent {frames} frames, but a message is one frame")
+        return BotError("bad_message", "its message lacks the envelope that a REQ socket adds")
+    return BotError("bad_message", f"it sent {frames} frames, but a message is one frame")

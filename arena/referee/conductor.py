@@ -1,21 +1,20 @@
 """One game as a conversation with two bots, with no I/O: requests out, answers and faults in."""
 
-from collections.abc import Callable, Generator, Mapping
+from collections.abc import Callable, Generator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
-from typing import NamedTuple, cast
+from typing import cast
+
+from msgspec import Struct
 
 from arena.formats import wire
 from arena.formats.positions import unlucky_game
 from arena.formats.record import Fault, GameRecord, Stage
 from arena.game import (
     Action,
-    Attack,
     Began,
     End,
     Game,
     IllegalActionError,
-    Move,
     Outcome,
     Rules,
     RulesError,
@@ -26,13 +25,12 @@ from arena.game import (
 from arena.game.board import SIDES, opponent
 from arena.game.dice import bot_seed
 from arena.game.setup import check_placement, with_squares
-from arena.referee.decode import Answer
+from arena.referee.answers import Act, Answer, Placement, game_actions
 from arena.referee.faults import BotError
 from arena.referee.launch import Terms
-from arena_protocol import MAX_NOTE, from_bot
+from arena_protocol import MAX_NOTE
 
 _CEREMONY_MS = 10_000  # for `start`, `place` and `result`
-_END = End()
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,7 +45,7 @@ class Fixture:
     position: State | None = None  # if given, its actor's bot alone plays, for one turn
 
 
-class Request(NamedTuple):
+class Request(Struct, frozen=True, gc=False):
     side: Side
     message: wire.Map
     limit_ms: int | None
@@ -85,7 +83,7 @@ class Conductor:
         record.events, record.turns = game.events, position.turn
         yield from self._guard(side, "start", self._start(side))
         if not record.faults:
-            yield from self._guard(side, "turn", self._turn(game))
+            yield from self._turns(game, position.turn + 1)
         if not record.faults:
             record.outcome = game.outcome or Outcome(side, "forfeit")
             yield from self._guard(side, "result", self._result(side))
@@ -101,9 +99,7 @@ class Conductor:
         if not record.faults:
             self._game = game = Game(record.rules, record.setup, record.seed)
             record.events = game.events
-            while not (game.outcome or record.faults):
-                yield from self._guard(game.state.actor.side, "turn", self._turn(game))
-                record.outcome, record.turns = game.outcome, game.state.turn
+            yield from self._turns(game, record.rules.turn_limit)
         faulty = [fault.side for fault in record.faults]
         if len(faulty) == 1:
             record.outcome = Outcome(opponent(faulty[0]), "forfeit")
@@ -112,12 +108,14 @@ class Conductor:
                 yield from self._guard(side, "result", self._result(side))
 
     def _guard(self, side: Side, stage: Stage, step: Conversation) -> Conversation:
-        turn = self.record.turns
         try:
             yield from step
         except BotError as error:
-            fault = Fault(side, error.kind, stage, turn, error.detail, self._kill(side))
-            self.record.faults.append(fault)
+            self._blame(side, stage, error)
+
+    def _blame(self, side: Side, stage: Stage, error: BotError) -> None:
+        fault = Fault(side, error.kind, stage, self.record.turns, error.detail, self._kill(side))
+        self.record.faults.append(fault)
 
     def _start(self, side: Side) -> Conversation:
         fixture, terms = self._fixture, self._terms[side]
@@ -139,7 +137,7 @@ class Conductor:
         allowed = [list(square) for square in rules.deploy_squares(side)]
         message = {"type": "place", "game": self._fixture.number, "squares": allowed}
         answer, _ = yield Request(side, message, _CEREMONY_MS)
-        squares = tuple((x, y) for x, y in cast("from_bot.Placement", answer).squares)
+        squares = cast(Placement, answer).squares
         try:
             check_placement(rules, side, len(setup.team(side).lineup), squares)
         except RulesError as error:
@@ -147,36 +145,44 @@ class Conductor:
         self.record.setup = with_squares(setup, side, squares)
         self.record.placed.append(side)
 
-    def _turn(self, game: Game) -> Conversation:
-        side, turn, turn_ms = game.state.actor.side, game.state.turn, self._fixture.turn_ms
-        spent, notes = 0.0, self.record.notes
-        while game.state.turn == turn:
-            time_ms = turn_ms and max(1, turn_ms - int(spent * 1000))
-            message = {
-                "type": "turn",
-                "game": self._fixture.number,
-                "state": wire.dump_state(game.state),
-                "events": self._news(side),
-                "time_ms": time_ms,
-            }
-            if "legal" in self._terms[side].features:
-                message["legal"] = {
-                    "moves": [list(square) for square in game.state.legal_moves()],
-                    "attacks": [list(square) for square in game.state.legal_attacks()],
-                }
+    def _turns(self, game: Game, until: int) -> Conversation:
+        """Up to the game's end, a fault, or the turn numbered `until`."""
+        record, turn_ms = self.record, self._fixture.turn_ms
+        spent = 0.0
+        while record.turns < until and not (game.outcome or record.faults):
+            state, turn = game.state, record.turns
+            side = state.units[state.active].side
+            time_ms = turn_ms and max(1, turn_ms - int(spent * 1000)) if spent else turn_ms
             try:
-                answer, seconds = yield Request(side, message, time_ms)
+                act, seconds = yield Request(side, self._offer(state, side, time_ms), time_ms)
+                assert isinstance(act, Act)
+                spent += seconds
+                record.micros[turn:] = [round(spent * 1e6)]
+                if act.note:
+                    note, notes = act.note[:MAX_NOTE], record.notes
+                    notes[turn] = f"{notes[turn]}\n{note}" if turn in notes else note
+                play_actions(game, game_actions(act.actions))
             except BotError as error:
                 if error.kind == "timeout" and spent:
                     error.detail += f" (what was left of the turn's {turn_ms} ms)"
-                raise
-            act = cast("from_bot.Act", answer)
-            spent += seconds
-            self.record.micros[turn:] = [round(spent * 1e6)]
-            if act.note:
-                note = act.note[:MAX_NOTE]
-                notes[turn] = f"{notes[turn]}\n{note}" if turn in notes else note
-            play_actions(game, [_action(one) for one in act.actions])
+                self._blame(side, "turn", error)
+            if game.state.turn != turn:
+                record.outcome, record.turns, spent = game.outcome, game.state.turn, 0.0
+
+    def _offer(self, state: State, side: Side, time_ms: int | None) -> wire.Map:
+        message = {
+            "type": "turn",
+            "game": self._fixture.number,
+            "state": wire.dump_state(state),
+            "events": self._news(side),
+            "time_ms": time_ms,
+        }
+        if "legal" in self._terms[side].features:
+            message["legal"] = {
+                "moves": [list(square) for square in state.legal_moves()],
+                "attacks": [list(square) for square in state.legal_attacks()],
+            }
+        return message
 
     def _result(self, side: Side) -> Conversation:
         outcome = self.record.outcome
@@ -199,7 +205,7 @@ class Conductor:
         return sent[first:]
 
 
-def play_actions(game: Game, actions: list[Action]) -> None:
+def play_actions(game: Game, actions: Sequence[Action]) -> None:
     """Apply one answer. It cannot reach into the next unit's turn."""
     turn, taken = game.state.turn, game.state.moved + game.state.attacked
     for action in actions:
@@ -213,12 +219,3 @@ def play_actions(game: Game, actions: list[Action]) -> None:
             taken += not isinstance(action, End)
         elif taken < 2 or not isinstance(action, End):
             raise BotError("illegal_action", f"it sent {action} after its turn was over")
-
-
-def _action(action: from_bot.Action) -> Action:
-    return _END if action.type == "end" else _aimed(action.type, action.x, action.y)
-
-
-@lru_cache(maxsize=4096)
-def _aimed(kind: str, x: int, y: int) -> Action:
-    return Move(x, y) if kind == "move" else Attack(x, y)

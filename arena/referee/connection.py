@@ -9,11 +9,13 @@ from time import perf_counter
 from typing import Any, Literal, TypeVar
 
 import msgpack
+import msgspec
 import zmq
 
 from arena.formats.text import one_line
+from arena.referee.answers import Answer
 from arena.referee.channel import Channel
-from arena.referee.decode import Answer, read_answer, read_hello, unpack
+from arena.referee.decode import read_frame, read_hello
 from arena.referee.faults import BotError
 from arena.referee.flood import FloodWatch
 from arena.referee.launch import Declared, Greeting, Launch
@@ -27,6 +29,7 @@ _SLICE_S = 0.02  # between looks at the referee's memory
 _GRACE_S = 0.25  # for a dying bot's last message and exit status to arrive
 _QUIT_S = 1.0
 _QUICK_CLOCK_MS = 20
+_QUICK_WAITS = 31  # in a row
 _NOTICE = re.compile(r"^arena: (.*)\n", re.MULTILINE)
 
 
@@ -35,8 +38,10 @@ class Connection:
 
     def __init__(self, launch: Launch) -> None:
         self._launch = launch
-        self._id, self._asked, self._sent = 0, "", 0.0
-        self._pack = msgpack.Packer().pack
+        self._id, self._sent, self._quick_waits = 0, 0.0, 0
+        self._watched = bool(launch.sandbox or launch.tracing)
+        self._asked: dict[str, Any] = {}
+        self._pack = msgspec.msgpack.Encoder().encode
         self._name = secrets.token_hex(3)
         self._channel = channel = Channel(launch)
         self.endpoint = channel.endpoint
@@ -79,7 +84,7 @@ class Connection:
             hello = read_hello(message)
         except BotError as error:
             with contextlib.suppress(ValueError):  # nested too deeply to pack
-                error.received = self._pack(message)
+                error.received = msgpack.packb(message)
             raise
         options = {name: Declared(**dict(one)) for name, one in (hello.options or {}).items()}
         return Greeting(hello.name, hello.version, tuple(hello.features or ()), options)
@@ -91,29 +96,34 @@ class Connection:
 
     def post(self, message: dict[str, Any]) -> None:
         channel = self._channel
-        if channel.pending() and channel.receive() is not None:
+        if not channel.takes_turns and channel.pending() and channel.receive() is not None:
             raise BotError("bad_message", "it sent an answer that nobody asked for")
-        for one in (*message.get("messages", ()), message):
+        for one in message.get("messages", ()):
             self._id = one["id"] = self._id + 1
+        self._id = message["id"] = self._id + 1
         payload = self._pack(message)
-        self._trace("to", message)
-        self.process.allow(True)
-        self._asked, self._sent = message["type"], perf_counter()
+        if self._watched:
+            self._trace("to", message)
+            self.process.allow(True)
+        self._asked, self._sent = message, perf_counter()
         channel.send(payload)
 
     def collect(self, limit_ms: int | None) -> tuple[Answer, float]:
         # Most answers come at once, and a plain receive costs far less than watching everything.
-        # Every eighth wait still watches, to drain the bot's output and cut off strangers.
-        roomy = limit_ms is None or limit_ms > _QUICK_CLOCK_MS
-        quick = roomy and self._id % 8 and not self._launch.sandbox
-        frame = self._channel.receive() if quick else None
+        # Now and then a wait still watches, to drain the bot's output and cut off strangers.
+        frame = None
+        if self._quick_waits and (limit_ms is None or limit_ms > _QUICK_CLOCK_MS):
+            self._quick_waits -= 1
+            frame = self._channel.receive()
         if frame is None:
+            self._quick_waits = 0 if self._launch.sandbox else _QUICK_WAITS
             frame = self._wait(self._channel.receive, "answer", self._sent, limit_ms)
         seconds = perf_counter() - self._sent
-        self.process.allow(False)
-        self._trace("from", frame)
+        if self._watched:
+            self.process.allow(False)
+            self._trace("from", frame)
         try:
-            return read_answer(unpack(frame), self._asked, self._id), seconds
+            return read_frame(frame, self._asked), seconds
         except BotError as error:
             error.received = frame
             raise

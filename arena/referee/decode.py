@@ -1,36 +1,57 @@
 """From a bot's bytes to a validated message, or a sentence that says what is wrong with them."""
 
-from collections.abc import Sequence
 from typing import Any, TypeVar
 
 import msgpack
+import msgspec
 from pydantic import ValidationError
 
 from arena.formats.text import one_line, quote
+from arena.formats.wire import Map
+from arena.referee.answers import Act, Answer, Answers, Placement, Ready
 from arena.referee.faults import BotError
-from arena_protocol import MAX_BOT_MESSAGE, VERSION
+from arena_protocol import MAX_BOT_MESSAGE, VERSION, from_bot
 from arena_protocol.base import Integer, Model
-from arena_protocol.from_bot import Act, Error, Hello, Placement, Ready
 
 M = TypeVar("M", bound=Model)
 
 
-class Envelope(Model):
+class _Envelope(Model):
     """`answers`, unopened: each answer is then read against its own request."""
 
     id: Integer
     answers: list[dict[str, Any]]
 
 
-Answer = Ready | Placement | Act | Envelope
-
-_ANSWERS: dict[str, tuple[str, type[Answer]]] = {
-    "start": ("ready", Ready),
-    "place": ("placement", Placement),
-    "turn": ("act", Act),
-    "result": ("ready", Ready),
-    "batch": ("answers", Envelope),
+_ANSWERS: dict[str, tuple[type[Answer], type[Model]]] = {
+    "start": (Ready, from_bot.Ready),
+    "place": (Placement, from_bot.Placement),
+    "turn": (Act, from_bot.Act),
+    "result": (Ready, from_bot.Ready),
+    "batch": (Answers, _Envelope),
 }
+
+_decode_plain = msgspec.msgpack.Decoder(Answer).decode
+
+
+def read_frame(frame: bytes, request: Map) -> Answer:
+    """The answer to `request`. The protocol's models judge whatever is not plainly right."""
+    try:
+        answer: Answer = _decode_plain(frame)
+        if _belongs(answer, request):
+            return answer
+    except (ValueError, RecursionError):
+        pass
+    return read_answer(unpack(frame), request)
+
+
+def _belongs(answer: Answer, request: Map) -> bool:
+    if answer.id != request["id"] or type(answer) is not _ANSWERS[request["type"]][0]:
+        return False
+    if type(answer) is not Answers:
+        return True
+    answers, requests = answer.answers, request["messages"]
+    return len(answers) == len(requests) and all(map(_belongs, answers, requests))
 
 
 def unpack(payload: bytes) -> dict[str, Any]:
@@ -60,37 +81,33 @@ _UNREADABLE: dict[type[Exception], str] = {
 }
 
 
-def read_hello(message: dict[str, Any]) -> Hello:
+def read_hello(message: dict[str, Any]) -> from_bot.Hello:
     if message.get("type") == "error":
         reason = message.get("message")
         raise _gave_up(reason if isinstance(reason, str) else quote(reason))
     if message.get("type") == "hello" and message.get("protocol", VERSION) != VERSION:
         spoken = quote(message["protocol"])
         raise _bad(f"it speaks protocol {spoken}, and this arena speaks protocol {VERSION}")
-    return _validate(Hello, message, "hello")
+    return _validate(from_bot.Hello, message, "hello")
 
 
-def read_answer(message: dict[str, Any], request: str, request_id: int) -> Answer:
-    """The answer to the referee's message of type `request`."""
-    expected, model = _ANSWERS[request]
-    kind, answered = message.get("type"), message.get("id")
+def read_answer(message: Map, request: Map) -> Answer:
+    form, model = _ANSWERS[asked := request["type"]]
+    expected = str(form.__struct_config__.tag)
+    kind, answered, wanted = message.get("type"), message.get("id"), request["id"]
     if kind == "error":
-        raise _gave_up(_validate(Error, message, "error").message)
-    if type(answered) is int and answered != request_id:
-        raise _bad(f"its answer has id {answered}, but must repeat the request's id, {request_id}")
+        raise _gave_up(_validate(from_bot.Error, message, "error").message)
+    if type(answered) is int and answered != wanted:
+        raise _bad(f"its answer has id {answered}, but must repeat the request's id, {wanted}")
     if kind != expected:
-        raise _bad(f"it answered `{request}` with the type {quote(kind)}, not {expected!r}")
-    return _validate(model, message, expected)
-
-
-def read_batch(batch: Answer, requests: Sequence[dict[str, Any]]) -> list[Answer]:
-    assert isinstance(batch, Envelope)
-    if len(batch.answers) != len(requests):
-        raise _bad(f"it sent {len(batch.answers)} answers to a batch of {len(requests)} messages")
-    return [
-        read_answer(answer, request["type"], request["id"])
-        for answer, request in zip(batch.answers, requests, strict=True)
-    ]
+        raise _bad(f"it answered `{asked}` with the type {quote(kind)}, not {expected!r}")
+    valid = _validate(model, message, expected)
+    if not isinstance(valid, _Envelope):
+        return msgspec.convert(valid.model_dump(), form)
+    answers, requests = valid.answers, request["messages"]
+    if len(answers) != len(requests):
+        raise _bad(f"it sent {len(answers)} answers to a batch of {len(requests)} messages")
+    return Answers(valid.id, tuple(map(read_answer, answers, requests)))  # type: ignore[arg-type]
 
 
 def _validate(model: type[M], message: dict[str, Any], kind: str) -> M:

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
 
+from arena.referee.answers import Answer
 from arena.referee.connection import Connection
-from arena.referee.decode import Answer
 from arena.referee.launch import Greeting, Invitation, Launch
 
 
@@ -43,7 +43,8 @@ class Seat:
         return self.collect(limit_ms)
 
     def post(self, message: dict[str, Any]) -> None:
-        self.greet()
+        if not self._greeting:
+            self.greet()
         assert self._connection is not None
         self._connection.post(message)
 

@@ -5,8 +5,8 @@ from contextlib import suppress
 
 from arena.formats.record import GameRecord
 from arena.game import Side
+from arena.referee.answers import Answer
 from arena.referee.conductor import Conductor, Fixture, Request
-from arena.referee.decode import Answer
 from arena.referee.faults import BotError
 from arena.referee.launch import Terms
 from arena.referee.seat import Seat

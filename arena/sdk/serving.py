@@ -5,7 +5,6 @@ import sys
 import traceback
 
 from arena.sdk.bot import Bot
-from arena.sdk.session import Session
 
 
 def serve(bot_class: type[Bot]) -> None:
@@ -13,6 +12,9 @@ def serve(bot_class: type[Bot]) -> None:
     # Here, so that a plugin can describe its bots without paying for these imports.
     import msgpack
     import zmq
+
+    from arena.sdk.messages import Quit, read_message
+    from arena.sdk.session import Session
 
     endpoint, token = os.environ.get("ARENA_ENDPOINT"), os.environ.get("ARENA_TOKEN")
     if not endpoint or not token:
@@ -31,13 +33,13 @@ def serve(bot_class: type[Bot]) -> None:
             socket.curve_serverkey = server_key.encode()
         socket.connect(endpoint)
         socket.send(pack(session.hello(token)))
-        while (message := msgpack.unpackb(socket.recv()))["type"] != "quit":
+        while not isinstance(message := read_message(socket.recv()), Quit):
             try:
                 answer = pack(session.answer(message))
             except Exception as error:
                 traceback.print_exc()
                 sys.stderr.flush()
                 reason = f"{type(error).__name__}: {error}"[:1000]
-                socket.send(pack({"type": "error", "id": message["id"], "message": reason}))
+                socket.send(pack({"type": "error", "id": message.id, "message": reason}))
                 sys.exit(1)
             socket.send(answer)

@@ -8,9 +8,11 @@ from typing import Any
 from arena.formats import wire
 from arena.game import Action, Outcome, State
 from arena.sdk.bot import Bot
+from arena.sdk.messages import Batch, OfAGame, Place, Result, Start, Turn
 from arena.sdk.options import declared_options
 
 _NOTE_LENGTH = 1000
+_LISTS = list, tuple
 
 
 class Session:
@@ -35,82 +37,71 @@ class Session:
             "options": self._options,
         }
 
-    def answer(self, message: wire.Map) -> wire.Map:
-        match message["type"]:
-            case "turn":
-                answer = self._turn(message)
-            case "batch":
-                answer = self._batch(message["messages"])
-            case "start":
-                answer = self._start(message)
-            case "place":
-                answer = self._place(message)
-            case "result":
-                answer = self._result(message)
-            case unknown:
-                raise ValueError(f"the referee sent a message of the unknown type {unknown!r}")
-        answer["id"] = message["id"]
-        return answer
+    def answer(self, message: OfAGame | Batch) -> wire.Map:
+        if isinstance(message, Turn):
+            bot, state = self._prepare(message)
+            return _act(message.id, bot, bot.act(state))
+        if isinstance(message, Batch):
+            return {"type": "answers", "id": message.id, "answers": self._batch(message.messages)}
+        if isinstance(message, Place):
+            return {"type": "placement", "id": message.id, "squares": self._place(message)}
+        if isinstance(message, Start):
+            self._start(message)
+        else:
+            self._result(message)
+        return {"type": "ready", "id": message.id}
 
-    def _batch(self, messages: list[wire.Map]) -> wire.Map:
-        turns = [message for message in messages if message["type"] == "turn"]
+    def _batch(self, messages: list[OfAGame]) -> list[wire.Map]:
+        answer = self._in_own_game if self._shares_random else self.answer
         acts: dict[int, wire.Map] = {}
-        if turns and self._sees_batches:
-            asked = [self._prepare(message) for message in turns]
+        if self._sees_batches and (turns := [one for one in messages if isinstance(one, Turn)]):
+            asked = [self._prepare(turn) for turn in turns]
             chosen = self._class.act_batch(asked)
-            for message, (bot, _), actions in zip(turns, asked, chosen, strict=True):
-                acts[message["id"]] = _act(bot, actions) | {"id": message["id"]}
-        answers = [acts.get(message["id"]) or self._in_own_game(message) for message in messages]
-        return {"type": "answers", "answers": answers}
+            for turn, (bot, _), actions in zip(turns, asked, chosen, strict=True):
+                acts[turn.id] = _act(turn.id, bot, actions)
+        return [acts.get(message.id) or answer(message) for message in messages]
 
-    def _in_own_game(self, message: wire.Map) -> wire.Map:
-        """Give each game the `random` module as it left it, if the bot uses that."""
-        if not self._shares_random:
-            return self.answer(message)
-        if state := self._random_states.pop(message["game"], None):
+    def _in_own_game(self, message: OfAGame) -> wire.Map:
+        """Give each game the `random` module as it left it."""
+        if state := self._random_states.pop(message.game, None):
             random.setstate(state)
         answer = self.answer(message)
-        if message["type"] != "result":
-            self._random_states[message["game"]] = random.getstate()
+        if not isinstance(message, Result):
+            self._random_states[message.game] = random.getstate()
         return answer
 
-    def _start(self, message: wire.Map) -> wire.Map:
-        bot = self._games[message["game"]] = self._class()
-        bot.rules = wire.load_rules(message["rules"])
-        bot.side, bot.lineups = message["side"], message["lineups"]
-        bot.seed, bot.rng = message["seed"], random.Random(message["seed"])
+    def _start(self, message: Start) -> None:
+        bot = self._games[message.game] = self._class()
+        bot.rules = wire.load_rules(message.rules)
+        bot.side, bot.lineups = message.side, message.lineups
+        bot.seed, bot.rng = message.seed, random.Random(message.seed)
         random.seed(bot.seed)  # so that a bot which uses the module's functions repeats too
         for name, declared in self._options.items():
-            value = message["options"].get(name, declared["default"])
+            value = message.options.get(name, declared["default"])
             setattr(bot, name, float(value) if declared["type"] == "float" else value)
         bot.start()
-        return {"type": "ready"}
 
-    def _place(self, message: wire.Map) -> wire.Map:
-        chosen = self._games[message["game"]].place([(x, y) for x, y in message["squares"]])
-        return {"type": "placement", "squares": [[index(x), index(y)] for x, y in chosen]}
+    def _place(self, message: Place) -> list[list[int]]:
+        return [[index(x), index(y)] for x, y in self._games[message.game].place(message.squares)]
 
-    def _turn(self, message: wire.Map) -> wire.Map:
-        bot, state = self._prepare(message)
-        return _act(bot, bot.act(state))
+    def _prepare(self, message: Turn) -> tuple[Bot, State]:
+        bot = self._games[message.game]
+        bot._events, bot.time_ms, bot.note = message.events, message.time_ms, None
+        return bot, message.state.load(bot.rules)
 
-    def _prepare(self, message: wire.Map) -> tuple[Bot, State]:
-        bot = self._games[message["game"]]
-        bot._events, bot.time_ms, bot.note = message["events"], message.get("time_ms"), None
-        return bot, wire.load_state(bot.rules, message["state"])
-
-    def _result(self, message: wire.Map) -> wire.Map:
-        bot = self._games.pop(message["game"])
-        bot._events = message["events"]
-        bot.finish(Outcome(message["winner"], message["reason"]))
-        return {"type": "ready"}
+    def _result(self, message: Result) -> None:
+        bot = self._games.pop(message.game)
+        bot._events = message.events
+        bot.finish(Outcome(message.winner, message.reason))
 
 
-def _act(bot: Bot, chosen: object) -> wire.Map:
-    actions = [chosen] if isinstance(chosen, Action) else chosen
-    if not isinstance(actions, list | tuple) or not actions:
-        raise TypeError(f"act() returned {chosen!r}; return an action or a list, such as [End()]")
-    answer: wire.Map = {"type": "act", "actions": [wire.dump_action(one) for one in actions]}
+def _act(number: int, bot: Bot, chosen: object) -> wire.Map:
+    if not (isinstance(chosen, _LISTS) and chosen):
+        if not isinstance(chosen, Action):
+            hint = "return an action or a list, such as [End()]"
+            raise TypeError(f"act() returned {chosen!r}; {hint}")
+        chosen = [chosen]
+    answer: wire.Map = {"type": "act", "id": number, "actions": [*map(wire.dump_action, chosen)]}
     if bot.note is not None:
         answer["note"] = str(bot.note)[:_NOTE_LENGTH]
     return answer

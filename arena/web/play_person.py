@@ -9,9 +9,8 @@ from arena.formats import wire
 from arena.game import Attack, End, Game, IllegalActionError, Move, Side, State, Unit
 from arena.game.board import Square, squares_within
 from arena.game.rules import damage
+from arena.referee.answers import Answer, Placement, act_of
 from arena.referee.conductor import Conductor
-from arena.referee.decode import Answer
-from arena_protocol.from_bot import Act, Placement
 
 TICKS_A_SECOND = 50
 
@@ -73,8 +72,7 @@ class Person:
         record, square = self._conductor.record, (order.x, order.y)
         missing = len(record.setup.team(self.side).lineup) - len(self._placed)
         if order.type == "end" and not missing:
-            squares = [list(one) for one in self._placed]
-            return Placement.model_validate({"type": "placement", "id": 0, "squares": squares}), 0
+            return Placement(0, tuple(self._placed)), 0
         if order.type != "place":
             raise WrongClickError("Place all your units first.")
         if square in self._placed:
@@ -101,8 +99,7 @@ class Person:
         if ticks := self._ticks:
             game.wait(ticks)
         seconds, self._watch = self._watch.seconds, Stopwatch()
-        act = {"type": "act", "id": 0, "actions": [wire.dump_action(action)]}
-        return Act.model_validate(act), seconds
+        return act_of([action]), seconds
 
     def choices(self) -> wire.Map:
         """What the page may offer now."""

@@ -16,13 +16,12 @@ from arena.game import Rules, RulesError, Setup, Side, Team
 from arena.game.board import opponent
 from arena.game.dice import derive_seed
 from arena.league.settings import Settings, draw_seed
+from arena.referee.answers import READY, Answer
 from arena.referee.conductor import Conductor, Fixture, Request
-from arena.referee.decode import Answer
 from arena.referee.launch import Terms
 from arena.referee.table import converse
 from arena.web.play_person import Order, Person, WrongClickError
 from arena.web.play_rivals import Rival, store_game
-from arena_protocol.from_bot import Ready
 
 _ABSENCE_S = 10  # time enough for a reload
 _LOGGED_TURNS = 40
@@ -146,7 +145,7 @@ class Table:
             self._show(scene)
             if request.side == person.side:
                 if kind in ("start", "result"):
-                    return Ready(type="ready", id=0), 0
+                    return READY, 0
                 self._asked, self._answer = person, None
                 self._prompt += 1
                 while not (answer := self._answer):

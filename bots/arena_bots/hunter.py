@@ -29,5 +29,6 @@ class Hunter(Scripted):
         away = target.distance_to(actor.square)
         if away <= actor.kind.range:
             return
-        if nearer := [one for one in self.state.legal_moves() if target.distance_to(one) < away]:
+        moves, (x, y) = self.state.legal_moves(), target.square
+        if nearer := [one for one in moves if abs(one[0] - x) + abs(one[1] - y) < away]:
             yield Move(*self.least(nearer, target.distance_to))

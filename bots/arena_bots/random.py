@@ -1,6 +1,6 @@
 """AI 1 of the report."""
 
-from arena.sdk import Attack, Move, option
+from arena.sdk import Attack, Move, State, option
 
 from .scripted import Script, Scripted
 
@@ -22,15 +22,22 @@ class Random(Scripted):
             yield Attack(*self.dice.pick(enemies).square)
 
     def wander(self) -> Script:
-        if self.state.moved:
+        state, roll = self.state, self.dice.roll
+        if state.moved:
             return
-        actor, rules = self.state.actor, self.state.rules
-        reach = actor.kind.move
-        columns = max(0, actor.x - reach), min(rules.width - 1, actor.x + reach)
-        rows = max(0, actor.y - reach), min(rules.height - 1, actor.y + reach)
-        taken = [(unit.x, unit.y) for unit in self.state.units if unit.hp]
+        _, _, kind, _, x, y, _ = state.actor
+        reach = kind.move
+        left, right = max(0, x - reach), min(state.rules.width - 1, x + reach)
+        top, bottom = max(0, y - reach), min(state.rules.height - 1, y + reach)
         for _ in range(self.draws):
-            square = self.dice.roll(*columns), self.dice.roll(*rows)
-            if actor.distance_to(square) <= reach and square not in taken:
-                yield Move(*square)
+            column, row = roll(left, right), roll(top, bottom)
+            if abs(column - x) + abs(row - y) <= reach and not _is_taken(state, column, row):
+                yield Move(column, row)
                 return
+
+
+def _is_taken(state: State, x: int, y: int) -> bool:
+    for unit in state.units:  # noqa: SIM110, as `any` takes three times as long
+        if unit.x == x and unit.y == y and unit.hp:
+            return True
+    return False

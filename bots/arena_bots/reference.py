@@ -26,6 +26,12 @@ class Reference(Bot):
 
     def least(self, choices: Sequence[T], cost: Callable[[T], int]) -> T:
         """The cheapest of `choices`, with ties broken at random."""
-        costs = [cost(choice) for choice in choices]
-        lowest = min(costs)
-        return self.dice.pick([one for one, c in zip(choices, costs, strict=True) if c == lowest])
+        cheapest: list[T] = []
+        lowest = 0
+        for choice in choices:
+            price = cost(choice)
+            if price < lowest or not cheapest:
+                cheapest, lowest = [choice], price
+            elif price == lowest:
+                cheapest.append(choice)
+        return self.dice.pick(cheapest)

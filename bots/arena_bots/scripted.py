@@ -3,13 +3,16 @@
 from abc import abstractmethod
 from collections.abc import Iterator
 
-from arena.game import damage
+from arena.game import Attacked, Hit, apply, damage
+from arena.game.state import new_state
 from arena.sdk import Action, Attack, End, Move, State
 
 from .reference import Reference
 
 # A script yields its actions, and None where it needs the exact HP that its attack left.
 Script = Iterator[Move | Attack | None]
+
+_END = End()
 
 
 class Scripted(Reference):
@@ -27,23 +30,30 @@ class Scripted(Reference):
         actions: list[Action] = []
         for action in script:
             if action is None:
-                must_look = bool(actions)
+                foreseen = None if actions else state
             else:
                 actions.append(action)
-                must_look = self._foresee(action)
-            if self.state.moved and self.state.attacked:
-                return actions
-            if must_look:
+                if state.moved or state.attacked:
+                    return actions  # that was its second
+                foreseen = _foresee(state, action)
+            if foreseen is None:
                 self._paused = state.turn, script
                 return actions
-        return [*actions, End()]
+            self.state = state = foreseen
+        actions.append(_END)
+        return actions
 
-    def _foresee(self, action: Move | Attack) -> bool:
-        """Note the action in `self.state`. Returns whether it may knock someone out."""
-        state, square = self.state, (action.x, action.y)
-        if isinstance(action, Move):
-            self.state = state.after_move(square)
-            return False
-        self.state = state._replace(attacked=True)
-        hardest = state.actor.kind.attack + state.rules.attack_jitter
-        return any(damage(hardest, one.kind.defense) >= one.hp for one in state.hit_by(square))
+
+def _foresee(state: State, action: Move | Attack) -> State | None:
+    """The state after a first action. None if the dice or the game's end may change the plan."""
+    square = action.x, action.y
+    if isinstance(action, Move):
+        return state.after_move(square)
+    rules, units, turn, tick, active, moved, _, inactive = state
+    victims, power, jitter = state.hit_by(square), units[active].kind.attack, rules.attack_jitter
+    if not [one for one in victims if damage(power + jitter, one.kind.defense) >= one.hp]:
+        return new_state((rules, units, turn, tick, active, moved, True, inactive))
+    doomed = [one for one in victims if damage(power - jitter, one.kind.defense) >= one.hp]
+    if doomed != victims or doomed == state.enemies:
+        return None
+    return apply(state, Attacked(active, *square, tuple(Hit(one.id, one.hp) for one in doomed)))

@@ -51,10 +51,16 @@ def test_offensive_closes_in_by_any_nearest_square_and_attacks():
     assert set(answers("offensive", state)) == expected
 
 
-def test_offensive_sees_a_knockout_and_heads_for_the_next_enemy():
-    state = facing(("fighter", (0, 0)), ("archer", (1, 0), 1), ("fighter", (5, 0)))
-    turn = play_turn(Game.from_state(state, 0), start_bot("offensive"))
-    assert turn == [[Attack(1, 0)], [Move(2, 0)]]
+@pytest.mark.parametrize(
+    ("hp", "turn"),
+    [
+        pytest.param(25, [[Attack(1, 0), Move(2, 0)]], id="foreseen"),
+        pytest.param(26, [[Attack(1, 0)], [Move(2, 0)]], id="left to the dice"),
+    ],
+)
+def test_offensive_sees_a_knockout_and_heads_for_the_next_enemy(hp, turn):
+    state = facing(("fighter", (0, 0)), ("archer", (1, 0), hp), ("fighter", (5, 0)))
+    assert play_turn(Game.from_state(state, 0), start_bot("offensive")) == turn
 
 
 @pytest.mark.parametrize(("retarget", "step"), [(0.0, Move(2, 0)), (1.0, Move(0, 2))])

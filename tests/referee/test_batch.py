@@ -1,13 +1,17 @@
 """`--batch` changes how fast games are played, and nothing else."""
 
 import json
+from math import ceil
 from pathlib import Path
 
 import pytest
 
+from arena.game.dice import bot_seed, derive_seed
+from arena.league.schedule import chunk_size
 from harness import arena_json, raw_bot, short_games, write, write_bot
 
 WANDER = "return [Move(*random.choice(state.legal_moves())), End()]"
+TRACED = ("--games", 16, "--batch", 4, "--jobs", 1, "--seed", 1, "--trace", "t.jsonl")
 
 
 def both_ways(*command):
@@ -63,3 +67,31 @@ def test_a_bot_can_see_the_whole_batch():
     """
     both_ways("match", write("b.py", source), "random", "--games", 8, *short_games())
     assert max(map(int, Path("sizes").read_text().split())) > 2
+
+
+def test_a_fault_costs_only_the_games_under_way_and_batches_go_on_after_it():
+    seed = bot_seed(derive_seed(1, "game", 3), "left")  # of game 6
+    bot = write_bot("b.py", f"return 1 / 0 if self.seed == {seed} else End()")
+    summary = arena_json("match", bot, "random", *TRACED)
+    assert len(summary["forfeits"]) == 1
+    ways = {way: set() for way in ("batched", "singly")}
+    for way, message in sent(bot):
+        ways[way].add(message["game"])
+    assert 6 in ways["singly"]
+    assert len(ways["singly"]) <= 4
+    assert ways["batched"] == set(range(16))
+
+
+def sent(bot):
+    for line in map(json.loads, Path("t.jsonl").read_text().splitlines()):
+        if (line["bot"], line["way"]) == (bot, "to") and line["message"]["type"] != "quit":
+            way = "batched" if "messages" in line["message"] else "singly"
+            yield from ((way, one) for one in line["message"].get("messages", [line["message"]]))
+
+
+@pytest.mark.parametrize("jobs", [1, 2, 7])
+def test_chunks_fill_a_batch_and_leave_no_job_a_whole_chunk_more(jobs):
+    for pairs in range(1, 3000, 13):
+        size = chunk_size(pairs, jobs, 32)
+        assert 16 <= size <= 64
+        assert size == 16 or ceil(ceil(pairs / size) / jobs) * size < pairs / jobs + size

@@ -42,7 +42,7 @@ class Talk:
             if isinstance(answer, BotError):
                 self.request = self._conversation.throw(answer)
             else:
-                reply = read_answer({**answer, "id": 1}, kind, 1), seconds
+                reply = read_answer({**answer, "id": 1}, {**message, "id": 1}), seconds
                 self.request = self._conversation.send(reply)
         except StopIteration:
             self.request = None

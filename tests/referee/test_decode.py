@@ -6,7 +6,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from arena.formats.text import printable
-from arena.referee.decode import read_answer, read_hello, unpack
+from arena.game import End
+from arena.referee.answers import game_actions
+from arena.referee.decode import read_answer, read_frame, read_hello, unpack
 from arena.referee.faults import BotError
 
 # pydantic reports some failures of its own past the caller, straight to stderr.
@@ -24,6 +26,7 @@ GOOD = [
     {"type": "ready", "id": 1},
     {"type": "placement", "id": 1, "squares": [[0, 1]]},
     {"type": "error", "id": 1, "message": "m"},
+    {"type": "answers", "id": 1, "answers": [{**ACT, "actions": [{"type": "end"}]}]},
 ]
 HOLE = "a hole"
 
@@ -59,20 +62,33 @@ def filled(template, packed):
     return template.replace(msgpack.packb(HOLE), packed)
 
 
+def asking(kind):
+    return {"type": kind, "id": 1, "messages": [{"type": "turn", "id": 1}]}
+
+
 def read(payload, request):
-    message = unpack(payload)
-    return read_hello(message) if request == "hello" else read_answer(message, request, 1)
+    if request == "hello":
+        return read_hello(unpack(payload))
+    return read_frame(payload, asking(request))
 
 
-def verdict(payload, request):
+def read_by_the_models(payload, request):
+    return read_answer(unpack(payload), asking(request))
+
+
+def verdict(payload, request, reader=read):
     try:
-        return read(payload, request)
+        return reader(payload, request)
     except BotError as error:
         return error
 
 
 def assert_survives(payload):
-    for request in "hello", "start", "place", "turn":
+    for request in "start", "place", "turn", "batch":  # the short cut changes no verdict
+        assert repr(verdict(payload, request)) == repr(
+            verdict(payload, request, read_by_the_models)
+        )
+    for request in "hello", "start", "place", "turn", "batch":
         if isinstance(error := verdict(payload, request), BotError):
             assert error.kind in ("bad_message", "crash")
             assert printable(error.detail) == error.detail
@@ -109,6 +125,8 @@ def test_any_value_in_any_place(template, value):
         pytest.param(msgpack.packb([[["x" * 99] * 7] * 7] * 7), id="wide arrays"),
         pytest.param(msgpack.packb("\x1b[2J\n" * 9000), id="terminal codes"),
         pytest.param(b"\xdd\xff\xff\xff\xff", id="an array that claims 4 billion items"),
+        pytest.param(b"\xdf\xff\xff\xff\xff", id="a map that claims as many"),
+        *(pytest.param(msgpack.packb(one), id=repr(one)) for one in (True, 1.0, 2**53 + 1, [], {})),
         pytest.param(b"\xa2\xff\xfe", id="not UTF-8"),
         pytest.param(b"\xd5\xff\x00\x00", id="a broken timestamp"),
         pytest.param(b"\xd4\x80\x00", id="a reserved extension"),
@@ -171,4 +189,4 @@ def test_error_stands_in_for_any_answer(request_type):
 def test_unknown_keys_are_ignored_and_optional_fields_may_be_nil():
     sent = {**ACT, "actions": [{"type": "end", "x": "far"}], "note": None, "depth": [3]}
     answer = read(msgpack.packb(sent), "turn")
-    assert answer.model_dump() == {**ACT, "actions": [{"type": "end"}], "note": None}
+    assert (game_actions(answer.actions), answer.note) == ((End(),), None)

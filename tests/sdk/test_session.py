@@ -8,6 +8,7 @@ import pytest
 
 from arena.game import Began, Outcome
 from arena.sdk import Attack, Bot, End, Move, option
+from arena.sdk.messages import read_message
 from arena.sdk.options import declared_options
 from arena.sdk.session import Session
 from protocol.specimens import assert_fits_model, generator, transcript
@@ -23,11 +24,15 @@ class Idle(Bot):
         return End()
 
 
+def ask(session, request):
+    return session.answer(read_message(msgpack.packb(request)))
+
+
 def answer_of(request, start=START, **members):
     """What a bot with these members sends, as the referee would unpack it."""
     session = Session(type("Probe", (Idle,), members))
-    session.answer(start)
-    answer = msgpack.unpackb(msgpack.packb(session.answer(request)))
+    ask(session, start)
+    answer = msgpack.unpackb(msgpack.packb(ask(session, request)))
     assert_fits_model("bot", answer)
     return answer
 
@@ -65,7 +70,7 @@ def test_a_bot_plays_the_worked_game():
 
     session = Session(Demo)
     assert {**session.hello(HELLO["token"]), "features": HELLO["features"]} == HELLO
-    assert [session.answer(request) for request in REQUESTS] == ANSWERS
+    assert [ask(session, request) for request in REQUESTS] == ANSWERS
     assert log == [
         ("left", generator.TINY, 3, 0.5),
         (2000, 1),
@@ -92,7 +97,7 @@ def test_each_game_has_a_fresh_instance_and_randomness_from_its_seed():
 
     session = Session(Counter)
     first, again, other = (
-        [session.answer(one) for one in ({**START, "seed": seed}, TURN, RESULT)][1]["note"]
+        [ask(session, one) for one in ({**START, "seed": seed}, TURN, RESULT)][1]["note"]
         for seed in (0, 0, 1)
     )
     assert first == again != other
