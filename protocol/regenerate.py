@@ -18,7 +18,7 @@ from arena.game import Rules, Setup, Side, Team, UnitClass
 from arena.referee.answers import Answer
 from arena.referee.batching import Seating, play_together
 from arena.referee.conductor import Fixture
-from arena.referee.decode import read_answer, read_hello
+from arena.referee.decode import read_frame, read_hello
 from arena.referee.launch import Launch, Terms
 from arena.referee.seat import Seat
 from arena.referee.table import play_game
@@ -153,7 +153,7 @@ class ScriptedSeat(Seat):
 
     def collect(self, limit_ms: int | None) -> tuple[Answer, float]:
         (_, message), (_, answer) = self.lines[-2:]
-        return read_answer(answer, message), SECONDS
+        return read_frame(msgpack.packb(answer), message), SECONDS
 
     def _answer(self, message: Map, answer: Map | None = None) -> Map:
         self.last_id = message["id"] = self.last_id + 1

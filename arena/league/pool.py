@@ -12,6 +12,7 @@ from typing import Any
 from arena.errors import ArenaError, SetupError
 from arena.formats.packed import PackedPair
 from arena.league.pairs import SEATS, Notice, Pair, Refusal, Ticket
+from arena.league.settings import usable_cores
 from arena.referee.launch import Greeting
 
 _DEATHS_ALLOWED = 2  # over one task
@@ -67,14 +68,19 @@ class Pool:
 
     def greet(self, tickets: Sequence[Ticket]) -> list[Greeting | Refusal]:
         """Start each bot and hear its `hello`."""
-        greetings = [reply for _, reply in self._run([ticket] for ticket in tickets)]
+        # Two at a time if cores are spare, unless one might get the other blamed on purpose.
+        roomy = usable_cores() >= 2 * self.jobs and not any(one.launch.sandbox for one in tickets)
+        size = 2 if roomy else 1
+        groups = (tickets[first : first + size] for first in range(0, len(tickets), size))
+        greetings = [reply for _, reply in self._run(groups)]
         started = [
             t for t, one in zip(tickets, greetings, strict=True) if isinstance(one, Greeting)
         ]
         if len(started) == len(tickets) <= SEATS:
             # Every worker will need them all, and start-up should not count as play.
             for worker in self._workers:
-                worker.give([_Order(ticket) for ticket in started])
+                for ticket in started:
+                    worker.give([_Order(ticket)])
             self._drain()
         return greetings
 

@@ -22,12 +22,17 @@ class Stable:
         self._notify = notify
         self._seats: dict[int, Seat] = {}  # the least recently used first
 
-    def greet(self, ticket: Ticket) -> Greeting | Refusal:
-        seat = self._seat(ticket)
-        try:
-            return seat.greet()
-        except BotError as error:
-            return Refusal(error.detail, seat.kill())
+    def greet(self, tickets: Sequence[Ticket]) -> Iterator[Greeting | Refusal]:
+        """They start side by side."""
+        seats = [self._seat(ticket) for ticket in tickets]
+        for seat in seats:
+            with suppress(BotError):  # `greet` meets it again
+                seat.start()
+        for seat in seats:
+            try:
+                yield seat.greet()
+            except BotError as error:
+                yield Refusal(error.detail, seat.kill())
 
     def play(self, pairs: Sequence[Pair]) -> Iterator[PackedPair | SetupError]:
         """One result for each pair, as soon as it is known."""

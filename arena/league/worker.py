@@ -29,7 +29,7 @@ def main(fd: int) -> None:
     while (chunk := tasks.get()) is not None:
         pairs = [task for task in chunk if isinstance(task, Pair)]  # all of a chunk, or none
         tickets = [task for task in chunk if isinstance(task, Ticket)]
-        for reply in stable.play(pairs) if pairs else map(stable.greet, tickets):
+        for reply in stable.play(pairs) if pairs else stable.greet(tickets):
             send(reply)
     stable.close()
     os._exit(0)  # tearing the interpreter down would only keep the user waiting

@@ -1,27 +1,47 @@
-"""A bot's answers, as the referee holds them.
+"""A bot's messages, as the referee holds them.
 
 Decoding straight into these costs a tenth of what the protocol's models do. They take only the
 plainest form of each message: `decode` gives every other frame to the models.
 """
 
+import sys
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import Annotated
+from typing import Annotated, Literal
 
 import msgspec
 from msgspec import Meta, Struct
 
 from arena.formats import wire
 from arena.game import Action
-from arena_protocol import MAX_BOT_MESSAGE
+from arena_protocol import MAX_BOT_MESSAGE, VERSION
 
 _Integer = Annotated[int, Meta(ge=-(2**53), le=2**53)]
+_Finite = Annotated[float, Meta(ge=-sys.float_info.max, le=sys.float_info.max)]
 # Every array has a bound, which msgspec checks before it allocates what a header claims.
 _FITS_A_FRAME = Meta(max_length=MAX_BOT_MESSAGE)
 
 
 class _Plain(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True, gc=False):
     pass
+
+
+class _Option(_Plain, frozen=True):
+    type: Literal["int", "float", "bool", "string"]
+    default: bool | _Integer | _Finite | str
+    min: _Integer | _Finite | None = None
+    max: _Integer | _Finite | None = None
+    help: str | None = None
+
+
+class Hello(_Plain, frozen=True):
+    type: Literal["hello"]
+    protocol: Annotated[int, Meta(ge=VERSION, le=VERSION)]
+    token: str
+    name: str
+    version: str | None = None
+    features: list[str] | None = None
+    options: dict[str, _Option] | None = None
 
 
 class _Move(_Plain, frozen=True, tag="move"):
@@ -62,6 +82,14 @@ class Answers(_Plain, frozen=True, tag="answers"):
 
 
 Answer = Ready | Placement | Act | Answers
+
+ANSWER_TO: dict[str, type[Answer]] = {
+    "start": Ready,
+    "place": Placement,
+    "turn": Act,
+    "result": Ready,
+    "batch": Answers,
+}
 
 READY = Ready(0)
 

@@ -5,16 +5,16 @@ import os
 import secrets
 import shutil
 import socket
+import struct
 import tempfile
 import time
 from types import MethodType
 from typing import Any
 
 import zmq
-from zmq.utils.monitor import recv_monitor_message
 
 from arena.referee.decode import unpack
-from arena.referee.faults import BotError
+from arena.referee.faults import BotError, bad_message
 from arena.referee.launch import Invitation, Launch
 from arena_protocol import MAX_BOT_MESSAGE
 
@@ -149,12 +149,13 @@ class Channel:
     def _read_monitor(self) -> None:
         """Only the monitor shows a dropped connection, such as follows an oversized frame."""
         while self.monitor.poll(0):
-            event = recv_monitor_message(self.monitor)
-            if event["event"] == zmq.EVENT_ACCEPTED:
-                self._peers.add(int(event["value"]))
+            # pyzmq's reader for this would import asyncio.
+            event, fd = struct.unpack("=hi", self.monitor.recv_multipart()[0])
+            if event == zmq.EVENT_ACCEPTED:
+                self._peers.add(fd)
             else:
-                self._peers.discard(int(event["value"]))
-                self._own.discard(int(event["value"]))
+                self._peers.discard(fd)
+                self._own.discard(fd)
                 self.dropped |= bool(self._identity) and not self._own
 
     def cut_off_strangers(self) -> bool:
@@ -177,5 +178,5 @@ class Channel:
 def _misframed(frames: int) -> BotError:
     """`frames` is the number that follow REQ's envelope, and 0 without one."""
     if frames == 0:
-        return BotError("bad_message", "its message lacks the envelope that a REQ socket adds")
-    return BotError("bad_message", f"it sent {frames} frames, but a message is one frame")
+        return bad_message("its message lacks the envelope that a REQ socket adds")
+    return bad_message(f"it sent {frames} frames, but a message is one frame")

@@ -11,6 +11,7 @@ from typing import Any, Literal, TypeVar
 import msgpack
 import msgspec
 import zmq
+from msgspec.structs import asdict
 
 from arena.formats.text import one_line
 from arena.referee.answers import Answer
@@ -86,7 +87,7 @@ class Connection:
             with contextlib.suppress(ValueError):  # nested too deeply to pack
                 error.received = msgpack.packb(message)
             raise
-        options = {name: Declared(**dict(one)) for name, one in (hello.options or {}).items()}
+        options = {name: Declared(**asdict(one)) for name, one in (hello.options or {}).items()}
         return Greeting(hello.name, hello.version, tuple(hello.features or ()), options)
 
     def ask(self, message: dict[str, Any], limit_ms: int | None) -> tuple[Answer, float]:

@@ -1,52 +1,47 @@
-"""From a bot's bytes to a validated message, or a sentence that says what is wrong with them."""
+"""From a bot's bytes to its message.
 
-from typing import Any, TypeVar
+A frame that is plainly right is taken as it is. Any other goes to `validation`, which is imported
+only then: pydantic would add a third to a worker's start-up.
+"""
+
+from typing import Any
 
 import msgpack
 import msgspec
-from pydantic import ValidationError
 
-from arena.formats.text import one_line, quote
+from arena.formats.text import quote
 from arena.formats.wire import Map
-from arena.referee.answers import Act, Answer, Answers, Placement, Ready
-from arena.referee.faults import BotError
-from arena_protocol import MAX_BOT_MESSAGE, VERSION, from_bot
-from arena_protocol.base import Integer, Model
+from arena.referee.answers import ANSWER_TO, Answer, Answers, Hello
+from arena.referee.faults import bad_message
+from arena_protocol import MAX_BOT_MESSAGE
 
-M = TypeVar("M", bound=Model)
-
-
-class _Envelope(Model):
-    """`answers`, unopened: each answer is then read against its own request."""
-
-    id: Integer
-    answers: list[dict[str, Any]]
+_decode_answer = msgspec.msgpack.Decoder(Answer).decode
 
 
-_ANSWERS: dict[str, tuple[type[Answer], type[Model]]] = {
-    "start": (Ready, from_bot.Ready),
-    "place": (Placement, from_bot.Placement),
-    "turn": (Act, from_bot.Act),
-    "result": (Ready, from_bot.Ready),
-    "batch": (Answers, _Envelope),
-}
+def read_hello(message: Map) -> Hello:
+    try:
+        return msgspec.convert(message, Hello)
+    except ValueError:
+        from arena.referee.validation import validate_hello
 
-_decode_plain = msgspec.msgpack.Decoder(Answer).decode
+        return validate_hello(message)
 
 
 def read_frame(frame: bytes, request: Map) -> Answer:
-    """The answer to `request`. The protocol's models judge whatever is not plainly right."""
+    """The answer to `request`."""
     try:
-        answer: Answer = _decode_plain(frame)
+        answer: Answer = _decode_answer(frame)
         if _belongs(answer, request):
             return answer
     except (ValueError, RecursionError):
         pass
-    return read_answer(unpack(frame), request)
+    from arena.referee.validation import validate_answer
+
+    return validate_answer(unpack(frame), request)
 
 
 def _belongs(answer: Answer, request: Map) -> bool:
-    if answer.id != request["id"] or type(answer) is not _ANSWERS[request["type"]][0]:
+    if answer.id != request["id"] or type(answer) is not ANSWER_TO[request["type"]]:
         return False
     if type(answer) is not Answers:
         return True
@@ -65,11 +60,13 @@ def unpack(payload: bytes) -> dict[str, Any]:
     except (ValueError, OverflowError, msgpack.UnpackException) as error:
         why = _UNREADABLE.get(type(error)) or str(error)
         frame = f"{len(payload)} bytes, starting {payload[:16].hex(' ')}" if payload else "empty"
-        raise _bad(f"its frame ({frame}) is not one msgpack map: {why}") from None
+        raise bad_message(f"its frame ({frame}) is not one msgpack map: {why}") from None
     if not isinstance(message, dict):
-        raise _bad(f"it sent {quote(message)}, but a message must be a map")
+        raise bad_message(f"it sent {quote(message)}, but a message must be a map")
     if bytes in map(type, message):
-        raise _bad(f"the keys of a message must be strings, not binary: {quote(list(message))}")
+        raise bad_message(
+            f"the keys of a message must be strings, not binary: {quote(list(message))}"
+        )
     return message
 
 
@@ -79,52 +76,3 @@ _UNREADABLE: dict[type[Exception], str] = {
     msgpack.FormatError: "it holds a byte that msgpack does not use",
     msgpack.StackError: "it is nested too deeply",
 }
-
-
-def read_hello(message: dict[str, Any]) -> from_bot.Hello:
-    if message.get("type") == "error":
-        reason = message.get("message")
-        raise _gave_up(reason if isinstance(reason, str) else quote(reason))
-    if message.get("type") == "hello" and message.get("protocol", VERSION) != VERSION:
-        spoken = quote(message["protocol"])
-        raise _bad(f"it speaks protocol {spoken}, and this arena speaks protocol {VERSION}")
-    return _validate(from_bot.Hello, message, "hello")
-
-
-def read_answer(message: Map, request: Map) -> Answer:
-    form, model = _ANSWERS[asked := request["type"]]
-    expected = str(form.__struct_config__.tag)
-    kind, answered, wanted = message.get("type"), message.get("id"), request["id"]
-    if kind == "error":
-        raise _gave_up(_validate(from_bot.Error, message, "error").message)
-    if type(answered) is int and answered != wanted:
-        raise _bad(f"its answer has id {answered}, but must repeat the request's id, {wanted}")
-    if kind != expected:
-        raise _bad(f"it answered `{asked}` with the type {quote(kind)}, not {expected!r}")
-    valid = _validate(model, message, expected)
-    if not isinstance(valid, _Envelope):
-        return msgspec.convert(valid.model_dump(), form)
-    answers, requests = valid.answers, request["messages"]
-    if len(answers) != len(requests):
-        raise _bad(f"it sent {len(answers)} answers to a batch of {len(requests)} messages")
-    return Answers(valid.id, tuple(map(read_answer, answers, requests)))  # type: ignore[arg-type]
-
-
-def _validate(model: type[M], message: dict[str, Any], kind: str) -> M:
-    try:
-        return model.model_validate(message)
-    except ValidationError as invalid:
-        error = invalid.errors(include_url=False)[0]
-    field = one_line(".".join(str(part) for part in error["loc"]), 80)
-    if error["type"] == "missing":
-        raise _bad(f"its `{kind}` lacks the field {field}")
-    rule = "it should be a map" if error["type"] == "model_type" else error["msg"]
-    raise _bad(f"in its `{kind}`, {field} is {quote(error['input'])}: {one_line(rule)}")
-
-
-def _bad(detail: str) -> BotError:
-    return BotError("bad_message", detail)
-
-
-def _gave_up(reason: str) -> BotError:
-    return BotError("crash", f"it gave up: {one_line(reason, 500)}")

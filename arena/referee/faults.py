@@ -9,3 +9,7 @@ class BotError(Exception):
         self.kind = kind
         self.detail = detail
         self.received: bytes | None = None  # the frame that was refused
+
+
+def bad_message(detail: str) -> BotError:
+    return BotError("bad_message", detail)

@@ -23,18 +23,23 @@ class Seat:
     def running(self) -> bool:
         return self._greeting is not None
 
-    def greet(self) -> Greeting:
-        """Start the bot unless it is running."""
-        if not self._greeting:
+    def start(self) -> Connection:
+        """Start the bot unless it is running, and do not wait for it."""
+        if not self._connection:
             self._connection = connection = Connection(self.launch)
-            forever = False
             if invitation := self.launch.invitation:
-                # After a fault the bot must come back, to the same port, within its start-up time.
-                forever = invitation.patient or not self._invited
                 invitation = replace(invitation, endpoint=connection.endpoint)
                 self.launch = replace(self.launch, invitation=invitation)
                 self._invited += 1
                 self._notify(_invite(invitation, self._invited))
+        return self._connection
+
+    def greet(self) -> Greeting:
+        """Start the bot unless it is running, and wait for its `hello`."""
+        if not self._greeting:
+            connection, invitation = self.start(), self.launch.invitation
+            # After a fault the bot must come back, to the same port, within its start-up time.
+            forever = bool(invitation and (invitation.patient or self._invited == 1))
             self._greeting = connection.greet(self._notify, forever=forever)
         return self._greeting
 

@@ -2,13 +2,14 @@
 
 from dataclasses import replace
 
+import msgpack
 import pytest
 
 from arena.game import Attacked, Began, Ended, Moved, Outcome, Team
 from arena.game.board import SIDES
 from arena.game.dice import bot_seed
 from arena.referee.conductor import Conductor, Fixture
-from arena.referee.decode import read_answer
+from arena.referee.decode import read_frame
 from arena.referee.faults import BotError
 from arena.referee.launch import Terms
 from protocol.specimens import generator
@@ -42,7 +43,10 @@ class Talk:
             if isinstance(answer, BotError):
                 self.request = self._conversation.throw(answer)
             else:
-                reply = read_answer({**answer, "id": 1}, {**message, "id": 1}), seconds
+                reply = (
+                    read_frame(msgpack.packb({**answer, "id": 1}), {**message, "id": 1}),
+                    seconds,
+                )
                 self.request = self._conversation.send(reply)
         except StopIteration:
             self.request = None

@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 from arena.formats.text import printable
 from arena.game import End
 from arena.referee.answers import game_actions
-from arena.referee.decode import read_answer, read_frame, read_hello, unpack
+from arena.referee.decode import read_frame, read_hello, unpack
 from arena.referee.faults import BotError
+from arena.referee.validation import validate_answer, validate_hello
 
 # pydantic reports some failures of its own past the caller, straight to stderr.
 pytestmark = pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
@@ -29,6 +30,7 @@ GOOD = [
     {"type": "answers", "id": 1, "answers": [{**ACT, "actions": [{"type": "end"}]}]},
 ]
 HOLE = "a hole"
+ODD_VALUES = True, 1.0, 2**53 + 1, 2**64 - 1, float("nan"), float("inf"), b"end", [], {}, None
 
 values = st.recursive(
     st.none()
@@ -73,7 +75,9 @@ def read(payload, request):
 
 
 def read_by_the_models(payload, request):
-    return read_answer(unpack(payload), asking(request))
+    if request == "hello":
+        return validate_hello(unpack(payload))
+    return validate_answer(unpack(payload), asking(request))
 
 
 def verdict(payload, request, reader=read):
@@ -84,11 +88,9 @@ def verdict(payload, request, reader=read):
 
 
 def assert_survives(payload):
-    for request in "start", "place", "turn", "batch":  # the short cut changes no verdict
-        assert repr(verdict(payload, request)) == repr(
-            verdict(payload, request, read_by_the_models)
-        )
     for request in "hello", "start", "place", "turn", "batch":
+        by_the_models = verdict(payload, request, read_by_the_models)
+        assert repr(verdict(payload, request)) == repr(by_the_models)
         if isinstance(error := verdict(payload, request), BotError):
             assert error.kind in ("bad_message", "crash")
             assert printable(error.detail) == error.detail
@@ -126,7 +128,7 @@ def test_any_value_in_any_place(template, value):
         pytest.param(msgpack.packb("\x1b[2J\n" * 9000), id="terminal codes"),
         pytest.param(b"\xdd\xff\xff\xff\xff", id="an array that claims 4 billion items"),
         pytest.param(b"\xdf\xff\xff\xff\xff", id="a map that claims as many"),
-        *(pytest.param(msgpack.packb(one), id=repr(one)) for one in (True, 1.0, 2**53 + 1, [], {})),
+        *(pytest.param(msgpack.packb(one), id=repr(one)) for one in ODD_VALUES),
         pytest.param(b"\xa2\xff\xfe", id="not UTF-8"),
         pytest.param(b"\xd5\xff\x00\x00", id="a broken timestamp"),
         pytest.param(b"\xd4\x80\x00", id="a reserved extension"),
