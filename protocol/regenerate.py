@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import msgpack
+import msgspec
 from pydantic import TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema
 
@@ -149,7 +150,7 @@ class ScriptedSeat(Seat):
     def post(self, message: Map) -> None:
         inner = [self._answer(one) for one in message.get("messages", ())]
         answer = self._answer(message, {"type": "answers", "answers": inner} if inner else None)
-        self.lines += [("referee", message), ("bot", answer)]
+        self.lines += [("referee", msgspec.to_builtins(message)), ("bot", answer)]
 
     def collect(self, limit_ms: int | None) -> tuple[Answer, float]:
         (_, message), (_, answer) = self.lines[-2:]

@@ -68,7 +68,7 @@ def signature(name):
     digest = hashlib.sha256()
     for seed, rules in enumerate([CLASSIC] * 6 + [WIDE] * 2):
         game = play_game(rules, random_setup(rules, seed), seed, [name, name])
-        events = [wire.dump_event(event) for event in game.events]
+        events = wire.dump_events(game.events)
         digest.update(json.dumps(events, sort_keys=True).encode())
     return digest.hexdigest()[:16]
 

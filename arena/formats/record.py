@@ -8,6 +8,7 @@ from typing import Literal
 import msgspec
 
 from arena.formats import wire
+from arena.formats.shapes import event_shapes
 from arena.game import Event, Outcome, Rules, Setup, Side, Team
 from arena.game.board import SIDES
 
@@ -54,7 +55,7 @@ class GameRecord:
             "faults": [fault.kind for fault in self.faults if fault.forfeits],
         }
         # One JSON map with sorted keys. The events are its bulk, and hold nothing to escape.
-        events = msgspec.json.encode([*map(wire.dump_event, self.events)], order="sorted")
+        events = msgspec.json.encode(event_shapes(self.events), order="sorted")
         rest = json.dumps(played, sort_keys=True, separators=(",", ":")).encode()
         return hashlib.sha256(b'{"events":%b,%b' % (events, rest[1:])).digest()
 

@@ -29,7 +29,7 @@ def dump_replay(replay: Replay) -> wire.Map:
         "setup": dump_setup(record.setup),
         "seed": record.seed,
         "bots": {side: asdict(player) for side, player in replay.bots.items()},
-        "events": [wire.dump_event(event) for event in record.events],
+        "events": wire.dump_events(record.events),
         "outcome": record.outcome and asdict(record.outcome),
         "faults": [asdict(fault) for fault in record.faults],
         "notes": {str(turn): note for turn, note in record.notes.items()},

@@ -74,7 +74,7 @@ def _difference(recorded: Event, due: Event) -> str | None:
 
 
 def _show(event: Event) -> str:
-    fields = wire.dump_event(event)
+    [fields] = wire.dump_events([event])
     kind, hits = fields.pop("type"), fields.pop("hits", [])
     parts = [f"{key} {value}" for key, value in fields.items()]
     parts += ["damage {damage} to unit {unit}".format(**hit) for hit in hits[:16]]

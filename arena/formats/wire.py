@@ -1,12 +1,15 @@
 """Game values as the plain maps of the protocol, and back.
 
-Nothing here validates: it is on the path of every turn. Tests hold it to the protocol's models.
+It is for data that is known to be good. Tests hold it to the protocol's models.
 """
 
 from collections.abc import Iterable
 from operator import index
 from typing import Any
 
+import msgspec
+
+from arena.formats.shapes import StateShape, event_shapes
 from arena.game import (
     Action,
     Attack,
@@ -24,7 +27,6 @@ from arena.game import (
     Waited,
 )
 from arena.game.rules import STATS
-from arena.game.state import new_unit
 
 Map = dict[str, Any]
 
@@ -65,37 +67,12 @@ def load_rules(data: Map) -> Rules:
 
 
 def dump_state(state: State) -> Map:
-    _, units, turn, tick, active, moved, attacked, inactive_turns = state
-    return {
-        "turn": turn,
-        "tick": tick,
-        "active": active,
-        "moved": moved,
-        "attacked": attacked,
-        "inactive_turns": inactive_turns,
-        "units": [
-            {"id": number, "side": side, "class": kind.name, "hp": hp, "x": x, "y": y, "bar": bar}
-            for number, side, kind, hp, x, y, bar in units
-        ],
-    }
+    dumped: Map = msgspec.to_builtins(StateShape.of(state))
+    return dumped
 
 
 def load_state(rules: Rules, data: Map) -> State:
-    classes = rules.classes
-    units = [
-        new_unit((u["id"], u["side"], classes[u["class"]], u["hp"], u["x"], u["y"], u["bar"]))
-        for u in data["units"]
-    ]
-    return State(
-        rules,
-        tuple(units),
-        data["turn"],
-        data["tick"],
-        data["active"],
-        data["moved"],
-        data["attacked"],
-        data["inactive_turns"],
-    )
+    return msgspec.convert(data, StateShape).load(rules)
 
 
 def dump_action(action: Action) -> Map:
@@ -115,17 +92,9 @@ def load_action(data: Map) -> Action:
     return (Move if data["type"] == "move" else Attack)(data["x"], data["y"])
 
 
-def dump_event(event: Event) -> Map:
-    if isinstance(event, Began):
-        return {"type": "began", "unit": event.unit, "ticks": event.ticks}
-    if isinstance(event, Ended):
-        return {"type": "ended", "unit": event.unit, "bar": event.bar}
-    if isinstance(event, Moved):
-        return {"type": "moved", "unit": event.unit, "x": event.x, "y": event.y}
-    if isinstance(event, Attacked):
-        hits = [{"unit": hit.unit, "damage": hit.damage} for hit in event.hits]
-        return {"type": "attacked", "unit": event.unit, "x": event.x, "y": event.y, "hits": hits}
-    return {"type": "waited", "unit": event.unit, "ticks": event.ticks}
+def dump_events(events: Iterable[Event]) -> list[Map]:
+    dumped: list[Map] = msgspec.to_builtins(event_shapes(events))
+    return dumped
 
 
 def load_events(events: Iterable[Map]) -> list[Event]:

@@ -98,7 +98,7 @@ class _Hall:
         for seat in list(self._waiting):
             if seat not in self._thinking and len(self._thinking) < (1 if self._confined else 2):
                 self._thinking[seat] = tables = self._waiting.pop(seat)
-                seat.post({"type": "batch", "messages": [one.request.message for one in tables]})
+                seat.post({"type": "batch", "messages": [one.request.payload for one in tables]})
 
 
 def _spoil(_side: Side) -> NoReturn:

@@ -4,11 +4,12 @@ from collections.abc import Callable, Generator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import cast
 
-from msgspec import Struct
+from msgspec import Struct, to_builtins
 
 from arena.formats import wire
 from arena.formats.positions import unlucky_game
 from arena.formats.record import Fault, GameRecord, Stage
+from arena.formats.shapes import EventShape, StateShape, event_shapes
 from arena.game import (
     Action,
     Began,
@@ -47,8 +48,14 @@ class Fixture:
 
 class Request(Struct, frozen=True, gc=False):
     side: Side
-    message: wire.Map
+    payload: wire.Map  # to send as it is: its state and events are still shapes
     limit_ms: int | None
+
+    @property
+    def message(self) -> wire.Map:
+        """A copy in plain maps, to read or change."""
+        plain: wire.Map = to_builtins(self.payload)
+        return plain
 
 
 # Send each request's answer and the seconds it took, or throw a `BotError` in.
@@ -63,7 +70,7 @@ class Conductor:
         self.record = GameRecord(fixture.rules, fixture.setup, fixture.seed)
         self._fixture, self._terms, self._kill = fixture, terms, kill
         self._game: Game | None = None
-        self._dumped: list[wire.Map] = []  # each event is made once, for both bots
+        self._shapes: list[EventShape] = []  # each is made once, for both bots
         self._told = dict.fromkeys(SIDES, 0)
 
     @property
@@ -173,7 +180,7 @@ class Conductor:
         message = {
             "type": "turn",
             "game": self._fixture.number,
-            "state": wire.dump_state(state),
+            "state": StateShape.of(state),
             "events": self._news(side),
             "time_ms": time_ms,
         }
@@ -195,12 +202,12 @@ class Conductor:
             "events": self._news(side),
         }
         if self._game:
-            message["state"] = wire.dump_state(self._game.state)
+            message["state"] = StateShape.of(self._game.state)
         yield Request(side, message, _CEREMONY_MS)
 
-    def _news(self, side: Side) -> list[wire.Map]:
-        sent, first = self._dumped, self._told[side]
-        sent += map(wire.dump_event, self.record.events[len(sent) :])
+    def _news(self, side: Side) -> list[EventShape]:
+        sent, first = self._shapes, self._told[side]
+        sent += event_shapes(self.record.events[len(sent) :])
         self._told[side] = len(sent)
         return sent[first:]
 

@@ -16,7 +16,7 @@ def play_game(
     fixture: Fixture, seats: Mapping[Side, Seat], terms: Mapping[Side, Terms]
 ) -> GameRecord:
     conductor = Conductor(fixture, terms, lambda side: seats[side].kill())
-    converse(conductor, lambda request: seats[request.side].ask(request.message, request.limit_ms))
+    converse(conductor, lambda request: seats[request.side].ask(request.payload, request.limit_ms))
     for side, seat in seats.items():
         if output := seat.take_output():
             conductor.record.output[side] = output

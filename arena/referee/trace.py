@@ -5,6 +5,8 @@ import os
 import time
 from typing import Literal
 
+from msgspec import to_builtins
+
 from arena.referee.decode import unpack
 from arena.referee.faults import BotError
 from arena.referee.launch import Tracing
@@ -16,7 +18,7 @@ def write_trace(
     """`traffic` is a message, or a frame. A frame that is not a message is kept in hex."""
     head = {"time": round(time.time(), 6), "bot": tracing.bot, "connection": connection, "way": way}
     try:
-        message = unpack(traffic) if isinstance(traffic, bytes) else traffic
+        message = unpack(traffic) if isinstance(traffic, bytes) else to_builtins(traffic)
         line = json.dumps({**head, "message": message}, allow_nan=False)
     except (BotError, TypeError, ValueError, RecursionError):
         line = json.dumps({**head, "hex": traffic.hex() if isinstance(traffic, bytes) else None})

@@ -3,14 +3,13 @@
 import random
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import Any, ClassVar, Self
+
+import msgspec
 
 from arena.formats.wire import load_events
 from arena.game import Action, Event, Outcome, Rules, Side, Square, State
 from arena.sdk.options import Option
-
-if TYPE_CHECKING:
-    from msgspec import Raw
 
 
 class Bot(ABC):
@@ -30,7 +29,7 @@ class Bot(ABC):
     # Set this in `act` to keep a remark with the turn in the replay.
     note: str | None = None
 
-    _events: "Raw | None" = None
+    _events = msgspec.Raw(msgspec.msgpack.encode([]))
 
     def __init_subclass__(cls, **keywords: Any) -> None:
         super().__init_subclass__(**keywords)
@@ -41,9 +40,7 @@ class Bot(ABC):
     @property
     def events(self) -> list[Event]:
         """All that happened since this bot was last asked to act."""
-        from msgspec.msgpack import decode  # here, for the reason that `serve` gives
-
-        return [] if self._events is None else load_events(decode(self._events))
+        return load_events(msgspec.msgpack.decode(self._events))
 
     @classmethod  # noqa: B027
     def warm_up(cls) -> None:

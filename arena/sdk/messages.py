@@ -5,34 +5,8 @@ from typing import Any
 import msgspec
 from msgspec import Raw, Struct
 
-from arena.game import Rules, Side, Square, State
-from arena.game.state import new_state, new_unit
-
-
-class _Unit(Struct, gc=False, rename={"kind": "class"}):
-    id: int
-    side: Side
-    kind: str
-    hp: int
-    x: int
-    y: int
-    bar: int
-
-
-class _State(Struct, gc=False):
-    turn: int
-    tick: int
-    active: int
-    moved: bool
-    attacked: bool
-    inactive_turns: int
-    units: list[_Unit]
-
-    def load(self, rules: Rules) -> State:
-        kinds = rules.classes
-        units = [new_unit((u.id, u.side, kinds[u.kind], u.hp, u.x, u.y, u.bar)) for u in self.units]
-        clock = self.turn, self.tick, self.active, self.moved, self.attacked, self.inactive_turns
-        return new_state((rules, tuple(units), *clock))
+from arena.formats.shapes import StateShape
+from arena.game import Side, Square
 
 
 class _Message(Struct, tag=str.lower, gc=False):
@@ -55,7 +29,7 @@ class Place(_Message):
 
 class Turn(_Message):
     game: int
-    state: _State
+    state: StateShape
     events: Raw  # left packed, as most bots never look
     time_ms: int | None = None
 

@@ -5,6 +5,8 @@ import sys
 import traceback
 
 from arena.sdk.bot import Bot
+from arena.sdk.messages import Quit, read_message
+from arena.sdk.session import Session
 
 
 def serve(bot_class: type[Bot]) -> None:
@@ -12,9 +14,6 @@ def serve(bot_class: type[Bot]) -> None:
     # Here, so that a plugin can describe its bots without paying for these imports.
     import msgpack
     import zmq
-
-    from arena.sdk.messages import Quit, read_message
-    from arena.sdk.session import Session
 
     endpoint, token = os.environ.get("ARENA_ENDPOINT"), os.environ.get("ARENA_TOKEN")
     if not endpoint or not token:

@@ -179,7 +179,7 @@ def _scene(challenge: Challenge, rival: Rival, conductor: Conductor) -> wire.Map
         "active_clock": challenge.active_clock,
         "names": {side: "You", opponent(side): rival.entry.label},
         "state": game and wire.dump_state(game.state),
-        "events": [wire.dump_event(event) for event in conductor.record.events],
+        "events": wire.dump_events(conductor.record.events),
         "log": [
             {"side": turn.before.actor.side, "text": " ".join(turn.sentences), "note": turn.note}
             for turn in turns

@@ -42,5 +42,5 @@ def _frame(state: State) -> list[int]:
 
 
 def _turn(turn: Turn) -> list[object]:
-    seen = [wire.dump_event(one) for one in turn.events if isinstance(one, Moved | Attacked)]
+    seen = wire.dump_events(one for one in turn.events if isinstance(one, Moved | Attacked))
     return [seen, " ".join(turn.sentences), turn.note, turn.micros]

@@ -53,7 +53,7 @@ def signature(version):
     digest = hashlib.sha256()
     for seed, rules in enumerate([CLASSIC] * 8 + [WIDE] * 2):
         game = play(rules, random_setup(rules, seed), seed, [start(version, n) for n in (1, 2)])
-        events = [wire.dump_event(event) for event in game.events]
+        events = wire.dump_events(game.events)
         digest.update(json.dumps(events, sort_keys=True).encode())
     return digest.hexdigest()[:16]
 

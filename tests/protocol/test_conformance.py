@@ -6,6 +6,7 @@ import random
 from dataclasses import replace
 
 import msgpack
+import msgspec
 import pytest
 
 from arena.formats import wire
@@ -91,8 +92,9 @@ class RandomSeat(generator.ScriptedSeat):
         self.rng = rng
 
     def ask(self, message, limit_ms):
+        message = msgpack.unpackb(msgspec.msgpack.encode(message))
         self.answers.append(self.choose(message))
-        return super().ask(msgpack.unpackb(msgpack.packb(message)), limit_ms)
+        return super().ask(message, limit_ms)
 
     def choose(self, message):
         if message["type"] == "start":
@@ -163,7 +165,7 @@ def test_waited_fills_the_bars():
     game = Game(generator.TINY, generator.DUEL, 0)
     before = wire.dump_state(game.state)
     game.wait(7)
-    events, state = [wire.dump_event(game.events[-1])], wire.dump_state(game.state)
+    events, state = wire.dump_events(game.events[-1:]), wire.dump_state(game.state)
     assert applied(wire.dump_rules(generator.TINY), before, events) == state != before
     assert_fits_model(
         "referee", {"type": "turn", "id": 1, "game": 0, "state": state, "events": events}
