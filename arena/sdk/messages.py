@@ -18,7 +18,7 @@ class Start(_Message):
     side: Side
     seed: int
     rules: dict[str, Any]
-    lineups: dict[Side, list[str]]
+    lineups: Any
     options: dict[str, Any]
 
 
