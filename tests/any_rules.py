@@ -1,9 +1,11 @@
-"""Hypothesis strategies for games anywhere within the limits of a rule set."""
+"""Random games, from everyday ones to those anywhere within the limits of a rule set."""
+
+from dataclasses import replace
 
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 
-from arena.game import Dice, Rules, Setup, Team, UnitClass
+from arena.game import CLASSIC, Dice, Rules, Setup, Team, UnitClass
 from arena.game.rules import MAX_BAR, MAX_BOARD, MAX_STAT, MAX_TEAM
 
 SEEDS = st.integers(0, 2**64 - 1)
@@ -59,3 +61,20 @@ def scenarios(draw, turns=60):
         classes={name: kind(name) for name in "cab"},
     )
     return rules, Setup(team("left"), team("right"))
+
+
+def small_rules(chance):
+    """Everyday rules for short games, from a `random.Random`."""
+    roll = chance.randint
+    stats = [(1, 120), (0, 60), (-80, 80), (0, 4), (0, 2), (1, 90), (0, 4)]
+    width = roll(2, 7)
+    return replace(
+        CLASSIC,
+        width=width,
+        height=roll(1, 5),
+        deploy_columns=roll(1, width // 2),
+        attack_jitter=roll(0, 9),
+        inactive_limit=roll(3, 20),
+        turn_limit=roll(10, 50),
+        classes={name: UnitClass(name, *(roll(*span) for span in stats)) for name in "abc"},
+    )

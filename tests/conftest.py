@@ -2,12 +2,13 @@ import os
 
 import pytest
 
+os.environ.pop("ARENA_HOME", None)  # the user's own store
+
 
 @pytest.fixture(autouse=True)
 def scratch_folder(tmp_path, monkeypatch):
     """Each test works in a folder of its own, with a store of its own."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.delenv("ARENA_HOME", raising=False)
 
 
 @pytest.hookimpl(wrapper=True)

@@ -3,8 +3,9 @@
 from dataclasses import replace
 from random import Random
 
+from any_rules import small_rules
 from arena.formats.record import Player, Replay
-from arena.game import CLASSIC, Attack, End, Move, Setup, UnitClass, random_setup
+from arena.game import Attack, End, Move, Setup, random_setup
 from arena.referee.answers import READY, Placement, act_of
 from arena.referee.conductor import Conductor, Fixture
 from arena.referee.faults import BotError
@@ -42,20 +43,8 @@ def random_record(seed):
 
 
 def _fixture(chance, seed):
-    roll = chance.randint
-    stats = [(1, 120), (0, 60), (-80, 80), (0, 4), (0, 2), (1, 90), (0, 4)]
-    width = roll(2, 7)
-    rules = replace(
-        CLASSIC,
-        width=width,
-        height=roll(1, 5),
-        deploy_columns=roll(1, width // 2),
-        attack_jitter=roll(0, 9),
-        inactive_limit=roll(3, 20),
-        turn_limit=roll(10, 40),
-        classes={name: UnitClass(name, *(roll(*span) for span in stats)) for name in "abc"},
-    )
-    setup = random_setup(rules, seed, size=roll(1, 8))
+    rules = small_rules(chance)
+    setup = random_setup(rules, seed, size=chance.randint(1, 8))
     left, right = (
         chance.choice(
             [team, replace(team, squares=None), replace(team, bars=(7,) * len(team.lineup))]

@@ -24,14 +24,15 @@ def debug(game: str, bot: str, turn: int, as_json: bool, **flags: Any) -> None:
     """
     from arena.cli.progress import TerminalObserver
     from arena.cli.replay_source import find_replay
+    from arena.formats.narration import find_turn
     from arena.formats.packed import steps_of
     from arena.formats.wire import dump_action
     from arena.game import Waited
-    from arena.gate.debugging import Debugger, recorded_turn
+    from arena.gate.debugging import Debugger
     from arena.league.solo import seat_alone
 
     replay = find_replay(game)
-    player = replay.bots[recorded_turn(replay, turn).before.actor.side]
+    player = replay.bots[find_turn(replay, turn).before.actor.side]
     settings = Settings(turn_ms=0, **given(flags))
     with TerminalObserver() as observer, seat_alone(bot, settings, observer, player) as seated:
         entry, seat, terms = seated

@@ -25,7 +25,8 @@ def ladder() -> None:
 def add(bots: tuple[str, ...], name: str, as_json: bool, **flags: Any) -> None:
     """Freeze bots as they are now, and put them on the ladder.
 
-    The first `add` makes the ladder, and fixes its seed, clock, rules and setups.
+    A folder without a bot.toml stands for the bots in it. The first `add` makes the ladder,
+    and fixes its seed, clock, rules and setups.
     """
     from arena.cli.progress import TerminalObserver
     from arena.league.ladder import add_bots

@@ -5,9 +5,9 @@ import os
 import click
 
 from arena.cli.output import say, say_table
-from arena.errors import SetupError
 from arena.formats.narration import (
     Turn,
+    find_turn,
     narrate,
     opening_state,
     player_name,
@@ -48,11 +48,7 @@ def say_game(replay: Replay, *, boards: bool) -> None:
 
 
 def say_turn(replay: Replay, number: int) -> None:
-    turns = narrate(replay)
-    if not 0 <= number < len(turns):
-        held = f"its turns are 0 to {len(turns) - 1}" if turns else "it ended before its first"
-        raise SetupError(f"the game has no turn {number}: {held}")
-    turn = turns[number]
+    turn = find_turn(replay, number)
     _say_players(replay)
     mover = player_name(replay, turn.before.actor.side)
     say(f"\nTurn {number}, tick {turn.before.tick:,}: {mover} is to play")

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from arena.errors import SetupError
 from arena.formats.record import Fault, Replay
 from arena.formats.text import one_line, printable
 from arena.game import Attacked, Began, Dice, Event, Moved, Side, State, Unit, Waited, apply
@@ -52,6 +53,14 @@ def narrate(replay: Replay) -> list[Turn]:
         micros = record.micros[number] if number < len(record.micros) else None
         turns.append(Turn(number, before, state, tuple(events), tuple(sentences), note, micros))
     return turns
+
+
+def find_turn(replay: Replay, number: int) -> Turn:
+    turns = narrate(replay)
+    if not 0 <= number < len(turns):
+        held = f"its turns are 0 to {len(turns) - 1}" if turns else "it ended before its first"
+        raise SetupError(f"the game has no turn {number}: {held}")
+    return turns[number]
 
 
 def _by_turn(events: list[Event]) -> list[list[Event]]:

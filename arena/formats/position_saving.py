@@ -8,7 +8,7 @@ import tomli_w
 
 from arena.errors import SetupError
 from arena.formats import wire
-from arena.formats.narration import Turn, narrate, player_name
+from arena.formats.narration import Turn, find_turn, player_name
 from arena.formats.position_tables import PositionTable, read_positions
 from arena.formats.positions import Position, hit_in, play_turn, turn_of, write_turn
 from arena.formats.record import Replay
@@ -20,15 +20,12 @@ from arena.game.board import SIDES
 
 def save_position(replay: Replay, number: int, source: str, path: Path) -> Position:
     """Append turn `number`, with what it achieved as the goal. No byte of the file is changed."""
-    turns = narrate(replay)
-    if not 0 <= number < len(turns):
-        held = f"its turns are 0 to {len(turns) - 1}" if turns else "it ended before its first"
-        raise SetupError(f"the game has no turn {number}: {held}")
+    turn = find_turn(replay, number)
     taken = {one.name for one in read_positions(path).positions} if path.exists() else set()
     stem = f"{''.join(filter(str.isprintable, source))[-50:].strip()} turn {number}"
     name = next(one for n in count(1) if (one := stem if n == 1 else f"{stem} #{n}") not in taken)
     with at_place(f"turn {number} cannot be saved"):
-        table = _table(replay, turns[number], name)
+        table = _table(replay, turn, name)
         position = PositionTable.model_validate(table).build(replay.record.rules)
     _append(path, tomli_w.dumps({"position": [table]}))
     return position

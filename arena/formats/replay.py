@@ -7,6 +7,7 @@ from pathlib import Path
 from arena.errors import SetupError
 from arena.formats import wire
 from arena.formats.record import Replay, dump_setup
+from arena.formats.text_file import read_text
 
 FORMAT = 1
 MAX_BYTES = 32_000_000
@@ -69,21 +70,9 @@ def read_replay(path: Path) -> Replay:
     """A replay that can be shown. Whether it is true to the rules is for `verify` to say."""
     from arena.formats.replay_models import parse_replay
 
+    text = read_text(path, MAX_BYTES)
     try:
-        bots, record, digest = parse_replay(_read(path), FORMAT)
+        bots, record, digest = parse_replay(text, FORMAT)
     except SetupError as error:
         raise SetupError(f"{path}: {error}") from None
     return Replay(bots, record) if digest is None else SavedReplay(bots, record, digest)
-
-
-def _read(path: Path) -> str:
-    try:
-        with path.open("rb") as file:
-            content = file.read(MAX_BYTES + 1)
-        if len(content) > MAX_BYTES:
-            raise SetupError(f"a replay file is at most {MAX_BYTES:,} bytes, and this is larger")
-        return content.decode("utf-8-sig")
-    except OSError as error:
-        raise SetupError(f"cannot read the file: {error.strerror}") from None
-    except UnicodeDecodeError as error:
-        raise SetupError(f"byte {error.start} is not UTF-8. Save the file as UTF-8.") from None

@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from arena.errors import SetupError, suggest
 from arena.formats.text import quote
+from arena.formats.text_file import read_text
 
 MAX_BYTES = 1_000_000
 MAX_DEPTH = 32
@@ -51,7 +52,7 @@ class FileModel(BaseModel):
 
 def read_toml(path: Path, model: type[M]) -> M:
     """The file as a `model`, or a `SetupError` that names the file, the place and the value."""
-    data = _parse(path, _read_text(path))
+    data = _parse(path, read_text(path, MAX_BYTES))
     try:
         _check_limits(data, data, ())
         return model.model_validate(data)
@@ -59,26 +60,6 @@ def read_toml(path: Path, model: type[M]) -> M:
         raise SetupError(f"{path}: {_explain(data, error)}") from None
     except OverflowError as error:
         raise SetupError(f"{path}: {error}") from None
-
-
-def _read_text(path: Path) -> str:
-    try:
-        with path.open("rb") as file:
-            content = file.read(MAX_BYTES + 1)
-        if len(content) > MAX_BYTES:
-            raise SetupError(f"{path}: the file is larger than the limit of {MAX_BYTES:,} bytes")
-        return content.decode("utf-8-sig")
-    except FileNotFoundError:
-        raise SetupError(f"{path}: there is no such file") from None
-    except IsADirectoryError:
-        raise SetupError(f"{path}: this is a folder, not a TOML file") from None
-    except OSError as error:
-        raise SetupError(f"{path}: cannot read the file: {error.strerror}") from None
-    except UnicodeDecodeError as error:
-        line, byte = error.object.count(b"\n", 0, error.start) + 1, error.object[error.start]
-        raise SetupError(
-            f"{path}: line {line} is not UTF-8 (byte 0x{byte:02X}). Save the file as UTF-8."
-        ) from None
 
 
 def _parse(path: Path, text: str) -> dict[str, Any]:

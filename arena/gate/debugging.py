@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from arena.errors import SetupError
-from arena.formats.narration import Turn, narrate
+from arena.formats.narration import Turn, find_turn, narrate
 from arena.formats.packed import steps_of, take_step
 from arena.formats.record import Replay
 from arena.game import Action, End, Waited
@@ -25,18 +24,10 @@ class Finding:
     overruled: list[int] = field(default_factory=list)  # earlier turns that it played differently
 
 
-def recorded_turn(replay: Replay, number: int) -> Turn:
-    turns = narrate(replay)
-    if number >= len(turns):
-        have = f"turns 0 to {len(turns) - 1}" if turns else "no turns"
-        raise SetupError(f"there is no turn {number}: this game has {have}")
-    return turns[number]
-
-
 class Debugger:
     def __init__(self, replay: Replay, number: int, seat: Seat, terms: Terms) -> None:
         self._replay, self._number, self._seat = replay, number, seat
-        self._finding = Finding(recorded_turn(replay, number))
+        self._finding = Finding(find_turn(replay, number))
         self._side = self._finding.recorded.before.actor.side
         self._script = [list(steps_of(turn.events)) for turn in narrate(replay)[:number]]
         record = replay.record

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
+from arena.catalog.fields import expand
 from arena.catalog.finder import Finder
 from arena.catalog.frozen import freeze, frozen_name
 from arena.catalog.labels import unique_label
@@ -38,14 +39,14 @@ def add_bots(
         settings = Settings.among({**_shared(run), **given})
         suite = kept_suite(db, run) if run else find_suite(settings.setups, settings.rules)
         finder, frozen = Finder(observer.warn), []
-        for bot in map(finder.find, texts):
+        for bot in (finder.find(one) for text in texts for one in expand(text, observer.warn)):
             text = frozen_name(bot.name or "bot", freeze(bot.source))
             copy = finder.find(with_options(text, parse_name(bot.text).options))
             defaults = {**copy.defaults, **bot.defaults}
             frozen.append(
                 (copy.text, replace(copy, name=bot.name, text=bot.text, defaults=defaults))
             )
-        with Stage(settings, observer, len(texts)) as stage:
+        with Stage(settings, observer, len(frozen)) as stage:
             entrants = stage.enrol([bot for _, bot in frozen])
         with transaction(db):
             if not (run := runs.find_run(db, name)):

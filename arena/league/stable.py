@@ -22,7 +22,7 @@ class Stable:
         self._notify = notify
         self._seats: dict[int, Seat] = {}  # the least recently used first
 
-    def greet(self, tickets: Sequence[Ticket]) -> Iterator[Greeting | Refusal]:
+    def greet(self, tickets: Sequence[Ticket]) -> Iterator[Greeting | Refusal | SetupError]:
         """They start side by side."""
         seats = [self._seat(ticket) for ticket in tickets]
         for seat in seats:
@@ -33,6 +33,8 @@ class Stable:
                 yield seat.greet()
             except BotError as error:
                 yield Refusal(error.detail, seat.kill())
+            except SetupError as error:
+                yield error
 
     def play(self, pairs: Sequence[Pair]) -> Iterator[PackedPair | SetupError]:
         """One result for each pair, as soon as it is known."""

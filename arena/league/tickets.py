@@ -14,6 +14,7 @@ from arena.league.observer import Observer
 from arena.league.pairs import Refusal, Ticket
 from arena.league.settings import Settings
 from arena.referee.launch import FEATURES, Greeting, Tracing
+from arena.referee.trace import untraceable
 from arena.store.runs import Entry
 
 
@@ -45,7 +46,7 @@ def _trace_file(path: str, first: bool) -> str:
         with open(path, "w" if first else "a"):
             return os.path.abspath(path)
     except OSError as error:
-        raise SetupError(f"--trace {path}: cannot write the file: {error.strerror}") from None
+        raise untraceable(path, error) from None
 
 
 def make_entry(label: str, bot: Found, hello: Greeting, overrides: dict[str, str]) -> Entry:

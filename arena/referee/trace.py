@@ -1,12 +1,12 @@
 """`--trace`: the wire traffic as JSON lines."""
 
 import json
-import os
 import time
 from typing import Literal
 
 from msgspec import to_builtins
 
+from arena.errors import SetupError
 from arena.referee.decode import unpack
 from arena.referee.faults import BotError
 from arena.referee.launch import Tracing
@@ -23,8 +23,12 @@ def write_trace(
     except (BotError, TypeError, ValueError, RecursionError):
         line = json.dumps({**head, "hex": traffic.hex() if isinstance(traffic, bytes) else None})
     # One write to a file in append mode, so that the lines of several workers never mix.
-    file = os.open(tracing.path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o666)
     try:
-        os.write(file, f"{line}\n".encode())
-    finally:
-        os.close(file)
+        with open(tracing.path, "ab", buffering=0) as file:
+            file.write(f"{line}\n".encode())
+    except OSError as error:
+        raise untraceable(tracing.path, error) from None
+
+
+def untraceable(path: str, error: OSError) -> SetupError:
+    return SetupError(f"--trace {path}: cannot write the file: {error.strerror}")

@@ -4,7 +4,6 @@ from abc import abstractmethod
 from collections.abc import Iterator
 
 from arena.game import Attacked, Hit, apply, damage
-from arena.game.state import new_state
 from arena.sdk import Action, Attack, End, Move, State
 
 from .reference import Reference
@@ -52,7 +51,7 @@ def _foresee(state: State, action: Move | Attack) -> State | None:
     rules, units, turn, tick, active, moved, _, inactive = state
     victims, power, jitter = state.hit_by(square), units[active].kind.attack, rules.attack_jitter
     if not [one for one in victims if damage(power + jitter, one.kind.defense) >= one.hp]:
-        return new_state((rules, units, turn, tick, active, moved, True, inactive))
+        return State(rules, units, turn, tick, active, moved, True, inactive)
     doomed = [one for one in victims if damage(power - jitter, one.kind.defense) >= one.hp]
     if doomed != victims or doomed == state.enemies:
         return None

@@ -5,7 +5,7 @@ A tactic returns a whole turn, or None to leave it to the next. See docs/tactici
 
 from typing import NamedTuple
 
-from arena.game.rules import damage
+from arena.game import damage
 from arena.sdk import Action, Attack, Bot, End, Move, Square, State, Unit, distance, option
 
 Turn = list[Action]

@@ -44,7 +44,7 @@ def test_another_bot_gets_the_recorded_past_and_no_clock():
     assert (found["played"], found["note"]) == ([{"type": "end"}], "resting")
     assert found["output"] == "at 30 None\n"
     assert found["overruled"]
-    assert "turns 0 to" in refused("debug", "match-1/0", "--turn", 999, "b.py")
+    assert "turns are 0 to" in refused("debug", "match-1/0", "--turn", 999, "b.py")
 
 
 def test_a_forfeit_is_met_again():

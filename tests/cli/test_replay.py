@@ -57,7 +57,7 @@ def test_names_notes_and_output_stay_text():
 
 
 def test_bad_arguments_get_a_message():
-    assert "absent.json: cannot read" in refused("replay", "absent.json")
+    assert "absent.json: there is no such file" in refused("replay", "absent.json")
     assert "RUN/NUMBER" in refused("replay", "nonsense")
     assert "cannot write" in refused("replay", GOLDEN, "--export", "no/folder/game.json")
     assert "--json cannot" in refused("replay", GOLDEN, "--json", "--boards")

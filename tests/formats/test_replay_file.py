@@ -86,7 +86,7 @@ def test_a_bad_value_is_named_with_its_place(change, message):
         (b"[", 100_000, "recursion limit"),
         (b"9", 10_000, "not valid JSON"),
         ("{}".encode("utf-16"), 1, "not UTF-8"),
-        (b" ", MAX_BYTES + 1, "at most 32,000,000 bytes"),
+        (b" ", MAX_BYTES + 1, "limit of 32,000,000 bytes"),
     ],
 )
 def test_a_file_that_is_no_replay_is_refused(content, times, message):

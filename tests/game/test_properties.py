@@ -1,21 +1,19 @@
 """What holds at every step of random games under random rules."""
 
-from dataclasses import replace
 from functools import reduce
 from itertools import product
 from random import Random
 
 import pytest
 
+from any_rules import small_rules
 from arena.game import (
-    CLASSIC,
     Attack,
     Dice,
     End,
     Game,
     IllegalActionError,
     Move,
-    UnitClass,
     apply,
     random_setup,
 )
@@ -25,20 +23,8 @@ pytestmark = pytest.mark.parametrize("seed", range(25))
 
 
 def start(seed):
-    roll = Random(seed).randint
-    stats = [(1, 120), (0, 60), (-80, 80), (0, 4), (0, 2), (1, 90), (0, 4)]
-    width = roll(2, 7)
-    rules = replace(
-        CLASSIC,
-        width=width,
-        height=roll(1, 5),
-        deploy_columns=roll(1, width // 2),
-        attack_jitter=roll(0, 9),
-        inactive_limit=roll(3, 20),
-        turn_limit=roll(10, 50),
-        classes={name: UnitClass(name, *(roll(*span) for span in stats)) for name in "abc"},
-    )
-    return rules, random_setup(rules, seed, size=roll(1, 8))
+    rules = small_rules(chance := Random(seed))
+    return rules, random_setup(rules, seed, size=chance.randint(1, 8))
 
 
 def legal(state):

@@ -86,6 +86,13 @@ def test_a_ladder_and_a_gate_run_there(cluster):
     assert arena_json(*gate, *there, status=3)["digest"] == arena_json(*gate, status=3)["digest"]
 
 
+def test_a_tuning_finds_there_what_it_finds_here(cluster):
+    tune = ("tune", "offensive", "--against", "random", "--trials", 2, "--games", 4, "--seed", 1)
+    tune += short_games(40)
+    there = arena_json(*tune, "--name", "there", "--cluster", cluster[0], "--batch", 4)
+    assert there == {**arena_json(*tune, "--name", "here"), "name": "there"}
+
+
 def test_the_sandbox_holds_there(cluster):
     need("bwrap")
     bot = write_bot("b.py", f"open({str(cluster[1] / 'a/log')!r}); return End()")

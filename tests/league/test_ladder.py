@@ -54,6 +54,14 @@ def test_a_name_never_becomes_a_path_and_a_changed_copy_is_refused():
     assert "has been changed" in refused("ladder", "run", "--name", "../up")
 
 
+def test_a_folder_of_entries_joins_whole():
+    write_bot("class/ann.py")
+    write_bot("class/bob/bot.py", "return [End()]")
+    added = arena_json("ladder", "add", "./class/")["added"]
+    assert len(added) == 2
+    assert added[0]["bot"] == "ann"
+
+
 def test_what_cannot_join():
     assert "ladder add" in refused("ladder", "run")
     assert "bot.toml" in refused("ladder", "add", "cmd:true")

@@ -43,6 +43,11 @@ def test_a_trace_never_overwrites_a_bot():
 
 
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
+def test_a_trace_that_cannot_be_written_says_why():
+    assert "No space left" in refused("match", "random", "ninja", "--trace", "/dev/full")
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
 def test_an_export_that_cannot_be_written_says_why():
     arena("match", "random", "random", "--games", 2, "--name", "m", *short_games(2))
     assert "Is a directory" in refused("export", "m", "--output", ".")
