@@ -3,7 +3,7 @@ BIN := .venv/bin
 EXTRAS := dev,balance,cluster,learn,mlflow,tune
 PIP := $(BIN)/python -m pip install --quiet --constraint requirements.lock
 
-.PHONY: league install gate test lint lock clean
+.PHONY: league install gate warm-up test lint lock clean
 
 league: .venv/installed
 	$(BIN)/arena league
@@ -15,12 +15,14 @@ gate: .venv/installed
 	rm -rf build/gate
 	ARENA_HOME=build/gate $(BIN)/arena regress champion --baseline champion@1.0
 
-# Tests of deadlines run alone afterwards: on a loaded machine every bot is slow.
-# The league first compiles the bots that search, so that no test waits for that on its clock.
-test: .venv/installed-dev
+# Compiles the bots that search, so that no test waits for that on its clock.
+warm-up: .venv/installed-dev
 	rm -rf build/warm-up
 	ARENA_HOME=build/warm-up $(BIN)/arena league champion montecarlo minimax mcts champion@1.0 \
 		--games 2 --startup-ms 600000 >/dev/null
+
+# Tests of deadlines run alone afterwards: on a loaded machine every bot is slow.
+test: warm-up
 	$(BIN)/pytest -q -n auto --dist loadgroup -m "not alone"
 	$(BIN)/pytest -q -m alone
 

@@ -5,6 +5,14 @@ import pytest
 os.environ.pop("ARENA_HOME", None)  # the user's own store
 
 
+def pytest_configure(config):
+    """Each parallel test has one core, or every match would start its bots once for each core."""
+    if hasattr(config, "workerinput") and hasattr(os, "sched_setaffinity"):
+        cores = sorted(os.sched_getaffinity(0))
+        number = int(config.workerinput["workerid"].removeprefix("gw"))
+        os.sched_setaffinity(0, {cores[number % len(cores)]})
+
+
 @pytest.fixture(autouse=True)
 def scratch_folder(tmp_path, monkeypatch):
     """Each test works in a folder of its own, with a store of its own."""

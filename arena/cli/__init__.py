@@ -1,6 +1,8 @@
 """The `arena` command. Each command's module imports its machinery only when it runs."""
 
+import atexit
 import errno
+import gc
 import io
 import signal
 import sys
@@ -42,6 +44,7 @@ class _Arena(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         signal.signal(signal.SIGINT, signal.default_int_handler)  # shells ignore it under `&`
+        atexit.register(gc.freeze)  # a last collection would only keep the user waiting
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="replace")  # a name that the locale cannot spell
         try:

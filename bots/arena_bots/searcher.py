@@ -1,5 +1,6 @@
 """What the three searchers share: a turn decided in phases, seeing the result of each."""
 
+import gc
 from abc import abstractmethod
 
 import numpy as np
@@ -32,6 +33,7 @@ class Searcher(Reference):
         bot.start()
         position = sim.from_state(Game(CLASSIC, random_setup(CLASSIC, 0), 0).state)
         bot.choose(position, bot._candidates(position))
+        gc.freeze()  # so that no collection walks through Numba on a turn's time
 
     def act(self, state: State) -> list[Action]:
         action = self._decide(state)

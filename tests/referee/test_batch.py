@@ -26,7 +26,8 @@ def both_ways(*command):
 @pytest.mark.parametrize("setups", ["random", "placement"])
 def test_a_league_plays_the_same_games(setups):
     bot = write_bot("b.py", WANDER, top="import random")
-    *_, largest = both_ways("league", bot, "ninja", "random", "--games", 6, "--setups", setups)
+    league = ("league", bot, "ninja", "random", "--games", 6, "--setups", setups)
+    *_, largest = both_ways(*league, "--jobs", 2 if setups == "random" else 1)
     assert 1 < largest <= 8
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 import psutil
 import pytest
 
+from arena.league.settings import usable_cores
 from harness import (
     alive,
     arena,
@@ -145,3 +146,12 @@ def test_tcp_is_on_loopback(flag, toml):
     write("mine/bot.toml", f"run = '{run}'\ntransport = '{toml}'\n")
     arena("match", "./mine/", "random", "--games", 2, "--transport", flag)
     assert Path("mine/endpoint").read_text().startswith("tcp://127.0.0.1:")
+
+
+@pytest.mark.alone
+def test_with_a_core_to_spare_two_bots_start_side_by_side():
+    if usable_cores() < 2:
+        pytest.skip("needs two cores")
+    meet = "open({0!r}, 'w')\nwhile not os.path.exists({1!r}): time.sleep(0.01)"
+    bots = [write_bot(f"{me}.py", top=meet.format(me, other)) for me, other in ("ab", "ba")]
+    assert arena_json("match", *bots, "--games", 2, *short_games())["forfeits"] == []

@@ -1,5 +1,6 @@
 """The champion's versions. The play of each is frozen: a change needs a new one."""
 
+import gc
 import time
 from functools import cache
 from pathlib import Path
@@ -39,6 +40,7 @@ class Champion1(Bot):
         playouts.search(openings[0], judge, 1, 1)
         squares = np.zeros((0, 2), np.int64)
         playouts.try_placement(openings, sim.positions(1)[0], judge, sim.LEFT, squares, 1)
+        gc.freeze()  # so that no collection walks through Numba on a turn's time
 
     def start(self) -> None:
         # Not `self.rng`: Python does not promise the same choices in every version.
