@@ -64,10 +64,10 @@ def _simulator(scaled: Scaled) -> Figures:
 def _referee(scaled: Scaled) -> Figures:
     """In turns, so that a slow moment of the machine falls on all three."""
     trips, single, batched = list[float](), list[float](), list[float]()
-    for _ in range(max(1, scaled(30) // 10)):
+    for _ in range(max(1, scaled(50) // 10)):
         trips.append(round_trip_us(scaled(5000)))
         for batch, times in (1, single), (32, batched):
-            played = _match(*_QUICK_PAIR, scaled(100 if batch == 1 else 320), 1, batch)
+            played = _match(*_QUICK_PAIR, scaled(80 if batch == 1 else 256), 1, batch)
             times.append(played["seconds"] / played["turns"] * 1e6)
     return {
         "round_trip_us": round(median(trips), 1),

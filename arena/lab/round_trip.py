@@ -23,11 +23,14 @@ def round_trip_us(count: int) -> float:
         socket.bind(endpoint := f"ipc://{folder}/echo")
         with subprocess.Popen([sys.executable, "-P", "-m", __name__, endpoint, str(count)]):
             peer, _, _ = socket.recv_multipart()
+            poller = zmq.Poller()
+            poller.register(socket, zmq.POLLIN)
             began = perf_counter()
             for _ in range(count):
                 socket.send(peer, zmq.SNDMORE)
                 socket.send(b"", zmq.SNDMORE)
                 socket.send(msgpack.packb(turn))
+                poller.poll(2000)  # as any referee must, to keep a clock
                 socket.recv(), socket.recv(), msgpack.unpackb(socket.recv())
             return (perf_counter() - began) / count * 1e6
 
