@@ -152,7 +152,7 @@ class ScriptedSeat(Seat):
         answer = self._answer(message, {"type": "answers", "answers": inner} if inner else None)
         self.lines += [("referee", msgspec.to_builtins(message)), ("bot", answer)]
 
-    def collect(self, limit_ms: int | None) -> tuple[Answer, float]:
+    def collect(self, limit_ms: int | None, meanwhile: object = None) -> tuple[Answer, float]:
         (_, message), (_, answer) = self.lines[-2:]
         return read_frame(msgpack.packb(answer), message), SECONDS
 

@@ -62,7 +62,8 @@ class _Hall:
             self._post()
             tables = self._thinking.pop(seat := next(iter(self._thinking)))
             limits = [table.request.limit_ms for table in tables]
-            batch, seconds = seat.collect(None if None in limits else sum(filter(None, limits)))
+            limit_ms = None if None in limits else sum(filter(None, limits))
+            batch, seconds = seat.collect(limit_ms, self._glance)
             assert isinstance(batch, Answers)
             if not self._confined:
                 self._post()  # so that bots think while the referee plays these answers
@@ -82,6 +83,10 @@ class _Hall:
             if self._under_way:  # they hold games that will never end
                 seat.kill()
             seat.take_output()  # it belongs to no one game
+
+    def _glance(self) -> None:
+        for seat in self._thinking:
+            seat.glance()
 
     def _admit(self) -> None:
         if game := next(self._games, None):

@@ -39,7 +39,8 @@ class Connection:
 
     def __init__(self, launch: Launch) -> None:
         self._launch = launch
-        self._id, self._sent, self._quick_waits = 0, 0.0, 0
+        self._id, self._quick_waits = 0, 0
+        self._sent = self._answered = 0.0
         self._watched = bool(launch.sandbox or launch.tracing)
         self._asked: dict[str, Any] = {}
         self._pack = msgspec.msgpack.Encoder().encode
@@ -106,10 +107,17 @@ class Connection:
         if self._watched:
             self._trace("to", message)
             self.process.allow(True)
-        self._asked, self._sent = message, perf_counter()
+        self._asked, self._sent, self._answered = message, perf_counter(), 0.0
         channel.send(payload)
 
-    def collect(self, limit_ms: int | None) -> tuple[Answer, float]:
+    def glance(self) -> None:
+        """While the referee waits on another bot: stop this one's clock if it has answered."""
+        if not self._answered and self._poll(0):
+            self._answered = perf_counter()
+
+    def collect(
+        self, limit_ms: int | None, meanwhile: Callable[[], None] | None = None
+    ) -> tuple[Answer, float]:
         # Most answers come at once, and a plain receive costs far less than watching everything.
         # Now and then a wait still watches, to drain the bot's output and cut off strangers.
         frame = None
@@ -118,8 +126,8 @@ class Connection:
             frame = self._channel.receive()
         if frame is None:
             self._quick_waits = 0 if self._launch.sandbox else _QUICK_WAITS
-            frame = self._wait(self._channel.receive, "answer", self._sent, limit_ms)
-        seconds = perf_counter() - self._sent
+            frame = self._wait(self._channel.receive, "answer", self._sent, limit_ms, meanwhile)
+        seconds = (self._answered or perf_counter()) - self._sent
         if self._watched:
             self.process.allow(False)
             self._trace("from", frame)

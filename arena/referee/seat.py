@@ -53,10 +53,16 @@ class Seat:
         assert self._connection is not None
         self._connection.post(message)
 
-    def collect(self, limit_ms: int | None) -> tuple[Answer, float]:
+    def glance(self) -> None:
+        assert self._connection is not None
+        self._connection.glance()
+
+    def collect(
+        self, limit_ms: int | None, meanwhile: Callable[[], None] | None = None
+    ) -> tuple[Answer, float]:
         assert self._connection is not None
         patient = self.launch.invitation and self.launch.invitation.patient
-        return self._connection.collect(None if patient else limit_ms)
+        return self._connection.collect(None if patient else limit_ms, meanwhile)
 
     def kill(self) -> str:
         """End the process. Returns the tail of its output."""

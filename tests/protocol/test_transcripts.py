@@ -42,7 +42,7 @@ with open("heard", "w", buffering=1) as heard:
 class SteadySeat(Seat):
     """A real seat, but for its clock."""
 
-    def collect(self, limit_ms):
+    def collect(self, limit_ms, meanwhile=None):
         return super().collect(60_000)[0], generator.SECONDS
 
 

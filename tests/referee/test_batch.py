@@ -96,3 +96,11 @@ def test_chunks_fill_a_batch_and_leave_no_job_a_whole_chunk_more(jobs):
         size = chunk_size(pairs, jobs, 32)
         assert 16 <= size <= 64
         assert size == 16 or ceil(ceil(pairs / size) / jobs) * size < pairs / jobs + size
+
+
+@pytest.mark.alone
+def test_a_bot_is_not_charged_for_the_wait_on_its_opponent():
+    slow = write_bot("slow.py", "time.sleep(1); return End()")
+    flags = ("--games", 2, "--batch", 2, "--seed", 1, "--turn-ms", 0, *short_games(2))
+    _, quick = arena_json("match", slow, write_bot("quick.py"), *flags)["conduct"]
+    assert quick["worst_ms"] < 500
