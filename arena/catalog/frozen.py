@@ -18,8 +18,8 @@ def freeze(source: Source) -> str:
     """Keep a copy, unless there is one already. Returns its content hash."""
     if source.form == "command":
         raise SetupError(
-            "a `cmd:` or `wait:` bot cannot be frozen, as its files are not known. "
-            "Put them in a folder, with the command in a bot.toml."
+            "a `cmd:` or `wait:` bot cannot be frozen or sent to a cluster, as its files are "
+            "not known. Put them in a folder, with the command in a bot.toml."
         )
     shelf = home() / "bots"
     try:

@@ -36,7 +36,7 @@ def _shared(games: int, generations: int) -> Callable[[F], F]:
 
 @click.group(context_settings={"show_default": True})
 def balance() -> None:
-    """Search for stats that make a fair game, and write them as a rule file."""
+    """Search for fair stats, and write them as a rule file."""
 
 
 @balance.command()
@@ -73,7 +73,12 @@ def classes(path: Path, tolerance: int, vary: tuple[str, ...], **flags: Any) -> 
 @click.option("--party", default="fighter,black_belt,archer", help="Classes, with commas between.")
 @click.option("--monster", default="monster", help="A new class, or one of the rules to change.")
 @click.option("--count", default=1, help="Monsters.")
-@click.option("--bound", multiple=True, metavar="STAT=LOW:HIGH", help="Or STAT=VALUE, to fix it.")
+@click.option(
+    "--bound",
+    multiple=True,
+    metavar="STAT=LOW:HIGH",
+    help="Or STAT=VALUE, to fix it. May be repeated.",
+)
 @click.option("--turns", default="40:80", metavar="LOW:HIGH", help="Turns of all units together.")
 @click.option("--wins", default=90, help="Percent of games to win within those turns.")
 @_shared(games=1000, generations=50)

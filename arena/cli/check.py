@@ -23,7 +23,7 @@ _MARKS = {"ok": "ok", "warning": "warn", "failed": "FAIL", "skipped": "skip"}
 @bot_flags
 @json_flag
 def check(bot: str, as_json: bool, **flags: Any) -> None:
-    """Check that BOT speaks the protocol, in ordinary games and odd ones."""
+    """Check that BOT speaks the protocol, even in odd games."""
     from arena.catalog.finder import Finder
     from arena.cli.progress import TerminalObserver
     from arena.gate.conformance import check_bot

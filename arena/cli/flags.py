@@ -1,6 +1,6 @@
 """The flags that several commands share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from typing import Any, TypeVar
 
 import click
@@ -39,18 +39,25 @@ bot_flags = stacked(
     click.option("--memory-mb", type=int, help="For each bot in the sandbox.  [default: 1024]"),
     click.option("--trace", metavar="FILE", help="Write the wire traffic as JSON lines."),
 )
-playing_flags = stacked(
-    click.option("--seed", type=int, help="Repeats a run exactly.  [default: drawn, and printed]"),
-    click.option("--jobs", type=int, help="Games at once.  [default: the usable cores]"),
-    click.option("--rules", metavar="NAME|FILE", help="The rule set.  [default: classic]"),
-    click.option("--setups", metavar="NAME|FILE", help="A suite of setups, or `random`."),
-    click.option(
-        "--batch",
-        type=int,
-        metavar="N",
-        help="Up to N games in one frame. Faster, but it pools their clocks.  [default: off]",
-    ),
-    click.option("--cluster", metavar="ADDRESS", help="Play on this Dask cluster."),
-    turn_flag,
-    bot_flags,
-)
+
+
+def playing_flags(
+    seed: str = "drawn, and printed", setups: str = "random", unlisted: Container[str] = ()
+) -> Callable[[F], F]:
+    """`seed` and `setups` name the defaults. An `unlisted` flag is of no use to the command."""
+
+    def flag(name: str, text: str, default: str, **more: Any) -> Callable[[Any], Any]:
+        shown = f"{text}  [default: {default}]"
+        return click.option(name, help=shown, hidden=name in unlisted, **more)
+
+    batches = "Ask a bot about up to N games at once (1 to 256). Faster, but it pools their clocks."
+    return stacked(
+        flag("--seed", "Repeats a run exactly.", seed, type=int),
+        flag("--jobs", "Games at once.", "the usable cores", type=int),
+        flag("--rules", "The rule set.", "classic", metavar="NAME|FILE"),
+        flag("--setups", "A suite of setups, or `random`.", setups, metavar="NAME|FILE"),
+        flag("--batch", batches, "off", type=int, metavar="N"),
+        click.option("--cluster", metavar="ADDRESS", help="Play on this Dask cluster."),
+        turn_flag,
+        bot_flags,
+    )

@@ -6,6 +6,7 @@ import click
 
 from arena.cli.flags import json_flag
 from arena.cli.output import count, say, say_table
+from arena.league.settings import require
 
 _OUTCOMES = "win loss draw left right void annihilation inactivity turn_limit forfeit"
 _FAULTS = "any crash timeout bad_message illegal_action"
@@ -20,9 +21,15 @@ _PAGE = 200
     type=click.Choice(_OUTCOMES.split()),
     help="That bot's result, the side that won, or how the game ended.",
 )
-@click.option("--fault", type=click.Choice(_FAULTS.split()), is_flag=False, flag_value="any")
-@click.option("--limit", type=click.IntRange(1, 2**53), help=f"[default: {_PAGE}; all with --json]")
-@click.option("--offset", type=click.IntRange(0, 2**53), default=0, help="Skip this many.")
+@click.option(
+    "--fault",
+    type=click.Choice(_FAULTS.split()),
+    is_flag=False,
+    flag_value="any",
+    help="Only games with this fault; alone, with any.",
+)
+@click.option("--limit", type=int, help=f"Show this many.  [default: {_PAGE}; all with --json]")
+@click.option("--offset", type=int, default=0, help="Skip this many.")
 @json_flag
 def games(name: str, limit: int | None, offset: int, as_json: bool, **filters: str | None) -> None:
     """List a run's games. `arena replay` shows one."""
@@ -31,6 +38,8 @@ def games(name: str, limit: int | None, offset: int, as_json: bool, **filters: s
     from arena.store.games import GameFilter, count_games, list_games
     from arena.store.runs import get_run
 
+    require("--limit", 1 if limit is None else limit, 1, 2**53)
+    require("--offset", offset, 0, 2**53)
     with open_store() as db:
         run, wanted = get_run(db, name), GameFilter(**filters)
         total = count_games(db, run, wanted)

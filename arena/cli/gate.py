@@ -36,7 +36,11 @@ _gate_flags = stacked(
         metavar="BOT|git:REV",
         help="The version to beat.  [default: the bot's latest release]",
     ),
-    click.option("--policy", type=click.Choice(["beat", "strict"]), help="[default: beat]"),
+    click.option(
+        "--policy",
+        type=click.Choice(["beat", "strict"]),
+        help="Win a sequential test against each opponent, or every game.  [default: beat]",
+    ),
     click.option("--max-games", type=int, help="For each opponent.  [default: 4000]"),
     click.option(
         "--opponent",
@@ -52,7 +56,7 @@ _gate_flags = stacked(
     ),
     click.option("--config", metavar="FILE", help="A TOML file of these settings."),
     name_flag,
-    playing_flags,
+    playing_flags(seed="the suite's", setups="regression-1"),
     click.option("--junit", help="Write JUnit XML.", **_REPORT),
     click.option("--markdown", help="Write a Markdown summary.", **_REPORT),
     mlflow_flag,
@@ -65,8 +69,7 @@ _gate_flags = stacked(
 def regress(**flags: Any) -> None:
     """Say whether BOT beats its previous version and every reference.
 
-    By default it plays the suite regression-1, with the suite's own seed. Exits with 0 on a pass,
-    1 on a fail, and 3 if the games did not settle it.
+    Exits with 0 on a pass, 1 on a fail, and 3 if the games did not settle it.
     """
     _gate(None, **flags)
 
@@ -117,7 +120,7 @@ def _gate(
 @click.argument("name", required=False)
 @json_flag
 def releases(name: str | None, as_json: bool) -> None:
-    """List the released versions, of one bot or of all, with their evidence."""
+    """List the released versions, with their evidence."""
     from dataclasses import asdict
 
     from arena.store.database import open_store

@@ -20,7 +20,7 @@ def ladder() -> None:
 @ladder.command()
 @click.argument("bots", nargs=-1, required=True, metavar="BOT...")
 @_which
-@playing_flags
+@playing_flags(unlisted=["--batch"])
 @json_flag
 def add(bots: tuple[str, ...], name: str, as_json: bool, **flags: Any) -> None:
     """Freeze bots as they are now, and put them on the ladder.
@@ -54,7 +54,7 @@ def remove(labels: tuple[str, ...], name: str) -> None:
 @ladder.command()
 @click.option("--games", default=200, show_default=True, help="How many more to play.")
 @_which
-@playing_flags
+@playing_flags(unlisted=["--seed", "--rules", "--setups"])
 @json_flag
 def run(games: int, name: str, as_json: bool, **flags: Any) -> None:
     """Play the games that tell most."""

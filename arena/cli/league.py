@@ -20,7 +20,7 @@ from arena.league.settings import given
     help="Leave out a bot that cannot start, and bench one that keeps faulting.",
 )
 @name_flag
-@playing_flags
+@playing_flags()
 @mlflow_flag
 @splits_flag
 @json_flag

@@ -24,7 +24,7 @@ from arena.league.settings import given
 )
 @click.option("--first-pair", type=int, help="Start at this pair, to play it again.")
 @name_flag
-@playing_flags
+@playing_flags()
 @mlflow_flag
 @splits_flag
 @json_flag

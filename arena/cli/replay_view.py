@@ -63,6 +63,8 @@ def say_output(replay: Replay) -> None:
         say(f"{player_name(replay, side)} printed{':' if lines else ' nothing.'}")
         for line in lines:
             say(f"    | {line}")
+    if not replay.record.output:
+        say("A game that is played with --batch keeps no output.")
 
 
 def _say_players(replay: Replay) -> None:

@@ -95,7 +95,8 @@ def _say_footer(summary: Summary) -> None:
     _say_forfeits(summary["name"], summary["forfeits"])
     say()
     for one in summary["left_out"]:
-        say(f"Left out: {one['bot']}: {one['reason'].splitlines()[0]}")
+        reason = one["reason"].splitlines()[0].removeprefix(one["bot"]).lstrip(": ")
+        say(f"Left out: {one['bot']}: {reason}")
     if void := summary["void_pairs"]:
         say(f"{count(void, 'pair')} left out: both bots failed before the first turn.")
     if repeated := summary["repeated_pairs"]:

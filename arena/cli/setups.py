@@ -128,7 +128,7 @@ def check(sources: tuple[str, ...], rules: str | None, as_json: bool) -> None:
 @click.option("--output", "-o", type=_FILE, help="Write the suite without those setups.")
 @_force
 @name_flag
-@playing_flags
+@playing_flags(seed="the suite's", unlisted=["--setups"])
 @json_flag
 def analyse(
     source: str,
@@ -140,8 +140,7 @@ def analyse(
 ) -> None:
     """Find the setups that the side decides rather than the bot.
 
-    The bots play a league on SUITE, by default with its seed. One bot plays itself; with none,
-    offensive plays ninja.
+    The bots play a league on SUITE. One bot plays itself; with none, offensive plays ninja.
     """
     from arena.cli.progress import TerminalObserver
     from arena.formats.suite_writer import require_free, write_suite

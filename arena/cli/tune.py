@@ -16,19 +16,23 @@ from arena.league.settings import given
 @click.command()
 @click.argument("bot")
 @click.option(
-    "--against", multiple=True, metavar="BOT", help="An opponent.  [default: the bot, untuned]"
+    "--against",
+    "--opponent",
+    multiple=True,
+    metavar="BOT",
+    help="An opponent. May be repeated.  [default: the bot, untuned]",
 )
 @click.option(
     "--option",
     "options",
     multiple=True,
     metavar="NAME[=LOW:HIGH|=a,b,c]",
-    help="An option to search.  [default: all that have bounds]",
+    help="An option to search. May be repeated.  [default: all that have bounds]",
 )
 @click.option("--trials", type=int, help="Sets of options to try.  [default: 40]")
 @click.option("--games", type=int, help="In a trial, against each opponent.  [default: 100]")
 @name_flag
-@playing_flags
+@playing_flags()
 @json_flag
 def tune(bot: str, as_json: bool, **flags: Any) -> None:
     """Search BOT's options, and confirm the best on fresh seeds."""

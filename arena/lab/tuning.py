@@ -55,7 +55,9 @@ def run_tuning(bot: str, given: Mapping[str, Any], observer: Observer) -> dict[s
             try:
                 return _tune(study, sparring, space, flags)
             except KeyboardInterrupt as error:
-                again = shlex.join(["arena", "tune", bot, "--name", study.name])
+                again = shlex.join(
+                    ["arena", "tune", bot, "--name", study.name, *settings.passing_words()]
+                )
                 if study.trials:
                     error.add_note(f"Finished trials are stored. To go on: {again}")
                 raise

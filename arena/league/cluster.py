@@ -129,9 +129,11 @@ class Cluster:
 def _connect(address: str) -> Any:
     try:
         from distributed import Client
+        from distributed.comm.addressing import resolve_address
     except ImportError:
         raise SetupError('--cluster needs the extra `cluster`: pip install ".[cluster]"') from None
     try:
+        resolve_address(address)  # a client with a malformed one lingers, and fails again at exit
         connect: Any = Client  # it has no annotations
         return connect(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:

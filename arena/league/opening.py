@@ -131,4 +131,6 @@ def _resume_command(recorder: Recorder) -> str:
     if run.kind == "gate":  # it may be a release
         return f"the same command, with {shlex.join(['--name', run.name])}"
     words = ["match", *texts] if run.kind == "match" else ["league"]
-    return shlex.join(["arena", *words, "--name", run.name])
+    return shlex.join(
+        ["arena", *words, "--name", run.name, *recorder.stage.settings.passing_words()]
+    )

@@ -39,6 +39,11 @@ class Settings:
     def kept(self) -> dict[str, Any]:
         return {key: getattr(self, key) for key in sorted(SHARED - PASSING)}
 
+    def passing_words(self) -> list[str]:
+        """The flags that a run does not keep, and that going on with it would want again."""
+        batch = ["--batch", str(self.batch)] if self.batch > 1 else []
+        return [*batch, "--cluster", self.cluster] if self.cluster else batch
+
     def __post_init__(self) -> None:
         if self.seed is not None:
             require("--seed", self.seed, 0, SEED_LIMIT - 1)

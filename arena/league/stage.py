@@ -80,6 +80,8 @@ class Stage:
             try:
                 if isinstance(reply, Greeting):
                     entry = make_entry(label, bot, reply, overrides[label])
+                    if self.settings.batch > 1 and "batch" not in entry.features:
+                        self.observer.note(f"{label} lacks the feature `batch`, and plays singly.")
                     entrants.append(Entrant(replace(entry, slot=len(entrants)), ticket))
             except SetupError as error:
                 on_broken(bot.text, error)

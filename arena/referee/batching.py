@@ -39,13 +39,15 @@ def play_together(games: Iterator[Seating], size: int) -> Iterator[tuple[Fixture
         try:
             yield from hall.play(size)
             return
-        except BotError:
-            continue
+        except BotError as error:
+            hall.in_hand.spoilt_batch(error.detail)
         finally:
             hall.clear()
 
 
 class _Hall:
+    in_hand: Seat  # the one that a fault would be from
+
     def __init__(self, games: Iterator[Seating]) -> None:
         self._games = games
         self._seats: set[Seat] = set()
@@ -60,14 +62,15 @@ class _Hall:
         waiting = self._waiting
         while self._under_way:
             self._post()
-            tables = self._thinking.pop(seat := next(iter(self._thinking)))
+            self.in_hand = seat = next(iter(self._thinking))
+            tables = self._thinking.pop(seat)
             limits = [table.request.limit_ms for table in tables]
             limit_ms = None if None in limits else sum(filter(None, limits))
             batch, seconds = seat.collect(limit_ms, self._glance)
             assert isinstance(batch, Answers)
             if not self._confined:
                 self._post()  # so that bots think while the referee plays these answers
-            share = seconds / len(tables)
+            self.in_hand, share = seat, seconds / len(tables)
             for table, answer in zip(tables, batch.answers, strict=True):
                 try:
                     table.request = request = table.conversation.send((answer, share))
@@ -103,8 +106,9 @@ class _Hall:
         for seat in list(self._waiting):
             if seat not in self._thinking and len(self._thinking) < (1 if self._confined else 2):
                 self._thinking[seat] = tables = self._waiting.pop(seat)
+                self.in_hand = seat
                 seat.post({"type": "batch", "messages": [one.request.payload for one in tables]})
 
 
 def _spoil(_side: Side) -> NoReturn:
-    raise BotError("illegal_action", "in a batch")
+    raise BotError("illegal_action", "it broke a rule")

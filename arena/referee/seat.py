@@ -18,6 +18,7 @@ class Seat:
         self._greeting: Greeting | None = None
         self._last_output = ""
         self._invited = 0
+        self._spoilt = False
 
     @property
     def running(self) -> bool:
@@ -63,6 +64,12 @@ class Seat:
         assert self._connection is not None
         patient = self.launch.invitation and self.launch.invitation.patient
         return self._connection.collect(None if patient else limit_ms, meanwhile)
+
+    def spoilt_batch(self, why: str) -> None:
+        """Said once. If only its batches fail, no forfeit will ever show it."""
+        if not self._spoilt:
+            self._spoilt = True
+            self._notify(f"it failed in a batch, whose games are played again singly: {why}")
 
     def kill(self) -> str:
         """End the process. Returns the tail of its output."""

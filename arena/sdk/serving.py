@@ -8,6 +8,8 @@ from arena.sdk.bot import Bot
 from arena.sdk.messages import Quit, read_message
 from arena.sdk.session import Session
 
+_KEY_LENGTH = 40
+
 
 def serve(bot_class: type[Bot]) -> None:
     """Play the referee's games with `bot_class` until it says `quit`."""
@@ -17,9 +19,11 @@ def serve(bot_class: type[Bot]) -> None:
 
     endpoint, token = os.environ.get("ARENA_ENDPOINT"), os.environ.get("ARENA_TOKEN")
     if not endpoint or not token:
-        sys.exit(
-            f"ARENA_ENDPOINT and ARENA_TOKEN are not set. Try: arena match {sys.argv[0]} random"
-        )
+        file = sys.argv[-1] if sys.argv[-1].endswith(".py") else "BOT"
+        sys.exit(f"ARENA_ENDPOINT and ARENA_TOKEN are not set. Try: arena match {file} random")
+    server_key = os.environ.get("ARENA_SERVER_KEY", "").encode()
+    if len(server_key) not in (0, _KEY_LENGTH):
+        sys.exit(f"ARENA_SERVER_KEY has {len(server_key)} characters, but a key has {_KEY_LENGTH}")
     if bot_class.__abstractmethods__:
         sys.exit(f"{bot_class.__name__} has no act(self, state) method")
     bot_class.warm_up()
@@ -27,9 +31,9 @@ def serve(bot_class: type[Bot]) -> None:
     pack = msgpack.Packer(unicode_errors="replace").pack  # a note or an error may be any str
     with zmq.Context() as context, context.socket(zmq.REQ) as socket:
         socket.linger = 1000
-        if server_key := os.environ.get("ARENA_SERVER_KEY"):
+        if server_key:
             socket.curve_publickey, socket.curve_secretkey = zmq.curve_keypair()
-            socket.curve_serverkey = server_key.encode()
+            socket.curve_serverkey = server_key
         socket.connect(endpoint)
         socket.send(pack(session.hello(token)))
         while not isinstance(message := read_message(socket.recv()), Quit):

@@ -121,6 +121,7 @@ def test_a_killed_worker_loses_no_game_and_doubles_none(cluster, tmp_path):
 
 def test_what_is_refused(cluster, tmp_path):
     match = ("match", "ninja", "random", "--cluster", cluster[0])
+    assert "Traceback" not in refused(*match[:-1], "18786x://")
     assert "bot.toml" in refused("match", "cmd:true", *match[2:])
     assert "nothing_here" in refused(
         "match", write_bot("b.py", top="import nothing_here"), *match[2:]

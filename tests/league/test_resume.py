@@ -136,3 +136,11 @@ def test_a_sequential_match_stops_at_the_same_pair_whatever_the_jobs():
     assert one["sprt"]["decision"] == "H1"
     assert one["games"] < 60
     assert one["digest"] == two["digest"] == arena_json(*match, "--name", 1)["digest"]
+
+
+def test_the_way_to_go_on_keeps_the_batch():
+    slow = write_bot("b.py", "open('playing', 'w').close(); time.sleep(600)")
+    run = start_arena("match", slow, "random", "--batch", 4, "--turn-ms", 0, "--name", "m")
+    eventually(Path("playing").exists)
+    run.send_signal(signal.SIGINT)
+    assert "To go on: arena match ./b.py random --name m --batch 4" in run.communicate()[1]

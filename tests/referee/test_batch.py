@@ -8,7 +8,7 @@ import pytest
 
 from arena.game.dice import bot_seed, derive_seed
 from arena.league.schedule import chunk_size
-from harness import arena_json, raw_bot, short_games, write, write_bot
+from harness import arena, arena_json, raw_bot, short_games, write, write_bot
 
 WANDER = "return [Move(*random.choice(state.legal_moves())), End()]"
 TRACED = ("--games", 16, "--batch", 4, "--jobs", 1, "--seed", 1, "--trace", "t.jsonl")
@@ -53,6 +53,17 @@ def test_after_a_fault_the_blame_is_exact(misdeed):
 def test_a_bot_that_cannot_answer_a_batch_loses_nothing():
     bot = raw_bot("hello", "answer['features'] = ['batch']")
     assert both_ways("match", bot, "random", "--games", 4, *short_games())[1]["forfeits"] == []
+
+
+def test_the_user_hears_why_a_bot_plays_singly():
+    broken = write_bot("b.py", "return End()")
+    write(broken, Path(broken).read_text() + "    def act_batch(turns): ...\n")
+    flags = ("--games", 8, "--batch", 2, "--jobs", 1, *short_games(4))
+    said = arena("league", "random", broken, raw_bot(), *flags).stderr
+    [failure] = [line for line in said.splitlines() if "failed in a batch" in line]
+    assert failure.startswith("b: ")
+    assert "TypeError" in failure
+    assert said.count("lacks the feature `batch`") == 1
 
 
 def test_a_bot_can_see_the_whole_batch():
