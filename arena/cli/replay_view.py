@@ -7,8 +7,8 @@ import click
 from arena.cli.output import say, say_table
 from arena.formats.narration import (
     Turn,
+    each_turn,
     find_turn,
-    narrate,
     opening_state,
     player_name,
     tell_fault,
@@ -27,19 +27,19 @@ _INDENT = " " * 17  # the width of a turn's number and time
 
 def say_game(replay: Replay, *, boards: bool) -> None:
     _say_players(replay)
-    turns = narrate(replay)
     if state := opening_state(replay):
         say("\nOpening")
         _say_position(state)
-    if turns:
+    if state and replay.record.events:
         say(f"\n{'Turn':>5} {'Thought':>9}  Battle log")
-        for turn in turns:
+        for turn in each_turn(replay):
             if boards:
                 say()
                 _say_board(turn.before, acting=True, indent=_INDENT)
             _say_log(turn)
+            state = turn.after
         say("\nFinal position")
-        _say_position(turns[-1].after)
+        _say_position(state)
     say(f"\n{tell_outcome(replay)}")
     for fault in replay.record.faults:
         say(tell_fault(replay, fault))

@@ -38,10 +38,14 @@ def opening_state(replay: Replay) -> State | None:
 
 def narrate(replay: Replay) -> list[Turn]:
     """Every turn that began, the one cut short by a forfeit too. It tells, and checks nothing."""
+    return list(each_turn(replay))
+
+
+def each_turn(replay: Replay) -> Iterator[Turn]:
+    """One at a time, as the states of a long game take far more room than its events."""
     record, state = replay.record, opening_state(replay)
-    turns: list[Turn] = []
     if state is None:
-        return turns
+        return
     for number, events in enumerate(_by_turn(record.events)):
         before, sentences = apply(state, events[0]), list[str]()
         for event in events:
@@ -51,16 +55,16 @@ def narrate(replay: Replay) -> list[Turn]:
             sentences.append(f"{unit_name(state.actor)} is to act.")
         note = printable(record.notes[number]) if number in record.notes else None
         micros = record.micros[number] if number < len(record.micros) else None
-        turns.append(Turn(number, before, state, tuple(events), tuple(sentences), note, micros))
-    return turns
+        yield Turn(number, before, state, tuple(events), tuple(sentences), note, micros)
 
 
 def find_turn(replay: Replay, number: int) -> Turn:
-    turns = narrate(replay)
-    if not 0 <= number < len(turns):
-        held = f"its turns are 0 to {len(turns) - 1}" if turns else "it ended before its first"
-        raise SetupError(f"the game has no turn {number}: {held}")
-    return turns[number]
+    turn = None
+    for turn in each_turn(replay):
+        if turn.number == number:
+            return turn
+    held = f"its turns are 0 to {turn.number}" if turn else "it ended before its first"
+    raise SetupError(f"the game has no turn {number}: {held}")
 
 
 def _by_turn(events: list[Event]) -> list[list[Event]]:

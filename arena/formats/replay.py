@@ -70,9 +70,9 @@ def read_replay(path: Path) -> Replay:
     """A replay that can be shown. Whether it is true to the rules is for `verify` to say."""
     from arena.formats.replay_models import parse_replay
 
-    text = read_text(path, MAX_BYTES)
+    content = read_text(path, MAX_BYTES).encode()
     try:
-        bots, record, digest = parse_replay(text, FORMAT)
+        bots, record, digest = parse_replay(content, FORMAT)
     except SetupError as error:
         raise SetupError(f"{path}: {error}") from None
     return Replay(bots, record) if digest is None else SavedReplay(bots, record, digest)

@@ -3,14 +3,15 @@
 import re
 from collections.abc import Sequence
 from functools import reduce
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
-from pydantic import Field, ValidationError
-from pydantic_core import from_json
+import msgspec
+from pydantic import Field, ValidationError, ValidatorFunctionWrapHandler, WrapValidator
 
 from arena.errors import SetupError
 from arena.formats import wire
 from arena.formats.record import Fault, FaultKind, GameRecord, Player, Stage, load_setup
+from arena.formats.replay_json import FEW, load_json, too_many
 from arena.formats.text import one_line, quote
 from arena.game import Attacked, Dice, Moved, Outcome, RulesError, Side, apply
 from arena.game.board import SIDES
@@ -61,12 +62,26 @@ class _Fault(Model):
     output: str = ""
 
 
+def _plain(value: Any) -> Any:
+    return msgspec.to_builtins(value) if isinstance(value, msgspec.Struct) else value
+
+
+def _load_event(value: Any, check: ValidatorFunctionWrapHandler) -> object:
+    """Each model is dropped at once: a long game's would take twenty times the size of its file."""
+    hits = value.get("hits") if isinstance(value, dict) else getattr(value, "hits", None)
+    if isinstance(hits, list) and len(hits) > FEW:
+        raise too_many("events")
+    check(fields := _plain(value))
+    return wire.load_events([fields])[0]
+
+
 class _File(Model):
+    format: int
     rules: Rules
     setup: _Setup
     seed: Count
     bots: _Bots
-    events: Annotated[list[Event], _FIRST_ERROR]
+    events: Annotated[list[Annotated[Event, WrapValidator(_load_event)]], _FIRST_ERROR]
     outcome: _Outcome | None
     faults: Annotated[list[_Fault], _FIRST_ERROR] = Field(default_factory=list)
     notes: dict[_TurnKey, str] = Field(default_factory=dict)
@@ -76,18 +91,25 @@ class _File(Model):
     digest: Annotated[str, Field(pattern=r"^[0-9a-fA-F]{64}$")] | None = None
 
 
-def parse_replay(text: str, newest: int) -> tuple[dict[Side, Player], GameRecord, bytes | None]:
+def parse_replay(
+    content: bytes, newest: int
+) -> tuple[dict[Side, Player], GameRecord, bytes | None]:
     """The players, the game and the digest, if the file has one."""
     try:
-        data = from_json(text, allow_inf_nan=False)  # unlike `json`, it bounds the nesting
+        data, cut = load_json(content, _File)
     except ValueError as error:
         raise SetupError(f"not valid JSON: {error}") from None
     _check_format(data, newest)
     try:
         file = _File.model_validate(data)
-        record = _build(file, data["events"])
     except ValidationError as error:
-        raise SetupError(_explain(data, error)) from None
+        if not cut or error.errors()[0]["type"] != "too_long":  # its count would be of the start
+            raise SetupError(_explain(data, error)) from None
+    if cut:
+        raise too_many(cut[0])
+    del data
+    try:
+        record = _build(file)
     except RulesError as error:
         raise SetupError(one_line(str(error), 400)) from None
     bots = {side: Player(**getattr(file.bots, side).model_dump()) for side in SIDES}
@@ -107,12 +129,12 @@ def _check_format(data: object, newest: int) -> None:
         )
 
 
-def _build(file: _File, events: list[wire.Map]) -> GameRecord:
+def _build(file: _File) -> GameRecord:
     record = GameRecord(
         wire.load_rules(file.rules.model_dump()),
         load_setup(file.setup.model_dump()),
         file.seed,
-        wire.load_events(events),
+        cast("list[Any]", file.events),
         None if file.outcome is None else Outcome(file.outcome.winner, file.outcome.reason),
         faults=[Fault(**fault.model_dump()) for fault in file.faults],
         notes={int(turn): note for turn, note in file.notes.items()},
@@ -160,6 +182,7 @@ def _place(data: Any, keys: Sequence[str | int]) -> str:
     """`events[3].hits[0].damage`, without pydantic's labels for the branches of a union."""
     place = ""
     for key in keys:
+        data = _plain(data)
         if isinstance(data, list) and isinstance(key, int):
             place, data = f"{place}[{key}]", data[key]
         elif isinstance(data, dict) and key in data:

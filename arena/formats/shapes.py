@@ -74,6 +74,9 @@ class _Waited(EventShape, tag="waited"):
     ticks: int
 
 
+AnyEvent = _Began | _Moved | _Attacked | _Ended | _Waited
+
+
 def event_shapes(events: Iterable[Event]) -> list[EventShape]:
     shapes: list[EventShape] = []
     for event in events:

@@ -1,15 +1,19 @@
 """Reads a file that a user wrote."""
 
+from itertools import islice
 from pathlib import Path
 
 from arena.errors import SetupError
+
+_PIECE = 2**16
 
 
 def read_text(path: Path, limit: int) -> str:
     """At most `limit` bytes of UTF-8, with or without a byte-order mark."""
     try:
         with path.open("rb") as file:
-            content = file.read(limit + 1)
+            # One read of the limit would ask for that much memory, however small the file.
+            content = b"".join(islice(iter(lambda: file.read(_PIECE), b""), limit // _PIECE + 1))
         if len(content) > limit:
             raise SetupError(f"{path}: the file is larger than the limit of {limit:,} bytes")
         return content.decode("utf-8-sig")

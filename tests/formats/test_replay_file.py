@@ -1,6 +1,7 @@
 """Replay files: every game round-trips, and no file gives a traceback."""
 
 import json
+import tracemalloc
 from pathlib import Path
 from random import Random
 
@@ -92,6 +93,41 @@ def test_a_bad_value_is_named_with_its_place(change, message):
 def test_a_file_that_is_no_replay_is_refused(content, times, message):
     with pytest.raises(SetupError, match=message):
         read(content * times)
+
+
+BEGAN = {"type": "began", "unit": 0, "ticks": 0}
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda d: d.update(events=[BEGAN] * 25_000), None),
+        (lambda d: d.update(junk=[[]] * 250_000), None),
+        (lambda d: d["outcome"].update(junk=[{}] * 250_000), None),
+        (lambda d: d["events"][1].update(junk=[{}] * 250_000), None),
+        (lambda d: d.update(notes={str(n): "[1, 2], " * 500 for n in range(250)}), None),
+        (lambda d: d.update(events=[BEGAN] * 25_000 + [7]), "events[25000] is 7: input should"),
+        (lambda d: d.update(events=[{}] * 300_000), "events[0] is {}: it lacks the key 'type'"),
+        (lambda d: d.update(seed=[[]] * 250_000), "seed is [[], [], [], [], [], [], ...]: input"),
+        (lambda d: d.update(micros=[0] * 400_000), "micros holds far more values than any game"),
+    ],
+)
+def test_a_large_file_takes_memory_in_proportion(change, message):
+    data = json.loads(GOLDEN.read_text())
+    read(data)  # so that no import is counted
+    change(data)
+    content, said = json.dumps(data).encode(), None
+    FILE.write_bytes(content)
+    tracemalloc.start()
+    try:
+        read_replay(FILE)
+    except SetupError as error:
+        said = str(error).removeprefix("game.json: ")[: len(message or "?")]
+    finally:
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+    assert said == message
+    assert peak < 12 * len(content)
 
 
 def slots(value):
