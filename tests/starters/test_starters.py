@@ -84,6 +84,18 @@ def test_it_builds_and_plays_in_the_sandbox(language):
     assert play("./rookie", "--sandbox")["digest"] == play("./twin", "--sandbox")["digest"]
 
 
+def test_it_builds_when_saved_with_crlf(language):
+    files = [one for one in Path("rookie").rglob("*") if one.is_file()]
+    own = {one: one.read_bytes() for one in files if "node_modules" not in one.parts}
+    try:  # in place, so that a compiler's cache still serves
+        for file, content in own.items():
+            file.write_bytes(content.replace(b"\n", b"\r\n"))
+        assert play("./rookie")["wins"] > 0
+    finally:
+        for file, content in own.items():
+            file.write_bytes(content)
+
+
 def test_it_conforms(language):
     report = arena_json("check", "./rookie", "--turn-ms", 30_000)
     assert [one for one in report["checks"] if not one["passed"]] == []
