@@ -2,6 +2,8 @@
 
 import re
 import reprlib
+import unicodedata
+from collections.abc import Collection
 
 _COLOURS = re.compile(r"\x1b\[[0-9;]*m")
 # Control codes but tab and newline, marks that reorder a line, and what UTF-8 or XML cannot hold.
@@ -21,6 +23,19 @@ def printable(text: str) -> str:
 def one_line(text: str, limit: int = 200) -> str:
     line = " ".join(printable(text).split())
     return line if len(line) <= limit else line[: limit - 1] + "…"
+
+
+def composed(text: str) -> str:
+    """With each accent joined to its letter, as keyboards type it. macOS keeps them apart."""
+    return unicodedata.normalize("NFC", text)
+
+
+def spelling_in(names: Collection[str], typed: str) -> str | None:
+    """The name that `typed` means, however the accents of either are encoded."""
+    if typed in names:
+        return typed
+    wanted = composed(typed)
+    return next((name for name in names if composed(name) == wanted), None)
 
 
 def quote(value: object) -> str:

@@ -2,8 +2,11 @@
 
 import hashlib
 import json
+import os
+import unicodedata
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import numpy.random  # noqa: F401  (loaded in mid-search, it can swallow a Ctrl-C)
@@ -32,13 +35,25 @@ class _Held(BaseJournalFileLock):
 
 
 class Study:
-    def __init__(self, name: str, key: str) -> None:
-        self.name, self._path = name, home() / "tuning" / f"{key}.log"
+    def __init__(self, name: str) -> None:
+        self.name, self._path = name, _journal(name)
         self._stored = self._load() if self._path.exists() else None
 
     def _load(self) -> optuna.Study:
         self._path.parent.mkdir(exist_ok=True)
-        storage = JournalStorage(JournalFileBackend(str(self._path), _Held()))
+        self._path.touch()
+        *records, torn = self._path.read_bytes().split(b"\n")
+        # A record that was cut short would spoil the next one too.
+        os.truncate(self._path, self._path.stat().st_size - len(torn))
+        try:
+            for record in records:  # Optuna would pass over a bad last one, until it adds another
+                json.loads(record)
+            storage = JournalStorage(JournalFileBackend(str(self._path), _Held()))
+        except (ValueError, LookupError, TypeError):
+            raise SetupError(
+                f"the journal of the tuning {self.name!r} is damaged. "
+                f"Delete {self._path}, or choose another --name."
+            ) from None
         return optuna.create_study(
             storage=storage, study_name=self.name, direction="maximize", load_if_exists=True
         )
@@ -98,6 +113,12 @@ class Study:
 def open_study(name: str) -> Iterator[Study]:
     check_name(name)
     optuna.logging.set_verbosity(optuna.logging.ERROR)
-    key = hashlib.sha256(name.encode()).hexdigest()[:16]
+    forms = [name, unicodedata.normalize("NFD", name), unicodedata.normalize("NFC", name)]
+    name = next((form for form in forms if _journal(form).exists()), forms[-1])
+    key = _journal(name).stem
     with locked(f"tuning-{key}", busy=f"another command is playing the tuning {name!r}"):
-        yield Study(name, key)
+        yield Study(name)
+
+
+def _journal(name: str) -> Path:
+    return home() / "tuning" / f"{hashlib.sha256(name.encode()).hexdigest()[:16]}.log"

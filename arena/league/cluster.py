@@ -1,11 +1,12 @@
 """Plays pairs on a Dask cluster, in place of this machine's workers. See docs/cluster.md."""
 
 import io
+import logging
 import secrets
 import tarfile
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from importlib import metadata
 from itertools import islice
@@ -24,6 +25,7 @@ from arena.referee.launch import Greeting, Launch
 _CONNECT_SECONDS = 10
 _CHUNK_PAIRS = 8  # a Dask task costs about as much as one quick pair
 _AHEAD = 3  # chunks for each thread
+_DASK_LOG = logging.getLogger("distributed.client")
 
 
 class Cluster:
@@ -31,6 +33,7 @@ class Cluster:
         if settings.trace:
             raise SetupError("--trace cannot follow bots on a cluster")
         self._client = _connect(str(settings.cluster))
+        _DASK_LOG.addFilter(_without_traceback)
         self._settings, self._notify = replace(settings, cluster=None), notify
         self._session = secrets.token_hex(8)
         self._cargo: dict[int, Cargo] = {}
@@ -38,11 +41,12 @@ class Cluster:
         try:
             self._require_workers(str(settings.cluster))
         except BaseException:
-            self._client.close()
+            self._disconnect()
             raise
 
     def _require_workers(self, address: str) -> None:
-        versions = self._client.run(metadata.version, DISTRIBUTION, on_error="return")
+        with _asking():
+            versions = self._client.run(metadata.version, DISTRIBUTION, on_error="return")
         if not versions:
             raise SetupError(f"the cluster at {address} has no workers")
         for worker, version in versions.items():
@@ -54,7 +58,8 @@ class Cluster:
 
     @property
     def jobs(self) -> int:
-        return max(1, sum(self._client.nthreads().values()))
+        with _asking():
+            return max(1, sum(self._client.nthreads().values()))
 
     def ticket(self, number: int, bot: Found) -> Ticket:
         """It names the bot; each worker makes the launch for itself."""
@@ -78,7 +83,12 @@ class Cluster:
         # Workers also end a session that has gone quiet, so a failure here loses nothing.
         with suppress(Exception):
             self._client.run(close_session, self._session, on_error="ignore")
-        self._client.close(timeout=_CONNECT_SECONDS)
+        self._disconnect()
+
+    def _disconnect(self) -> None:
+        with suppress(Exception):
+            self._client.close(timeout=_CONNECT_SECONDS)
+        _DASK_LOG.removeFilter(_without_traceback)
 
     def _run(self, chunks: Iterable[Sequence[Pair | Ticket]]) -> Iterator[tuple[Any, Any]]:
         jobs = (self._job(chunk) for chunk in chunks if chunk)
@@ -107,23 +117,36 @@ class Cluster:
 
     def _submit(self, job: Job, worker: str | None = None) -> Any:
         place = {"workers": [worker], "allow_other_workers": True} if worker else {}
-        return self._client.submit(work, job, pure=False, **place)
+        with _asking():
+            return self._client.submit(work, job, pure=False, **place)
 
     def _replies(self, job: Job, future: Any) -> list[Any]:
         """Dask itself runs a dead worker's chunk again, and we take each chunk's result once."""
-        try:
+        with _asking():
             while isinstance(answer := future.result(), Missing):
                 parcels = {content: _parcel(content) for content in answer.contents}
                 job = replace(job, parcels={**job.parcels, **parcels})
                 future = self._submit(job, answer.worker)
-        except (SetupError, ArenaError):
-            raise
-        except Exception as error:
-            raise ArenaError(f"the cluster failed: {type(error).__name__}: {error}") from None
         replies, notices = answer
         for notice in notices:
             self._notify(notice)
         return list(replies)
+
+
+def _without_traceback(record: logging.LogRecord) -> bool:
+    """Dask logs one as it gives up on a scheduler, and we report that failure ourselves."""
+    return not record.exc_info
+
+
+@contextmanager
+def _asking() -> Iterator[None]:
+    """Any call may be the first to find the scheduler gone, and Dask has many errors for that."""
+    try:
+        yield
+    except (SetupError, ArenaError):
+        raise
+    except Exception as error:
+        raise ArenaError(f"the cluster failed: {type(error).__name__}: {error}") from None
 
 
 def _connect(address: str) -> Any:

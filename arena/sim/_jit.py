@@ -1,13 +1,13 @@
 """`numba.njit` with a cache that notices changes in other files."""
 
 # Numba's inner modules have no types.
-# mypy: disable-error-code="no-untyped-call"
+# mypy: disable-error-code="attr-defined, no-untyped-call"
 
 from collections.abc import Callable
 from contextlib import ExitStack
 from typing import Any, TypeVar, cast
 
-from numba.core import sigutils, types
+from numba.core import config, sigutils, types
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
 
@@ -40,6 +40,9 @@ class _CachedDispatcher(CPUDispatcher):
             return super().compile(sig)
         with global_compiler_lock, ExitStack() as held:
             held.callback(setattr, self, "_cache", self._cache)
+            # The simulator has no plain Python form, and Numba's own helpers obey this switch.
+            held.callback(setattr, config, "DISABLE_JIT", config.DISABLE_JIT)
+            config.DISABLE_JIT = 0
             self._cache = Entry(self, arguments, held)
             return super().compile(sig)
 

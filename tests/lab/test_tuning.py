@@ -108,3 +108,13 @@ def test_repeated_pairs_are_no_evidence():
     won, lost = [Result(4, b"a")] * 100, [Result(0, b"b")] * 100
     assert measure(won)["pairs"] == [0, 0, 0, 0, 1]
     assert not measure_gain(won, lost)["significant"]
+
+
+def test_a_journal_that_was_cut_short_goes_on_and_a_damaged_one_is_named(flags):
+    whole = arena_json("tune", "./dial.py", *flags, "--trials", 3, "--name", "Zoe\u0301")
+    [journal] = Path(".arena/tuning").iterdir()
+    journal.write_bytes(journal.read_bytes()[:-20])
+    again = ("tune", "./dial.py", "--jobs", 1, "--name", "Zo\xe9")
+    assert arena_json(*again) == whole
+    journal.write_bytes(journal.read_bytes().replace(b"{", b"?", 1))
+    assert f"is damaged. Delete {journal.absolute()}" in refused(*again)

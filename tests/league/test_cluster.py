@@ -49,14 +49,19 @@ def worker(folder, address, **env):
         yield process
 
 
+@contextmanager
+def scheduler(folder):
+    card = folder / "card.json"
+    with dask(folder, "scheduler", "--port", "0", "--scheduler-file", card) as process:
+        eventually(lambda: card.exists() and card.read_text().rstrip().endswith("}"))
+        yield process, json.loads(card.read_text())["address"]
+
+
 @pytest.fixture(scope="module")
 def cluster(tmp_path_factory):
     root = tmp_path_factory.mktemp("cluster")
     with ExitStack() as stack:
-        card = root / "scheduler/card.json"
-        stack.enter_context(dask(card.parent, "scheduler", "--port", "0", "--scheduler-file", card))
-        eventually(lambda: card.exists() and card.read_text().rstrip().endswith("}"))
-        address = json.loads(card.read_text())["address"]
+        _, address = stack.enter_context(scheduler(root / "scheduler"))
         workers = [stack.enter_context(worker(root / name, address)) for name in "ab"]
         yield address, root, workers
 
@@ -117,6 +122,32 @@ def test_a_killed_worker_loses_no_game_and_doubles_none(cluster, tmp_path):
         summary = json.loads(run.communicate()[0])
     assert (summary["games"], summary["digest"]) == (60, arena_json(*match)["digest"])
     eventually(lambda: not any(map(alive, family)))
+
+
+@pytest.mark.parametrize("call", ["run", "nthreads", "submit"])
+def test_a_scheduler_killed_before_any_call_is_a_sentence(tmp_path, call):
+    killing = """
+        import os, sys
+        from distributed import Client
+        from arena.cli import main
+        from arena.league import cluster
+
+        call, pid = sys.argv[1:3]
+        real = getattr(Client, call)
+        def after_the_kill(*args, **options):
+            os.kill(int(pid), 9)
+            return real(*args, **options)
+        setattr(Client, call, after_the_kill)
+        cluster._CONNECT_SECONDS = 2  # how long Dask hopes for it to come back
+        main(sys.argv[3:])
+    """
+    with scheduler(tmp_path / "s") as (process, address), worker(tmp_path / "w", address) as one:
+        match = ("match", "ninja", "random", "--cluster", address)
+        script = write("killing.py", killing)
+        error = arena(script, call, process.pid, *match, command=sys.executable, status=4).stderr
+        one.kill()
+    assert "the cluster failed" in error
+    assert "Traceback" not in error
 
 
 def test_what_is_refused(cluster, tmp_path):

@@ -73,3 +73,15 @@ def test_a_damaged_file_is_compiled_again(tmp_path, monkeypatch):
 def test_it_works_with_nowhere_to_write(monkeypatch):
     monkeypatch.setenv("NUMBA_CACHE_DIR", f"{os.devnull}/cache")
     assert finish(start()) == (13, 1)
+
+
+def test_the_simulator_compiles_even_with_numba_switched_off(monkeypatch):
+    monkeypatch.setenv("NUMBA_DISABLE_JIT", "1")
+    Path("main.py").write_text(
+        "from arena import sim\n"
+        "from arena.game import CLASSIC, Game, random_setup\n"
+        "position = sim.from_state(Game(CLASSIC, random_setup(CLASSIC, 1), 1).state)\n"
+        "sim.end_turn(position)\n"
+        "print(position['turn'])\n"
+    )
+    assert finish(start()) == (1, 1)
