@@ -4,6 +4,7 @@ import atexit
 import errno
 import gc
 import io
+import os
 import signal
 import sys
 import traceback
@@ -35,6 +36,7 @@ from arena.cli import (
     tune,
 )
 from arena.cli.output import say
+from arena.cli.progress import heartbeat
 from arena.errors import ArenaError, SetupError
 
 _SETUP_ERROR, _ARENA_FAILED, _INTERRUPTED = 2, 4, 130
@@ -42,12 +44,11 @@ _SETUP_ERROR, _ARENA_FAILED, _INTERRUPTED = 2, 4, 130
 
 class _Arena(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
-        signal.signal(signal.SIGINT, signal.default_int_handler)  # shells ignore it under `&`
         atexit.register(gc.freeze)  # a last collection would only keep the user waiting
-        if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(errors="replace")  # a name that the locale cannot spell
         try:
+            signal.signal(signal.SIGTERM, signal.default_int_handler)
+            signal.signal(signal.SIGINT, signal.default_int_handler)  # shells ignore it under `&`
+            _prepare_streams()
             return super().invoke(ctx)
         except click.FileError as error:  # click's own status would say that a check failed
             status, message = _SETUP_ERROR, f"Error: {error.format_message()}"
@@ -60,11 +61,35 @@ class _Arena(click.Group):
         except ArenaError as error:
             status, message = _ARENA_FAILED, _explain(f"Error: the arena failed: {error}", error)
         except Exception as error:
-            status, message = _ARENA_FAILED, f"{traceback.format_exc()}Error: a bug in the arena."
-            if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
-                message = _explain(f"Error: cannot write: {error.strerror}.", error)
+            status, message = _ARENA_FAILED, _unforeseen(error)
         say(message, err=True)
+        try:
+            sys.stdout.flush()
+        except OSError:  # Python would try again at exit, and complain
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         raise click.exceptions.Exit(status)
+
+
+def _prepare_streams() -> None:
+    # In this order, so that each gets its own descriptor, and no later file or socket does.
+    for name, mode in ("stdin", "r"), ("stdout", "w"), ("stderr", "w"):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
+            os.set_inheritable(getattr(sys, name).fileno(), True)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a name that the locale cannot spell
+
+
+def _unforeseen(error: Exception) -> str:
+    """What the system refused is a sentence. Anything else is a bug, and shows its traceback."""
+    if not (isinstance(error, OSError) and error.strerror):
+        return f"{traceback.format_exc()}Error: a bug in the arena."
+    if error.errno == errno.EMFILE:
+        cause = f"{error.strerror}. Raise `ulimit -n`, or lower --jobs"
+    else:
+        doing = "cannot write" if error.errno in (errno.ENOSPC, errno.EDQUOT) else None
+        cause = ": ".join(str(part) for part in (doing, error.filename, error.strerror) if part)
+    return _explain(f"Error: {cause}.", error)
 
 
 def _explain(message: str, error: BaseException) -> str:
@@ -73,7 +98,8 @@ def _explain(message: str, error: BaseException) -> str:
 
 @click.group(cls=_Arena, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="arena")
-def main() -> None:
+@click.pass_context
+def main(ctx: click.Context) -> None:
     """Referee bots in Active Time Battle tactics.
 
     \b
@@ -85,6 +111,8 @@ def main() -> None:
       mybot@1.2                  a released version
       wait:                      a bot that you start by hand
     """
+    if not sys.stderr.isatty() and ctx.invoked_subcommand not in ("play", "serve"):
+        ctx.with_resource(heartbeat())
 
 
 for _command in (

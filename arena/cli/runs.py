@@ -1,5 +1,6 @@
 """`arena runs`, `arena show`, `arena delete` and `arena export`"""
 
+import sys
 from typing import TextIO
 
 import click
@@ -7,6 +8,7 @@ import click
 from arena.cli.flags import json_flag, splits_flag
 from arena.cli.output import count, say, say_json, say_table
 from arena.cli.results import say_summary
+from arena.errors import SetupError
 
 
 @click.command()
@@ -61,7 +63,8 @@ def delete(names: tuple[str, ...]) -> None:
     from arena.store.runs import delete_run, get_run, hold
 
     with open_store() as db, transaction(db):
-        doomed = [get_run(db, name) for name in dict.fromkeys(names)]
+        doomed = [get_run(db, name) for name in names]
+        doomed = list({run.id: run for run in doomed}.values())
         for run in doomed:
             with hold(run):
                 delete_run(db, run)
@@ -95,6 +98,8 @@ def export(name: str, form: str | None, standings: bool, output: TextIO) -> None
     from arena.store.games import GAME_COLUMNS, GameFilter, list_games
     from arena.store.runs import get_run
 
+    if output.name == "-" and sys.__stdout__ is None:
+        raise SetupError("standard output is closed. Name a file with --output.")
     with open_store() as db, transaction(db, write=False):
         run = get_run(db, name)
         if form == "json" or (form is None and output.name.lower().endswith(".json")):
@@ -105,3 +110,4 @@ def export(name: str, form: str | None, standings: bool, output: TextIO) -> None
             write_csv(output, STANDING_COLUMNS, rows)
         else:
             raise click.UsageError(f"the {run.kind} {name!r} has no standings")
+    output.flush()  # click would hide a failure in its own

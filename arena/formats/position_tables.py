@@ -1,7 +1,5 @@
 """The tables of a file of test positions."""
 
-from collections.abc import Callable
-from functools import cache, partial
 from pathlib import Path
 from typing import Annotated
 
@@ -18,7 +16,7 @@ from arena.formats.positions import (
     read_turn,
     turn_of,
 )
-from arena.formats.rule_files import find_rules
+from arena.formats.rule_files import rule_finder
 from arena.formats.rule_tables import class_name
 from arena.formats.suite_tables import MAX_NAME, RulesChoice, at_place, chosen_rules
 from arena.formats.text import quote
@@ -158,7 +156,7 @@ class PositionsTable(FileModel):
 def read_positions(path: Path) -> PositionSuite:
     """The file's positions, of which there may be none."""
     table = read_toml(path, PositionsTable)
-    find: Callable[[str], Rules] = cache(partial(find_rules, folder=path.parent))
+    find = rule_finder(path.parent)
     with at_place(str(path)):
         shared = chosen_rules(table.rules, find)
     positions: dict[str, Position] = {}

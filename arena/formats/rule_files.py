@@ -1,5 +1,7 @@
 """Rule sets, by shipped name or from a TOML file. See docs/setups.md."""
 
+from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 
 from arena.errors import SetupError
@@ -22,3 +24,22 @@ def find_rules(name: str, folder: Path = Path()) -> Rules:
         return table.build()
     except RulesError as error:
         raise SetupError(f"{path}: {error}") from None
+
+
+def rule_finder(folder: Path) -> Callable[[str], Rules]:
+    """`find_rules` that reads each file once, however its path is spelt."""
+    from arena.formats.shipped import locate
+
+    known: dict[tuple[int, int], Rules] = {}
+
+    @cache
+    def find(name: str) -> Rules:
+        try:
+            file = locate("rules", name, folder).stat()
+        except OSError:
+            return find_rules(name, folder)  # which words the failure
+        if (key := (file.st_dev, file.st_ino)) not in known:
+            known[key] = find_rules(name, folder)
+        return known[key]
+
+    return find

@@ -2,14 +2,13 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cache, partial
 from pathlib import Path
 from typing import Annotated
 
 from pydantic import Discriminator, Field, Tag
 
 from arena.errors import SetupError, suggest
-from arena.formats.rule_files import find_rules
+from arena.formats.rule_files import rule_finder
 from arena.formats.rule_tables import RulesTable, TwoNumbers, class_name
 from arena.formats.suite import Scenario, Suite
 from arena.formats.text import quote
@@ -77,7 +76,7 @@ def read_suite(path: Path, override: Rules | None) -> Suite:
     table = read_toml(path, SuiteTable)
     if not table.setup:
         raise SetupError(f"{path}: a suite needs at least one [[setup]] table")
-    find = cache(partial(find_rules, folder=path.parent))
+    find = rule_finder(path.parent)
     with at_place(str(path)):
         shared = override or chosen_rules(table.rules, find)
     scenarios: dict[str, Scenario] = {}

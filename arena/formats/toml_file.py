@@ -34,6 +34,10 @@ _EXPECTED = {
 }
 
 
+class _LimitError(Exception):
+    """A value that no file may hold, whatever its model."""
+
+
 class FileModel(BaseModel):
     """A table of a file: no unknown keys and no conversions. An array is a `list` field."""
 
@@ -58,7 +62,7 @@ def read_toml(path: Path, model: type[M]) -> M:
         return model.model_validate(data)
     except ValidationError as error:
         raise SetupError(f"{path}: {_explain(data, error)}") from None
-    except OverflowError as error:
+    except _LimitError as error:
         raise SetupError(f"{path}: {error}") from None
 
 
@@ -87,10 +91,13 @@ def _line_at(text: str, offset: int) -> str:
 
 def _check_limits(data: object, value: object, keys: Keys) -> None:
     if len(keys) > MAX_DEPTH:
-        raise OverflowError(f"{_place(data, keys[:3])} is {_TOO_DEEP}")
+        raise _LimitError(f"{_place(data, keys[:3])} is {_TOO_DEEP}")
     if isinstance(value, int) and not -(2**63) <= value < 2**63:
         shown = quote(value) if value.bit_length() < 1000 else f"{value.bit_length()} bits long"
-        raise OverflowError(f"{_place(data, keys)} is {shown}, too large for 64 bits")
+        raise _LimitError(f"{_place(data, keys)} is {shown}, too large for 64 bits")
+    # No path, command or variable can hold one.
+    if any(isinstance(text, str) and "\0" in text for text in (value, *keys[-1:])):
+        raise _LimitError(f"{_place(data, keys)} has a NUL character (\\u0000)")
     if isinstance(value, dict | list):
         for key, item in value.items() if isinstance(value, dict) else enumerate(value):
             _check_limits(data, item, (*keys, key))

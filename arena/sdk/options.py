@@ -16,6 +16,10 @@ class Option:
     max: float | None
     help: str | None
 
+    def __get__(self, bot: object, owner: type | None = None) -> bool | int | float | str:
+        """Outside a game, as in a unit test, nothing has set the option."""
+        return self.default
+
 
 def option(
     default: T, *, min: float | None = None, max: float | None = None, help: str | None = None
@@ -30,7 +34,8 @@ def declared_options(bot_class: type) -> dict[str, dict[str, Any]]:
     """A bot's options as `hello` declares them. A subclass may give one another default."""
     declared: dict[str, dict[str, Any]] = {}
     for base in reversed(bot_class.__mro__):
-        for name, value in vars(base).items():
+        # A copy: from Python 3.14, reading a class's annotations adds to its namespace.
+        for name, value in dict(vars(base)).items():
             if isinstance(value, Option):
                 as_float = inspect.get_annotations(base).get(name) in (float, "float")
                 kind = _TYPE_NAMES[float if as_float else type(value.default)]

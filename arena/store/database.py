@@ -1,10 +1,11 @@
 """Opens the store, brings its format up to date, and words its failures."""
 
+import errno
 import fcntl
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 from arena.errors import ArenaError, SetupError
@@ -23,7 +24,9 @@ def home() -> Path:
 
 @contextmanager
 def open_store(*, create: bool = False) -> Iterator[Database]:
-    """Without `create`, a store that does not exist reads as an empty one and leaves no trace."""
+    """Without `create`, a store that does not exist reads as an empty one and leaves no trace,
+    and one that cannot be written can still be read.
+    """
     path = home() / "arena.db"
     try:
         with closing(_connect(path, create)) as db:
@@ -48,21 +51,49 @@ def open_store(*, create: bool = False) -> Iterator[Database]:
 
 def _connect(path: Path, create: bool) -> Database:
     if not create and not os.path.exists(path):
-        return _prepared(path, ":memory:")
+        return _prepared(path, _open(":memory:"))
+    if not create and not (os.access(path, os.W_OK) and os.access(path.parent, os.W_OK)):
+        return _read_only(path)
     # SQLite does not wait for a rival while it switches a new file to WAL.
     with locked("store"):
-        return _prepared(path, str(path))
+        return _prepared(path, _open(path.as_uri()))
 
 
-def _prepared(path: Path, target: str) -> Database:
-    db = sqlite3.connect(target, timeout=_BUSY_SECONDS, isolation_level=None)
+def _open(uri: str) -> Database:
+    return sqlite3.connect(uri, timeout=_BUSY_SECONDS, isolation_level=None, uri=True)
+
+
+def _read_only(path: Path) -> Database:
+    if not os.access(path, os.R_OK):
+        raise SetupError(f"{path} cannot be read: {os.strerror(errno.EACCES)}")
+    # SQLite reads in WAL mode through a log and its index, and cannot make them here.
+    logged, indexed = (os.path.exists(f"{path.resolve()}-{end}") for end in ("wal", "shm"))
+    how = "immutable=1" if not logged else "mode=ro" if indexed else "mode=ro&vfs=unix-none"
+    with ExitStack() as unused:
+        db = unused.enter_context(closing(_open(f"{path.as_uri()}?{how}")))
+        if logged and not indexed:
+            db.execute("PRAGMA locking_mode = EXCLUSIVE")  # which keeps the index in memory
+        if _version(path, db) == len(MIGRATIONS):
+            unused.pop_all()
+            return db
+        db.backup(copy := _open(""))  # a temporary file, which can be migrated
+    _prepared(path, copy).execute("PRAGMA query_only = ON")
+    return copy
+
+
+def _version(path: Path, db: Database) -> int:
+    version: int = db.execute("PRAGMA user_version").fetchone()[0]
+    if version > len(MIGRATIONS):
+        raise SetupError(
+            f"{path} has format {version}, and this arena reads up to {len(MIGRATIONS)}. "
+            "Upgrade atb-arena, or set ARENA_HOME to another folder."
+        )
+    return version
+
+
+def _prepared(path: Path, db: Database) -> Database:
     try:
-        (version,) = db.execute("PRAGMA user_version").fetchone()
-        if version > len(MIGRATIONS):
-            raise SetupError(
-                f"{path} has format {version}, and this arena reads up to {len(MIGRATIONS)}. "
-                "Upgrade atb-arena, or set ARENA_HOME to another folder."
-            )
+        version = _version(path, db)
         db.execute("PRAGMA journal_mode = WAL")
         # A killed process loses nothing. A power cut may lose the last games, never the store.
         db.execute("PRAGMA synchronous = NORMAL")
@@ -94,9 +125,12 @@ def locked(name: str, busy: str | None = None) -> Iterator[None]:
     """A lock that dies with its process. With `busy`, refuse with that message and do not wait."""
     path = home() / "locks" / name
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
+        _make_home()
+        path.parent.mkdir(exist_ok=True)
         file = path.open("w")
     except OSError as error:
+        if error.errno == errno.EMFILE:  # another folder would not help
+            raise
         raise SetupError(
             f"the arena cannot keep its data in {home()}: {error.strerror}. "
             "Set ARENA_HOME to a folder that it can write."
@@ -109,9 +143,20 @@ def locked(name: str, busy: str | None = None) -> Iterator[None]:
         yield
 
 
+def _make_home() -> None:
+    """It hides itself from git, unless it is a folder of the user's that holds other things."""
+    folder = home()
+    ours = not folder.exists() or folder.resolve().name == ".arena"
+    folder.mkdir(parents=True, exist_ok=True)
+    if ours:
+        with suppress(FileExistsError), (folder / ".gitignore").open("x") as file:
+            file.write("*\n")
+
+
 def intern(db: Database, text: str) -> int:
     row = db.execute("SELECT id FROM texts WHERE text = ?", (text,)).fetchone()
-    row = row or db.execute("INSERT INTO texts (text) VALUES (?) RETURNING id", (text,)).fetchone()
+    if row is None:
+        return db.execute("INSERT INTO texts (text) VALUES (?)", (text,)).lastrowid or 0
     return int(row[0])
 
 

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from typing import Any, Literal
 
 from arena.errors import SetupError, suggest
-from arena.formats.text import quote
+from arena.formats.text import composed, quote, spelling_in
 from arena.store.database import Database, locked, transaction
 
 Status = Literal["active", "benched", "broken", "removed"]
@@ -57,7 +57,7 @@ class Entry:
 
 
 def check_name(name: str) -> None:
-    if not (0 < len(name) <= _MAX_NAME and name.isprintable()):
+    if not (0 < min(len(name), len(composed(name))) <= _MAX_NAME and name.isprintable()):
         raise SetupError(f"a name is 1 to {_MAX_NAME} printable characters, not {quote(name)}")
 
 
@@ -87,6 +87,8 @@ def now() -> str:
 
 def find_run(db: Database, name: str) -> Run | None:
     check_name(name)
+    if not name.isascii():
+        name = spelling_in([one for (one,) in db.execute("SELECT name FROM runs")], name) or name
     row = db.execute("SELECT * FROM runs WHERE name = ?", (name,)).fetchone()
     return _run(row) if row else None
 
@@ -153,8 +155,7 @@ def list_entries(db: Database, run: Run) -> list[Entry]:
 
 
 def find_entry(entries: list[Entry], label: str) -> Entry:
-    for entry in entries:
-        if entry.label == label:
-            return entry
     labels = [entry.label for entry in entries]
+    if stored := spelling_in(labels, label):
+        return entries[labels.index(stored)]
     raise SetupError(f"no bot in this run is labelled {label!r}. {suggest(label, labels)}")

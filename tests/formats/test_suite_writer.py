@@ -20,8 +20,11 @@ def reread(suite):
     return find_suite(f"{suite.name}.toml")
 
 
+TEXT = st.text().filter(lambda text: "\0" not in text)
+
+
 @examples(60)
-@given(st.lists(scenarios(), min_size=1, max_size=3), st.text(), st.none() | st.integers(0, 9))
+@given(st.lists(scenarios(), min_size=1, max_size=3), TEXT, st.none() | st.integers(0, 9))
 def test_any_suite_reads_back_equal(drawn, description, seed):
     named = [
         Scenario(rules, replace(setup, name=f'"é\\ #{number}'))
