@@ -2,8 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 EXTRAS := dev,balance,cluster,learn,mlflow,tune
 PIP := $(BIN)/python -m pip install --quiet --constraint requirements.lock
+conda = micromamba create --quiet --yes --prefix $(CURDIR)/build/pythons/$(1) -c conda-forge $(2)
 
-.PHONY: league install gate warm-up test lint lock clean
+.PHONY: league install gate warm-up pythons test lint lock clean
 
 league: .venv/installed
 	$(BIN)/arena league
@@ -20,6 +21,12 @@ warm-up: .venv/installed-dev
 	rm -rf build/warm-up
 	ARENA_HOME=build/warm-up $(BIN)/arena league champion montecarlo minimax mcts champion@1.0 \
 		--games 2 --startup-ms 600000 >/dev/null
+
+# The oldest and the newest Python, and the oldest SQLite, that the README promises.
+pythons:
+	$(call conda,oldest,python=3.11.0)
+	$(call conda,newest,python=3.15)
+	$(call conda,sqlite,sqlite=3.34.0)
 
 # Tests of deadlines run alone afterwards: on a loaded machine every bot is slow.
 test: warm-up

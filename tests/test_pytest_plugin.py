@@ -21,10 +21,15 @@ def test_loading_imports_nothing_else_of_the_arena():
         import sys
         def test_it(arena_gate):
             ours = {name for name in sys.modules if name.startswith("arena")}
-            assert ours == {"arena", "arena.pytest_plugin"}
+            assert ours == {"arena_pytest"}
             assert not {"numpy", "zmq", "pydantic", "click", "mlflow"} & set(sys.modules)
     """
     assert run_pytest(source) == {"test_it": None}
+
+
+def test_a_project_may_have_an_arena_of_its_own():
+    write("arena.py", "SIZE = 3")
+    assert run_pytest("import arena\ndef test_it(): assert arena.SIZE == 3") == {"test_it": None}
 
 
 def test_only_a_pass_passes_and_a_failure_gives_the_reasons():

@@ -1,13 +1,16 @@
 """The wheel, a git URL and a third party's plugin, each installed with pip."""
 
+import os
 import shutil
 import subprocess
 import sys
+import textwrap
 import zipfile
+from pathlib import Path
 
 import pytest
 
-from harness import ROOT, arena, arena_json, need, write
+from harness import ROOT, arena, arena_json, need, short_games, write, write_bot
 
 pytestmark = pytest.mark.xdist_group("install")
 
@@ -48,6 +51,7 @@ def test_the_wheel_holds_every_file_and_no_name_that_users_have(source, wheel):
         "arena": "arena",
         "arena_bots": "bots/arena_bots",
         "arena_protocol": "protocol/arena_protocol",
+        "arena_pytest": "arena_pytest",
         "arena_setups": "setups",
         "arena_starters": "bots/starters",
     }
@@ -60,6 +64,48 @@ def test_the_wheel_holds_every_file_and_no_name_that_users_have(source, wheel):
 def test_the_wheel_plays_from_another_folder(clean):
     args = ("match", "offensive", "random", "--games", 2, "--setups", "placement")
     assert arena_json(*args, command=clean / "arena")["games"] == 2
+
+
+def conda_folder(name):
+    folder = Path(ROOT, "build/pythons", name)
+    if not folder.exists():
+        pytest.skip(f"needs {folder}, which `make pythons` provides")
+    return folder
+
+
+def small_league(**options):
+    searcher = """
+        @sim.jit
+        def roll(position):
+            return sim.roll(position, 0, 1000)
+    """
+    act = """
+        moves = state.legal_moves()
+        pick = roll(sim.from_state(state, self.seed + state.turn))
+        return [Move(*moves[pick % len(moves)]), End()] if moves else End()
+    """
+    bot = write_bot("roller.py", act, "from arena import sim\n" + textwrap.dedent(searcher))
+    flags = ("--games", 2, "--seed", 1, "--turn-ms", 0, *short_games(30))
+    summary = arena_json("league", bot, "offensive", "tactician", *flags, **options)
+    assert (summary["games"], summary["forfeits"]) == (6, [])
+    return summary["digest"]
+
+
+@pytest.mark.parametrize("age", ["oldest", "newest"])
+def test_every_python_plays_the_same_league(wheel, age, tmp_path):
+    conda, python, env = conda_folder(age), tmp_path / "env/bin/python", dict(os.environ)
+    run(conda / "bin/python", "-m", "venv", "--without-pip", tmp_path / "env")
+    pins = (ROOT / "requirements.lock").read_text().splitlines()
+    if age == "newest":  # the pinned ones must serve the oldest Python, and have no wheel for this
+        pins = [pin for pin in pins if not pin.startswith(("numpy=", "scipy="))]
+    else:
+        # The second library only supplies the symbols that Python links and the first lacks.
+        libraries = (one / "lib/libsqlite3.so.0" for one in (conda_folder("sqlite"), conda))
+        env["LD_PRELOAD"] = " ".join(map(str, libraries))
+        run(python, "-c", "import sqlite3; assert sqlite3.sqlite_version == '3.34.0'", env=env)
+    pinned = write("pins.txt", "\n".join(pins))
+    run(sys.executable, "-m", "uv", "pip", "install", "-q", "-p", python, wheel, "-c", pinned)
+    assert small_league(command=python.with_name("arena"), env=env) == small_league()
 
 
 def test_a_third_partys_plugin_is_found_and_plays(clean):

@@ -1,4 +1,8 @@
-"""The `arena_gate` fixture. pytest loads this in every project, so its imports wait for a call."""
+"""The `arena_gate` fixture.
+
+pytest loads this in every project, even one with an `arena.py` of its own. So it stands outside
+`arena`, and its imports wait for a call.
+"""
 
 from collections.abc import Callable
 from os import PathLike
