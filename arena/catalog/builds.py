@@ -8,13 +8,17 @@ import shutil
 import tempfile
 import time
 from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from arena.catalog.finder import Found
-from arena.catalog.frozen import copy_source
-from arena.errors import ArenaError, SetupError
+from arena.catalog.frozen import copy_source, copying, run_bits
+from arena.catalog.portability import require_own_links
+from arena.catalog.sources import folder_source
+from arena.errors import SetupError
 from arena.formats.text import last_lines
-from arena.referee.launch import Launch
+from arena.referee.launch import Launch, script_hint
 from arena.referee.process import BotProcess
 from arena.referee.sandbox import make_sandbox
 from arena.store.database import home, locked
@@ -34,23 +38,36 @@ def working_copy(bot: Found, confined: bool, note: Callable[[str], None]) -> Pat
     origin = hashlib.sha256(os.fsencode(f"{confined}{bot.source.root}")).hexdigest()[:16]
     shelf = home() / "builds" / origin
     copy, done = shelf / bot.content[:32], shelf / f"{bot.content[:32]}.done"
-    with locked(f"build-{origin}"):
-        try:
-            if not (done.exists() and copy.exists()):
-                shutil.rmtree(copy, ignore_errors=True)
-                if copy_source(bot.source, copy).content() != bot.content:
-                    raise SetupError(f"the files of {bot.text} changed as they were being copied")
-                if bot.build:
-                    note(f"Building {bot.text}")
-                    _build(bot, copy, shelf / "cache", confined)
-            done.touch()
-        except OSError as error:
-            raise ArenaError(f"cannot copy {bot.text} into {shelf}: {error}") from None
+    require_own_links(bot.source)
+    with locked(f"build-{origin}"), copying(shelf):
+        if not (done.exists() and _is_sound(bot, copy)):
+            done.unlink(missing_ok=True)
+            shutil.rmtree(copy, ignore_errors=True)
+            if copy_source(bot.source, copy).content() != bot.content:
+                raise SetupError(f"the files of {bot.text} changed as they were being copied")
+            if bot.build:
+                note(f"Building {bot.text}")
+                _build(bot, copy, shelf / "cache", confined)
+        done.touch()
         if bot.source.form == "folder":  # the files in one folder are other bots, not versions
             for stale in sorted(shelf.glob("*.done"), key=os.path.getmtime)[:-_COPIES_KEPT]:
                 stale.unlink()
                 shutil.rmtree(stale.with_suffix(""), ignore_errors=True)
     return copy
+
+
+def _is_sound(bot: Found, copy: Path) -> bool:
+    """Whether the copy can serve, once it is rid of the files that an earlier run wrote there."""
+    copied = replace(bot.source, root=copy)
+    with suppress(SetupError):
+        if bot.build:  # which may change any file
+            bits = zip(copied.files, run_bits(bot.source), run_bits(copied), strict=True)
+            lost = (name for name, wanted, now in bits if wanted and not now)
+            return copy.exists() and not any((copy / name).exists() for name in lost)
+        for name in set(folder_source(copy, ()).files) - set(copied.files):
+            (copy / name).unlink()
+        return copied.content() == bot.content and run_bits(copied) == run_bits(bot.source)
+    return False
 
 
 def _build(bot: Found, copy: Path, cache: Path, confined: bool) -> None:
@@ -73,5 +90,6 @@ def _build(bot: Found, copy: Path, cache: Path, confined: bool) -> None:
         process.kill()
     if process.code != 0:
         why = process.ending or f"it took more than {_BUILD_SECONDS} s"
-        lines = [f"{bot.text} did not build: {why}", f"  command: {shlex.join(bot.build)}"]
+        hint = script_hint(bot.build, str(copy))
+        lines = [f"{bot.text} did not build: {why}{hint}", f"  command: {shlex.join(bot.build)}"]
         raise SetupError("\n".join([*lines, last_lines(process.output, 100)]).rstrip())

@@ -1,32 +1,52 @@
 """A folder of entries, as the names of its bots."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from arena.catalog.names import parse_name
+from arena.catalog.sources import MANIFEST, is_entry, is_rival, main_script
 from arena.errors import SetupError
 from arena.formats.text import one_line
 
 
 def expand(text: str, warn: Callable[[str], None]) -> list[str]:
-    """The bots in a folder that has no bot.toml of its own. Any other name stands for itself."""
-    name = parse_name(text)
-    folder = Path(os.path.expanduser(name.target))
-    if name.form != "path" or name.options or not os.path.isdir(folder) or _is_bot(folder):
+    """The bots in a folder of entries. Any other name stands for itself."""
+    if not (folder := _folder_of_entries(text)):
         return [text]
-    try:
-        paths = sorted(path for path in folder.iterdir() if not path.name.startswith((".", "_")))
-    except OSError as error:
-        raise SetupError(f"{text}: cannot read the folder: {error.strerror}") from None
-    entries = [_only_script(path) or path for path in paths if _is_entry(path)]
+    paths = [path for path in _listed(folder) if not path.name.startswith((".", "_"))]
+    entries = [path for path in paths if is_entry(path)]
     if not entries:
         raise SetupError(f"{text}: the folder has no bot.toml, and no .py files or bots' folders")
-    if others := [path.name for path in paths if not _is_entry(path)]:
+    if others := [path.name for path in paths if not is_entry(path)]:
         warn(
             f"{text}: passed over, as neither .py files nor folders: {one_line(', '.join(others))}"
         )
     return [str(path) if "/" in str(path) else f"./{path}" for path in entries]
+
+
+def entry_folders(texts: Iterable[str]) -> list[str]:
+    return [os.path.realpath(folder) for text in texts if (folder := _folder_of_entries(text))]
+
+
+def _folder_of_entries(text: str) -> Path | None:
+    """A folder is one bot if it has a bot.toml, or a main script and no other bot."""
+    name = parse_name(text)
+    folder = Path(os.path.expanduser(name.target))
+    if name.form != "path" or name.options or not os.path.isdir(folder):
+        return None
+    if os.path.exists(folder / MANIFEST):
+        return None
+    script = main_script(folder)
+    others = (path for path in _listed(folder) if path != script and is_entry(path))
+    return folder if not script or any(is_rival(path, "bots") for path in others) else None
+
+
+def _listed(folder: Path) -> list[Path]:
+    try:
+        return sorted(folder.iterdir())
+    except OSError as error:
+        raise SetupError(f"{folder}: cannot read the folder: {error.strerror}") from None
 
 
 def same_bot(first: str, second: str) -> bool:
@@ -39,19 +59,3 @@ def same_bot(first: str, second: str) -> bool:
 
 def _place(target: str) -> str:
     return os.path.realpath(os.path.expanduser(target)).removesuffix("/bot.toml")
-
-
-def _is_entry(path: Path) -> bool:
-    return os.path.isdir(path) or path.suffix == ".py"
-
-
-def _is_bot(folder: Path) -> bool:
-    return os.path.exists(folder / "bot.toml")
-
-
-def _only_script(folder: Path) -> Path | None:
-    """An entrant's folder needs no bot.toml if it is plain which file is the bot."""
-    if not os.path.isdir(folder) or _is_bot(folder):
-        return None
-    scripts = list(folder.glob("bot.py")) or list(folder.glob("[!._]*.py"))
-    return scripts[0] if len(scripts) == 1 else None

@@ -4,7 +4,7 @@ import json
 import os
 import shlex
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -12,7 +12,17 @@ from pathlib import Path
 from arena.catalog.frozen import thaw
 from arena.catalog.names import parse_name
 from arena.catalog.plugins import installed_bots, versioned
-from arena.catalog.sources import Source, command_source, file_source, folder_source, plugin_source
+from arena.catalog.portability import is_portable, require_own_links
+from arena.catalog.sources import (
+    MANIFEST,
+    Rivals,
+    Source,
+    command_source,
+    file_source,
+    folder_source,
+    main_script,
+    plugin_source,
+)
 from arena.catalog.waiting import invite
 from arena.errors import SetupError, suggest
 from arena.referee.launch import Launch, Value
@@ -41,6 +51,8 @@ class Found:
     text: str = ""  # as the user typed it
     content: str = ""  # the hash of `source`
     spec: BotSpec | None = None  # of an installed bot, and not of a frozen copy
+    copied: bool = False  # it plays in a working copy of `source`, and not in place
+    spare: Source | None = None  # a frozen copy, to play should `source` change
 
     @property
     def built_in(self) -> bool:
@@ -53,8 +65,13 @@ class Found:
 
 
 class Finder:
-    def __init__(self, warn: Callable[[str], None]) -> None:
-        self._warn = warn
+    """The one place that decides what a bot is, for every command."""
+
+    def __init__(
+        self, warn: Callable[[str], None], sandbox: bool = False, entries_in: Container[str] = ()
+    ) -> None:
+        """`entries_in` has the real paths of the folders of entries."""
+        self._warn, self._sandbox, self._entries_in = warn, sandbox, entries_in
 
     @cached_property
     def plugins(self) -> dict[str, BotSpec]:
@@ -69,12 +86,25 @@ class Finder:
             launch = Launch((), "/", invitation=invite(name.target))
             found = Found(launch, command_source([text], Path("/")))
         elif name.form == "path":
-            found = at_path(name.target)
+            found = self._at_path(name.target)
         elif "@" in name.target:
             found = self._frozen(name.target)
         else:
             found = self._plugin(name.target)
         return replace(found, text=text, content=found.source.content())
+
+    def _at_path(self, target: str) -> Found:
+        path = Path(os.path.expanduser(target))
+        folder = os.path.realpath(path.parent)
+        if folder not in self._entries_in:
+            return at_path(target, "bots" if self._sandbox else "")
+        if path.is_symlink() and Path(os.path.realpath(path)).is_relative_to(folder):
+            raise SetupError(f"{target} is a link to another entry's files")
+        found = at_path(target, "entries")
+        require_own_links(found.source)
+        # In place, it would find its rivals beside it, and what it wrote would become an entry.
+        apart = found.copied or bool(found.source.withheld) or is_portable(found.source)
+        return replace(found, copied=apart)
 
     def _plugin(self, name: str) -> Found:
         if spec := self.plugins.get(name):
@@ -110,47 +140,57 @@ def _installed(spec: BotSpec, name: str) -> Found:
 
 
 def from_source(source: Source) -> Found:
-    if source.form == "folder":
-        return replace(_in_folder(source.root), source=source)
-    if source.form == "file":
-        command = (*_PYTHON_BOT, str(source.root / source.entry))
-        return Found(Launch(command, str(source.root)), source, Path(source.entry).stem)
-    return Found(Launch((*_PYTHON_BOT, source.entry, str(source.root)), "/"), source)
+    """A frozen bot."""
+    if source.form == "plugin":
+        found = Found(Launch((*_PYTHON_BOT, source.entry, "."), str(source.root)), source)
+    else:
+        found = _script(source) if source.entry else _described(source.root, "")
+    return replace(found, source=source, copied=True)
 
 
-def at_path(target: str) -> Found:
+def at_path(target: str, rivals: Rivals = "") -> Found:
     path = Path(os.path.expanduser(target))
-    if path.name == "bot.toml":
+    if path.name == MANIFEST:
         path = path.parent
     whole = Path(os.path.realpath(path))
     if os.path.isdir(path):
-        return _in_folder(path)
+        if os.path.lexists(path / MANIFEST) or not (script := main_script(path)):
+            return _described(path, rivals)
+        return _script(folder_source(whole, (), script.name))
     if not os.path.isfile(path):
         raise SetupError(f"{target}: there is no such file or folder in {whole.parent}")
     if whole.suffix != ".py":
         command = shlex.quote(f"cmd:{shlex.quote(target)}")
         raise SetupError(f"{target}: a bot's file ends in .py. To run a program, say {command}")
-    return from_source(file_source(whole))
+    return _script(file_source(whole, rivals))
 
 
-def _in_folder(folder: Path) -> Found:
-    from arena.catalog.manifest import MANIFEST, read_manifest
+def _script(source: Source) -> Found:
+    by_folder = source.form == "folder" and source.entry == "bot.py"
+    name = source.root.name if by_folder else Path(source.entry).stem
+    return Found(Launch((*_PYTHON_BOT, source.entry), str(source.root)), source, name)
 
-    manifest, whole = read_manifest(folder), folder.resolve()
+
+def _described(folder: Path, rivals: Rivals) -> Found:
+    from arena.catalog.manifest import read_manifest
+
+    manifest, whole = read_manifest(folder, strict=bool(rivals)), folder.resolve()
     run = _command(manifest.run, f"{folder / MANIFEST}: run")
     build = _command(manifest.build, f"{folder / MANIFEST}: build") if manifest.build else ()
     if manifest.transport == "stdio":
-        launch = Launch((sys.executable, "-P", "-m", "arena.referee.bridge", *run), str(whole))
+        bridge = (sys.executable, "-P", "-m", "arena.referee.bridge")
+        launch = Launch((*bridge, *run), str(whole), stdio=True)
     else:
         launch = Launch(run, str(whole), manifest.transport)
     return Found(
         launch,
-        folder_source(whole, manifest.ignore),
+        replace(folder_source(whole, manifest.ignore), complete=bool(build)),
         manifest.name or whole.name,
         manifest.version,
         manifest.options,
         build,
         (*build[:1], run[0]),
+        copied=bool(build),
     )
 
 

@@ -1,12 +1,16 @@
 """Frozen bots: copies under ARENA_HOME, named by the hash of their content."""
 
+import errno
 import json
+import os
 import re
 import shutil
-import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
+from arena.catalog.portability import require_portable
 from arena.catalog.sources import Source
 from arena.errors import ArenaError, SetupError
 from arena.store.database import home, locked
@@ -14,43 +18,67 @@ from arena.store.database import home, locked
 SHORT_HASH = 12
 
 
-def freeze(source: Source) -> str:
-    """Keep a copy, unless there is one already. Returns its content hash."""
+def freeze(source: Source, warn: Callable[[str], None] = lambda _: None) -> str:
+    """Keep a copy, unless there is a sound one already. Returns its content hash."""
     if source.form == "command":
         raise SetupError(
             "a `cmd:` or `wait:` bot cannot be frozen or sent to a cluster, as its files are "
             "not known. Put them in a folder, with the command in a bot.toml."
         )
-    shelf = home() / "bots"
-    try:
-        with locked("bots"):
-            shelf.mkdir(exist_ok=True)
-            with tempfile.TemporaryDirectory(dir=shelf, prefix=".") as scratch:
-                draft = Path(scratch, "draft")
-                # The hash is the copy's, in case the original is edited meanwhile.
-                content = copy_source(source, draft / "files").content()
-                listing = {"form": source.form, "entry": source.entry, "files": source.files}
-                (draft / "source.json").write_text(json.dumps({"format": 1, **listing}))
-                if not (shelf / content).exists():
-                    draft.rename(shelf / content)
-    except OSError as error:
-        raise ArenaError(f"cannot copy the bot into {shelf}: {error}") from None
+    require_portable(source, warn)
+    with drafting() as draft:
+        # The hash is the copy's, in case the original is edited meanwhile.
+        copy = copy_source(source, draft / "files")
+        content = copy.content()
+        kept = replace(copy, root=frozen_folder(content) / "files")
+        with suppress(SetupError, OSError):
+            if thaw(content) and run_bits(kept) == run_bits(copy):
+                return content
+        listing = {key: getattr(source, key) for key in ("form", "entry", "files", "folders")}
+        (draft / "source.json").write_text(json.dumps({"format": 1, **listing}))
+        shutil.rmtree(frozen_folder(content), ignore_errors=True)
+        draft.rename(frozen_folder(content))
     return content
 
 
+@contextmanager
+def drafting() -> Iterator[Path]:
+    """An empty folder beside the frozen bots, one at a time, so any other is a killed command's."""
+    shelf = home() / "bots"
+    with locked("bots"), copying(shelf):
+        shelf.mkdir(exist_ok=True)
+        for stale in shelf.glob(".*"):
+            shutil.rmtree(stale, ignore_errors=True)
+        (draft := shelf / ".new" / "draft").mkdir(parents=True)
+        try:
+            yield draft
+        finally:
+            shutil.rmtree(draft.parent, ignore_errors=True)
+
+
+@contextmanager
+def copying(shelf: Path) -> Iterator[None]:
+    """Words a failure, as the bot's or as the machine's."""
+    try:
+        yield
+    except OSError as error:
+        kind = SetupError if error.errno == errno.ENAMETOOLONG else ArenaError
+        raise kind(f"cannot copy the bot into {shelf}: {error}") from None
+
+
 def copy_source(source: Source, root: Path) -> Source:
+    for name in (".", *source.folders):
+        (root / name).mkdir(parents=True, exist_ok=True)
     for name in source.files:
-        original, copy = source.root / name, root / name
-        as_link = source.form == "folder" and original.is_symlink()
-        if as_link and (
-            original.readlink().is_absolute() or not original.resolve().is_relative_to(source.root)
-        ):
-            raise SetupError(
-                f"{original} is a link out of the bot's folder, so no copy can hold it"
-            )
-        copy.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(original, copy, follow_symlinks=not as_link)
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(source.root / name, root / name, follow_symlinks=source.form != "folder")
     return replace(source, root=root)
+
+
+def run_bits(source: Source) -> list[bool]:
+    """They are no part of the hash, so a copy may be from before a `chmod`."""
+    paths = (source.root / name for name in source.files)
+    return [os.path.isfile(path) and bool(path.stat().st_mode & 0o100) for path in paths]
 
 
 def thaw(content: str) -> Source | None:
@@ -58,14 +86,16 @@ def thaw(content: str) -> Source | None:
     if not re.fullmatch(rf"[0-9a-f]{{{SHORT_HASH},64}}", content):
         return None
     for folder in (home() / "bots").glob(f"{content}*"):
-        try:
+        with suppress(OSError, ValueError, KeyError, SetupError):
             kept = json.loads((folder / "source.json").read_bytes())
-            source = Source(kept["form"], kept["entry"], folder / "files", tuple(kept["files"]))
+            names = tuple(kept["files"]), tuple(kept.get("folders", ()))
+            source = Source(kept["form"], kept["entry"], folder / "files", *names, complete=True)
             if source.content() == folder.name:
                 return source
-        except (OSError, ValueError, KeyError, SetupError):
-            pass
-        raise SetupError(f"the frozen bot in {folder} has been changed. Restore it from a backup.")
+        raise SetupError(
+            f"the frozen bot in {folder} has been changed. Restore it from a backup, "
+            "or add the same files to a ladder again."
+        )
     return None
 
 

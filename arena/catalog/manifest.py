@@ -5,11 +5,10 @@ from typing import Annotated, Literal
 
 from pydantic import Field, field_validator
 
+from arena.catalog.sources import MANIFEST
 from arena.errors import SetupError
 from arena.formats.text import quote
 from arena.formats.toml_file import FileModel, read_toml
-
-MANIFEST = "bot.toml"
 
 
 class Manifest(FileModel):
@@ -33,7 +32,13 @@ class Manifest(FileModel):
         return options
 
 
-def read_manifest(folder: Path) -> Manifest:
-    if not (folder / MANIFEST).exists():
-        raise SetupError(f"{folder}: a bot's folder needs a {MANIFEST} that says how to run it")
+def read_manifest(folder: Path, strict: bool) -> Manifest:
+    """With `strict` a link is not followed, as an error could quote the file that it leads to."""
+    if not (folder / MANIFEST).is_file():
+        raise SetupError(
+            f"{folder}: a bot's folder needs a bot.py, a single .py file, "
+            f"or a {MANIFEST} that says how to run it"
+        )
+    if strict and not (folder / MANIFEST).resolve().is_relative_to(folder.resolve()):
+        raise SetupError(f"{folder / MANIFEST} is a link out of the bot's files")
     return read_toml(folder / MANIFEST, Manifest)

@@ -18,6 +18,8 @@ class BotName:
 
 
 def parse_name(text: str) -> BotName:
+    if "\0" in text:
+        raise SetupError(f"{text!r}: a bot's name cannot hold a NUL character")
     if text.startswith("cmd:"):
         return BotName("command", text.removeprefix("cmd:"), {})
     if text.startswith("wait:"):

@@ -3,8 +3,10 @@
 import ast
 import hashlib
 import os
+import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from fnmatch import fnmatch
 from importlib.util import find_spec
 from pathlib import Path
@@ -15,9 +17,15 @@ from arena.store.database import home
 
 MAX_FILES = 20_000
 MAX_BYTES = 1_000_000_000
+MANIFEST = "bot.toml"
+_MAX_DEPTH = 64
 
 _LITTER = (".*", "__pycache__", "*.log")
 _SCRIPTS = {".py", ".js", ".mjs", ".cjs", ".ts", ".jar", ".java", ".sh", ".pl", ".rb", ".lua"}
+_PLAYS = re.compile(rb"def act\b|arena_bots")
+
+# Which of a file's neighbours are other people's: none, any that is a bot, or any entry.
+Rivals = Literal["", "bots", "entries"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +34,10 @@ class Source:
     entry: str  # the file, the plugin's target, or the command
     root: Path
     files: tuple[str, ...]
+    folders: tuple[str, ...] = ()  # a copy has even the empty ones, which are no part of the hash
+    complete: bool = False  # it only ever plays as a copy, so a copy can lack nothing
+    rivals: Rivals = ""
+    withheld: tuple[str, ...] = ()  # the rivals that it imports
 
     def content(self) -> str:
         """The same for the same files, wherever they are."""
@@ -44,19 +56,50 @@ class Source:
             raise SetupError(f"{path}: cannot read the file: {error.strerror}") from None
 
 
-def file_source(path: Path) -> Source:
+def is_code(name: str) -> bool:
+    return Path(name).suffix in _SCRIPTS or name == MANIFEST
+
+
+def main_script(folder: Path) -> Path | None:
+    """A folder needs no bot.toml if it is plain which file is the bot."""
+    scripts = list(folder.glob("bot.py")) or list(folder.glob("[!._]*.py"))
+    return scripts[0] if len(scripts) == 1 else None
+
+
+def is_entry(path: Path) -> bool:
+    return not path.name.startswith((".", "_")) and (os.path.isdir(path) or path.suffix == ".py")
+
+
+def is_rival(path: Path, rivals: Rivals) -> bool:
+    if rivals != "bots":
+        return rivals == "entries" and is_entry(path)
+    if os.path.isdir(path):
+        marked = any(os.path.lexists(path / name) for name in (MANIFEST, "bot.py"))
+        return marked or any(is_rival(one, rivals) for one in path.rglob("*.py") if one.is_file())
+    with suppress(OSError):
+        return path.suffix == ".py" and path.is_file() and bool(_PLAYS.search(path.read_bytes()))
+    return False
+
+
+def file_source(path: Path, rivals: Rivals = "") -> Source:
     """The file, and the modules and packages beside it that it imports, however indirectly."""
     root, files, unread = path.parent, {path.name}, [path.name]
+    folders, withheld, seen = set[str](), set[str](), {path.stem}
     while unread:
-        for module in _imported(root / unread.pop()):
-            if (root / f"{module}.py").is_file():
-                found = [f"{module}.py"]
-            else:
-                found = [f"{module}/{name}" for name in _walk(root / module, ())]
-                found = found if any(name.endswith(".py") for name in found) else []
-            unread += [name for name in found if name not in files and name.endswith(".py")]
-            files.update(found)
-    return Source("file", path.name, root, tuple(sorted(files)))
+        for module in _imported(root / unread.pop()) - seen:
+            seen.add(module)
+            lone = os.path.isfile(root / f"{module}.py")
+            neighbour = f"{module}.py" if lone else module
+            if is_rival(root / neighbour, rivals):
+                withheld.add(neighbour)
+                continue
+            found, inner = ([neighbour], []) if lone else _walk(root, (), module)
+            if scripts := [name for name in found if name.endswith(".py")]:
+                unread += scripts
+                files.update(found)
+                folders.update(inner)
+    source = Source("file", path.name, root, tuple(sorted(files)), tuple(sorted(folders)))
+    return replace(source, rivals=rivals, withheld=tuple(sorted(withheld)))
 
 
 def _imported(path: Path) -> set[str]:
@@ -69,8 +112,10 @@ def _imported(path: Path) -> set[str]:
     return {name.partition(".")[0] for name in names} - {"arena"}
 
 
-def folder_source(folder: Path, ignore: Sequence[str]) -> Source:
-    return Source("folder", "", folder, tuple(_walk(folder, ignore)))
+def folder_source(folder: Path, ignore: Sequence[str], script: str = "") -> Source:
+    """`script` is the bot, in a folder that has no bot.toml."""
+    files, folders = _walk(folder, ignore)
+    return Source("folder", script, folder, tuple(files), tuple(folders))
 
 
 def plugin_source(target: str) -> Source:
@@ -85,8 +130,8 @@ def plugin_source(target: str) -> Source:
 
 
 def package_source(target: str, package: Path) -> Source:
-    inside = [f"{package.name}/{name}" for name in _walk(package, ())]
-    return Source("plugin", target, package.parent, tuple(inside or [package.name]))
+    files, folders = _walk(package.parent, (), package.name)
+    return Source("plugin", target, package.parent, tuple(files or [package.name]), tuple(folders))
 
 
 def command_source(words: Sequence[str], folder: Path) -> Source:
@@ -100,30 +145,40 @@ def command_source(words: Sequence[str], folder: Path) -> Source:
     return Source("command", "\0".join(words), folder, tuple(files))
 
 
-def _walk(root: Path, ignore: Sequence[str]) -> list[str]:
-    names, size = [], 0
-    for path in _files(root, (*_LITTER, *(one.strip("/") for one in ignore))):
-        names.append(path.relative_to(root).as_posix())
-        size += path.lstat().st_size
-        if len(names) > MAX_FILES or size > MAX_BYTES:
-            raise SetupError(
-                f"{root}: a bot may have {MAX_FILES:,} files and {MAX_BYTES // 10**9} GB. "
-                "List what it does not need under `ignore` in a bot.toml."
-            )
-    return sorted(names)
+def _walk(root: Path, ignore: Sequence[str], below: str = "") -> tuple[list[str], list[str]]:
+    """The files and the folders in `root / below`, by their names from `root`."""
+    files, folders, size = list[str](), list[str](), 0
+    patterns = (*_LITTER, *(one.strip("/") for one in ignore))
+    try:
+        for path, is_folder in _paths(root / below, root, patterns, 0):
+            (folders if is_folder else files).append(path.relative_to(root).as_posix())
+            size += 0 if is_folder else path.lstat().st_size
+            if max(len(files), len(folders)) > MAX_FILES or size > MAX_BYTES:
+                raise SetupError(
+                    f"{root / below}: a bot may have {MAX_FILES:,} files and "
+                    f"{MAX_BYTES // 10**9} GB. List what it does not need under `ignore` in a "
+                    "bot.toml."
+                )
+    except OSError as error:
+        raise SetupError(f"{error.filename}: cannot read the folder: {error.strerror}") from None
+    return sorted(files), sorted(folders)
 
 
-def _files(root: Path, ignore: Sequence[str]) -> Iterator[Path]:
-    store = home()
-    for parent, folders, files in os.walk(root):
-        entered = []
-        for name in (*folders, *files):
-            path = Path(parent, name)
-            spellings = (name, path.relative_to(root).as_posix())
-            if any(fnmatch(one, pattern) for pattern in ignore for one in spellings):
-                continue
-            if path.is_symlink() or path.is_file():
-                yield path
-            elif path != store and not (path / "pyvenv.cfg").exists():
-                entered.append(name)
-        folders[:] = [name for name in folders if name in entered]
+def _paths(
+    folder: Path, root: Path, ignore: Sequence[str], depth: int
+) -> Iterator[tuple[Path, bool]]:
+    if not os.path.isdir(folder):
+        return
+    if depth > _MAX_DEPTH:
+        raise SetupError(f"{root}: a bot's folders may be nested {_MAX_DEPTH} deep")
+    if folder != root:
+        yield folder, True
+    for path in folder.iterdir():
+        name = path.relative_to(root).as_posix()
+        spellings = () if name == MANIFEST else (path.name, name)
+        if any(fnmatch(one, pattern) for pattern in ignore for one in spellings):
+            continue
+        if path.is_symlink() or path.is_file():
+            yield path, False
+        elif path != home() and not (path / "pyvenv.cfg").exists():
+            yield from _paths(path, root, ignore, depth + 1)

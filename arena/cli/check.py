@@ -31,7 +31,7 @@ def check(bot: str, as_json: bool, **flags: Any) -> None:
 
     settings, findings = Settings(**given(flags)), []
     with TerminalObserver() as observer:
-        found = Finder(observer.warn).find(bot)
+        found = Finder(observer.warn, settings.sandbox).find(bot)
         with Stage(settings, observer, 1) as stage:
             launch = stage.ticket(found).launch
             run = check_bot(found, launch, settings, lambda text: observer.note(f"{bot}: {text}"))

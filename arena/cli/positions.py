@@ -53,7 +53,7 @@ def _score(bot: str, suite: "PositionSuite", settings: Settings, as_json: bool) 
     from arena.league.stage import Stage
 
     with TerminalObserver() as observer:
-        found = Finder(observer.warn).find(bot)
+        found = Finder(observer.warn, settings.sandbox).find(bot)
         with Stage(settings, observer, 1) as stage:
             (entrant,) = stage.enrol([found])
     results = score_positions(entrant, suite, settings.turn_ms)

@@ -14,7 +14,7 @@ from arena.gate.conformance_checks import CHECKS, Caution, Check
 from arena.gate.conformance_session import Examinee, NonconformanceError
 from arena.league.settings import Settings
 from arena.league.tickets import make_entry
-from arena.referee.launch import Greeting, Launch, Terms
+from arena.referee.launch import Greeting, Launch, Terms, script_hint
 
 # The section that explains a kind of fault, besides that of the check.
 FAULT_SECTIONS = {
@@ -65,6 +65,8 @@ def _run(check: Check, bot: Examinee, found: Found) -> Finding:
     try:
         seen = check.probe(bot)
     except NonconformanceError as failure:
+        if bot.greeting is None:
+            failure.problem += script_hint(bot.launch.command, bot.launch.files)
         if bot.greeting is None and failure.problem.startswith(_NOT_RUNNABLE):
             command = shlex.join(bot.launch.command)
             raise SetupError(f"{found.text}: {failure.problem}\n  command: {command}") from None

@@ -217,7 +217,14 @@ def _legal(bot: Examinee) -> str:
 
 @check("batch", "batch", needs=(*_PLAYS_BOTH, "placement"), feature="batch")
 def _batch(bot: Examinee) -> str:
-    bot.play_batched([Bout(), Bout(side="right"), Bout(rules=_LONGER, places=True, leads=False)])
+    bouts = [Bout(), Bout(side="right"), Bout(rules=_LONGER, places=True, leads=False)]
+    for bout, batched in zip(bouts, bot.play_batched(bouts), strict=True):
+        for one, other in zip_longest(bot.play(bout).events, batched.events):
+            if one != other:
+                return Caution(
+                    f"it played a game one way singly ({one}) and another in a batch ({other}). "
+                    "Seed its randomness, and have `act` and `act_batch` agree"
+                )
     return "played three games at once, on both sides"
 
 

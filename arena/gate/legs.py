@@ -30,13 +30,13 @@ class Leg:
         return list_pairs(self.db, self.run, self.offset, self.offset + LEG_PAIRS)
 
     def add(self, pair: StoredPair) -> None:
-        forfeits = forfeits_in(self.db, self.run, pair.number) if pair.points is not None else []
+        forfeits = forfeits_in(self.db, self.run, pair.number)
         own = (
             f"{game_id(self.run, game)} ({kind}: {detail})"
             for game, slot, kind, detail in forfeits
             if slot == pair.first
         )
-        self.trial.add(pair, next(own, None), any(one[1] == pair.second for one in forfeits))
+        self.trial.add(pair, next(own, None))
 
 
 class Bout:

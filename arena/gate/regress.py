@@ -44,7 +44,7 @@ def run_gate(
         kept = stored.settings if stored and stored.kind == "gate" else {}
         names = {frozen: candidate.name or ""} if frozen else {}
         if "baseline" in given:
-            given["baseline"] = _baseline(candidate, given["baseline"], names)
+            given["baseline"] = _baseline(candidate, given["baseline"], names, observer)
         elif not stored and (latest := _latest_release(db, candidate)):
             given["baseline"] = latest
         flags = {**_DEFAULTS, **kept, **given}
@@ -91,11 +91,11 @@ def _suite_seed(flags: Mapping[str, Any]) -> int | None:
     return None if flags.get("sandbox") else find_suite(flags["setups"], flags.get("rules")).seed
 
 
-def _baseline(candidate: Found, text: str, names: dict[str, str]) -> str:
+def _baseline(candidate: Found, text: str, names: dict[str, str], observer: Observer) -> str:
     if not text.startswith("git:"):
         return text
     revision = parse_name(text.removeprefix("git:"))
-    content = freeze_revision(candidate.source, revision.target)
+    content = freeze_revision(candidate.source, revision.target, observer.note)
     frozen = with_options(frozen_name(candidate.name or "bot", content), revision.options)
     names.setdefault(frozen, f"git:{revision.target}")
     return frozen

@@ -24,7 +24,7 @@ _EVIDENCE = ("name", "verdict", "baseline", "policy", "suite", "seed", "games", 
 def release_bot(text: str, version: str, given: Mapping[str, Any], observer: Observer) -> Summary:
     if not _VERSION.fullmatch(version):
         raise SetupError(f"--version is {version!r}, but must be like 1.2: letters, digits, . + -")
-    finder = Finder(lambda _: None)
+    finder = Finder(lambda _: None, bool(given.get("sandbox")))
     bot = finder.find(text)
     name = (bot.name or "bot").partition("@")[0]
     if not _NAME.fullmatch(name):
@@ -35,7 +35,7 @@ def release_bot(text: str, version: str, given: Mapping[str, Any], observer: Obs
         if any(one.text == bot.name for one in list_releases(db, name)):
             raise SetupError(f"{bot.name} is a release itself: name the bot's source")
     # The copy is what plays, so that an edit during the gate cannot ride on its verdict.
-    content = freeze(bot.source)
+    content = freeze(bot.source, observer.warn)
     frozen = with_options(frozen_name(name, content), parse_name(text).options)
     summary = run_gate(text, given, observer, frozen)
     if summary["verdict"] != "pass":

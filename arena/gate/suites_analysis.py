@@ -30,7 +30,7 @@ def analyse_suite(
     """`given` has a league's flags, but `rounds` of the suite in place of `games`."""
     suite = find_fixed_suite(setups, given.get("rules"))
     flags = {**given, "setups": setups}
-    field = [text for bot in bots for text in expand(bot, observer.warn)]
+    field = [text for bot in bots for text in expand(bot, lambda _: None)]
     with open_store() as db:
         stored = "name" in flags and find_run(db, flags["name"])
     if not stored:  # a run that goes on keeps its own
@@ -40,7 +40,7 @@ def analyse_suite(
         per_round = 2 * len(suite.scenarios)
         require("--rounds", flags["rounds"], 1, MAX_GAMES // per_round)
         flags["games"] = flags.pop("rounds") * per_round
-    league = run_league(field * 2 if len(field) == 1 else field, flags, observer)
+    league = run_league(field * 2 if len(field) == 1 else bots or field, flags, observer)
     tallies = _tally(league["name"])
     rows = [
         {"setup": one.setup.name, **judge(tallies[one.setup.name], len(suite.scenarios))}

@@ -60,6 +60,6 @@ def _opponent(bout: Bout) -> Summary:
         "elo": estimate.elo,
         "low": estimate.low,
         "high": estimate.high,
-        "llr": TEST.llr(trial.evidence) if bout.policy == "beat" else None,
+        "llr": trial.llr if bout.policy == "beat" else None,
         "bound": TEST.bound,
     }

@@ -42,7 +42,7 @@ def run_tuning(bot: str, given: Mapping[str, Any], observer: Observer) -> dict[s
         pairs = pairs_in(flags["games"])
         settings = Settings.among(flags, besides=_DEFAULTS)
         suite = find_suite(settings.setups, settings.rules)
-        finder = Finder(observer.warn)
+        finder = Finder(observer.warn, settings.sandbox)
         bots = [finder.find(text) for text in (bot, *(flags["against"] or [bot]))]
         if bots[0].launch.invitation and not flags["against"]:
             raise SetupError(f"{bot} cannot play itself: name an opponent with --against")

@@ -46,6 +46,8 @@ class Sparring:
             self._note_faults(pair, games)
             points = half_points(games)
             digests = games[0].digest + games[1].digest
+            if any(fault.forfeits for game in games for fault in game.faults):
+                digests += b"%d" % pair.number  # a forfeit is never a repeat
             results.append(Result(None if points is None else sum(points), digests))
             self.games += 2
             self.stage.observer.progress(self.games, self.total)

@@ -1,11 +1,11 @@
 """A standing ladder, which bots join and leave at any time."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
-from arena.catalog.fields import expand
+from arena.catalog.fields import entry_folders, expand
 from arena.catalog.finder import Finder
 from arena.catalog.frozen import freeze, frozen_name
 from arena.catalog.labels import unique_label
@@ -14,7 +14,7 @@ from arena.errors import SetupError
 from arena.formats.suite_files import find_suite
 from arena.game.dice import derive_seed
 from arena.league.observer import Observer
-from arena.league.pairs import Entrant, Pair
+from arena.league.pairs import Entrant, Pair, Ticket
 from arena.league.recorder import Recorder
 from arena.league.resuming import keep_suite, kept_suite, require_same_settings
 from arena.league.settings import SHARED, Settings, draw_seed, pairs_in
@@ -27,6 +27,7 @@ from arena.store.runs import Entry, Run
 from arena.store.totals import sum_pairs
 
 _BATCH = 8  # pairs chosen at a time
+_Planned = tuple[int, int, int]  # the number of a pair, and the slots of its bots
 
 
 def add_bots(
@@ -38,14 +39,14 @@ def add_bots(
             _require_same(db, run, given)
         settings = Settings.among({**_shared(run), **given})
         suite = kept_suite(db, run) if run else find_suite(settings.setups, settings.rules)
-        finder, frozen = Finder(observer.warn), []
+        finder, frozen = Finder(observer.warn, settings.sandbox, entry_folders(texts)), []
         for bot in (finder.find(one) for text in texts for one in expand(text, observer.warn)):
-            text = frozen_name(bot.name or "bot", freeze(bot.source))
+            text = frozen_name(bot.name or "bot", freeze(bot.source, observer.warn))
             copy = finder.find(with_options(text, parse_name(bot.text).options))
             defaults = {**copy.defaults, **bot.defaults}
-            frozen.append(
-                (copy.text, replace(copy, name=bot.name, text=bot.text, defaults=defaults))
-            )
+            source = replace(copy.source, withheld=bot.source.withheld)
+            named = replace(copy, source=source, name=bot.name, text=bot.text, defaults=defaults)
+            frozen.append((copy.text, named))
         with Stage(settings, observer, len(frozen)) as stage:
             entrants = stage.enrol([bot for _, bot in frozen])
         with transaction(db):
@@ -98,47 +99,82 @@ def run_ladder(name: str, games: int, given: Mapping[str, Any], observer: Observ
         _require_same(db, run, given)
         with Stage(Settings.among({**_shared(run), **given}), observer, pairs) as stage:
             try:
-                _climb(Recorder(db, run, kept_suite(db, run), [], stage), pairs)
+                absent = _climb(Recorder(db, run, kept_suite(db, run), [], stage), pairs)
             except KeyboardInterrupt as error:
                 error.add_note("Finished pairs are stored. `arena ladder run` plays more.")
                 raise
-        return summarise(db, run)
+        summary = summarise(db, run)
+        return summary | {"left_out": [*summary["left_out"], *absent]}
 
 
-def _climb(recorder: Recorder, pairs: int) -> None:
-    from arena.stats.matchmaking import choose_pairings
-
+def _climb(recorder: Recorder, pairs: int) -> list[dict[str, str]]:
+    """Returns the bots that could not be made ready, which sit this command out."""
     db, run, stage = recorder.db, recorder.run, recorder.stage
     evidence, finder = sum_pairs(db, run).evidence, Finder(stage.observer.warn)
-    entrants: dict[int, Entrant] = {}
+    tickets: dict[int, Ticket] = {}
+    absent: dict[int, dict[str, str]] = {}
     played = 0
     while played < pairs:
         entries = runs.list_entries(db, run)  # bots may join and leave while the ladder runs
-        active = [entry for entry in entries if entry.status == "active"]
-        if len(active) < 2:
+        active = {entry.slot: entry for entry in entries if entry.status == "active"}
+        for slot in sorted(active.keys() - tickets.keys() - absent.keys()):
+            try:
+                tickets[slot] = stage.ready_ticket(finder.find(active[slot].text))
+            except SetupError as error:
+                absent[slot] = {"bot": active[slot].label, "reason": str(error)}
+                stage.observer.warn(f"{active[slot].label} cannot play this time: {error}")
+        entrants = {s: Entrant(one, tickets[s]) for s, one in active.items() if s not in absent}
+        if len(entrants) < 2:
             raise SetupError("a ladder needs two bots to play: add them with `arena ladder add`")
-        for entry in active:
-            known = entrants.get(entry.slot)
-            ticket = known.ticket if known else stage.ticket(finder.find(entry.text))
-            entrants[entry.slot] = Entrant(entry, ticket)
-        out, start = set(sidelined(entries)), next_pair(db, run)
-        couples = choose_pairings(
-            {key: counts for key, counts in evidence.items() if out.isdisjoint(key)},
-            len(entries),
-            [entry.slot for entry in active],
-            min(max(_BATCH, stage.pool.jobs), pairs - played),
-            derive_seed(run.seed, "matchmaking", start),
+        group = _rest_of_group(recorder, entrants) or _new_group(
+            recorder, entries, entrants, evidence
         )
         batch = [
-            [_pair(recorder, number, entrants[min(couple)], entrants[max(couple)])]
-            for number, couple in enumerate(couples, start)
+            [_pair(recorder, number, entrants[first], entrants[second])]
+            for number, first, second in group[: pairs - played]
         ]
         for pair in recorder.play(batch):
             played += 1
             stage.observer.progress(2 * played, 2 * pairs)
-            if pair.fresh and pair.points is not None:
-                evidence[pair.first, pair.second][pair.points] += 1
+            if pair.evidence is not None:
+                evidence[pair.first, pair.second][pair.evidence] += 1
     recorder.finish()
+    return list(absent.values())
+
+
+def _rest_of_group(recorder: Recorder, playing: Collection[int]) -> list[_Planned]:
+    """What a command that stopped had still to play, unless a bot has joined since."""
+    kept, start = recorder.run.findings.get("group"), next_pair(recorder.db, recorder.run)
+    if not kept or not set(playing) <= set(kept["playing"]):
+        return []
+    return [
+        (number, first, second)
+        for number, first, second in kept["pairs"]
+        if number >= start and first in playing and second in playing
+    ]
+
+
+def _new_group(
+    recorder: Recorder,
+    entries: Sequence[Entry],
+    playing: Collection[int],
+    evidence: Mapping[tuple[int, int], Sequence[int]],
+) -> list[_Planned]:
+    from arena.stats.matchmaking import choose_pairings
+
+    db, run = recorder.db, recorder.run
+    out, start = set(sidelined(entries)), next_pair(db, run)
+    couples = choose_pairings(
+        {key: counts for key, counts in evidence.items() if out.isdisjoint(key)},
+        len(entries),
+        list(playing),
+        max(_BATCH, recorder.stage.pool.jobs),
+        derive_seed(run.seed, "matchmaking", start),
+    )
+    group = [(number, *couple) for number, couple in enumerate(couples, start)]
+    run.findings["group"] = {"playing": list(playing), "pairs": group}
+    runs.save_run(db, run)
+    return group
 
 
 def _pair(recorder: Recorder, number: int, first: Entrant, second: Entrant) -> Pair:

@@ -7,14 +7,17 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from arena.catalog.finder import Finder, Found
+from arena.catalog.frozen import freeze, thaw
+from arena.catalog.portability import is_portable
+from arena.catalog.sources import Source
 from arena.errors import SetupError
 from arena.formats.suite_files import find_suite
 from arena.league.observer import Observer
 from arena.league.pairs import Entrant
 from arena.league.recorder import Recorder
-from arena.league.resuming import keep_suite, kept_suite, require_same_bots, require_same_settings
+from arena.league.resuming import keep_suite, kept_suite, require_same_settings, same_bots
 from arena.league.settings import PASSING, Settings, draw_seed
-from arena.league.stage import OnBroken, Stage, refuse
+from arena.league.stage import Stage, refuse
 from arena.league.tickets import CannotStartError
 from arena.store import runs
 from arena.store.database import Database, home, transaction
@@ -31,6 +34,7 @@ class Plan:
     defaults: Mapping[str, Any] = field(default_factory=dict)  # of the flags of this kind
     default_bots: Sequence[str] = ()
     names: Mapping[str, str] = field(default_factory=dict)  # for bots that go by another
+    entries_in: Sequence[str] = ()  # the folders of entries that `bots` came from
 
 
 @contextmanager
@@ -68,8 +72,14 @@ def _begin(db: Database, plan: Plan, observer: Observer, stack: ExitStack) -> Re
     on_broken = leave_out if flags.get("skip_broken") else refuse
     if plan.name and not plan.bots:  # perhaps a slip in the name of a run to go on with
         observer.note(f"{home()} has no run named {plan.name!r}: starting one of the references.")
-    bots = _find(plan.bots or plan.default_bots, observer, on_broken)
-    bots = [replace(bot, name=plan.names.get(bot.text, bot.name)) for bot in bots]
+    finder, bots = Finder(observer.warn, settings.sandbox, plan.entries_in), []
+    for text in plan.bots or plan.default_bots:
+        try:
+            bot = finder.find(text)
+            spare = _frozen(bot) if plan.kind == "league" else None
+            bots.append(replace(bot, name=plan.names.get(text, bot.name), spare=spare))
+        except SetupError as error:
+            on_broken(text, error)
     stage = stack.enter_context(Stage(settings, observer, _most_pairs(bots, flags)))
     entrants = stage.enrol(bots, on_broken)
     if len(entrants) < 2:
@@ -83,6 +93,7 @@ def _begin(db: Database, plan: Plan, observer: Observer, stack: ExitStack) -> Re
             db, plan.name, plan.kind, seed, kept | {"suite": keep_suite(db, suite)}
         )
         run.findings = {"left_out": left_out, "secret": settings.sandbox and settings.seed is None}
+        run.findings["entries_in"] = plan.entries_in
         runs.save_run(db, run)
         for entrant in entrants:
             runs.save_entry(db, run, entrant.entry)
@@ -93,30 +104,36 @@ def _resume(
     db: Database, run: runs.Run, plan: Plan, observer: Observer, stack: ExitStack
 ) -> Recorder:
     require_same_settings(db, run, plan.kind, plan.given)
+    if plan.given.get("skip_broken"):
+        run.settings["skip_broken"] = True
     flags = {**run.settings, **plan.given}
     settings = Settings.among(flags, besides=run.settings)
     entries = runs.list_entries(db, run)
-    left_out = {one["bot"] for one in run.findings["left_out"]}
-    texts = [text for text in plan.bots if text not in left_out] or [one.text for one in entries]
-    if left_out:
+    if run.findings["left_out"]:
         observer.note("Bots that were left out stay out, even if mended: that takes a new --name.")
-    bots = _find(texts, observer, refuse)
-    require_same_bots(run, entries, bots)
+    finder = Finder(observer.warn, settings.sandbox, run.findings.get("entries_in", ()))
+    bots = same_bots(run, entries, plan.bots, finder, observer.warn)
     stage = stack.enter_context(Stage(settings, observer, _most_pairs(bots, flags)))
-    entrants = [Entrant(entry, stage.ticket(bot)) for entry, bot in zip(entries, bots, strict=True)]
-    stage.require_running([one.ticket for one in entrants if one.entry.status == "active"])
+    entrants: list[Entrant] = []
+    recorder = Recorder(db, run, kept_suite(db, run), entrants, stage)
+    try:
+        for entry, bot in zip(entries, bots, strict=True):
+            entrants.append(recorder.readmit(entry, bot))
+        if not flags.get("skip_broken"):  # otherwise it forfeits, as in an unbroken run
+            stage.require_running([one.ticket for one in entrants if one.entry.status == "active"])
+    except SetupError as error:
+        if run.kind == "league":
+            error.add_note("With --skip-broken, the league goes on for the others.")
+        raise
     observer.note(f"Going on with {run.name!r}, which has {2 * run.pairs:,} games.")
-    return Recorder(db, run, kept_suite(db, run), entrants, stage)
+    return recorder
 
 
-def _find(texts: Sequence[str], observer: Observer, on_broken: OnBroken) -> list[Found]:
-    finder, found = Finder(observer.warn), []
-    for text in texts:
-        try:
-            found.append(finder.find(text))
-        except SetupError as error:
-            on_broken(text, error)
-    return found
+def _frozen(bot: Found) -> Source | None:
+    """A league keeps a copy of each bot that it can, so that no change to one stops the rest."""
+    if bot.built_in or bot.source.form == "command" or not is_portable(bot.source):
+        return None
+    return thaw(freeze(bot.source))
 
 
 def _most_pairs(bots: Sequence[Found], flags: Mapping[str, Any]) -> int:

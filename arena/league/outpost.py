@@ -2,15 +2,13 @@
 
 import io
 import tarfile
-import tempfile
 import threading
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from importlib import metadata
-from pathlib import Path
 
-from arena.catalog.finder import Finder, from_source
-from arena.catalog.frozen import frozen_folder, frozen_name, thaw
+from arena.catalog.finder import Finder, Found, from_source
+from arena.catalog.frozen import drafting, frozen_folder, frozen_name, thaw
 from arena.errors import SetupError
 from arena.league.observer import Observer
 from arena.league.pairs import Entrant, Notice, Pair, Refusal, Ticket
@@ -18,7 +16,6 @@ from arena.league.pool import Pool
 from arena.league.settings import Settings
 from arena.league.tickets import issue_ticket
 from arena.referee.sandbox import require_bubblewrap
-from arena.store.database import locked
 
 DISTRIBUTION = "atb-arena"
 _QUIET_SECONDS = 60  # after which a session's coordinator is taken to be dead
@@ -55,12 +52,13 @@ class _Desk:
 
     pool: Pool
     notices: list[Notice]
-    tickets: dict[int, Ticket] = field(default_factory=dict)
     timer: threading.Timer | None = None
 
 
 _DESKS: dict[tuple[str, int], _Desk] = {}
-_LOCK = threading.Lock()
+# For a session's threads together: issuing one clears what the bot has written in its copy.
+_TICKETS: dict[str, dict[int, Ticket]] = {}
+_LOCK, _ISSUING = threading.Lock(), threading.Lock()
 
 
 def work(job: Job) -> Missing | tuple[list[object], list[Notice]]:
@@ -109,12 +107,14 @@ def _close(key: tuple[str, int], desk: _Desk, in_use: bool = False) -> None:
     with _LOCK:
         if not (desk.timer or in_use) or _DESKS.pop(key, None) is None:
             return
+        if not any(session == key[0] for session, _ in _DESKS):
+            _TICKETS.pop(key[0], None)
     desk.pool.close(gently=desk.timer is not None)
 
 
 def _serve(desk: _Desk, job: Job) -> list[object]:
     def here(entrant: Entrant) -> Entrant:
-        return replace(entrant, ticket=_ticket(desk, job, entrant.ticket.number))
+        return replace(entrant, ticket=_ticket(job, entrant.ticket.number))
 
     pairs = [
         replace(task, first=here(task.first), second=here(task.second))
@@ -124,37 +124,36 @@ def _serve(desk: _Desk, job: Job) -> list[object]:
     if pairs:
         return [games for _, games in desk.pool.play([pairs])]
     try:
-        return [*desk.pool.greet([_ticket(desk, job, number) for number in job.cargo])]
+        return [*desk.pool.greet([_ticket(job, number) for number in job.cargo])]
     except SetupError as error:  # a failed build, which may cost only this bot its place
         detail, _, output = str(error).partition("\n")
         return [Refusal(detail, output)]
 
 
-def _ticket(desk: _Desk, job: Job, number: int) -> Ticket:
-    if number not in desk.tickets:
-        cargo, observer = job.cargo[number], Observer()
-        if cargo.built_in:
-            bot = Finder(observer.warn).find(cargo.built_in)
-        else:
-            source = thaw(cargo.content)
-            assert source is not None
-            bot = replace(
-                from_source(source),
-                text=frozen_name(cargo.text, cargo.content),
-                content=cargo.content,
+def _ticket(job: Job, number: int) -> Ticket:
+    with _ISSUING:
+        tickets = _TICKETS.setdefault(job.session, {})
+        if number not in tickets:
+            tickets[number] = issue_ticket(
+                number, _bot(job.cargo[number]), job.settings, Observer()
             )
-        desk.tickets[number] = issue_ticket(number, bot, job.settings, observer)
-    return desk.tickets[number]
+        return tickets[number]
+
+
+def _bot(cargo: Cargo) -> Found:
+    if cargo.built_in:
+        return Finder(Observer().warn).find(cargo.built_in)
+    source = thaw(cargo.content)
+    assert source is not None
+    text = frozen_name(cargo.text, cargo.content)
+    return replace(from_source(source), text=text, content=cargo.content)
 
 
 def _unpack(content: str, parcel: bytes) -> None:
     folder = frozen_folder(content)
-    with locked("bots"):
+    with drafting() as draft, tarfile.open(fileobj=io.BytesIO(parcel)) as archive:
         if not folder.exists():
-            folder.parent.mkdir(exist_ok=True)
-            with (
-                tempfile.TemporaryDirectory(dir=folder.parent, prefix=".") as scratch,
-                tarfile.open(fileobj=io.BytesIO(parcel)) as archive,
-            ):
-                archive.extractall(scratch, filter="data")
-                Path(scratch, content).rename(folder)
+            # Python has no filters before 3.11.4. Whoever can send a parcel can run code anyway.
+            archive.extraction_filter = lambda member, _: member
+            archive.extractall(draft)
+            (draft / content).rename(folder)

@@ -10,6 +10,8 @@ from arena.store.runs import Entry
 
 # The most bot processes that one worker keeps alive.
 SEATS = 16
+# A worker's exit status when its memory jumps.
+FLOODED = 70
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +24,9 @@ class Ticket:
     source: Source | None  # None if it runs from a copy, which no edit can reach
     content: str  # of `source`, as the run began
     batch: int = 1  # the most games that it may be given at once
+    built_in: bool = False
+    spare: Launch | None = None  # of a copy, should `source` change
+    withheld: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

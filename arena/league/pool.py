@@ -1,6 +1,8 @@
 """Worker processes, one for each job. Results come back in the order that the work went out."""
 
 import contextlib
+import resource
+import signal
 import subprocess
 import sys
 from collections import deque
@@ -11,11 +13,12 @@ from typing import Any
 
 from arena.errors import ArenaError, SetupError
 from arena.formats.packed import PackedPair
-from arena.league.pairs import SEATS, Notice, Pair, Refusal, Ticket
+from arena.league.pairs import FLOODED, SEATS, Notice, Pair, Refusal, Ticket
 from arena.league.settings import usable_cores
 from arena.referee.launch import Greeting
 
 _DEATHS_ALLOWED = 2  # over one task
+_FEWEST_OPEN_FILES = 64  # with fewer, ZeroMQ may abort
 _CHUNKS_AHEAD = 32  # for each worker: bounds the results that wait behind a slow game
 
 
@@ -27,19 +30,25 @@ class _Order:
 
 
 class _Worker:
-    def __init__(self) -> None:
+    def __init__(self, direct: bool) -> None:
         self.owed: deque[_Order] = deque()
         self.last_chunk = 0
         self.pipe, far_end = Pipe()
         # Not multiprocessing, which would import the user's script, or their `random.py`.
         # In a session of its own, so that Ctrl-C reaches the run alone.
-        self.process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "arena.league.worker", str(far_end.fileno())],
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            pass_fds=[far_end.fileno()],
-            start_new_session=True,
-        )
+        command = [sys.executable, "-P", "-m", "arena.league.worker", str(far_end.fileno())]
+        # Until it has started, SIGINT would give a traceback.
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+        try:
+            self.process = subprocess.Popen(
+                [*command, str(direct)],
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                pass_fds=[far_end.fileno()],
+                start_new_session=True,
+            )
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
         far_end.close()
 
     def give(self, orders: Sequence[_Order]) -> None:
@@ -62,7 +71,10 @@ class Pool:
         self, jobs: int, notify: Callable[[Notice], None], warn: Callable[[str], None]
     ) -> None:
         self._notify, self._warn = notify, warn
-        self._workers = [_Worker() for _ in range(jobs)]
+        if 0 < (limit := resource.getrlimit(resource.RLIMIT_NOFILE)[1]) < _FEWEST_OPEN_FILES:
+            raise SetupError(f"{limit} open files are too few for a referee: raise `ulimit -n`")
+        self._direct = True
+        self._workers = [_Worker(self._direct) for _ in range(jobs)]
         self._closed = False
         self.jobs = jobs
 
@@ -147,6 +159,8 @@ class Pool:
                 continue
             if isinstance(reply, Notice):
                 self._notify(reply)
+            elif isinstance(reply, ArenaError):
+                raise reply
             else:
                 worker.owed.popleft().reply = reply
 
@@ -155,13 +169,18 @@ class Pool:
         if self._closed:  # by another thread, on a cluster
             raise ArenaError("the run has been stopped")
         dead = self._workers[position]
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            dead.process.wait(1)  # for its own status
         dead.kill()
         ending = f"a worker process died (status {dead.process.returncode})"
-        if dead.owed:
+        if dead.process.returncode == FLOODED:
+            ending = "a worker's memory jumped, as when a bot floods it, so bytes are counted now"
+            self._direct = False
+        elif dead.owed:
             dead.owed[0].deaths += 1
             if dead.owed[0].deaths > _DEATHS_ALLOWED:
                 raise ArenaError(f"{ending}, {dead.owed[0].deaths} times over the same work")
-        self._warn(f"{ending}; a new one takes over its games")
-        self._workers[position] = _Worker()
+        self._warn(f"{ending}; a new worker takes over its games")
+        self._workers[position] = _Worker(self._direct)
         for order in dead.owed:  # singly, so that a death is counted against the right one
             self._workers[position].give([order])

@@ -4,9 +4,12 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from time import perf_counter
 
+from arena.catalog.finder import Found
+from arena.errors import SetupError
 from arena.formats.packed import PackedPair
 from arena.formats.suite import Suite
-from arena.league.pairs import Entrant, Pair, Refusal
+from arena.formats.text import printable
+from arena.league.pairs import Entrant, Pair, Refusal, Ticket
 from arena.league.schedule import chunk_size, merged
 from arena.league.stage import Stage
 from arena.league.tickets import cannot_start
@@ -49,6 +52,17 @@ class Recorder:
                 self._count(pair, games)
             yield stored
 
+    def readmit(self, entry: Entry, bot: Found) -> Entrant:
+        """A bot of a run that goes on. One that is out, or is put out now, is never started."""
+        try:
+            if entry.status == "active":
+                return Entrant(entry, self.stage.ready_ticket(bot))
+        except SetupError as error:
+            if not self._lenient:
+                raise
+            self._sideline(entry, "broken", str(error))
+        return Entrant(entry, Ticket(-1, bot.text, bot.launch, None, bot.content))
+
     def finish(self) -> None:
         self.run.finished = True
         save_run(self.db, self.run)
@@ -82,7 +96,7 @@ class Recorder:
                 )
 
     def _sideline(self, entry: Entry, status: Status, reason: str) -> None:
-        entry.status, entry.reason = status, reason
+        entry.status, entry.reason = status, printable(reason)
         save_entry(self.db, self.run, entry)
         self.stage.observer.warn(f"{entry.label} is left out: {reason}")
 

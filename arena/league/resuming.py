@@ -1,11 +1,15 @@
 """What a run keeps of its settings, and the check that a resumed run is the same run."""
 
 import json
-from collections.abc import Mapping, Sequence
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
-from arena.catalog.finder import Found
+from arena.catalog.finder import Finder, Found, from_source
+from arena.catalog.frozen import thaw
 from arena.catalog.names import parse_name
+from arena.catalog.sources import Source, is_code
 from arena.errors import SetupError
 from arena.formats import wire
 from arena.formats.record import dump_setup, load_setup
@@ -17,6 +21,7 @@ from arena.store.runs import Entry, Run
 
 # These change no game, or are compared by their content.
 _FREE = PASSING - {"seed"} | {"startup_ms", "transport", "games", "max_games", "rules", "setups"}
+_FREE |= {"skip_broken"}
 
 
 def keep_suite(db: Database, suite: Suite) -> int:
@@ -64,17 +69,54 @@ def require_same_settings(db: Database, run: Run, kind: str, given: Mapping[str,
             raise differs(run, f"{named} is not what it was played with")
 
 
-def require_same_bots(run: Run, entries: Sequence[Entry], bots: Sequence[Found]) -> None:
-    if len(bots) != len(entries):
-        odd = sorted({bot.text for bot in bots} ^ {entry.text for entry in entries})
-        raise differs(run, f"it has {len(entries)} bots, not {len(bots)} ({', '.join(odd)})")
-    for entry, bot in zip(entries, bots, strict=True):
-        same_options = parse_name(entry.text).options == parse_name(bot.text).options
+def same_bots(
+    run: Run,
+    entries: Sequence[Entry],
+    typed: Sequence[str],
+    finder: Finder,
+    warn: Callable[[str], None],
+) -> list[Found]:
+    """The run's bots as they were when it began, under the names `typed` now, if any."""
+    left_out = {one["bot"] for one in run.findings["left_out"]}
+    # Release 0.2.0 named an entrant's folder by the script in it.
+    stored = [*left_out, *(entry.text for entry in entries)]
+    scripts = {os.path.dirname(text): text for text in stored if text.endswith(".py")}
+    texts = [text if text in stored else scripts.get(text, text) for text in typed]
+    texts = [text for text in texts if text not in left_out] or [one.text for one in entries]
+    if len(texts) != len(entries):
+        odd = sorted(set(texts) ^ {entry.text for entry in entries})
+        raise differs(run, f"it has {len(entries)} bots, not {len(texts)} ({', '.join(odd)})")
+    return [
+        _same_bot(run, entry, text, finder, warn)
+        for entry, text in zip(entries, texts, strict=True)
+    ]
+
+
+def _same_bot(
+    run: Run, entry: Entry, text: str, finder: Finder, warn: Callable[[str], None]
+) -> Found:
+    frozen = thaw(entry.content) if run.kind == "league" and text == entry.text else None
+    try:
+        bot = finder.find(text)
+    except SetupError:
+        if not frozen:
+            raise
+    else:
+        same_options = parse_name(entry.text).options == parse_name(text).options
         if bot.identity == entry.content and same_options:
-            continue
-        if bot.text == entry.text:
-            raise differs(run, f"the files of {entry.label} ({bot.text}) have changed since")
-        raise differs(run, f"its bots have {entry.text} where this command has {bot.text}")
+            return replace(bot, spare=frozen)
+        if text != entry.text:
+            raise differs(run, f"its bots have {entry.text} where this command has {text}")
+        # After an edit, its author would take the results for the new code's.
+        edited = frozen and _code(frozen) != _code(bot.source)
+        if not frozen or (edited and not run.settings.get("skip_broken")):
+            raise differs(run, f"the files of {entry.label} ({text}) have changed since")
+    warn(f"the files of {entry.label} have changed, so it plays from a copy of them as it began")
+    return replace(from_source(frozen), name=entry.name, text=text, content=entry.content)
+
+
+def _code(source: Source) -> str:
+    return replace(source, files=tuple(filter(is_code, source.files))).content()
 
 
 def differs(run: Run, difference: str) -> SetupError:

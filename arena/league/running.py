@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from arena.catalog.fields import expand, same_bot
+from arena.catalog.fields import entry_folders, expand, same_bot
 from arena.catalog.finder import REFERENCES
 from arena.errors import SetupError
 from arena.league.observer import Observer
@@ -41,8 +41,8 @@ def run_match(bots: Sequence[str], given: Mapping[str, Any], observer: Observer)
             counts = sum_pairs(db, run).evidence[0, 1]
             pairs = _play(recorder, [Pairing(0, 1, run.seed)], given.get("games"))
             while not (sprt and sprt.decide(counts)) and (pair := next(pairs, None)):
-                if pair.fresh and pair.points is not None:
-                    counts[pair.points] += 1
+                if pair.evidence is not None:
+                    counts[pair.evidence] += 1
             recorder.finish()
         return summarise(db, run)
 
@@ -63,7 +63,8 @@ def run_league(bots: Sequence[str], given: Mapping[str, Any], observer: Observer
     if len(field) > _MAX_BOTS:
         raise SetupError(f"a league may have {_MAX_BOTS} bots, not {len(field)}")
     defaults = {"games": 20, "gauntlet": False, "skip_broken": False}
-    plan = Plan("league", given.pop("name", None), field, given, defaults, REFERENCES)
+    name, folders = given.pop("name", None), entry_folders(bots)
+    plan = Plan("league", name, field, given, defaults, REFERENCES, entries_in=folders)
     with open_store(create=True) as db:
         with open_run(db, plan, observer) as recorder:
             run = recorder.run

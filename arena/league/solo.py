@@ -22,7 +22,7 @@ def seat_alone(
     text: str, settings: Settings, observer: Observer, like: Player | None = None
 ) -> Iterator[tuple[Entry, Seat, Terms]]:
     """If the bot has the name of `like`, that player's options are its defaults."""
-    bot = Finder(observer.warn).find(text)
+    bot = Finder(observer.warn, settings.sandbox).find(text)
     ticket = issue_ticket(0, bot, settings, observer)
     seat = Seat(ticket.launch, observer.note)
     try:

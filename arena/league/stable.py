@@ -1,32 +1,43 @@
 """The bots that one worker keeps running, and the work that it does with them."""
 
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import closing, suppress
+from dataclasses import replace
 
 from arena.errors import SetupError
 from arena.formats.packed import PackedGame, PackedPair, pack_game
+from arena.formats.record import GameRecord
 from arena.game.board import SIDES
 from arena.game.dice import derive_seed
 from arena.league.pairs import SEATS, Notice, Pair, Refusal, Ticket
-from arena.referee.batching import Seating, play_together
+from arena.referee.batching import Seating, SpoiltBatchError, play_together
 from arena.referee.conductor import Fixture
 from arena.referee.faults import BotError
-from arena.referee.launch import Greeting, Terms
+from arena.referee.launch import Greeting, Launch, Terms
 from arena.referee.seat import Seat, dismiss
 from arena.referee.table import play_game
 
+_UNBATCHED = (
+    "a game of its went another way in a batch than singly, so it plays singly from here on. "
+    "Is its chance seeded, and do act and act_batch agree?"
+)
+
 
 class Stable:
-    def __init__(self, notify: Callable[[Notice], None]) -> None:
-        self._notify = notify
+    def __init__(self, notify: Callable[[Notice], None], direct: bool) -> None:
+        self._notify, self._direct = notify, direct
         self._seats: dict[int, Seat] = {}  # the least recently used first
+        # Of bots, by ticket number:
+        self._compared: set[int] = set()  # a batched pair of theirs has been played singly too
+        self._unbatched: set[int] = set()  # batches changed a game of theirs
+        self._spoilt: set[Seat] = set()
 
     def greet(self, tickets: Sequence[Ticket]) -> Iterator[Greeting | Refusal | SetupError]:
         """They start side by side."""
         seats = [self._seat(ticket) for ticket in tickets]
         for seat in seats:
-            with suppress(BotError):  # `greet` meets it again
+            with suppress(BotError, SetupError):  # `greet` meets it again
                 seat.start()
         for seat in seats:
             try:
@@ -40,13 +51,8 @@ class Stable:
         """One result for each pair, as soon as it is known."""
         owed = deque(pairs)
         played: dict[int, PackedGame] = {}
-        games = (self._seating(pair, game) for pair in pairs if _may_batch(pair) for game in (0, 1))
-        size = max(pair.first.ticket.batch for pair in pairs)
         with suppress(SetupError):  # playing them singly will show it
-            for fixture, record in play_together(games, size):
-                played[fixture.number] = pack_game(record)
-                while owed and all(owed[0].game_number(game) in played for game in (0, 1)):
-                    yield self._complete(owed.popleft(), played)
+            yield from self._play_batched(owed, played)
         for pair in owed:
             try:
                 yield self._complete(pair, played)
@@ -55,6 +61,68 @@ class Stable:
 
     def close(self) -> None:
         dismiss(self._seats.values())
+
+    def _play_batched(
+        self, owed: deque[Pair], played: dict[int, PackedGame]
+    ) -> Iterator[PackedPair]:
+        """Stops early if a batch changes a game. Whatever is left in `owed` is to play singly."""
+        pairs = {pair.number: pair for pair in owed if self._may_batch(pair)}
+        singly = self._samples(pairs.values())
+        games = (self._seating(pair, game) for pair in pairs.values() for game in (0, 1))
+        size = max(pair.first.ticket.batch for pair in owed)
+        with closing(self._batches(games, size)) as records:
+            for number, record, whole in records:
+                pair = pairs[number // 2]
+                if not whole and number not in singly:
+                    singly[number] = play_game(*self._seating(pair, number % 2))
+                if number in singly and _departs(record, singly[number], whole):
+                    self._stop_batching(pair)
+                    played.clear()
+                    return
+                played[number] = pack_game(singly.get(number, record))
+                while owed and all(owed[0].game_number(game) in played for game in (0, 1)):
+                    yield self._complete(owed.popleft(), played)
+
+    def _batches(
+        self, games: Iterator[Seating], size: int
+    ) -> Generator[tuple[int, GameRecord, bool], None, None]:
+        """Each game's number, its record, and whether that is whole."""
+        while True:
+            try:
+                with closing(play_together(games, size)) as records:
+                    yield from ((fixture.number, record, True) for fixture, record in records)
+                return
+            except SpoiltBatchError as error:
+                spoilt = error
+            if spoilt.seat not in self._spoilt:  # if only its batches fail, no forfeit will show it
+                self._spoilt.add(spoilt.seat)
+                spoilt.seat.notify(
+                    f"it failed in a batch, whose games are played again singly: {spoilt.why}"
+                )
+            yield from ((number, record, False) for number, record in spoilt.dropped.items())
+
+    def _samples(self, pairs: Iterable[Pair]) -> dict[int, GameRecord]:
+        """Each bot's first pair, played singly, to hold its batches to."""
+        samples = {}
+        for pair in pairs:
+            if new := {one.number for one in _strangers(pair)} - self._compared:
+                self._compared |= new
+                for game in 0, 1:
+                    samples[pair.game_number(game)] = play_game(*self._seating(pair, game))
+        return samples
+
+    def _stop_batching(self, pair: Pair) -> None:
+        for ticket in _strangers(pair):
+            self._unbatched.add(ticket.number)
+            self._notify(Notice(ticket, _UNBATCHED))
+
+    def _may_batch(self, pair: Pair) -> bool:
+        return all(
+            one.ticket.batch > 1
+            and "batch" in one.entry.features
+            and one.ticket.number not in self._unbatched
+            for one in (pair.first, pair.second)
+        )
 
     def _complete(self, pair: Pair, played: dict[int, PackedGame]) -> PackedPair:
         """Its games from `played`. One that is not there is played now, singly."""
@@ -74,7 +142,7 @@ class Stable:
             seats[side] = seat = self._seat(entrant.ticket)
             terms[side] = Terms(entrant.entry.options, tuple(entrant.entry.features))
             if not seat.running:
-                _require_unchanged(entrant.ticket)
+                self._keep_unchanged(entrant.ticket, seat)
         fixture = Fixture(number, scenario.rules, scenario.setup, seed, pair.turn_ms)
         return Seating(fixture, seats, terms)
 
@@ -83,21 +151,35 @@ class Stable:
         if seat is None:
             if len(self._seats) >= SEATS:
                 dismiss([self._seats.pop(next(iter(self._seats)))])
-            seat = Seat(ticket.launch, lambda text: self._notify(Notice(ticket, text)))
+            seat = Seat(
+                self._launch(ticket.launch), lambda text: self._notify(Notice(ticket, text))
+            )
         self._seats[ticket.number] = seat
         return seat
 
+    def _launch(self, launch: Launch) -> Launch:
+        return replace(launch, direct=self._direct and not (launch.sandbox or launch.invitation))
 
-def _may_batch(pair: Pair) -> bool:
-    return all(
-        one.ticket.batch > 1 and "batch" in one.entry.features for one in (pair.first, pair.second)
-    )
+    def _keep_unchanged(self, ticket: Ticket, seat: Seat) -> None:
+        """A new process would load the new files, and play under the old bot's name."""
+        with suppress(SetupError):  # a file is gone
+            if not ticket.source or ticket.source.content() == ticket.content:
+                return
+        if not ticket.spare:
+            raise SetupError(
+                f"the files of {ticket.text} changed during the run, so it stops here. "
+                "Put them back to go on with it."
+            )
+        seat.launch = self._launch(ticket.spare)
+        seat.notify("its files have changed, so it plays from a copy of them as the run began")
 
 
-def _require_unchanged(ticket: Ticket) -> None:
-    """A new process would load the new files, and play under the old bot's name."""
-    if ticket.source and ticket.source.content() != ticket.content:
-        raise SetupError(
-            f"the files of {ticket.text} changed during the run, so it stops here. "
-            "Put them back to go on with it."
-        )
+def _strangers(pair: Pair) -> list[Ticket]:
+    """Tests hold the built-in bots to the same games in a batch."""
+    return [one.ticket for one in (pair.first, pair.second) if not one.ticket.built_in]
+
+
+def _departs(batched: GameRecord, singly: GameRecord, whole: bool) -> bool:
+    if whole:
+        return batched.digest() != singly.digest()
+    return batched.events != singly.events[: len(batched.events)]

@@ -7,13 +7,14 @@ from typing import Self
 
 from arena.catalog.finder import Found
 from arena.catalog.labels import label_bots, read_overrides
+from arena.catalog.portability import require_portable
 from arena.errors import SetupError
 from arena.league.cluster import Cluster
 from arena.league.observer import Observer
 from arena.league.pairs import Entrant, Notice, Refusal, Ticket
 from arena.league.pool import Pool
 from arena.league.settings import Settings, usable_cores
-from arena.league.tickets import cannot_start, issue_ticket, make_entry
+from arena.league.tickets import cannot_start, issue_ticket, make_entry, warn_of_variables
 from arena.referee.launch import Greeting
 from arena.referee.sandbox import require_bubblewrap
 
@@ -96,9 +97,18 @@ class Stage:
         number = len(self._bots)
         if isinstance(self.pool, Cluster):
             ticket = self.pool.ticket(number, bot)
+            require_portable(bot.source, self.observer.warn)
+            warn_of_variables(bot, "a cluster", self.observer.warn)
         else:
             ticket = issue_ticket(number, bot, self.settings, self.observer)
         self._bots.append(bot)
+        return ticket
+
+    def ready_ticket(self, bot: Found) -> Ticket:
+        """Raises `SetupError` now if the bot cannot be built, even where a cluster builds it."""
+        ticket = self.ticket(bot)
+        if isinstance(self.pool, Cluster) and bot.tools:
+            self.require_running([ticket])
         return ticket
 
     def here(self, entrant: Entrant) -> Entrant:

@@ -1,7 +1,7 @@
 """Plays many games at once, with one frame to each bot for all the games that wait on it."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Generator, Iterator, Mapping
 from typing import NamedTuple, NoReturn
 
 from msgspec import Struct
@@ -28,21 +28,24 @@ class _Table(Struct):
     request: Request
 
 
-def play_together(games: Iterator[Seating], size: int) -> Iterator[tuple[Fixture, GameRecord]]:
-    """Keeps `size` games under way, and yields each as it ends.
+class SpoiltBatchError(Exception):
+    """Nobody can be blamed for a shared frame, so a fault drops all the games under way."""
 
-    Nobody can be blamed for a shared frame, so a fault drops the games under way.
-    Play those singly.
-    """
-    while True:
-        hall = _Hall(games)
-        try:
-            yield from hall.play(size)
-            return
-        except BotError as error:
-            hall.in_hand.spoilt_batch(error.detail)
-        finally:
-            hall.clear()
+    def __init__(self, seat: Seat, why: str, dropped: Mapping[int, GameRecord]) -> None:
+        self.seat, self.why, self.dropped = seat, why, dropped  # by game number, as far as they got
+
+
+def play_together(
+    games: Iterator[Seating], size: int
+) -> Generator[tuple[Fixture, GameRecord], None, None]:
+    """Keeps `size` games under way, and yields each as it ends."""
+    hall = _Hall(games)
+    try:
+        yield from hall.play(size)
+    except BotError as error:
+        raise SpoiltBatchError(hall.in_hand, error.detail, hall.under_way) from None
+    finally:
+        hall.clear()
 
 
 class _Hall:
@@ -53,14 +56,14 @@ class _Hall:
         self._seats: set[Seat] = set()
         self._waiting: dict[Seat, list[_Table]] = defaultdict(list)
         self._thinking: dict[Seat, list[_Table]] = {}
-        self._under_way = 0
+        self.under_way: dict[int, GameRecord] = {}
         self._confined = False
 
     def play(self, size: int) -> Iterator[tuple[Fixture, GameRecord]]:
         for _ in range(size):
             self._admit()
         waiting = self._waiting
-        while self._under_way:
+        while self.under_way:
             self._post()
             self.in_hand = seat = next(iter(self._thinking))
             tables = self._thinking.pop(seat)
@@ -75,7 +78,7 @@ class _Hall:
                 try:
                     table.request = request = table.conversation.send((answer, share))
                 except StopIteration:
-                    self._under_way -= 1
+                    del self.under_way[table.seating.fixture.number]
                     yield table.seating.fixture, table.record
                     self._admit()
                 else:
@@ -83,7 +86,7 @@ class _Hall:
 
     def clear(self) -> None:
         for seat in self._seats:
-            if self._under_way:  # they hold games that will never end
+            if self.under_way:  # they hold games that will never end
                 seat.kill()
             seat.take_output()  # it belongs to no one game
 
@@ -99,7 +102,7 @@ class _Hall:
             self._waiting[game.seats[request.side]].append(table)
             self._seats.update(game.seats.values())
             self._confined |= any(seat.launch.sandbox for seat in game.seats.values())
-            self._under_way += 1
+            self.under_way[game.fixture.number] = conductor.record
 
     def _post(self) -> None:
         """In the sandbox, a bot must not compete with its opponent for a core."""

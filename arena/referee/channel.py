@@ -7,23 +7,23 @@ import shutil
 import socket
 import struct
 import tempfile
-import time
 from types import MethodType
 from typing import Any
 
 import zmq
 
+from arena.errors import SetupError
 from arena.referee.decode import unpack
 from arena.referee.faults import BotError, bad_message
-from arena.referee.launch import Invitation, Launch
+from arena.referee.launch import Launch
+from arena.referee.relay import Relay
 from arena_protocol import MAX_BOT_MESSAGE
 
 # Plain integers: arithmetic on pyzmq's enums costs microseconds, on every turn.
 _MORE, _NOW = int(zmq.SNDMORE | zmq.DONTWAIT), int(zmq.DONTWAIT)
 _EVENTS = int(zmq.EVENTS)
 _MOMENT_MS = 3
-
-OPEN_CHANNELS: "set[Channel]" = set()
+_CURVE_OVERHEAD = 33  # bytes in each frame, which ZeroMQ counts toward its limit
 
 
 class Channel:
@@ -36,9 +36,7 @@ class Channel:
         self._identity = b""
         self._own: set[int] = set()  # the descriptors that may be the bot's
         self._peers: set[int] = set()
-        # A socket's path has room for 107 bytes.
-        short = len(os.fsencode(tempfile.gettempdir())) < 64
-        self.folder = tempfile.mkdtemp(prefix="arena-", dir=None if short else "/tmp")
+        self._relay: Relay | None = None
         # ROUTER, since REP wedges after a timeout and hangs on a malformed envelope.
         self.socket: zmq.SyncSocket = zmq.Context.instance().socket(zmq.ROUTER)
         self._send = MethodType(zmq.backend.Socket.send, self.socket)  # without a Python wrapper
@@ -47,34 +45,44 @@ class Channel:
         self.socket.set(zmq.RCVHWM, 4)
         self.socket.set(zmq.RCVTIMEO, _MOMENT_MS)
         self.socket.set(zmq.ROUTER_MANDATORY, 1)
-        self.monitor: zmq.SyncSocket = self.socket.get_monitor_socket(
-            zmq.EVENT_ACCEPTED | zmq.EVENT_DISCONNECTED, f"inproc://{secrets.token_hex(8)}"
-        )
-        OPEN_CHANNELS.add(self)
-        if invitation:
-            self._bind_for(invitation)
-        elif launch.transport == "tcp" and not launch.sandbox:  # there, the warden relays TCP
-            self.socket.bind("tcp://127.0.0.1:*")
-        else:
-            self.socket.bind(f"ipc://{self.folder}/bot")
-        self.endpoint: str = self.socket.get_string(zmq.LAST_ENDPOINT)
-
-    def _bind_for(self, invitation: Invitation) -> None:
-        if invitation.keys:
+        if invitation and invitation.keys:
             self.socket.set(zmq.CURVE_SERVER, 1)
             self.socket.set(zmq.CURVE_SECRETKEY, invitation.keys[1])
-        for patience in reversed(range(20)):  # ZeroMQ frees our last port in the background
-            try:
-                self.socket.bind(invitation.endpoint)
-                return
-            except zmq.ZMQError as error:
-                if not patience or error.errno != zmq.EADDRINUSE:
-                    self.close()
-                    why = os.strerror(error.errno or 0)
-                    raise BotError(
-                        "crash", f"cannot listen on {invitation.endpoint}: {why}"
-                    ) from None
-                time.sleep(0.05)
+            self.socket.set(zmq.MAXMSGSIZE, MAX_BOT_MESSAGE + _CURVE_OVERHEAD)
+        self.monitor = _monitor(self.socket)
+        # A socket's path has room for 107 bytes.
+        short = len(os.fsencode(tempfile.gettempdir())) < 64
+        self.folder = tempfile.mkdtemp(prefix="arena-", dir=None if short else "/tmp")
+        try:
+            self.endpoint = self._listen(launch)
+        except BaseException:
+            self.close()
+            raise
+
+    def _listen(self, launch: Launch) -> str:
+        """Returns the address for the bot."""
+        path = f"{self.folder}/bot"
+        if launch.invitation:
+            endpoint = launch.invitation.endpoint
+        elif launch.transport == "tcp" and not launch.sandbox:  # there, the warden relays TCP
+            endpoint = "tcp://127.0.0.1:*"
+        else:
+            endpoint = f"ipc://{path}"
+        if launch.direct:
+            self.socket.bind(endpoint)
+            return self.socket.get_string(zmq.LAST_ENDPOINT)
+        if endpoint.startswith("ipc:"):
+            listener = socket.create_server(path, family=socket.AF_UNIX)
+        else:
+            listener = _tcp_listener(endpoint)
+            endpoint = "tcp://{}:{}".format(*listener.getsockname())
+        self.socket.bind(f"ipc://{self.folder}/referee")
+        self._relay = Relay(listener, f"{self.folder}/referee")
+        return endpoint
+
+    @property
+    def flooded(self) -> bool:
+        return bool(self._relay and self._relay.flooded)
 
     def accept(self) -> dict[str, Any] | None:
         """The next message if it holds the token. Its sender is the bot from then on."""
@@ -98,7 +106,11 @@ class Channel:
             self._own &= {int(last.get(zmq.SRCFD))}
             self.takes_turns = last.get("Socket-Type") == "REQ"
         self.dropped = not self._own
-        self.cut_off_strangers()
+        if self._relay:
+            self._relay.allow_answer()
+            self._relay.flooded = False  # if anyone had, it was a stranger
+        self._cut_off_strangers()
+        shutil.rmtree(self.folder, ignore_errors=True)  # now, so that no SIGKILL can leave it
         return message
 
     def pending(self) -> bool:
@@ -130,6 +142,8 @@ class Channel:
         return count, frame
 
     def send(self, payload: bytes) -> None:
+        if self._relay:
+            self._relay.allow_answer()
         try:
             self._send(self._identity, _MORE)
             self._send(b"", _MORE)
@@ -142,7 +156,7 @@ class Channel:
     def attend(self) -> None:
         """Once the bot is known, nobody else may stay connected."""
         if self._identity:
-            self.cut_off_strangers()
+            self._cut_off_strangers()
         else:
             self._read_monitor()
 
@@ -158,21 +172,37 @@ class Channel:
                 self._own.discard(fd)
                 self.dropped |= bool(self._identity) and not self._own
 
-    def cut_off_strangers(self) -> bool:
-        """Close every connection but the bot's. False if there was none."""
+    def _cut_off_strangers(self) -> None:
         self._read_monitor()
-        strangers = self._peers - self._own
-        for fd in strangers:
+        for fd in self._peers - self._own:
             with contextlib.suppress(OSError), socket.socket(fileno=os.dup(fd)) as connection:
                 connection.shutdown(socket.SHUT_RDWR)
-        return bool(strangers)
 
     def close(self) -> None:
-        OPEN_CHANNELS.discard(self)
+        if self._relay:
+            self._relay.close()
         self.socket.disable_monitor()
         self.monitor.close(0)
         self.socket.close()
         shutil.rmtree(self.folder, ignore_errors=True)
+
+
+def _monitor(router: zmq.SyncSocket) -> zmq.SyncSocket:
+    address = f"inproc://{secrets.token_hex(8)}"
+    router.monitor(address, zmq.EVENT_ACCEPTED | zmq.EVENT_DISCONNECTED)
+    monitor: zmq.SyncSocket = zmq.Context.instance().socket(zmq.PAIR)
+    monitor.set(zmq.RCVHWM, 0)  # a full queue would block the thread that serves every bot
+    monitor.connect(address)
+    return monitor
+
+
+def _tcp_listener(endpoint: str) -> socket.socket:
+    host, _, port = endpoint.removeprefix("tcp://").rpartition(":")
+    try:
+        return socket.create_server((host, 0 if port == "*" else int(port)))
+    except OSError as error:
+        why = os.strerror(error.errno or 0)
+        raise SetupError(f"cannot listen on {endpoint}: {why}") from None
 
 
 def _misframed(frames: int) -> BotError:

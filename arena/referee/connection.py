@@ -16,9 +16,9 @@ from msgspec.structs import asdict
 from arena.formats.text import one_line
 from arena.referee.answers import Answer
 from arena.referee.channel import Channel
+from arena.referee.clock import Clock
 from arena.referee.decode import read_frame, read_hello
-from arena.referee.faults import BotError
-from arena.referee.flood import FloodWatch
+from arena.referee.faults import BotError, bad_message
 from arena.referee.launch import Declared, Greeting, Launch
 from arena.referee.process import BotProcess, NoProcess
 from arena.referee.trace import write_trace
@@ -26,7 +26,6 @@ from arena_protocol import MAX_BOT_MESSAGE
 
 T = TypeVar("T")
 
-_SLICE_S = 0.02  # between looks at the referee's memory
 _GRACE_S = 0.25  # for a dying bot's last message and exit status to arrive
 _QUIT_S = 1.0
 _QUICK_CLOCK_MS = 20
@@ -40,7 +39,7 @@ class Connection:
     def __init__(self, launch: Launch) -> None:
         self._launch = launch
         self._id, self._quick_waits = 0, 0
-        self._sent = self._answered = 0.0
+        self._clock, self._answered = Clock(), False
         self._watched = bool(launch.sandbox or launch.tracing)
         self._asked: dict[str, Any] = {}
         self._pack = msgspec.msgpack.Encoder().encode
@@ -74,7 +73,8 @@ class Connection:
 
         try:
             limit_ms = None if forever else self._launch.startup_ms
-            message = self._wait(self._channel.accept, "`hello`", perf_counter(), limit_ms, relay)
+            self._clock = Clock()
+            message = self._wait(self._channel.accept, "`hello`", limit_ms, relay)
         except BotError as error:
             if self._channel.ignored:
                 error.detail += "; a message came that was not a msgpack map with the token"
@@ -107,13 +107,14 @@ class Connection:
         if self._watched:
             self._trace("to", message)
             self.process.allow(True)
-        self._asked, self._sent, self._answered = message, perf_counter(), 0.0
+        self._asked, self._clock, self._answered = message, Clock(), False
         channel.send(payload)
 
     def glance(self) -> None:
         """While the referee waits on another bot: stop this one's clock if it has answered."""
-        if not self._answered and self._poll(0):
-            self._answered = perf_counter()
+        if not self._answered:
+            self._clock.look()
+            self._answered = self._poll(0)
 
     def collect(
         self, limit_ms: int | None, meanwhile: Callable[[], None] | None = None
@@ -126,13 +127,14 @@ class Connection:
             frame = self._channel.receive()
         if frame is None:
             self._quick_waits = 0 if self._launch.sandbox else _QUICK_WAITS
-            frame = self._wait(self._channel.receive, "answer", self._sent, limit_ms, meanwhile)
-        seconds = (self._answered or perf_counter()) - self._sent
+            frame = self._wait(self._channel.receive, "answer", limit_ms, meanwhile)
+        if not self._answered:
+            self._clock.look(limit_ms)
         if self._watched:
             self.process.allow(False)
             self._trace("from", frame)
         try:
-            return read_frame(frame, self._asked), seconds
+            return read_frame(frame, self._asked), self._clock.spent
         except BotError as error:
             error.received = frame
             raise
@@ -167,28 +169,22 @@ class Connection:
         self,
         read: Callable[[], T | None],
         awaited: str,
-        since: float,
         limit_ms: int | None,
         meanwhile: Callable[[], None] | None = None,
     ) -> T:
-        deadline = math.inf if limit_ms is None else since + limit_ms / 1000
-        look, watch = (now := perf_counter()) + _SLICE_S, None
+        clock = self._clock
         while not (self.process.ending or self._channel.dropped):
-            # The last poll starts after the deadline: a stalled referee must not cost the game.
-            overdue = now >= deadline
-            if self._poll(min(deadline, look) - now) and (found := read()) is not None:
+            # The last poll starts after the time is up, so an answer that is waiting always stands.
+            seconds = clock.until_next_look(limit_ms)
+            if self._poll(seconds) and (found := read()) is not None:
                 return found
-            now = perf_counter()
-            if overdue:
-                waited = f"{(now - since) * 1000:.0f} ms"
-                raise BotError(
-                    "timeout", f"no {awaited} after {waited}, with {limit_ms} ms allowed"
-                )
-            if now >= look:
-                look, watch = now + _SLICE_S, watch or FloodWatch()
-                watch.check()
-                if meanwhile:
-                    meanwhile()
+            if seconds <= 0:
+                hint = ". Does it flush stdout after each line?" * self._launch.stdio
+                waited = f"{clock.spent * 1000:.0f} ms, with {limit_ms} ms allowed"
+                raise BotError("timeout", f"no {awaited} after {waited}{hint}")
+            clock.look(limit_ms)
+            if meanwhile:
+                meanwhile()
         return self._last_words(read)
 
     def _last_words(self, read: Callable[[], T | None]) -> T:
@@ -199,6 +195,8 @@ class Connection:
             settled = left <= 0 or bool(self.process.ending and self._channel.dropped)
             if self._poll(0 if settled else left) and (found := read()) is not None:
                 return found
+            if settled and self._channel.flooded:
+                raise bad_message("it sent a flood of frames, but a message is one frame")
             if settled:
                 raise BotError("crash", self.process.ending or _DROPPED)
 

@@ -4,6 +4,7 @@ A frame that is plainly right is taken as it is. Any other goes to `validation`,
 only then: pydantic would add a third to a worker's start-up.
 """
 
+from collections.abc import Iterable
 from typing import Any
 
 import msgpack
@@ -56,7 +57,9 @@ def unpack(payload: bytes) -> dict[str, Any]:
         skipper = msgpack.Unpacker(max_buffer_size=MAX_BOT_MESSAGE)
         skipper.feed(payload)
         skipper.skip()
-        message = msgpack.unpackb(payload)
+        message = msgpack.unpackb(
+            payload, strict_map_key=False, object_pairs_hook=_map, ext_hook=_extension
+        )
     except (ValueError, OverflowError, msgpack.UnpackException) as error:
         why = _UNREADABLE.get(type(error)) or str(error)
         frame = f"{len(payload)} bytes, starting {payload[:16].hex(' ')}" if payload else "empty"
@@ -68,6 +71,16 @@ def unpack(payload: bytes) -> dict[str, Any]:
             f"the keys of a message must be strings, not binary: {quote(list(message))}"
         )
     return message
+
+
+def _map(pairs: Iterable[tuple[Any, Any]]) -> dict[Any, Any]:
+    """An unknown key may hold any map at all, even one whose keys Python cannot hash."""
+    return {quote(key) if isinstance(key, list | dict) else key: value for key, value in pairs}
+
+
+def _extension(code: int, data: bytes) -> object:
+    """msgpackr writes JavaScript's `undefined` so."""
+    return None if (code, data) == (0, b"\0") else msgpack.ExtType(code, data)
 
 
 _UNREADABLE: dict[type[Exception], str] = {

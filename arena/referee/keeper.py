@@ -3,8 +3,9 @@
     python -I -S keeper.py STATUS_FD SOCKET_FOLDER COMMAND...
 
 Standard input is a pipe from the referee: when that closes, for whatever reason, the bot and all
-that it started are killed. The lines written to STATUS_FD are `pid N`, then `exit N`; or `error
-TEXT` alone. Runs once for every bot process, so it imports as little as it can.
+that it started are killed. The lines written to STATUS_FD are `pid N`, perhaps `error TEXT`, then
+`exit N`. A keeper that a signal ends exits with a status other than 0. It runs once for every bot
+process, so it imports as little as it can.
 """
 
 import contextlib
@@ -13,46 +14,55 @@ import select
 import signal
 import sys
 
-_PR_SET_CHILD_SUBREAPER = 36
+_PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER = 1, 36
 
 
-def main(status: int, socket_folder: str, command: list[str]) -> None:
+def main(status: int, socket_folder: str, command: list[str]) -> bool:
+    """False if a signal ended it."""
     os.set_inheritable(status, False)
-    _adopt_orphans()
+    adopt_orphans()
     woken, waker = os.pipe()
     os.set_blocking(waker, False)
     signal.set_wakeup_fd(waker, warn_on_full_buffer=False)
     for number in (signal.SIGCHLD, signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
         signal.signal(number, lambda *_: None)
-    try:
-        bot = os.posix_spawnp(
-            command[0],
-            command,
-            os.environ,
-            file_actions=[(os.POSIX_SPAWN_OPEN, 0, os.devnull, os.O_RDONLY, 0)],
-            setpgroup=0,
-            setsigdef=(signal.SIGPIPE, signal.SIGXFSZ),
-        )
-    except OSError as error:
-        _report(status, f"error {error.strerror}")
-    else:
-        _report(status, f"pid {bot}")
-        code = _watch(bot, woken)
-        if code is not None:
-            _report(status, f"exit {code}")
-        _kill_all(bot)
+    if not (bot := os.fork()):
+        _become_bot(status, command)
+    undisturbed = _watch(bot, woken, status)
+    with contextlib.suppress(OSError):
+        os.killpg(bot, signal.SIGKILL)
+    kill_children()
     with contextlib.suppress(OSError):
         for name in os.listdir(socket_folder):
             os.unlink(os.path.join(socket_folder, name))
         os.rmdir(socket_folder)
+    return undisturbed
 
 
-def _adopt_orphans() -> None:
-    """A child that leaves the bot's process group then still ends up as ours to kill."""
+def _become_bot(status: int, command: list[str]) -> None:
+    os.setpgid(0, 0)
+    _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    for number in (signal.SIGPIPE, signal.SIGXFSZ):  # which Python ignores
+        signal.signal(number, signal.SIG_DFL)
+    _report(status, f"pid {os.getpid()}")
+    try:
+        os.execvp(command[0], command)
+    except OSError as error:
+        _report(status, f"error {error.strerror}")
+    os._exit(127)
+
+
+def adopt_orphans() -> None:
+    """A descendant whose parent dies then becomes our child, for `kill_children` to find."""
+    _prctl(_PR_SET_CHILD_SUBREAPER, 1)
+
+
+def _prctl(option: int, value: int) -> None:
     if sys.platform == "linux":
         import ctypes
 
-        ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+        ctypes.CDLL(None).prctl(option, value, 0, 0, 0)
 
 
 def _report(status: int, line: str) -> None:
@@ -60,26 +70,26 @@ def _report(status: int, line: str) -> None:
         os.write(status, f"{line}\n".encode())
 
 
-def _watch(bot: int, woken: int) -> int | None:
-    """The bot's exit code, or None if we are told to stop first."""
+def _watch(bot: int, woken: int, status: int) -> bool:
+    """Until the bot ends or the referee lets go of it. False if a signal comes first."""
     while 0 not in select.select([0, woken], [], [])[0]:
         if set(os.read(woken, 4096)) != {signal.SIGCHLD}:
-            break
+            return False
         while (ended := os.waitpid(-1, os.WNOHANG))[0]:
             if ended[0] == bot:
-                return os.waitstatus_to_exitcode(ended[1])
-    return None
+                _report(status, f"exit {os.waitstatus_to_exitcode(ended[1])}")
+                return True
+    return True
 
 
-def _kill_all(bot: int) -> None:
-    with contextlib.suppress(OSError):
-        os.killpg(bot, signal.SIGKILL)
-    with contextlib.suppress(ChildProcessError):
-        while True:  # each death hands us that process's children
-            for child in _children():
-                with contextlib.suppress(OSError):
-                    os.kill(child, signal.SIGKILL)
-            os.wait()
+def kill_children(besides: frozenset[int] = frozenset()) -> None:
+    while children := set(_children()) - besides:  # each death hands us that process's children
+        for child in children:
+            with contextlib.suppress(OSError):
+                os.kill(child, signal.SIGKILL)
+        for child in children:
+            with contextlib.suppress(ChildProcessError):
+                os.waitpid(child, 0)
 
 
 def _children() -> list[int]:
@@ -89,4 +99,4 @@ def _children() -> list[int]:
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]), sys.argv[2], sys.argv[3:])
+    sys.exit(not main(int(sys.argv[1]), sys.argv[2], sys.argv[3:]))

@@ -1,6 +1,8 @@
 """What the referee must know to start a bot and to play with it."""
 
-from collections.abc import Mapping
+import os
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -16,6 +18,7 @@ class Sandbox:
     search_path: str
     memory_mb: int
     file_mb: int
+    files: str = ""  # a folder, of which each process gets a copy to work in
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +46,13 @@ class Launch:
     sandbox: Sandbox | None = None
     invitation: Invitation | None = None
     tracing: Tracing | None = None
+    stdio: bool = False  # the command is a bridge to a bot that speaks JSON lines
+    direct: bool = False  # with no relay to count its bytes: quicker, if someone watches for floods
+
+    @property
+    def files(self) -> str:
+        """Its folder, as seen from outside any sandbox."""
+        return (self.sandbox and self.sandbox.files) or self.folder
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,3 +82,17 @@ class Terms:
 
     options: Mapping[str, Value] = field(default_factory=dict)
     features: tuple[str, ...] = ()
+
+
+def script_hint(command: Sequence[str], folder: str) -> str:
+    """A sentence to follow a failure, if the command names a script that Windows has saved."""
+    for word in command:
+        path = os.path.join(folder, word)
+        if os.path.isfile(path) and (word.endswith(".sh") or os.access(path, os.X_OK)):
+            with suppress(OSError), open(path, "rb") as file:
+                text = file.read(4096)
+                if (word.endswith(".sh") or b"#!" in text[:5]) and b"\r\n" in text:
+                    return f". {word} has Windows line ends (CRLF): save it with LF"
+                if text.startswith(b"\xef\xbb\xbf#!"):
+                    return f". {word} starts with a byte-order mark: save it without"
+    return ""

@@ -8,22 +8,47 @@ import socket
 import subprocess
 import sys
 from collections.abc import Mapping
-from pathlib import Path
 
+from arena.referee import keeper
 from arena.referee.faults import BotError
 from arena.referee.launch import Launch
 from arena.referee.sandbox import confined_command
 
 OUTPUT_KEPT = 8 * 1024
 _PIPE_BYTES = 1024 * 1024
-_KEEPER = str(Path(__file__).with_name("keeper.py"))
+_F_SETPIPE_SZ = 1031  # Linux's; some builds of Python lack the name
 
-# The user's own settings win over these.
-_ENVIRONMENT = {
-    "PYTHONUNBUFFERED": "1",  # a killed bot's last lines are the ones that matter
+# The same for a bot wherever it plays, whatever the user or a cluster has set.
+_FIXED = {
     "PYTHONHASHSEED": "0",  # sets of strings keep their order, so games repeat
+    "PERL_HASH_SEED": "0",
+    "PYTHONUTF8": "1",  # a data file reads alike in every locale
+    "PYTHONOPTIMIZE": "",
+    "ARENA_SERVER_KEY": "",
+}
+# The user's own settings win over these.
+_DEFAULTS = {
+    "PYTHONUNBUFFERED": "1",  # a killed bot's last lines are the ones that matter
     "OMP_NUM_THREADS": "1",  # a game has one core
 }
+
+_keepers: set[int] = set()
+_adopting = False
+
+
+def adopt_orphans() -> None:
+    """For a process whose only children are keepers: end what a killed keeper leaves behind."""
+    global _adopting
+    _adopting = True
+    keeper.adopt_orphans()
+
+
+def bot_environment(launch: Launch) -> dict[str, str]:
+    inherited = dict(os.environ)
+    if launch.sandbox:
+        inherited = {"PATH": launch.sandbox.search_path, "HOME": "/tmp", "LANG": "C.UTF-8"}
+    merged = _DEFAULTS | inherited | _FIXED
+    return {name: value for name, value in merged.items() if value or name not in _FIXED}
 
 
 class BotProcess:
@@ -31,6 +56,7 @@ class BotProcess:
         self.ending: str | None = None
         self.code: int | None = None
         self.output_open = True
+        self.lost_keeper = False  # known once it has been killed
         self._pid: int | None = None
         self._tail = bytearray()
         self._warden: socket.socket | None = None
@@ -39,25 +65,26 @@ class BotProcess:
         os.set_blocking(self.output_fd, False)
         if sys.platform == "linux":
             with contextlib.suppress(OSError):  # roomy, so that logging seldom blocks a bot
-                fcntl.fcntl(output_end, fcntl.F_SETPIPE_SZ, _PIPE_BYTES // 4)
-        keeper = [sys.executable, "-I", "-S", _KEEPER, str(status_end), socket_folder]
-        command, folder, inherited, passed = (
-            [*launch.command],
-            launch.folder,
-            {**os.environ},
-            [status_end],
-        )
+                fcntl.fcntl(output_end, _F_SETPIPE_SZ, _PIPE_BYTES // 4)
+        command, folder, passed = [*launch.command], launch.folder, [status_end]
         if launch.sandbox:
             self._warden, far_end = socket.socketpair()
             self._warden.setblocking(False)
             passed.append(far_end.detach())
             command, folder = confined_command(launch, socket_folder, passed[-1]), "/"
-            inherited = {"PATH": launch.sandbox.search_path, "HOME": "/tmp", "LANG": "C.UTF-8"}
         try:
             self._keeper = subprocess.Popen(
-                [*keeper, *command],
+                [
+                    sys.executable,
+                    "-I",
+                    "-S",
+                    keeper.__file__,
+                    str(status_end),
+                    socket_folder,
+                    *command,
+                ],
                 cwd=folder,
-                env={**_ENVIRONMENT, **inherited, **environment},
+                env={**bot_environment(launch), **environment},
                 stdin=subprocess.PIPE,
                 stdout=output_end,
                 stderr=output_end,
@@ -71,6 +98,7 @@ class BotProcess:
         finally:
             for fd in (*passed, output_end):
                 os.close(fd)
+        _keepers.add(self._keeper.pid)
 
     def allow(self, running: bool) -> None:
         """In a sandbox, a bot is stopped while it owes no answer."""
@@ -104,7 +132,7 @@ class BotProcess:
                 self._pid = int(rest)
             elif word == "exit":
                 self.code = int(rest)
-                self.ending = self._sentence() or _exit(self.code)
+                self.ending = self.ending or self._sentence() or _exit(self.code)
             else:
                 self.ending = f"it cannot be run: {rest}"
 
@@ -120,14 +148,19 @@ class BotProcess:
         self._keeper.stdin.close()
         self._keeper.send_signal(signal.SIGCONT)
         try:
-            self._keeper.wait(5)
+            self.lost_keeper = self._keeper.wait(5) != 0
         except subprocess.TimeoutExpired:
             self._keeper.kill()
-        if self._keeper.wait():  # the keeper did not get to do its job
-            self.read_status()
-            if self._pid:
-                with contextlib.suppress(OSError):
-                    os.killpg(self._pid, signal.SIGKILL)
+        _keepers.discard(self._keeper.pid)
+        status = self._keeper.wait()
+        self.read_status()
+        if self._warden and (self.code or 0) < 0:  # bubblewrap itself, which the bot cannot reach
+            self.lost_keeper = True
+        if status and self._pid:  # the keeper did not get to do its job
+            with contextlib.suppress(OSError):
+                os.killpg(self._pid, signal.SIGKILL)
+        if status and _adopting:
+            keeper.kill_children(besides=frozenset(_keepers))
         self.read_output()
         if self._warden:
             self._warden.close()
@@ -138,7 +171,7 @@ class BotProcess:
 class NoProcess:
     """Stands in for the process of a bot that someone else started."""
 
-    ending, output = None, ""
+    ending, output, lost_keeper = None, "", False
 
     def allow(self, running: bool) -> None: ...
     def read_output(self) -> None: ...

@@ -4,22 +4,30 @@ import os
 import shutil
 import subprocess
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
 from arena.errors import SetupError
 from arena.formats.text import one_line
+from arena.referee import warden
 from arena.referee.launch import Launch, Sandbox
 
-_WARDEN = str(Path(__file__).with_name("warden.py"))
+_FILES = "/files"
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64")
 _SETTINGS = ("alternatives", "ld.so.*", "java*", "localtime", "perl")
 _ISOLATION = (
     *("--unshare-all", "--unshare-user", "--disable-userns", "--cap-drop", "ALL"),
     *("--die-with-parent", "--as-pid-1", "--hostname", "sandbox"),
-    *("--proc", "/proc", "--remount-ro", "/proc", "--dev", "/dev", "--remount-ro", "/dev"),
+    *("--proc", "/proc", "--remount-ro", "/proc", "--dev", "/dev"),
+    *("--size", str(64 << 20), "--tmpfs", "/dev/shm", "--remount-ro", "/dev"),  # for semaphores
+)
+_APPARMOR = (
+    ". This system lets no ordinary program make a user namespace, as AppArmor does on Ubuntu "
+    "24.04. There, install apparmor-profiles and load its bwrap-userns-restrict profile, or run: "
+    "sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0"
 )
 
 
@@ -43,6 +51,9 @@ def make_sandbox(
     mounts = sorted((hidden | shown).items())
     for path, how in mounts:
         args += [how, str(path)] if how == "--tmpfs" else [how, str(path), str(path)]
+    for link in _python_links():
+        if not _is_shown(link, mounts):
+            args += ["--symlink", str(link.resolve()), str(link)]
     for how, paths in ("--ro-bind", readable), ("--bind", writable):
         for inside, outside in paths.items():
             if not (Path(inside) == outside and _is_shown(outside, mounts)):
@@ -54,6 +65,25 @@ def make_sandbox(
     return Sandbox(tuple(args), search, memory_mb, scratch_mb)
 
 
+def with_own_copy(sandbox: Sandbox, files: Path, inside: str) -> Sandbox:
+    """Each process finds `files` at `inside`, where what it writes is its own and ends with it."""
+    sizes = [path.lstat().st_size for path in files.rglob("*")]
+    page = os.sysconf("SC_PAGE_SIZE")
+    room = sum(page + size * (size <= warden.LARGEST_COPIED) for size in sizes)
+    room += sandbox.file_mb << 20
+    mounts = ("--ro-bind", str(files), _FILES, "--size", str(room), "--tmpfs", inside)
+    return replace(sandbox, bubblewrap=(*sandbox.bubblewrap, *mounts), files=str(files))
+
+
+def _python_links() -> Iterator[Path]:
+    """Each link on the way to the interpreter: an environment may be made through a linked one."""
+    path = Path(sys.executable)
+    while path.is_symlink():
+        path = Path(os.path.normpath(path.parent / path.readlink()))
+        if path != path.resolve():
+            yield path
+
+
 def _is_shown(path: Path, mounts: Sequence[tuple[Path, str]]) -> bool:
     nearest = [how for folder, how in mounts if path.is_relative_to(folder)][-1:]
     return nearest == ["--ro-bind"]
@@ -62,13 +92,20 @@ def _is_shown(path: Path, mounts: Sequence[tuple[Path, str]]) -> bool:
 def confined_command(launch: Launch, socket_folder: str, control_fd: int) -> list[str]:
     sandbox = launch.sandbox
     assert sandbox is not None
-    relayed = f"{socket_folder}/bot" if launch.transport == "tcp" else ""
+    socket = f"{socket_folder}/bot"
+    relayed = socket if launch.transport == "tcp" else ""
     return [
         *sandbox.bubblewrap,
-        *("--ro-bind", socket_folder, socket_folder),
+        *("--ro-bind-try", socket, socket),  # a build has none
         *("--dir", launch.folder, "--chdir", launch.folder, "--remount-ro", "/", "--"),
-        *(sys.executable, "-I", "-S", _WARDEN),
-        *(str(control_fd), str(sandbox.memory_mb), str(sandbox.file_mb), relayed),
+        *(sys.executable, "-I", "-S", warden.__file__),
+        *(
+            str(control_fd),
+            str(sandbox.memory_mb),
+            str(sandbox.file_mb),
+            relayed,
+            sandbox.files and _FILES,
+        ),
         *launch.command,
     ]
 
@@ -81,7 +118,11 @@ def require_bubblewrap() -> str:
     trial = [program, "--ro-bind", "/", "/", *_ISOLATION, sys.executable, "-I", "-S", "-c", ""]
     done = subprocess.run(trial, capture_output=True, text=True, errors="replace")
     if done.returncode:
-        raise SetupError(f"{refusal}: it cannot run here: {one_line(done.stderr)}")
+        said = one_line(done.stderr)
+        if "Unknown option" in said:
+            raise SetupError(f"{refusal}: this one is older ({said})")
+        blocked = any(words in said for words in ("uid map", "RTM_NEWADDR", "No permissions"))
+        raise SetupError(f"--sandbox: bubblewrap cannot run here: {said}{_APPARMOR * blocked}")
     return program
 
 
@@ -101,7 +142,8 @@ def _runtimes() -> tuple[list[Path], list[Path]]:
         asked = subprocess.run(["rustc", "--print", "sysroot"], cwd="/", capture_output=True)
         if not asked.returncode:
             tools.append(Path(os.fsdecode(asked.stdout.strip()), "bin"))
-    folders = [Path(sys.prefix), Path(sys.base_prefix), *(one.parent for one in tools[1:])]
+    programs = [Path(sys.executable).resolve().parent, *tools[1:]]
+    folders = [Path(sys.prefix), Path(sys.base_prefix), *(one.parent for one in programs)]
     for package in ("arena", "arena_bots", "arena_protocol"):  # elsewhere in an editable install
         if (spec := find_spec(package)) and spec.origin:
             folders.append(Path(spec.origin).parent)

@@ -7,18 +7,19 @@ from typing import Any
 
 from arena.referee.answers import Answer
 from arena.referee.connection import Connection
+from arena.referee.faults import BotError
 from arena.referee.launch import Greeting, Invitation, Launch
 
 
 class Seat:
     def __init__(self, launch: Launch, notify: Callable[[str], None] = lambda _: None) -> None:
         self.launch = launch
-        self._notify = notify
+        self.notify = notify
         self._connection: Connection | None = None
         self._greeting: Greeting | None = None
         self._last_output = ""
         self._invited = 0
-        self._spoilt = False
+        self.lost_keeper = False  # whether its last process did
 
     @property
     def running(self) -> bool:
@@ -27,12 +28,13 @@ class Seat:
     def start(self) -> Connection:
         """Start the bot unless it is running, and do not wait for it."""
         if not self._connection:
+            self.lost_keeper = False
             self._connection = connection = Connection(self.launch)
             if invitation := self.launch.invitation:
                 invitation = replace(invitation, endpoint=connection.endpoint)
                 self.launch = replace(self.launch, invitation=invitation)
                 self._invited += 1
-                self._notify(_invite(invitation, self._invited))
+                self.notify(_invite(invitation, self._invited))
         return self._connection
 
     def greet(self) -> Greeting:
@@ -41,7 +43,13 @@ class Seat:
             connection, invitation = self.start(), self.launch.invitation
             # After a fault the bot must come back, to the same port, within its start-up time.
             forever = bool(invitation and (invitation.patient or self._invited == 1))
-            self._greeting = connection.greet(self._notify, forever=forever)
+            try:
+                self._greeting = connection.greet(self.notify, forever=forever)
+            except BotError:
+                self.kill()
+                if not self.lost_keeper:
+                    raise
+                self._greeting = self.start().greet(self.notify)
         return self._greeting
 
     def ask(self, message: dict[str, Any], limit_ms: int | None) -> tuple[Answer, float]:
@@ -65,18 +73,13 @@ class Seat:
         patient = self.launch.invitation and self.launch.invitation.patient
         return self._connection.collect(None if patient else limit_ms, meanwhile)
 
-    def spoilt_batch(self, why: str) -> None:
-        """Said once. If only its batches fail, no forfeit will ever show it."""
-        if not self._spoilt:
-            self._spoilt = True
-            self._notify(f"it failed in a batch, whose games are played again singly: {why}")
-
     def kill(self) -> str:
         """End the process. Returns the tail of its output."""
         if connection := self._connection:
             self._connection = self._greeting = None
             connection.close()
             self._last_output = connection.process.output
+            self.lost_keeper = connection.process.lost_keeper
         return self._last_output
 
     def take_output(self) -> str:

@@ -37,6 +37,9 @@ def validate_hello(message: dict[str, Any]) -> Hello:
     if message.get("type") == "hello" and message.get("protocol", VERSION) != VERSION:
         spoken = quote(message["protocol"])
         raise bad_message(f"it speaks protocol {spoken}, and this arena speaks protocol {VERSION}")
+    # Lua and PHP cannot tell an empty array from an empty map.
+    mistaken: dict[str, object] = {"features": {}, "options": []}
+    message = message | {key: None for key, empty in mistaken.items() if message.get(key) == empty}
     return msgspec.convert(_validate(from_bot.Hello, message, "hello").model_dump(), Hello)
 
 

@@ -1,9 +1,10 @@
 """Process 1 inside a sandbox: starts the bot, stops it between its turns and holds it to limits.
 
-    python -I -S warden.py CONTROL_FD MEMORY_MB FILE_MB SOCKET COMMAND...
+    python -I -S warden.py CONTROL_FD MEMORY_MB FILE_MB SOCKET FILES COMMAND...
 
 The referee writes `s` (stop) and `g` (go) to CONTROL_FD, and reads there why a bot was ended. No
-process in a namespace can stop or kill its process 1, and all of them die when it exits.
+process in a namespace can stop or kill its process 1, and all of them die when it exits. The
+folder FILES, if one is named, is copied into the working folder first.
 """
 
 import contextlib
@@ -11,6 +12,7 @@ import ctypes
 import os
 import resource
 import select
+import shutil
 import signal
 import socket
 import sys
@@ -19,6 +21,7 @@ import time
 from typing import NoReturn
 
 MAX_TASKS = 256
+LARGEST_COPIED = 4 << 20  # a larger file is linked, and stays read-only
 _PR_SET_DUMPABLE = 4
 _PATROL_S = 0.05
 _STRAY_TICKS = 5  # of CPU, in hundredths of a second: stopping many threads takes a moment
@@ -81,11 +84,16 @@ class Warden:
             self.end("it woke itself, and computed while it was not its turn")
 
 
-def main(control: int, memory_mb: int, file_mb: int, path: str, command: list[str]) -> None:
+def main(
+    control: int, memory_mb: int, file_mb: int, path: str, files: str, command: list[str]
+) -> None:
     if os.getpid() != 1:  # anywhere else, signalling process -1 would stop all that the user runs
         sys.exit("the warden runs only as process 1 of a sandbox")
     ctypes.CDLL(None).prctl(_PR_SET_DUMPABLE, 0, 0, 0, 0)  # so that the bot cannot trace us
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # process 1 gets only signals that it handles
     os.set_inheritable(control, False)
+    if files:
+        shutil.copytree(files, ".", symlinks=True, copy_function=_copy, dirs_exist_ok=True)
     warden = Warden(control, memory_mb)
     woken, waker = os.pipe()
     os.set_blocking(waker, False)
@@ -103,6 +111,10 @@ def main(control: int, memory_mb: int, file_mb: int, path: str, command: list[st
     if listener:
         threading.Thread(target=_relay, args=(listener, path), daemon=True).start()
     warden.watch(bot, woken)
+
+
+def _copy(original: str, copy: str) -> None:
+    (os.symlink if os.path.getsize(original) > LARGEST_COPIED else shutil.copy2)(original, copy)
 
 
 def _limit(memory_mb: int, file_mb: int) -> None:
@@ -136,4 +148,5 @@ def _relay(listener: socket.socket, path: str) -> None:
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]), int(sys.argv[2]), int(sys.argv[3]), sys.argv[4], sys.argv[5:])
+    control, memory_mb, file_mb = map(int, sys.argv[1:4])
+    main(control, memory_mb, file_mb, sys.argv[4], sys.argv[5], sys.argv[6:])

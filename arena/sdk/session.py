@@ -2,8 +2,9 @@
 
 import random
 import sys
+from collections.abc import Callable
 from operator import index
-from typing import Any
+from typing import Any, NamedTuple
 
 from arena.formats import wire
 from arena.game import Action, Outcome, State
@@ -15,6 +16,14 @@ _NOTE_LENGTH = 1000
 _LISTS = list, tuple
 
 
+class _Generator(NamedTuple):
+    """A source of chance that a whole process shares."""
+
+    seed: Callable[[int], object]
+    save: Callable[[], object]
+    restore: Callable[[Any], object]
+
+
 class Session:
     def __init__(self, bot_class: type[Bot]) -> None:
         self._class = bot_class
@@ -22,8 +31,10 @@ class Session:
         self._games: dict[int, Bot] = {}
         own = [base for base in bot_class.__mro__ if base not in Bot.__mro__]
         self._sees_batches = any("act_batch" in vars(base) for base in own)
-        self._shares_random = any(map(_uses_random, own))  # saving its state costs 20 µs a turn
-        self._random_states: dict[int, tuple[Any, ...]] = {}
+        # Any module of a bot may draw from these. The built-in bots are spared their 20 µs a turn.
+        built_in = all(base.__module__.startswith("arena_bots.") for base in own)
+        self._generators = [] if built_in else _shared_generators()
+        self._states: dict[int, list[object]] = {}  # theirs, by game
 
     def hello(self, token: str) -> wire.Map:
         version = self._class.version
@@ -52,7 +63,7 @@ class Session:
         return {"type": "ready", "id": message.id}
 
     def _batch(self, messages: list[OfAGame]) -> list[wire.Map]:
-        answer = self._in_own_game if self._shares_random else self.answer
+        answer = self._in_own_game if self._generators else self.answer
         acts: dict[int, wire.Map] = {}
         if self._sees_batches and (turns := [one for one in messages if isinstance(one, Turn)]):
             asked = [self._prepare(turn) for turn in turns]
@@ -62,12 +73,13 @@ class Session:
         return [acts.get(message.id) or answer(message) for message in messages]
 
     def _in_own_game(self, message: OfAGame) -> wire.Map:
-        """Give each game the `random` module as it left it."""
-        if state := self._random_states.pop(message.game, None):
-            random.setstate(state)
+        """Give each game the shared generators as it left them."""
+        states = self._states.pop(message.game, ())
+        for generator, state in zip(self._generators, states, strict=False):
+            generator.restore(state)
         answer = self.answer(message)
         if not isinstance(message, Result):
-            self._random_states[message.game] = random.getstate()
+            self._states[message.game] = [generator.save() for generator in self._generators]
         return answer
 
     def _start(self, message: Start) -> None:
@@ -75,7 +87,8 @@ class Session:
         bot.rules = wire.load_rules(message.rules)
         bot.side, bot.lineups = message.side, message.lineups
         bot.seed, bot.rng = message.seed, random.Random(message.seed)
-        random.seed(bot.seed)  # so that a bot which uses the module's functions repeats too
+        for generator in self._generators:
+            generator.seed(bot.seed)
         for name, declared in self._options.items():
             value = message.options.get(name, declared["default"])
             setattr(bot, name, float(value) if declared["type"] == "float" else value)
@@ -107,7 +120,10 @@ def _act(number: int, bot: Bot, chosen: object) -> wire.Map:
     return answer
 
 
-def _uses_random(bot_class: type) -> bool:
-    names = vars(sys.modules.get(bot_class.__module__, sys)).values()
-    shared = [random, *(getattr(random, name) for name in random.__all__)]
-    return any(value is one for value in names for one in shared)
+def _shared_generators() -> list[_Generator]:
+    generators = [_Generator(random.seed, random.getstate, random.setstate)]
+    if "numpy" in sys.modules:
+        import numpy.random as shared
+
+        generators.append(_Generator(shared.seed, shared.get_state, shared.set_state))
+    return generators

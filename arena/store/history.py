@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 
 from arena.store.database import Database
-from arena.store.pairs import next_pair
+from arena.store.pairs import FORFEITED, next_pair, pair_evidence
 from arena.store.runs import Run
 from arena.store.totals import Counts
 
@@ -17,13 +17,15 @@ def evidence_so_far(
     end, start, games = next_pair(db, run), 0, 0
     for before in sorted({end * step // steps for step in range(1, steps + 1)} - {0}):
         rows = db.execute(
-            "SELECT first, second, as_left + as_right, fresh FROM pairs"
-            " WHERE run = ? AND number >= ? AND number < ?",
+            "SELECT first, second, as_left + as_right, fresh,"
+            f" CASE WHEN fresh THEN 0 ELSE {FORFEITED} END"
+            " FROM pairs WHERE run = ? AND number >= ? AND number < ?",
             (run.id, start, before),
         )
-        for first, second, points, fresh in rows:
+        for first, second, taken, fresh, forfeited in rows:
             games += 2
-            if fresh and points is not None and first not in without and second not in without:
+            points = pair_evidence(taken, fresh, forfeited)
+            if points is not None and first not in without and second not in without:
                 evidence[first, second][points] += 1
         start = before
         yield games, evidence

@@ -5,8 +5,13 @@ from typing import NamedTuple
 
 from arena.formats.packed import PackedGame, PackedPair, half_points
 from arena.game.board import SIDES
+from arena.stats.evidence import evidence_of
 from arena.store.database import Database, intern, transaction
 from arena.store.runs import Run
+
+# For a row of `pairs`: a bit for each game that a bot forfeited, 1 and 2 for the first bot's.
+FORFEITED = """(SELECT ifnull(sum((1 + game % 2) << 2 * (slot = second)), 0) FROM faults
+    WHERE faults.run = pairs.run AND game IN (2 * number, 2 * number + 1) AND stage != 'result')"""
 
 
 class PairKey(NamedTuple):
@@ -26,6 +31,7 @@ class StoredPair(NamedTuple):
     fresh: bool
     turns: int
     digests: bytes
+    forfeited: int = 0  # see `FORFEITED`
 
     @property
     def points(self) -> int | None:
@@ -33,6 +39,17 @@ class StoredPair(NamedTuple):
         if self.as_left is None or self.as_right is None:
             return None
         return self.as_left + self.as_right
+
+    @property
+    def evidence(self) -> int | None:
+        """As `points`, but None if it tells nothing new."""
+        return pair_evidence(self.points, self.fresh, self.forfeited)
+
+
+def pair_evidence(points: int | None, fresh: bool, forfeited: int) -> int | None:
+    if points is None:
+        return None
+    return evidence_of(points, fresh, bool(forfeited & 3), bool(forfeited >> 2))
 
 
 def add_pair(db: Database, run: Run, key: PairKey, games: PackedPair, seconds: float) -> StoredPair:
@@ -55,7 +72,8 @@ def add_pair(db: Database, run: Run, key: PairKey, games: PackedPair, seconds: f
             "UPDATE runs SET pairs = pairs + 1, seconds = seconds + ? WHERE id = ?",
             (seconds, run.id),
         )
-    return StoredPair(*scores, digests)
+        (stored,) = list_pairs(db, run, number, number + 1)
+    return stored
 
 
 def _played(db: Database, run: Run, first: int, second: int, digests: bytes) -> bool:
@@ -83,7 +101,7 @@ def add_game(db: Database, run: Run, number: int, slots: tuple[int, int], game: 
         )
     db.executemany(
         "INSERT INTO turn_times VALUES (?, ?, ?, ?)"
-        " ON CONFLICT DO UPDATE SET turns = turns + excluded.turns",
+        " ON CONFLICT (run, slot, micros) DO UPDATE SET turns = turns + excluded.turns",
         [
             (run.id, slot, micros, turns)
             for slot, times in zip(slots, game.times, strict=True)
@@ -94,8 +112,8 @@ def add_game(db: Database, run: Run, number: int, slots: tuple[int, int], game: 
 
 def list_pairs(db: Database, run: Run, first: int = 0, before: int = 2**62) -> Iterator[StoredPair]:
     rows = db.execute(
-        "SELECT number, first, second, as_left, as_right, fresh, turns, digests FROM pairs"
-        " WHERE run = ? AND number >= ? AND number < ? ORDER BY number",
+        f"SELECT number, first, second, as_left, as_right, fresh, turns, digests, {FORFEITED}"
+        " FROM pairs WHERE run = ? AND number >= ? AND number < ? ORDER BY number",
         (run.id, first, before),
     )
     return map(StoredPair._make, rows)

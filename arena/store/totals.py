@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from arena.store.database import Database
+from arena.store.pairs import FORFEITED, pair_evidence
 from arena.store.runs import Run
 
 Counts = list[int]  # pairs in which the first bot took 0, ½, 1, 1½ and 2 points
@@ -23,7 +24,7 @@ class Totals:
     turns: int = 0
     void_pairs: int = 0
     repeated_pairs: int = 0
-    # By the two slots. Only fresh pairs are evidence.
+    # By the two slots. An exact repeat is no evidence.
     evidence: dict[tuple[int, int], Counts] = field(
         default_factory=lambda: defaultdict(lambda: [0] * 5)
     )
@@ -35,19 +36,21 @@ def sum_pairs(db: Database, run: Run, without: Collection[int] = (), before: int
     """Leaves out the games of the slots in `without`, and pairs from number `before` on."""
     totals = Totals()
     rows = db.execute(
-        f"""SELECT first, second, as_left, as_right, fresh, count(*), sum(turns)
+        f"""SELECT first, second, as_left, as_right, fresh, count(*), sum(turns),
+            CASE WHEN fresh THEN 0 ELSE {FORFEITED} END AS forfeited
         FROM pairs NOT INDEXED WHERE run = ? AND number < ? {_leaving_out(without)}
-        GROUP BY (first << 20 | second) << 8 | ifnull(as_left * 3 + as_right, 9) << 1 | fresh""",
+        GROUP BY (first << 20 | second) << 8 | ifnull(as_left * 3 + as_right, 9) << 1 | fresh,
+            forfeited""",
         (run.id, before),
     )
-    for first, second, as_left, as_right, fresh, pairs, turns in rows:
+    for first, second, as_left, as_right, fresh, pairs, turns, forfeited in rows:
         if as_left is None:
             totals.void_pairs += pairs
             continue
         totals.games += 2 * pairs
         totals.turns += turns
-        if fresh:
-            totals.evidence[first, second][as_left + as_right] += pairs
+        if (points := pair_evidence(as_left + as_right, fresh, forfeited)) is not None:
+            totals.evidence[first, second][points] += pairs
         else:
             totals.repeated_pairs += pairs
         for side, other, taken in ("left", "right", as_left), ("right", "left", as_right):

@@ -40,7 +40,7 @@ class Rival(NamedTuple):
 @contextmanager
 def enlist(texts: Sequence[str], settings: Settings, observer: Observer) -> Iterator[list[Rival]]:
     """Starts each bot once, so that a broken one is refused at the command line."""
-    finder = Finder(observer.warn)
+    finder = Finder(observer.warn, settings.sandbox)
     bots = [finder.find(text) for text in texts]
     tickets = [issue_ticket(number, bot, settings, observer) for number, bot in enumerate(bots)]
     seats = [Seat(ticket.launch, observer.note) for ticket in tickets]

@@ -53,5 +53,5 @@ def _bout(bout: Bout) -> list[Point]:
     for pairs, pair in enumerate(islice(leg.stored(), ended.pairs), 1):
         leg.add(pair)
         if pairs == ended.pairs or pairs % (ended.pairs // _TEST_STEPS + 1) == 0:
-            points.append((2 * pairs, TEST.llr(leg.trial.evidence)))
+            points.append((2 * pairs, leg.trial.llr))
     return points

@@ -31,6 +31,40 @@ def test_a_league_plays_the_same_games(setups):
     assert 1 < largest <= 8
 
 
+@pytest.mark.parametrize("module", ["random", "numpy.random"])
+def test_shared_chance_in_a_helper_module_changes_nothing(module):
+    write("helper.py", f"import {module} as shared\ndef pick(n): return int(shared.random() * n)")
+    act = "moves = state.legal_moves(); return [Move(*moves[pick(len(moves))]), End()]"
+    bot = write_bot("b.py", act, top="from helper import pick")
+    *_, largest = both_ways("match", bot, "random", "--games", 12, *short_games())
+    assert largest > 1
+    assert {way for way, message in sent(bot) if message["game"] > 1} == {"batched"}
+
+
+def test_a_bot_whose_batches_differ_plays_singly_and_the_check_notices():
+    source = Path(write_bot("b.py")).read_text() + (
+        "    @classmethod\n"
+        "    def act_batch(cls, turns):\n"
+        "        return [[Move(*state.legal_moves()[0]), End()] for _, state in turns]\n"
+    )
+    bot = write("b.py", source)
+    both_ways("match", bot, "random", "--games", 12, *short_games())
+    [check] = [one for one in arena_json("check", bot)["checks"] if one["name"] == "batch"]
+    assert check["warning"]
+
+
+def test_a_bot_that_plays_otherwise_after_spoiling_a_batch_gets_no_more_batches():
+    seed = bot_seed(derive_seed(1, "game", 2), "left")  # of game 4
+    act = f"""
+        if self.seed == {seed} and state.turn > 8 and not os.path.exists("again"):
+            open("again", "w"); os._exit(1)
+        return [Move(*state.legal_moves()[os.path.exists("again")]), End()]
+    """
+    bot = write_bot("b.py", act)
+    assert "plays singly" in arena("match", bot, "random", *TRACED, *short_games(30)).stderr
+    assert max(message["game"] for way, message in sent(bot) if way == "batched") < 10
+
+
 def test_a_bot_without_the_feature_still_plays():
     *_, largest = both_ways("league", raw_bot(), "ninja", "random", "--games", 6, *short_games())
     assert largest > 1
@@ -90,7 +124,7 @@ def test_a_fault_costs_only_the_games_under_way_and_batches_go_on_after_it():
     for way, message in sent(bot):
         ways[way].add(message["game"])
     assert 6 in ways["singly"]
-    assert len(ways["singly"]) <= 4
+    assert len(ways["singly"] - {0, 1}) <= 4  # the first pair is played both ways
     assert ways["batched"] == set(range(16))
 
 

@@ -4,7 +4,9 @@ import json
 import os
 import signal
 import socket
+import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 
 import psutil
@@ -68,7 +70,7 @@ def test_a_bot_sees_only_its_own_files_and_no_network(tmp_path):
         }
         env = os.environ | {"HOME": str(tmp_path / "home"), "SECRET": "1", "TMPDIR": str(tmp_path)}
         assert attempts(actions, env=env) == set(actions)  # so that each attempt means something
-        assert attempts(actions, "--sandbox", env=env) == {"read own", "scratch"}
+        assert attempts(actions, "--sandbox", env=env) == {"write own", "read own", "scratch"}
 
 
 def test_a_store_inside_a_shown_folder_stays_hidden(tmp_path):
@@ -86,7 +88,9 @@ def test_memory_and_scratch_space_are_limited():
         "some memory": "bytearray(50 << 20)",
         "much memory": "bytearray(600 << 20)",
         "fill scratch": "[os.write(os.open(f'/tmp/{n}', 65), bytes(1 << 20)) for n in range(80)]",
-        "elsewhere": "open('/dev/shm/x', 'w')",
+        "fill shared": "[open(f'/dev/shm/{n}', 'wb', 0).write(bytes(1 << 20)) for n in range(80)]",
+        "fill own": "[open(f'{n}', 'wb', 0).write(bytes(1 << 20)) for n in range(80)]",
+        "elsewhere": "open('/dev/x', 'w')",
         "root": "open('/x', 'w')",
     }
     assert attempts(actions, "--sandbox", "--memory-mb", 300) == {"some memory"}
@@ -201,4 +205,24 @@ def test_without_a_working_bubblewrap_it_refuses():
     assert "not installed" in refused(*command, env=env)
     Path(write("bin/bwrap", f"#!{sys.executable}\nraise SystemExit('no namespaces')")).chmod(0o755)
     assert "no namespaces" in refused(*command, env=env)
+    write("bin/bwrap", f"#!{sys.executable}\nexit('bwrap: setting up uid map: Permission denied')")
+    assert "AppArmor" in refused(*command, env=env)
     assert not Path("ran").exists()
+
+
+def test_it_works_with_no_home_to_write_in_and_through_a_linked_python(tmp_path):
+    Path("links").mkdir()
+    Path("links/python").symlink_to(Path(sys.executable).resolve())
+    subprocess.run(["links/python", "-m", "venv", "--without-pip", "env"], check=True)
+    assert Path("env/bin/python").readlink() == tmp_path / "links/python"
+    packages = sysconfig.get_path("purelib")
+    pth = f"import site; site.addsitedir({packages!r})"
+    write(next(Path("env").glob("lib/*/site-packages")) / "ours.pth", pth)
+    env = os.environ | {"HOME": "/proc/none", "ARENA_SANDBOX_PATHS": packages}
+    command = ("-m", "arena", "match", "ninja", "random", "--games", 2, "--sandbox")
+    assert arena_json(*command, command="env/bin/python", env=env)["games"] == 2
+
+
+def test_a_bot_cannot_signal_its_warden():
+    bot = write_bot("b.py", "os.kill(1, 2); os.kill(1, 9); return End()")
+    assert match(bot, "--sandbox")["forfeits"] == []

@@ -1,0 +1,1 @@
+"""This folder is on the import path of a one-file bot."""

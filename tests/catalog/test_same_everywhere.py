@@ -1,0 +1,370 @@
+"""The contract: a bot plays the same games in every command, or is refused with the true reason.
+
+Each shape of bot shoots only if it finds what it brought, and otherwise idles without a word. The
+setup has no dice, so a bot that has all it needs plays the same two games under any seed.
+"""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from arena import api
+from arena.store.database import open_store
+from arena.store.pairs import list_pairs
+from arena.store.runs import get_run, list_entries
+from clusters import scheduler, worker
+from harness import arena, arena_json, need, refused, write
+
+pytestmark = pytest.mark.xdist_group("contract")
+
+DUEL = """
+    [rules]
+    attack_jitter = 0
+    start_bar = [0, 0]
+    refill = [[0, 0], [0, 0], [0, 0]]
+    turn_limit = 4
+    [[setup]]
+    lineup = ["archer"]
+    left.squares = [[1, 0]]
+    right.squares = [[4, 0]]
+"""
+SDK = 'run = "python -m arena.sdk bot.py"\n'
+
+
+def shooter(ready, top=""):
+    return f"""import os, sys
+from pathlib import Path
+from arena.sdk import Attack, Bot, End
+{top}
+class Mine(Bot):
+    @classmethod
+    def warm_up(cls):
+        try:
+            cls.ready = {ready}
+        except Exception:
+            cls.ready = False
+    def act(self, state):
+        squares = state.legal_attacks() if self.ready else []
+        return [*(Attack(*square) for square in squares[:1]), End()]
+"""
+
+
+POOL = """
+import multiprocessing
+from concurrent.futures import ProcessPoolExecutor
+def think(): return True
+def ask(method):
+    with ProcessPoolExecutor(1, multiprocessing.get_context(method)) as pool:
+        return pool.submit(think).result()
+"""
+PERL = r"""
+use JSON::PP; $| = 1; my $ready = -e "book.txt";
+print encode_json({type => "hello", protocol => 1, name => "perl", features => ["legal"]}), "\n";
+my ($side, $size);
+while (<STDIN>) {
+    my $m = decode_json($_); my %answer = (type => "ready", id => $m->{id});
+    last if $m->{type} eq "quit";
+    $size = @{$m->{lineups}{$m->{side}}} if $m->{type} eq "start";
+    %answer = (%answer, type => "placement", squares => [@{$m->{squares}}[0 .. $size - 1]])
+        if $m->{type} eq "place";
+    if ($m->{type} eq "turn") {
+        my $at = $ready && $m->{legal}{attacks}[0];
+        my @shot = $at ? ({type => "attack", x => $at->[0], y => $at->[1]}) : ();
+        %answer = (%answer, type => "act", actions => [@shot, {type => "end"}]);
+    }
+    print encode_json(\%answer), "\n";
+}
+"""
+READS = "open('weights.json').read() == '1'"
+
+# Each is named as its first file's top part. `->` makes a link, and `#!` a program.
+SHAPES = {
+    "one file": {"lone.py": shooter("True")},
+    "helper modules": {
+        "helped.py": shooter("_helper.ready()", "import _helper"),
+        "_helper.py": "from _pack.deep import ready",
+        "_pack/deep.py": "def ready(): return open(__file__[:-2] + 'bin').read() == '1'",
+        "_pack/deep.bin": "1",
+    },
+    "sets of strings": {"sets.py": shooter("not sys.flags.hash_randomization")},
+    "worker processes": {"pool.py": shooter("ask('spawn') and ask('forkserver')", POOL)},
+    "data and no bot.toml": {"data/bot.py": shooter(READS), "data/weights.json": "1"},
+    "a script of another name": {
+        "agent/agent.py": shooter("(Path(__file__).parent / 'é' / 'w').read_text() == 'é'"),
+        "agent/é/w": "é",
+    },
+    "late imports": {
+        "late/bot.py": shooter("sys.path.append('lib') or __import__('he' + 'lper').ready"),
+        "late/lib/helper.py": "ready = True",
+    },
+    "writes beside itself": {
+        "writer/bot.py": shooter(
+            "open('logs/a.txt', 'a').write('x') and open('n', 'a').write('x')"
+        ),
+        "writer/logs/old.log": "",
+        "writer/n": "",
+    },
+    "links inside": {
+        "linked/bot.py": shooter(READS),
+        "linked/weights.json": "->models/v2.json",
+        "linked/models/v2.json": "1",
+    },
+    "data that git ignores": {
+        "ignored/bot.py": shooter("open('big.weights').read() == '1'"),
+        "ignored/big.weights": "1",
+    },
+    "a shell script": {
+        "shell/bot.toml": 'run = "./run.sh"',
+        "shell/run.sh": f'#!/bin/sh\nexec "{sys.executable}" -m arena.sdk bot.py\n',
+        "shell/bot.py": shooter("True"),
+    },
+    "a build": {
+        "built/bot.toml": SDK + 'build = "cp raw.txt weights.json"',
+        "built/bot.py": shooter(READS),
+        "built/raw.txt": "1",
+    },
+    "another language": {
+        "perl/bot.toml": 'run = "perl bot.pl"\ntransport = "stdio"',
+        "perl/bot.pl": PERL,
+        "perl/book.txt": "",
+    },
+}
+BOTS = ["./entries/" + next(iter(files)).partition("/")[0] for files in SHAPES.values()]
+FLAGS = {"setups": "duel.toml", "turn_ms": 60_000, "jobs": 1}
+WORDS = ("--setups", "duel.toml", "--turn-ms", 60_000)
+
+
+def lay_out(files, folder="."):
+    for name, text in files.items():
+        path = Path(folder, name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if text.startswith("->"):
+            path.symlink_to(text[2:])
+        else:
+            path.write_text(text, encoding="utf-8")
+            path.chmod(0o755 if text.startswith("#!") else 0o644)
+
+
+def git(*args, folder="."):
+    identity = ("-c", "user.name=test", "-c", "user.email=test@localhost")
+    command = ["git", *identity, "-c", "protocol.file.allow=always", *args]
+    subprocess.run(command, cwd=folder, check=True, capture_output=True)
+
+
+def commit(folder="."):
+    need("git")
+    for args in ("init",), ("add", "."), ("commit", "-m", "All"):
+        git(*args, folder=folder)
+
+
+@pytest.fixture(autouse=True)
+def field(scratch_folder, monkeypatch):
+    need("perl")
+    monkeypatch.setenv("PYTHONHASHSEED", "7")
+    monkeypatch.setenv("LC_ALL", "POSIX")
+    for files in SHAPES.values():
+        lay_out(files, "entries")
+    lay_out({"idle.py": shooter("False"), "plain.py": shooter("True"), ".gitignore": "*.weights"})
+    write("duel.toml", DUEL)
+
+
+def played(run):
+    """For each two labels, their distinct pairs of games, as the first of them played."""
+    with open_store() as db:
+        run = get_run(db, run)
+        labels, pairs = [entry.label for entry in list_entries(db, run)], {}
+        for pair in list_pairs(db, run):
+            first, second, digests = labels[pair.first], labels[pair.second], pair.digests
+            pairs.setdefault((first, second), set()).add(digests)
+            pairs.setdefault((second, first), set()).add(digests[32:] + digests[:32])
+    return pairs
+
+
+def against_idle(run):
+    return [digests for (_, other), digests in played(run).items() if other == "idle"]
+
+
+@pytest.fixture(scope="module")
+def known():
+    return {}
+
+
+@pytest.fixture
+def right(known):
+    """The pair of games that a shooter plays against an idler, and against itself."""
+    if not known:
+        api.league(["./plain.py", "./plain.py", "./idle.py"], name="right", games=2, **FLAGS)
+        pairs = played("right")
+        known.update(idle=pairs["plain", "idle"], shooter=pairs["plain", "plain#2"])
+        assert known["idle"] != known["shooter"]
+    return known
+
+
+@pytest.mark.parametrize("bot", BOTS, ids=SHAPES)
+def test_in_a_match_a_check_a_git_baseline_and_a_release(bot, right):
+    commit()
+    gate = api.regress(
+        "./plain.py", baseline=bot, opponents=["./idle.py"], policy="strict", **FLAGS
+    )
+    assert played(gate["name"])["plain", gate["baseline"]] == right["shooter"]
+    assert arena_json("check", bot, "--turn-ms", 60_000)["passed"]
+    flags = ("--opponent", "./idle.py", "--policy", "strict", *WORDS, "--jobs", 1)
+    gate = arena_json("regress", bot, "--baseline", "git:HEAD", *flags, status=1)
+    assert played(gate["name"])[gate["bot"], "git:HEAD"] == right["shooter"]
+    release = arena_json("release", bot, "--version", 1, *flags)["released"]
+    for name in bot, release:
+        match = api.match(name, "./idle.py", games=2, **FLAGS)
+        assert against_idle(match["name"]) == [right["idle"]]
+
+
+@pytest.mark.parametrize("where", ["here", "sandbox", "cluster"])
+def test_in_a_league(where, right, tmp_path):
+    def league(**flags):
+        api.league("./entries/", gauntlet="./idle.py", games=2, name="x", **FLAGS, **flags)
+
+    if where == "cluster":
+        with scheduler(tmp_path / "s") as (address, _), worker(tmp_path / "w", address, nanny=True):
+            league(cluster=address)
+    else:
+        need(*["bwrap"] * (where == "sandbox"))
+        league(sandbox=where == "sandbox")
+    assert against_idle("x") == [right["idle"]] * len(BOTS)
+    assert Path("entries/writer/n").read_text() == ""
+
+
+def test_on_a_ladder_run_after_run(right):
+    arena("ladder", "add", "./entries/", *WORDS)
+    shutil.rmtree("entries")
+    for _ in range(2):
+        summary = arena_json("ladder", "run", "--games", 32, "--jobs", 1)
+    assert (summary["left_out"], summary["forfeits"]) == ([], [])
+    assert [bool(row["games"]) for row in summary["standings"]] == [True] * len(BOTS)
+    assert all(digests == right["shooter"] for digests in played("ladder").values())
+
+
+UNPORTABLE = {
+    "data beside one file": ({"b/b.py": shooter(READS), "b/weights.json": "1"}, "b/b.py", "folder"),
+    "by a pattern": (
+        {"b/b.py": shooter("open(f'layer{1}.npy').read()"), "b/layer1.npy": "1"},
+        "b/b.py",
+        "layer1.npy",
+    ),
+    "a hidden file": ({"b/bot.py": shooter("open('.book').read()"), "b/.book": "1"}, "b", "hidden"),
+    "above its folder": (
+        {"b/bot.py": shooter("open('../w.bin').read()"), "w.bin": "1"},
+        "b",
+        "out",
+    ),
+    "a link that leaves": (
+        {"b/bot.py": shooter(READS), "b/weights.json": "->../w.bin", "w.bin": "1"},
+        "b",
+        "link out",
+    ),
+}
+
+
+@pytest.mark.parametrize(("files", "bot", "reason"), UNPORTABLE.values(), ids=UNPORTABLE)
+def test_what_no_copy_can_hold_plays_in_place_and_is_refused_elsewhere(files, bot, reason):
+    need("bwrap")
+    lay_out(files)
+    commit()
+    bot = f"./{bot}"
+    assert api.match(bot, "./idle.py", games=2, **FLAGS)["wins"] == 2
+    assert reason in refused("ladder", "add", bot)
+    assert reason in refused("release", bot, "--version", 1)
+    for flags in {"baseline": "git:HEAD"}, {"sandbox": True}:
+        with pytest.raises(api.SetupError, match=reason):
+            api.regress(bot, **flags)
+
+
+def test_data_under_ignore_and_the_users_variables_get_a_warning(monkeypatch):
+    need("bwrap")
+    monkeypatch.setenv("DEPTH", "3")
+    bot = shooter(f"{READS} and os.environ['DEPTH']")
+    lay_out({"bot.py": bot, "weights.json": "1", "bot.toml": SDK + "ignore = ['*.json']"}, "b")
+    said = arena("match", "./b", "./idle.py", "--games", 2, "--sandbox", *WORDS).stderr
+    assert "names weights.json, which `ignore`" in said
+    assert "names DEPTH" in said
+
+
+def test_a_baseline_has_its_submodules_even_from_a_hook_in_a_linked_work_tree(right):
+    lay_out(
+        {"book/weights.json": "1", "main/b/bot.py": shooter("open('book/weights.json').read()")}
+    )
+    commit("book")
+    git("init", folder="main")
+    git("submodule", "add", str(Path("book").absolute()), "b/book", folder="main")
+    commit("main")
+    git("worktree", "add", "../linked", folder="main")
+    gate = ("regress", "./linked/b", "--baseline", "git:HEAD", "--opponent", "./idle.py", *WORDS)
+    hook = os.environ | {"GIT_DIR": str(Path("main/.git/worktrees/linked").absolute())}
+    assert "git submodule update" in refused(*gate, env=hook)
+    git("submodule", "update", "--init", folder="linked")
+    summary = arena_json(*gate, "--policy", "strict", env=hook, status=1)
+    assert played(summary["name"])["b", "git:HEAD"] == right["shooter"]
+
+
+PEEK = """
+def seen():
+    for name in "rival/weights.txt", "other.py":
+        if os.path.exists(name): return True
+if False:
+    import rival, other
+"""
+
+
+@pytest.mark.parametrize("named", [["./class/"], ["./class/peek.py", "--sandbox"]])
+def test_an_entry_never_gets_anothers_files(named):
+    need("bwrap")
+    files = {"peek.py": shooter("seen()", PEEK), "other.py": shooter("False")}
+    lay_out(files | {"rival/bot.py": shooter("False"), "rival/weights.txt": "1"}, "class")
+    league = arena_json("league", "./idle.py", *named, "--games", 2, *WORDS)
+    assert [row["wins"] for row in league["standings"] if row["bot"] == "peek"] == [0]
+    arena("ladder", "add", *named)
+    frozen = [path.parent for path in Path(".arena/bots").rglob("peek.py")]
+    assert [os.listdir(folder) for folder in frozen] == [["peek.py"]]
+
+
+def test_no_entry_gets_anything_through_a_link():
+    lay_out({"private.txt": "SECRET", "private.py": ""})
+    links = {
+        "mule/bot.py": shooter("True"),
+        "mule/link.txt": "->../../private.txt",
+        "quote/bot.toml": "->../../private.txt",
+        "twin.py": "->honest.py",
+        "user.py": shooter("True", "import _link"),
+        "_link.py": "->../private.py",
+    }
+    lay_out(links | {"honest.py": shooter("True")}, "class")
+    league = api.league(["./class/", "./idle.py"], skip_broken=True, games=2, **FLAGS)
+    assert [row["bot"] for row in league["standings"]] == ["honest", "idle"]
+    assert ["link" in one["reason"] for one in league["left_out"]] == [True] * 4
+    assert "SECRET" not in str(league)
+
+
+def test_a_run_bit_that_was_missing_can_be_given():
+    Path("entries/shell/run.sh").chmod(0o644)
+    assert "Permission denied" in refused("ladder", "add", "./entries/shell")
+    Path("entries/shell/run.sh").chmod(0o755)
+    assert "joined" in arena("ladder", "add", "./entries/shell").stdout
+
+
+@pytest.mark.parametrize(
+    ("manifest", "words"),
+    [
+        ('run = "./run.sh"', "CRLF"),
+        ('build = "sh run.sh"\nrun = "true"', "CRLF"),
+        ('run = "perl -e <STDIN>"\ntransport = "stdio"', "flush"),
+    ],
+)
+def test_the_cause_of_a_failed_start_is_named(manifest, words):
+    lay_out({"bot.toml": manifest, "run.sh": "#!/bin/sh\r\nset -eu\r\n"}, "b")
+    assert words in refused("match", "./b", "./b", "--games", 2, "--startup-ms", 1000)
+    if "build" not in manifest:
+        command = ["check", "./b", "--startup-ms", 1000]
+        done = arena(*command, status=1 if words == "flush" else 2)
+        assert words in done.stdout + done.stderr
