@@ -25,6 +25,7 @@ from arena.catalog.sources import (
 )
 from arena.catalog.waiting import invite
 from arena.errors import SetupError, suggest
+from arena.formats.text import composed
 from arena.referee.launch import Launch, Value
 from arena.sdk import BotSpec
 from arena.store.database import home, open_store
@@ -119,7 +120,7 @@ class Finder:
     def _frozen(self, target: str) -> Found:
         with open_store() as db:
             releases = {one.text: one for one in list_releases(db)}
-        release = releases.get(target)
+        release = releases.get(composed(target))
         if source := thaw(release.content if release else target.rpartition("@")[2]):
             found = replace(from_source(source), name=target)
             if release:

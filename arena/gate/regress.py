@@ -9,6 +9,7 @@ from arena.catalog.names import parse_name, with_options
 from arena.catalog.revisions import freeze_revision
 from arena.errors import SetupError
 from arena.formats.suite_files import find_suite
+from arena.formats.text import composed
 from arena.gate.legs import BASELINE, CANDIDATE, LEG_PAIRS, Bout, Leg
 from arena.gate.positions import find_positions, score_positions
 from arena.gate.regressions import find_regressions
@@ -102,7 +103,7 @@ def _baseline(candidate: Found, text: str, names: dict[str, str], observer: Obse
 
 
 def _latest_release(db: Database, candidate: Found) -> str | None:
-    releases = list_releases(db, candidate.name.partition("@")[0]) if candidate.name else []
+    releases = list_releases(db, composed(candidate.name or "").partition("@")[0])
     return releases[-1].text if releases else None
 
 

@@ -8,6 +8,7 @@ from arena.catalog.finder import Finder
 from arena.catalog.frozen import freeze, frozen_name
 from arena.catalog.names import parse_name, with_options
 from arena.errors import SetupError
+from arena.formats.text import composed
 from arena.gate.regress import run_gate
 from arena.league.observer import Observer
 from arena.league.summaries import Summary
@@ -26,7 +27,7 @@ def release_bot(text: str, version: str, given: Mapping[str, Any], observer: Obs
         raise SetupError(f"--version is {version!r}, but must be like 1.2: letters, digits, . + -")
     finder = Finder(lambda _: None, bool(given.get("sandbox")))
     bot = finder.find(text)
-    name = (bot.name or "bot").partition("@")[0]
+    name = composed(bot.name or "bot").partition("@")[0]
     if not _NAME.fullmatch(name):
         raise SetupError(f"a released bot's name is letters, digits, spaces and . + -: {name!r}")
     with open_store() as db:
