@@ -1,0 +1,61 @@
+"""What release 0.2.0 stored opens and plays on, and what it offered is still there."""
+
+import json
+import tarfile
+
+import pytest
+
+import released
+from arena.cli import main
+from harness import ROOT
+
+FOLDER = ROOT / "tests/data/0.2.0"
+PINNED = json.loads((FOLDER / "pinned.json").read_text())
+
+
+@pytest.fixture
+def _store():
+    with tarfile.open(FOLDER / "store.tar.xz") as archive:
+        archive.extractall(filter="data")
+
+
+def assert_holds(now, then, place=""):
+    """A later release may add keys."""
+    if isinstance(then, dict):
+        for key, value in then.items():
+            assert_holds(now[key], value, f"{place}.{key}")
+    elif isinstance(then, list):
+        assert len(now) == len(then), place
+        for one, other in zip(now, then, strict=True):
+            assert_holds(one, other, place)
+    else:
+        assert now == then, place
+
+
+@pytest.mark.usefixtures("_store")
+def test_its_store_shows_the_same_results_and_plays_on_as_it_would_have():
+    for command, then in (PINNED["reads"] | PINNED["plays_on"]).items():
+        assert_holds(released.timeless(released.run(command)), then, command)
+
+
+@pytest.mark.usefixtures("_store")
+def test_the_json_keys():
+    for command, keys in PINNED["keys"].items():
+        assert set(keys) <= released.keys_of(released.run(command)), command
+
+
+def test_the_commands_and_flags():
+    assert set(PINNED["flags"]) <= set(released.flags(main))
+
+
+def test_the_public_names_and_their_parameters():
+    now = released.names()
+    for name, parameters in PINNED["names"].items():
+        positional = [one for one in parameters if not one.startswith("*")]
+        assert now[name][: len(positional)] == positional, name
+        assert set(parameters) <= set(now[name]), name
+        assert all(one.endswith("=") for one in set(now[name]) - set(parameters)), name
+
+
+def test_every_built_in_bot_plays_as_it_did():
+    assert released.digests() == PINNED["digests"]
