@@ -5,13 +5,14 @@ Keywords are the command's flags, with `_` for `-`; `overrides` is a list of wha
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, fields
 from typing import Any
 
 from arena.errors import ArenaError, SetupError, suggest
-from arena.gate.regress import run_gate
-from arena.league.observer import Observer
-from arena.league.running import run_league, run_match
-from arena.league.settings import SHARED, given
+from arena.gate.run import run_gate
+from arena.runs.league import run_league, run_match
+from arena.runs.observer import Observer
+from arena.runs.settings import GateSettings, LeagueSettings, MatchSettings, Settings, given
 
 __all__ = ["ArenaError", "SetupError", "league", "match", "regress"]
 
@@ -19,25 +20,21 @@ _Bot = str | os.PathLike[str]
 
 
 def match(first: _Bot, second: _Bot, **flags: Any) -> dict[str, Any]:
-    typed = _as_typed(flags, "games", "sprt", "first_pair")
-    return run_match(_names([first, second]), typed, Observer())
+    return asdict(run_match(_names([first, second]), _as_typed(flags, MatchSettings), Observer()))
 
 
 def league(bots: Sequence[_Bot] | _Bot = (), **flags: Any) -> dict[str, Any]:
-    return run_league(
-        _names(bots), _as_typed(flags, "games", "gauntlet", "skip_broken"), Observer()
-    )
+    return asdict(run_league(_names(bots), _as_typed(flags, LeagueSettings), Observer()))
 
 
 def regress(bot: _Bot, **flags: Any) -> dict[str, Any]:
     """`opponents` is a list of what `--opponent` takes."""
-    typed = _as_typed(flags, "baseline", "policy", "max_games", "opponents", "positions", "config")
-    return run_gate(_name(bot), typed, Observer())
+    return asdict(run_gate(_name(bot), _as_typed(flags, GateSettings, "config"), Observer()))
 
 
-def _as_typed(flags: Mapping[str, Any], *own: str) -> dict[str, Any]:
+def _as_typed(flags: Mapping[str, Any], kind: type[Settings], *others: str) -> dict[str, Any]:
     """The keywords in the form that the command line gives them."""
-    known, typed = {*SHARED, "name", *own}, given(flags)
+    known, typed = {*(one.name for one in fields(kind)), *others}, given(flags)
     for key, value in typed.items():
         if key not in known:
             raise SetupError(f"there is no keyword {key!r}. {suggest(key, known)}")

@@ -1,7 +1,8 @@
 """Errors that reach the user as one message, with no traceback."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 
 class SetupError(Exception):
@@ -20,3 +21,17 @@ def suggest(word: str, choices: Iterable[str]) -> str:
     near = difflib.get_close_matches(word, known, n=1)
     listed = ", ".join(known[:40]) + (", …" if len(known) > 40 else "")
     return (f"Did you mean {near[0]!r}? " if near else "") + f"The choices are: {listed}."
+
+
+def require(flag: str, value: int, low: int, high: int) -> None:
+    if type(value) is not int or not low <= value <= high:
+        raise SetupError(f"{flag} is {value!r}, but must be a whole number from {low} to {high}")
+
+
+@contextmanager
+def writing(path: object) -> Iterator[None]:
+    """Words the failure to write a file that the user named."""
+    try:
+        yield
+    except OSError as error:
+        raise SetupError(f"{path}: cannot write the file: {error.strerror}") from None

@@ -19,9 +19,12 @@ def arena_gate() -> Callable[..., dict[str, Any]]:
 
 def _gate(bot: str | PathLike[str], **flags: Any) -> dict[str, Any]:
     __tracebackhide__ = True
+    import msgspec
+
     from arena import api
-    from arena.formats.text import printable
+    from arena.gate.result import GateResult
     from arena.reports.wording import explain_gate
+    from arena.text import printable
 
     try:
         summary = api.regress(bot, **flags)
@@ -30,5 +33,5 @@ def _gate(bot: str | PathLike[str], **flags: Any) -> dict[str, Any]:
     else:
         if summary["verdict"] == "pass":
             return summary
-        problem = explain_gate(summary)
+        problem = explain_gate(msgspec.convert(summary, GateResult))
     pytest.fail(problem, pytrace=False)

@@ -14,7 +14,7 @@ from typing import Any
 
 import click
 
-from arena.catalog.finder import REFERENCES
+from arena.runs.settings import REFERENCES
 
 
 def match(bot: str, opponent: str, games: int, seed: int) -> Any:

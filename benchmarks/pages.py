@@ -13,13 +13,13 @@ from urllib.request import ProxyHandler, build_opener
 
 import psutil
 
-from arena.formats.packed import pack_game
 from arena.game import CLASSIC, Outcome, random_setup
-from arena.league.schedule import round_robin
+from arena.replay.packed import pack_game
+from arena.runs.schedule import round_robin
 from arena.store.database import open_store, transaction
 from arena.store.games import load_record
 from arena.store.pairs import PairKey, add_pair
-from arena.store.runs import create_run, get_run, list_entries, save_entry
+from arena.store.runs import create_run, get_run, list_entrants, save_entrant
 
 ARENA = str(Path(sys.executable).with_name("arena"))
 BOTS, GAMES, FORFEITS = 100, 100_000, 0.2
@@ -61,9 +61,9 @@ def fill(kind: str) -> None:
         clean, faulty = (
             pack_game(load_record(db, get_run(db, name), 0)[1]) for name in ("clean", "faulty")
         )
-        run, entry = create_run(db, kind, kind, 1, real.settings), list_entries(db, real)[0]
+        run, entry = create_run(db, kind, kind, 1, real.settings), list_entrants(db, real)[0]
         for slot in range(BOTS):
-            save_entry(db, run, replace(entry, slot=slot, label=f"bot-{slot}"))
+            save_entrant(db, run, replace(entry, slot=slot, label=f"bot-{slot}"))
         pairings = round_robin(BOTS, run.seed)
         for number in range(GAMES // 2):
             pairing, lineup = pairings[number % len(pairings)], rng.choice(lineups)

@@ -14,7 +14,7 @@ from statistics import median
 import click
 
 from arena.game import CLASSIC
-from arena.sim.workload import random_games
+from arena.sim.dealing import random_games
 
 
 def simulator_speed(games: int, seed: int) -> float:

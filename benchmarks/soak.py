@@ -89,11 +89,11 @@ def league(name: str, bots: list[str], games: int) -> list[str]:
 
 def disturb(command: psutil.Process, rng: random.Random) -> str:
     workers = command.children()
-    keepers = [keeper for worker in workers for keeper in worker.children()]
-    kinds = {"command": [command], "worker": workers, "keeper": keepers}
+    supervisors = [supervisor for worker in workers for supervisor in worker.children()]
+    kinds = {"command": [command], "worker": workers, "supervisor": supervisors}
     kind = rng.choices([*kinds, "all three"], (1, 3, 6, 1))[0]
     if kind == "all three":
-        targets = [command, *workers, *keepers]
+        targets = [command, *workers, *supervisors]
     else:
         targets = rng.sample(kinds[kind], 1)
     if kind != "all three" and rng.random() < 0.6:

@@ -14,15 +14,14 @@ import msgspec
 from pydantic import TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema
 
-from arena.formats.wire import Map
+from arena.codec import Map
 from arena.game import Rules, Setup, Side, Team, UnitClass
-from arena.referee.answers import Answer
-from arena.referee.batching import Seating, play_together
-from arena.referee.conductor import Fixture
-from arena.referee.decode import read_frame, read_hello
-from arena.referee.launch import Launch, Terms
-from arena.referee.seat import Seat
-from arena.referee.table import play_game
+from arena.referee.client import Client
+from arena.referee.driver import play_batched, play_game
+from arena.referee.launch import Launch
+from arena.referee.messages import Answer, read_frame, read_hello
+from arena.referee.protocol import GameSpec
+from arena.replay.record import Player
 from arena_protocol import VERSION
 from arena_protocol.from_bot import BotMessage
 from arena_protocol.from_referee import RefereeMessage
@@ -68,18 +67,18 @@ def attack(x: int, y: int) -> Map:
 class Scene:
     """Games, and each side's answers to them in order."""
 
-    fixtures: Sequence[Fixture]
+    specs: Sequence[GameSpec]
     left: Sequence[Map]
     right: Sequence[Map]
     hello: Map = field(default_factory=lambda: HELLO)
-    terms: Terms = field(default_factory=Terms)
+    player: Player = field(default_factory=Player)
 
-    def play(self, left: Seat) -> None:
-        seats: dict[Side, Seat] = {"left": left, "right": ScriptedSeat(self.right)}
-        terms: dict[Side, Terms] = {"left": self.terms, "right": Terms()}
-        games = [Seating(fixture, seats, terms) for fixture in self.fixtures]
-        if "batch" in self.terms.features:
-            list(play_together(iter(games), len(games)))
+    def play(self, left: Client) -> None:
+        clients: dict[Side, Client] = {"left": left, "right": ScriptedClient(self.right)}
+        players: dict[Side, Player] = {"left": self.player, "right": Player()}
+        games = [(replace(spec, players=players), clients) for spec in self.specs]
+        if "batch" in self.player.features:
+            list(play_batched(iter(games), len(games)))
         else:
             for game in games:
                 play_game(*game)
@@ -87,7 +86,7 @@ class Scene:
 
 SCENES = {
     "annihilation": Scene(
-        [Fixture(0, TINY, AMBUSH, 1, 2000)],
+        [GameSpec(0, TINY, AMBUSH, 1, 2000)],
         left=[
             READY,
             {"type": "placement", "squares": [[0, 0]]},
@@ -106,39 +105,39 @@ SCENES = {
                 "risk": {"type": "float", "default": 0.5},
             },
         },
-        terms=Terms({"depth": 3, "risk": 0.5}, ("legal",)),
+        player=Player(options={"depth": 3, "risk": 0.5}, features=["legal"]),
     ),
     "inactivity": Scene(
-        [Fixture(0, TINY, DUEL, 2, None)],
+        [GameSpec(0, TINY, DUEL, 2, None)],
         left=[READY, act(END), act(move(0, 1), END), READY],
         right=[READY, act(END), READY],
     ),
     "turn_limit": Scene(
-        [Fixture(0, replace(TINY, turn_limit=2), DUEL, 3, 2000)],
+        [GameSpec(0, replace(TINY, turn_limit=2), DUEL, 3, 2000)],
         left=[READY, act(move(1, 0), END), READY],
         right=[READY, act(move(2, 1), attack(1, 0)), READY],
     ),
     "forfeit": Scene(
-        [Fixture(0, TINY, DUEL, 4, 2000), Fixture(1, TINY, DUEL, 5, 2000)],
+        [GameSpec(0, TINY, DUEL, 4, 2000), GameSpec(1, TINY, DUEL, 5, 2000)],
         left=[READY, act(move(1, 0), attack(2, 0), END), READY, READY, READY],
         right=[READY, act(move(2, 1), attack(1, 1)), {"type": "error", "message": "no model"}],
     ),
     "error": Scene(
-        [Fixture(0, TINY, DUEL, 6, 2000)],
+        [GameSpec(0, TINY, DUEL, 6, 2000)],
         left=[READY, {"type": "error", "message": "I cannot play a ranger"}],
         right=[READY, READY],
     ),
     "batch": Scene(
-        [Fixture(game, replace(TINY, turn_limit=1), DUEL, 7 + game, 2000) for game in (0, 1)],
+        [GameSpec(game, replace(TINY, turn_limit=1), DUEL, 7 + game, 2000) for game in (0, 1)],
         left=[READY, READY, act(attack(2, 0), END), act(END), READY, READY],
         right=[READY] * 4,
         hello={**HELLO, "features": ["batch"]},
-        terms=Terms({}, ("batch",)),
+        player=Player(features=["batch"]),
     ),
 }
 
 
-class ScriptedSeat(Seat):
+class ScriptedClient(Client):
     """Answers from a list, through the referee's own validation, and keeps both directions."""
 
     def __init__(self, answers: Sequence[Map]) -> None:
@@ -152,6 +151,9 @@ class ScriptedSeat(Seat):
         answer = self._answer(message, {"type": "answers", "answers": inner} if inner else None)
         self.lines += [("referee", msgspec.to_builtins(message)), ("bot", answer)]
 
+    def glance(self) -> None:
+        pass
+
     def collect(self, limit_ms: int | None, meanwhile: object = None) -> tuple[Answer, float]:
         (_, message), (_, answer) = self.lines[-2:]
         return read_frame(msgpack.packb(answer), message), SECONDS
@@ -163,12 +165,12 @@ class ScriptedSeat(Seat):
 
 def transcript(scene: Scene) -> list[tuple[str, Map]]:
     read_hello(scene.hello)
-    seat = ScriptedSeat(scene.left)
-    scene.play(seat)
-    assert not seat.answers, "the scene ended before its script"
-    lines = [("bot", scene.hello), *seat.lines]
+    client = ScriptedClient(scene.left)
+    scene.play(client)
+    assert not client.answers, "the scene ended before its script"
+    lines = [("bot", scene.hello), *client.lines]
     if scene.left[-1]["type"] != "error":  # a bot that gives up is killed
-        lines.append(("referee", {"type": "quit", "id": seat.last_id + 1}))
+        lines.append(("referee", {"type": "quit", "id": client.last_id + 1}))
     return lines
 
 

@@ -1,4 +1,4 @@
-"""Real headless Chromium, and real servers. Import the fixtures in a conftest.py."""
+"""Real headless Chromium, and real servers. Import the specs in a conftest.py."""
 
 import shutil
 from contextlib import contextmanager
@@ -28,7 +28,7 @@ def page(chromium):
         opened.set_default_timeout(60_000)
         opened.on("console", lambda line: line.type == "error" and problems.append(line.text))
         opened.on("pageerror", lambda error: problems.append(str(error)))
-        opened.on("dialog", lambda dialog: (problems.append(dialog.message), dialog.dismiss()))
+        opened.on("dialog", lambda dialog: (problems.append(dialog.message), dialog.stop_clients()))
         opened.on("request", lambda one: one.url.startswith(LOCAL) or problems.append(one.url))
         yield opened
         assert problems == []

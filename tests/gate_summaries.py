@@ -1,5 +1,16 @@
 """Summaries of a gate, for the reports to show, without playing one."""
 
+import msgspec
+
+from arena.gate.result import GateResult
+from arena.runs.results import LeagueResult, MatchResult
+
+
+def typed(summary):
+    """The result that `--json` printed as `summary`."""
+    kind = {"gate": GateResult, "match": MatchResult}.get(summary["kind"], LeagueResult)
+    return msgspec.convert(summary, kind)
+
 
 def opponent(bot, verdict="pass", reason="Clearly ahead."):
     score = {"games": 20, "wins": 12, "losses": 7, "draws": 1, "turns": 900}
@@ -13,6 +24,10 @@ def gate_summary(**changes):
         "kind": "gate",
         "finished": True,
         "seed": 7,
+        "created": "2026-01-01T00:00:00+00:00",
+        "by_side": [],
+        "by_lineup": [],
+        "conduct": [],
         "digest": "ab12",
         "games": 20,
         "turns": 900,
@@ -37,6 +52,7 @@ def gate_summary(**changes):
 def failed_with(text, times=1):
     """A failure with `text` in every place that a user or a bot can fill."""
     regression = dict.fromkeys(("opponent", "setup", "baseline_choice", "candidate_choice"), text)
+    regression |= {"baseline_game": "a/0", "candidate_game": "a/1"}
     forfeit = dict.fromkeys(("bot", "opponent", "detail", "command"), text)
     positions = {"suite": text, "total": 20, "candidate": 18, "baseline": 19, "verdict": "fail"}
     return gate_summary(
@@ -45,7 +61,7 @@ def failed_with(text, times=1):
         reasons=[text] * times,
         opponents=[opponent(text, "fail", text)] * times,
         regressions=[regression | {"side": "left", "turn": 3, "commands": [text, text]}] * times,
-        forfeits=[forfeit | {"fault": "crash"}] * times,
+        forfeits=[forfeit | {"fault": "crash", "game": "a/0", "turn": 0, "output": ""}] * times,
         left_out=[{"bot": text, "reason": text}] * times,
         positions=positions | {"lost": [text] * times},
     )

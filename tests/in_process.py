@@ -5,11 +5,11 @@ import json
 import pkgutil
 from dataclasses import replace
 
-from arena.formats import wire
+from arena import codec
 from arena.game import CLASSIC, Game, Setup, Team, UnitClass, random_setup
 from arena.game.board import SIDES
 from arena.game.dice import bot_seed
-from arena.sdk.options import declared_options
+from arena.sdk.bot import declared_options
 from arena_bots import arena_bots
 
 TARGETS = {spec.name: spec.target for spec in arena_bots()}
@@ -68,7 +68,7 @@ def signature(name):
     digest = hashlib.sha256()
     for seed, rules in enumerate([CLASSIC] * 6 + [WIDE] * 2):
         game = play_game(rules, random_setup(rules, seed), seed, [name, name])
-        events = wire.dump_events(game.events)
+        events = codec.dump_events(game.events)
         digest.update(json.dumps(events, sort_keys=True).encode())
     return digest.hexdigest()[:16]
 

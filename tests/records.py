@@ -4,12 +4,10 @@ from dataclasses import replace
 from random import Random
 
 from any_rules import small_rules
-from arena.formats.record import Player, Replay
 from arena.game import Attack, End, Move, Setup, random_setup
-from arena.referee.answers import READY, Placement, act_of
-from arena.referee.conductor import Conductor, Fixture
-from arena.referee.faults import BotError
-from arena.referee.launch import Terms
+from arena.referee.messages import READY, BotError, Placement, act_of
+from arena.referee.protocol import GameSpec, Referee
+from arena.replay.record import Player, Replay
 
 BOTS = {
     "left": Player("ünï", "mine", "1.0", {"depth": 2, "wide": True, "rate": 0.5, "style": "x"}),
@@ -23,11 +21,10 @@ def random_replay(seed):
 
 def random_record(seed):
     chance = Random(seed)
-    fixture = _fixture(chance, seed)
-    terms = dict.fromkeys(BOTS, Terms(options={}, features=()))
-    conductor = Conductor(fixture, terms, lambda side: f"{side} said this\n")
+    spec = _spec(chance, seed)
+    referee = Referee(spec, lambda side: f"{side} said this\n")
     frailty = chance.choice([0, 0, 0.1, 0.5])
-    conversation = conductor.conduct()
+    conversation = referee.requests()
     try:
         request = next(conversation)
         while True:
@@ -35,14 +32,14 @@ def random_record(seed):
                 kind = chance.choice(["crash", "timeout", "bad_message"])
                 request = conversation.throw(BotError(kind, "it broke"))
             else:
-                answer = _answer(request, conductor._game, fixture, chance, frailty)
+                answer = _answer(request, referee.game, spec, chance, frailty)
                 request = conversation.send((answer, chance.random()))
     except StopIteration:
-        conductor.record.output = chance.choice([{}, {"right": "hello\n"}])
-        return conductor.record
+        referee.record.output = chance.choice([{}, {"right": "hello\n"}])
+        return referee.record
 
 
-def _fixture(chance, seed):
+def _spec(chance, seed):
     rules = small_rules(chance)
     setup = random_setup(rules, seed, size=chance.randint(1, 8))
     left, right = (
@@ -51,12 +48,12 @@ def _fixture(chance, seed):
         )
         for team in (setup.left, setup.right)
     )
-    return Fixture(0, rules, Setup(left, right, chance.choice(["", "named"])), seed, None)
+    return GameSpec(0, rules, Setup(left, right, chance.choice(["", "named"])), seed, None)
 
 
-def _answer(request, game, fixture, chance, frailty):
+def _answer(request, game, spec, chance, frailty):
     if request.message["type"] == "place":
-        size = len(fixture.setup.team(request.side).lineup)
+        size = len(spec.setup.team(request.side).lineup)
         squares = chance.sample(request.message["squares"], size)
         return Placement(0, tuple(map(tuple, squares)))
     if request.message["type"] != "turn":

@@ -1,4 +1,4 @@
-"""A working copy of a bot, built once for each content hash."""
+"""The last step before a bot can start: its working copy, its build and its sandbox."""
 
 import hashlib
 import os
@@ -12,16 +12,16 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from arena.catalog.finder import Found
+from arena.catalog.finder import Program, from_source
 from arena.catalog.frozen import copy_source, copying, run_bits
-from arena.catalog.portability import require_own_links
+from arena.catalog.portability import require_own_links, require_portable
 from arena.catalog.sources import folder_source
 from arena.errors import SetupError
-from arena.formats.text import last_lines
+from arena.folders import compiled_folder, home, locked
 from arena.referee.launch import Launch, script_hint
 from arena.referee.process import BotProcess
-from arena.referee.sandbox import make_sandbox
-from arena.store.database import home, locked
+from arena.referee.sandbox import make_sandbox, with_own_copy
+from arena.text import last_lines
 
 INSIDE = "/bot"  # where a sandbox shows the copy
 _BUILD_SECONDS = 600
@@ -33,13 +33,13 @@ def private_folders() -> list[Path]:
     return [Path.home(), Path.cwd(), home()]
 
 
-def working_copy(bot: Found, confined: bool, note: Callable[[str], None]) -> Path:
+def working_copy(bot: Program, confined: bool, note: Callable[[str], None]) -> Path:
     # A confined build must leave nothing that an unconfined one would use, nor the reverse.
     origin = hashlib.sha256(os.fsencode(f"{confined}{bot.source.root}")).hexdigest()[:16]
-    shelf = home() / "builds" / origin
-    copy, done = shelf / bot.content[:32], shelf / f"{bot.content[:32]}.done"
+    versions = home() / "builds" / origin
+    copy, done = versions / bot.content[:32], versions / f"{bot.content[:32]}.done"
     require_own_links(bot.source)
-    with locked(f"build-{origin}"), copying(shelf):
+    with locked(f"build-{origin}"), copying(versions):
         if not (done.exists() and _is_sound(bot, copy)):
             done.unlink(missing_ok=True)
             shutil.rmtree(copy, ignore_errors=True)
@@ -47,16 +47,16 @@ def working_copy(bot: Found, confined: bool, note: Callable[[str], None]) -> Pat
                 raise SetupError(f"the files of {bot.text} changed as they were being copied")
             if bot.build:
                 note(f"Building {bot.text}")
-                _build(bot, copy, shelf / "cache", confined)
+                _build(bot, copy, versions / "cache", confined)
         done.touch()
         if bot.source.form == "folder":  # the files in one folder are other bots, not versions
-            for stale in sorted(shelf.glob("*.done"), key=os.path.getmtime)[:-_COPIES_KEPT]:
+            for stale in sorted(versions.glob("*.done"), key=os.path.getmtime)[:-_COPIES_KEPT]:
                 stale.unlink()
                 shutil.rmtree(stale.with_suffix(""), ignore_errors=True)
     return copy
 
 
-def _is_sound(bot: Found, copy: Path) -> bool:
+def _is_sound(bot: Program, copy: Path) -> bool:
     """Whether the copy can serve, once it is rid of the files that an earlier run wrote there."""
     copied = replace(bot.source, root=copy)
     with suppress(SetupError):
@@ -70,14 +70,14 @@ def _is_sound(bot: Found, copy: Path) -> bool:
     return False
 
 
-def _build(bot: Found, copy: Path, cache: Path, confined: bool) -> None:
+def _build(bot: Program, copy: Path, cache: Path, confined: bool) -> None:
     cache.mkdir(exist_ok=True)
     launch, seen_cache = Launch(bot.build, str(copy)), str(cache)
     if confined:
         seen_cache, writable = "/cache", {INSIDE: copy, "/cache": cache}
         sandbox = make_sandbox(private_folders(), {}, writable, _BUILD_MEMORY_MB, _BUILD_SCRATCH_MB)
         launch = Launch(bot.build, INSIDE, sandbox=sandbox)
-    # Under a keeper, like a bot: nothing that a build starts outlives it.
+    # Under a supervisor, like a bot: nothing that a build starts outlives it.
     process = BotProcess(launch, {"ARENA_BUILD_CACHE": seen_cache}, tempfile.mkdtemp("", "arena-"))
     try:
         deadline = time.monotonic() + _BUILD_SECONDS
@@ -90,6 +90,46 @@ def _build(bot: Found, copy: Path, cache: Path, confined: bool) -> None:
         process.kill()
     if process.code != 0:
         why = process.ending or f"it took more than {_BUILD_SECONDS} s"
-        hint = script_hint(bot.build, str(copy))
+        hint = script_hint(Launch(bot.build, str(copy)))
         lines = [f"{bot.text} did not build: {why}{hint}", f"  command: {shlex.join(bot.build)}"]
         raise SetupError("\n".join([*lines, last_lines(process.output, 100)]).rstrip())
+
+
+_SCRATCH_MB = 64
+
+
+def plain_launch(bot: Program, note: Callable[[str], None]) -> Launch:
+    _require_tools(bot)
+    if not bot.copied:
+        return bot.launch
+    return replace(bot.launch, folder=str(working_copy(bot, False, note)))
+
+
+def confined_launch(
+    bot: Program, memory_mb: int, note: Callable[[str], None], warn: Callable[[str], None]
+) -> Launch:
+    """A bot sees a copy of its own files, since its folder may hold much else."""
+    _require_tools(bot)
+    source = bot.source
+    readable: dict[str, Path] = {}
+    writable: dict[str, Path] = {}
+    if source.form == "command":
+        paths = (Path(os.path.abspath(source.root / name)) for name in source.files)
+        readable = {str(path): path for path in paths}
+    elif bot.built_in:  # our own code, which would otherwise compile at every start
+        with suppress(OSError):  # with no home to write in, it does
+            compiled_folder().mkdir(parents=True, exist_ok=True)
+            writable = {"/tmp/.cache/atb-arena/compiled": compiled_folder()}
+    sandbox = make_sandbox(private_folders(), readable, writable, memory_mb, _SCRATCH_MB)
+    if source.form == "command" or bot.built_in:
+        return replace(bot.launch, sandbox=sandbox)
+    require_portable(source, warn)
+    sandbox = with_own_copy(sandbox, working_copy(bot, True, note), INSIDE)
+    launch = from_source(source).launch if source.form == "plugin" else bot.launch
+    return replace(launch, folder=INSIDE, sandbox=sandbox)
+
+
+def _require_tools(bot: Program) -> None:
+    for tool in bot.tools:
+        if "/" not in tool and not shutil.which(tool):
+            raise SetupError(f"{bot.text} needs `{tool}`, which is not installed")

@@ -1,7 +1,10 @@
 """From a name as the user typed it to a bot that can be started."""
 
+import ipaddress
 import json
 import os
+import re
+import secrets
 import shlex
 import sys
 from collections.abc import Callable, Container, Mapping
@@ -9,7 +12,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
-from arena.catalog.frozen import thaw
+from arena.catalog.frozen import find_frozen
 from arena.catalog.names import parse_name
 from arena.catalog.plugins import installed_bots, versioned
 from arena.catalog.portability import is_portable, require_own_links
@@ -23,15 +26,14 @@ from arena.catalog.sources import (
     main_script,
     plugin_source,
 )
-from arena.catalog.waiting import invite
 from arena.errors import SetupError, suggest
-from arena.formats.text import composed
-from arena.referee.launch import Launch, Value
+from arena.folders import home
+from arena.referee.launch import Invitation, Launch
+from arena.referee.messages import Value
 from arena.sdk import BotSpec
-from arena.store.database import home, open_store
+from arena.store.database import open_store
 from arena.store.releases import list_releases
-
-REFERENCES = ("random", "offensive", "ninja", "montecarlo", "minimax", "mcts")
+from arena.text import composed
 
 # -P keeps the working folder off the import path: the user's `random.py` is not ours.
 _PYTHON_BOT = (sys.executable, "-P", "-m", "arena.sdk")
@@ -39,7 +41,7 @@ _SHELL_SIGNS = ("&&", "||", "|", ">", ">>")
 
 
 @dataclass(frozen=True, slots=True)
-class Found:
+class Program:
     """A bot that has not been started yet. Without a `name`, its `hello` gives one."""
 
     launch: Launch
@@ -78,14 +80,14 @@ class Finder:
     def plugins(self) -> dict[str, BotSpec]:
         return installed_bots(self._warn)
 
-    def find(self, text: str) -> Found:
+    def find(self, text: str) -> Program:
         name = parse_name(text)
         if name.form == "command":
             words, folder = split_command(name.target, text), Path.cwd()
-            found = Found(Launch(words, str(folder)), command_source(words, folder))
+            found = Program(Launch(words, str(folder)), command_source(words, folder))
         elif name.form == "wait":
             launch = Launch((), "/", invitation=invite(name.target))
-            found = Found(launch, command_source([text], Path("/")))
+            found = Program(launch, command_source([text], Path("/")))
         elif name.form == "path":
             found = self._at_path(name.target)
         elif "@" in name.target:
@@ -94,7 +96,7 @@ class Finder:
             found = self._plugin(name.target)
         return replace(found, text=text, content=found.source.content())
 
-    def _at_path(self, target: str) -> Found:
+    def _at_path(self, target: str) -> Program:
         path = Path(os.path.expanduser(target))
         folder = os.path.realpath(path.parent)
         if folder not in self._entries_in:
@@ -107,7 +109,7 @@ class Finder:
         apart = found.copied or bool(found.source.withheld) or is_portable(found.source)
         return replace(found, copied=apart)
 
-    def _plugin(self, name: str) -> Found:
+    def _plugin(self, name: str) -> Program:
         if spec := self.plugins.get(name):
             return _installed(spec, name)
         if ":" in name:
@@ -117,11 +119,11 @@ class Finder:
             raise SetupError(f"no installed bot is named {name!r}. For the one here, say ./{path}")
         raise SetupError(f"no bot is named {name!r}. {suggest(name, self.plugins)}")
 
-    def _frozen(self, target: str) -> Found:
+    def _frozen(self, target: str) -> Program:
         with open_store() as db:
             releases = {one.text: one for one in list_releases(db)}
         release = releases.get(composed(target))
-        if source := thaw(release.content if release else target.rpartition("@")[2]):
+        if source := find_frozen(release.content if release else target.rpartition("@")[2]):
             found = replace(from_source(source), name=target)
             if release:
                 return replace(found, version=release.version, defaults=release.options)
@@ -135,21 +137,21 @@ class Finder:
         raise SetupError(f"there is no release {target} in {home()}. {hint}")
 
 
-def _installed(spec: BotSpec, name: str) -> Found:
+def _installed(spec: BotSpec, name: str) -> Program:
     launch = Launch((*_PYTHON_BOT, spec.target), "/")
-    return Found(launch, plugin_source(spec.target), name, spec.version, spec=spec)
+    return Program(launch, plugin_source(spec.target), name, spec.version, spec=spec)
 
 
-def from_source(source: Source) -> Found:
+def from_source(source: Source) -> Program:
     """A frozen bot."""
     if source.form == "plugin":
-        found = Found(Launch((*_PYTHON_BOT, source.entry, "."), str(source.root)), source)
+        found = Program(Launch((*_PYTHON_BOT, source.main, "."), str(source.root)), source)
     else:
-        found = _script(source) if source.entry else _described(source.root, "")
+        found = _script(source) if source.main else _described(source.root, "")
     return replace(found, source=source, copied=True)
 
 
-def at_path(target: str, rivals: Rivals = "") -> Found:
+def at_path(target: str, rivals: Rivals = "") -> Program:
     path = Path(os.path.expanduser(target))
     if path.name == MANIFEST:
         path = path.parent
@@ -166,13 +168,13 @@ def at_path(target: str, rivals: Rivals = "") -> Found:
     return _script(file_source(whole, rivals))
 
 
-def _script(source: Source) -> Found:
-    by_folder = source.form == "folder" and source.entry == "bot.py"
-    name = source.root.name if by_folder else Path(source.entry).stem
-    return Found(Launch((*_PYTHON_BOT, source.entry), str(source.root)), source, name)
+def _script(source: Source) -> Program:
+    by_folder = source.form == "folder" and source.main == "bot.py"
+    name = source.root.name if by_folder else Path(source.main).stem
+    return Program(Launch((*_PYTHON_BOT, source.main), str(source.root)), source, name)
 
 
-def _described(folder: Path, rivals: Rivals) -> Found:
+def _described(folder: Path, rivals: Rivals) -> Program:
     from arena.catalog.manifest import read_manifest
 
     manifest, whole = read_manifest(folder, strict=bool(rivals)), folder.resolve()
@@ -183,7 +185,7 @@ def _described(folder: Path, rivals: Rivals) -> Found:
         launch = Launch((*bridge, *run), str(whole), stdio=True)
     else:
         launch = Launch(run, str(whole), manifest.transport)
-    return Found(
+    return Program(
         launch,
         replace(folder_source(whole, manifest.ignore), complete=bool(build)),
         manifest.name or whole.name,
@@ -211,3 +213,25 @@ def split_command(command: str, where: str) -> tuple[str, ...]:
     if not words or not words[0] or "\0" in command:
         raise SetupError(f"{where}: {command!r} is not a command")
     return words
+
+
+def invite(address: str) -> Invitation:
+    """`address` is empty, `PORT`, `HOST` or `HOST:PORT`."""
+    import zmq
+
+    parts = re.fullmatch(r"(?:tcp://)?(?:(\d+\.[\d.]+|localhost):?)?(\d{1,5})?", address)
+    try:
+        if not parts or int(parts[2] or 1) not in range(1, 65536):
+            raise ValueError
+        host = ipaddress.IPv4Address((parts[1] or "localhost").replace("localhost", "127.0.0.1"))
+    except ValueError:
+        raise SetupError(
+            f"wait:{address}: write wait:, wait:PORT, or wait:ADDRESS:PORT with an IPv4 address"
+        ) from None
+    keys = None
+    if not host.is_loopback or os.environ.get("ARENA_ENCRYPT"):
+        if not zmq.has("curve"):
+            raise SetupError("a remote bot needs CURVE encryption, which this ZeroMQ lacks")
+        keys = zmq.curve_keypair()
+    token = os.environ.get("ARENA_TOKEN") or secrets.token_hex(16)
+    return Invitation(f"tcp://{host}:{parts[2] or '*'}", token, keys)

@@ -13,7 +13,7 @@ from pathlib import Path
 from arena.catalog.portability import require_portable
 from arena.catalog.sources import Source
 from arena.errors import ArenaError, SetupError
-from arena.store.database import home, locked
+from arena.folders import home, locked
 
 SHORT_HASH = 12
 
@@ -32,10 +32,11 @@ def freeze(source: Source, warn: Callable[[str], None] = lambda _: None) -> str:
         content = copy.content()
         kept = replace(copy, root=frozen_folder(content) / "files")
         with suppress(SetupError, OSError):
-            if thaw(content) and run_bits(kept) == run_bits(copy):
+            if find_frozen(content) and run_bits(kept) == run_bits(copy):
                 return content
-        listing = {key: getattr(source, key) for key in ("form", "entry", "files", "folders")}
-        (draft / "source.json").write_text(json.dumps({"format": 1, **listing}))
+        listing = {"form": source.form, "entry": source.main, "files": source.files}
+        text = json.dumps({"format": 1, **listing, "folders": source.folders})
+        (draft / "source.json").write_text(text)
         shutil.rmtree(frozen_folder(content), ignore_errors=True)
         draft.rename(frozen_folder(content))
     return content
@@ -44,12 +45,12 @@ def freeze(source: Source, warn: Callable[[str], None] = lambda _: None) -> str:
 @contextmanager
 def drafting() -> Iterator[Path]:
     """An empty folder beside the frozen bots, one at a time, so any other is a killed command's."""
-    shelf = home() / "bots"
-    with locked("bots"), copying(shelf):
-        shelf.mkdir(exist_ok=True)
-        for stale in shelf.glob(".*"):
+    folder = home() / "bots"
+    with locked("bots"), copying(folder):
+        folder.mkdir(exist_ok=True)
+        for stale in folder.glob(".*"):
             shutil.rmtree(stale, ignore_errors=True)
-        (draft := shelf / ".new" / "draft").mkdir(parents=True)
+        (draft := folder / ".new" / "draft").mkdir(parents=True)
         try:
             yield draft
         finally:
@@ -57,13 +58,13 @@ def drafting() -> Iterator[Path]:
 
 
 @contextmanager
-def copying(shelf: Path) -> Iterator[None]:
+def copying(folder: Path) -> Iterator[None]:
     """Words a failure, as the bot's or as the machine's."""
     try:
         yield
     except OSError as error:
         kind = SetupError if error.errno == errno.ENAMETOOLONG else ArenaError
-        raise kind(f"cannot copy the bot into {shelf}: {error}") from None
+        raise kind(f"cannot copy the bot into {folder}: {error}") from None
 
 
 def copy_source(source: Source, root: Path) -> Source:
@@ -81,7 +82,7 @@ def run_bits(source: Source) -> list[bool]:
     return [os.path.isfile(path) and bool(path.stat().st_mode & 0o100) for path in paths]
 
 
-def thaw(content: str) -> Source | None:
+def find_frozen(content: str) -> Source | None:
     """The frozen bot whose hash starts with `content`, checked against that hash."""
     if not re.fullmatch(rf"[0-9a-f]{{{SHORT_HASH},64}}", content):
         return None

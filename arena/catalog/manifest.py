@@ -7,8 +7,8 @@ from pydantic import Field, field_validator
 
 from arena.catalog.sources import MANIFEST
 from arena.errors import SetupError
-from arena.formats.text import quote
-from arena.formats.toml_file import FileModel, read_toml
+from arena.text import quote
+from arena.toml_file import FileModel, read_toml
 
 
 class Manifest(FileModel):

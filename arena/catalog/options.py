@@ -5,8 +5,8 @@ import math
 from collections.abc import Mapping
 
 from arena.errors import SetupError, suggest
-from arena.formats.text import quote
-from arena.referee.launch import Declared, Value
+from arena.referee.messages import Option, Value
+from arena.text import quote
 
 _TRUTHS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(
     ("false", "no", "off", "0"), False
@@ -16,7 +16,7 @@ _LIMIT = 2**53
 
 
 def resolve_options(
-    label: str, declared: Mapping[str, Declared], given: Mapping[str, Value]
+    label: str, declared: Mapping[str, Option], given: Mapping[str, Value]
 ) -> dict[str, Value]:
     """Every declared option, with the user's value or else the default."""
     for name in given:
@@ -30,7 +30,7 @@ def resolve_options(
     return values
 
 
-def _parsed(option: Declared, value: Value) -> Value:
+def _parsed(option: Option, value: Value) -> Value:
     if isinstance(value, str) and option.type != "string":
         with contextlib.suppress(ValueError, KeyError):
             if option.type == "bool":
@@ -39,7 +39,7 @@ def _parsed(option: Declared, value: Value) -> Value:
     return value
 
 
-def _checked(what: str, option: Declared, value: Value) -> Value:
+def _checked(what: str, option: Option, value: Value) -> Value:
     types = {"int": (int,), "float": (int, float), "bool": (bool,), "string": (str,)}
     if type(value) not in types[option.type]:
         raise SetupError(f"{what} is {quote(value)}, but must be {_WANTED[option.type]}")
@@ -57,7 +57,7 @@ def _checked(what: str, option: Declared, value: Value) -> Value:
     return float(value) if option.type == "float" else value
 
 
-def _range(option: Declared) -> str:
+def _range(option: Option) -> str:
     if option.min is not None and option.max is not None:
         return f"from {option.min} to {option.max}"
     finite = "within ±2^53" if option.type == "int" else "finite"

@@ -13,8 +13,8 @@ from arena.catalog.frozen import freeze
 from arena.catalog.portability import require_portable
 from arena.catalog.sources import Source, package_source
 from arena.errors import SetupError
-from arena.formats.text import one_line
-from arena.store.database import home, locked
+from arena.folders import home, locked
+from arena.text import one_line
 
 _SUBMODULE = "160000"
 
@@ -55,14 +55,14 @@ def freeze_revision(source: Source, revision: str, note: Callable[[str], None]) 
 
 def _found_in(old: Path, source: Source) -> Source:
     if source.form == "plugin":
-        return package_source(source.entry, old / _top_of(source))
-    return at_path(str(old / source.entry if source.form == "file" else old)).source
+        return package_source(source.main, old / _top_of(source))
+    return at_path(str(old / source.main if source.form == "file" else old)).source
 
 
 def _locate(source: Source, top: Path, commit: str, where: str) -> tuple[Path, str]:
     """The bot's root in the repository, and a file that it must have."""
     if source.form != "plugin":
-        return source.root.relative_to(top), source.entry or "bot.toml"
+        return source.root.relative_to(top), source.main or "bot.toml"
     marker = source.files[0] if len(source.files) == 1 else f"{_top_of(source)}/__init__.py"
     found = [path for path in _listing(top, commit, where) if f"/{path}".endswith(f"/{marker}")]
     return Path(min(found, key=len, default=marker).removesuffix(marker)), marker

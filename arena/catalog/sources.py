@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Literal
 
 from arena.errors import SetupError
-from arena.store.database import home
+from arena.folders import home
 
 MAX_FILES = 20_000
 MAX_BYTES = 1_000_000_000
@@ -31,7 +31,7 @@ Rivals = Literal["", "bots", "entries"]
 @dataclass(frozen=True, slots=True)
 class Source:
     form: Literal["file", "folder", "plugin", "command"]
-    entry: str  # the file, the plugin's target, or the command
+    main: str  # the file, the plugin's target, or the command
     root: Path
     files: tuple[str, ...]
     folders: tuple[str, ...] = ()  # a copy has even the empty ones, which are no part of the hash
@@ -41,10 +41,15 @@ class Source:
 
     def content(self) -> str:
         """The same for the same files, wherever they are."""
-        digest = hashlib.sha256(os.fsencode(f"{self.form}\0{self.entry}\0"))
+        digest = hashlib.sha256(os.fsencode(f"{self.form}\0{self.main}\0"))
         for name in self.files:
             digest.update(os.fsencode(name) + b"\0" + self._hash(self.root / name))
         return digest.hexdigest()
+
+    def has_content(self, content: str) -> bool:
+        with suppress(SetupError):  # a file is gone
+            return self.content() == content
+        return False
 
     def _hash(self, path: Path) -> bytes:
         try:

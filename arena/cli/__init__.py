@@ -1,4 +1,4 @@
-"""The `arena` command. Each command's module imports its machinery only when it runs."""
+"""The `arena` command. Each command's module imports what is slow to load only when it runs."""
 
 import atexit
 import errno
@@ -18,25 +18,16 @@ from arena.cli import (
     bench,
     bots,
     check,
-    debug,
-    games,
     gate,
-    ladder,
     league,
-    match,
-    new,
-    play,
-    positions,
     replay,
-    report,
     runs,
-    serve,
     setups,
     stats,
     tune,
+    web,
 )
-from arena.cli.output import say
-from arena.cli.progress import heartbeat
+from arena.cli.output import heartbeat, say
 from arena.errors import ArenaError, SetupError
 
 _SETUP_ERROR, _ARENA_FAILED, _INTERRUPTED = 2, 4, 130
@@ -116,30 +107,9 @@ def main(ctx: click.Context) -> None:
 
 
 for _command in (
-    bench.bench,
-    balance.balance,
-    bots.bots,
-    check.check,
-    debug.debug,
-    games.games,
-    gate.regress,
-    gate.release,
-    gate.releases,
-    ladder.ladder,
-    league.league,
-    match.match,
-    new.new,
-    play.play,
-    positions.positions,
-    replay.replay,
-    report.report,
-    runs.delete,
-    runs.export,
-    runs.runs,
-    runs.show,
-    serve.serve,
-    setups.setups,
-    stats.stats,
-    tune.tune,
+    *(balance.balance, bench.bench, setups.setups, stats.stats, tune.tune, replay.replay),
+    *(bots.bots, bots.new, check.check, check.debug, check.positions),
+    *(league.match, league.league, league.ladder, gate.regress, gate.release, gate.releases),
+    *(runs.runs, runs.show, runs.games, runs.export, runs.delete, web.report, web.serve, web.play),
 ):
     main.add_command(_command)

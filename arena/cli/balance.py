@@ -2,21 +2,21 @@
 
 import re
 from collections.abc import Callable
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from arena.cli.flags import F, json_flag, stacked
+from arena.cli.flags import F, json_flag, require_extra, stacked
 from arena.cli.output import say, say_json, say_table
-from arena.errors import SetupError
-from arena.formats.text import quote
+from arena.errors import SetupError, require
 from arena.game import Rules
-from arena.league.settings import draw_seed, require
+from arena.runs.settings import draw_seed
+from arena.setups.suite import Scenario, Suite, find_rules
+from arena.text import quote
 
 if TYPE_CHECKING:
-    from arena.lab.balance_search import Effort
+    from arena.lab.balance import Effort
 
 _SPAN = re.compile(r"\s*(-?\d{1,12})\s*(?::\s*(-?\d{1,12})\s*)?")
 _VARIABLE = ("hp", "attack", "defense", "speed")
@@ -57,8 +57,8 @@ def classes(path: Path, tolerance: int, vary: tuple[str, ...], **flags: Any) -> 
     """
     require("--tolerance", tolerance, 1, 49)
     rules, effort = _prepare(flags, path)
-    from arena.lab.balance_classes import balance_classes
-    from arena.lab.balance_files import write_rules
+    from arena.lab.balance.classes import balance_classes
+    from arena.setups.writing import write_rules
 
     stats = [stat for stat in _VARIABLE if stat in vary]
     found, report = balance_classes(rules, stats, tolerance / 100, effort)
@@ -90,16 +90,15 @@ def encounter(
     Both sides play as `offensive`. Beside FILE goes a suite that plays the encounter. Exits with 1
     if the target is not reached.
     """
-    from arena.formats.rule_tables import class_name
-    from arena.formats.suite import Scenario, Suite
-    from arena.formats.suite_writer import write_suite
+    from arena.setups.parsing import class_name
+    from arena.setups.writing import write_suite
 
     require("--wins", wins, 1, 100)
     turns, bounds = _span("--turns", flags["turns"]), _bounds(bound)
     suite_path = path.parent / f"{path.stem}-suite.toml"
     rules, effort = _prepare(flags, path, suite_path)
-    from arena.lab.balance_encounter import Encounter, balance_encounter
-    from arena.lab.balance_files import write_rules
+    from arena.lab.balance.encounter import Encounter, balance_encounter
+    from arena.setups.writing import write_rules
 
     lineup = tuple(class_name(name) for name in party.split(",") if name.strip())
     wanted = Encounter(rules, lineup, class_name(monster), flags["count"], turns, wins / 100)
@@ -135,20 +134,15 @@ def _bounds(typed: tuple[str, ...]) -> dict[str, tuple[int, int]]:
 
 def _prepare(flags: dict[str, Any], *paths: Path) -> tuple[Rules, "Effort"]:
     """The rules and the effort, once it is clear that the result can be found and saved."""
-    from arena.formats.rule_files import find_rules
-    from arena.formats.suite_writer import require_free
+    from arena.setups.writing import require_free
 
-    if not find_spec("pymoo"):
-        raise SetupError(
-            "arena balance needs the extra `balance`. "
-            'In a copy of the arena\'s source, run: pip install ".[balance]"'
-        )
+    require_extra("arena balance", "balance", "pymoo")
     for path in paths:
         if path.suffix.lower() != ".toml":
             raise SetupError(f"{path}: the name of a rule file must end in .toml")
         require_free(path, flags["force"])
     rules = find_rules(flags["rules"])
-    from arena.lab.balance_search import Effort
+    from arena.lab.balance import Effort
 
     seed = draw_seed() if flags["seed"] is None else flags["seed"]
     return rules, Effort(seed, flags["games"], flags["generations"])

@@ -1,9 +1,16 @@
-"""`arena bots`"""
+"""`arena bots` and `arena new`"""
+
+import os
+import shlex
+import sys
+from pathlib import Path
 
 import click
 
 from arena.cli.flags import json_flag
-from arena.cli.output import say_json, say_table
+from arena.cli.output import say, say_json, say_table
+from arena.errors import SetupError
+from arena.runs.observer import Observer
 
 
 @click.command()
@@ -11,7 +18,6 @@ from arena.cli.output import say_json, say_table
 def bots(as_json: bool) -> None:
     """List the installed bots."""
     from arena.catalog.plugins import installed_bots
-    from arena.league.observer import Observer
 
     rows = [
         {"name": name, "version": str(spec.version), "summary": str(spec.summary)}
@@ -21,3 +27,35 @@ def bots(as_json: bool) -> None:
         say_json({"bots": rows})
     else:
         say_table(["Bot", "Version", "Plays"], [list(row.values()) for row in rows])
+
+
+@click.command()
+@click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
+@click.option(
+    "--language",
+    type=click.Choice(["python", "c", "javascript", "java", "rust"], case_sensitive=False),
+    default="python",
+    show_default=True,
+    help="The language of the bot.",
+)
+@click.option("--plugin", is_flag=True, help="Make an installable Python package.")
+def new(folder: Path, language: str, plugin: bool) -> None:
+    """Write a bot to start from, named after FOLDER."""
+    from arena.catalog.starters import bot_name, install_packages, write_starter
+    from arena.runs.settings import REFERENCES
+
+    name = bot_name(folder)
+    if plugin and language != "python":
+        raise SetupError(f"a plugin is a Python package: --plugin cannot go with {language}")
+    if plugin and name in REFERENCES:
+        raise SetupError(f"{name!r} is the name of a reference bot. Name another folder.")
+    edit = write_starter(folder, language, plugin=plugin)
+    if language == "javascript":
+        say("Running npm install...", err=True)
+        if trouble := install_packages(folder):
+            say(f"Warning: {trouble}", err=True)
+    path = shlex.quote(os.path.join(".", folder, ""))
+    say(f"Wrote {name}. How it plays is the function act in {edit}. Next:")
+    if plugin:
+        say(f"  {shlex.quote(sys.executable)} -m pip install --editable {path}")
+    say(f"  arena match {name if plugin else path} random")

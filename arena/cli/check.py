@@ -1,18 +1,28 @@
-"""`arena check`"""
+"""The commands that examine one bot: `check`, `debug` and `positions`."""
 
 import textwrap
 from collections import Counter
 from contextlib import closing
+from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from arena.cli.flags import bot_flags, json_flag, turn_flag
-from arena.cli.output import count, say, say_json
-from arena.league.settings import Settings, given
+from arena.cli.output import TerminalObserver, count, say, say_json, say_table
+from arena.cli.replay import find_replay
+from arena.codec import dump_action
+from arena.errors import require
+from arena.game import Waited
+from arena.game.play import steps_of
+from arena.positions.position import PositionSuite, write_turn
+from arena.positions.proof import prove, tell_worth
+from arena.replay.narration import find_turn
+from arena.runs.settings import Settings, given
+from arena.text import last_lines, one_line
 
 if TYPE_CHECKING:
-    from arena.gate.conformance import Finding
+    from arena.check.conformance import CheckResult
 
 _MARKS = {"ok": "ok", "warning": "warn", "failed": "FAIL", "skipped": "skip"}
 
@@ -25,24 +35,22 @@ _MARKS = {"ok": "ok", "warning": "warn", "failed": "FAIL", "skipped": "skip"}
 def check(bot: str, as_json: bool, **flags: Any) -> None:
     """Check that BOT speaks the protocol, even in odd games."""
     from arena.catalog.finder import Finder
-    from arena.cli.progress import TerminalObserver
-    from arena.gate.conformance import check_bot
-    from arena.league.stage import Stage
+    from arena.check.conformance import check_bot
+    from arena.runs.roster import launch_of
 
-    settings, findings = Settings(**given(flags)), []
+    settings, results = Settings(**given(flags)), []
     with TerminalObserver() as observer:
         found = Finder(observer.warn, settings.sandbox).find(bot)
-        with Stage(settings, observer, 1) as stage:
-            launch = stage.ticket(found).launch
-            run = check_bot(found, launch, settings, lambda text: observer.note(f"{bot}: {text}"))
-            with closing(run):
-                for finding in run:
-                    findings.append(finding)
-                    if not as_json:
-                        _say_finding(finding)
-    tally = Counter(finding.status for finding in findings)
+        launch = launch_of(found, settings, observer)
+        run = check_bot(found, launch, settings, lambda text: observer.note(f"{bot}: {text}"))
+        with closing(run):
+            for result in run:
+                results.append(result)
+                if not as_json:
+                    _say_result(result)
+    tally = Counter(result.status for result in results)
     if as_json:
-        say_json(_as_json(findings))
+        say_json(_as_json(results))
     else:
         say(
             f"\n{'Failed' if tally['failed'] else 'Passed'}: {tally['ok']} ok, "
@@ -53,14 +61,14 @@ def check(bot: str, as_json: bool, **flags: Any) -> None:
         raise click.exceptions.Exit(1)
 
 
-def _say_finding(finding: "Finding") -> None:
-    headline, _, evidence = finding.detail.partition("\n")
-    say(f"{_MARKS[finding.status]:<6}{finding.name:<18} {headline}")
+def _say_result(result: "CheckResult") -> None:
+    headline, _, evidence = result.detail.partition("\n")
+    say(f"{_MARKS[result.status]:<6}{result.name:<18} {headline}")
     if evidence:
         say(textwrap.indent(evidence, " " * 8))
 
 
-def _as_json(findings: list["Finding"]) -> dict[str, object]:
+def _as_json(results: list["CheckResult"]) -> dict[str, object]:
     checks = [
         {
             "name": one.name,
@@ -68,11 +76,146 @@ def _as_json(findings: list["Finding"]) -> dict[str, object]:
             "warning": one.status == "warning",
             "detail": one.detail,
         }
-        for one in findings
+        for one in results
         if one.status != "skipped"
     ]
     return {
         "passed": all(one["passed"] for one in checks),
         "checks": checks,
-        "skipped": [one.name for one in findings if one.status == "skipped"],
+        "skipped": [one.name for one in results if one.status == "skipped"],
     }
+
+
+@click.command()
+@click.argument("game")
+@click.argument("bot")
+@click.option("--turn", type=click.IntRange(0), required=True, help="Counted from 0.")
+@bot_flags
+@json_flag
+def debug(game: str, bot: str, turn: int, as_json: bool, **flags: Any) -> None:
+    """Put one turn of a recorded GAME to BOT, with the clock off.
+
+    BOT first gets that side's earlier messages. Name it `wait:` to start it yourself, in a
+    debugger. Exits with 1 if it faults.
+    """
+    from arena.check.debugging import Debugger
+    from arena.runs.roster import start_here
+
+    replay = find_replay(game)
+    player = replay.bots[find_turn(replay, turn).before.actor.side]
+    settings = Settings(turn_ms=0, **given(flags))
+    with TerminalObserver() as observer, start_here([bot], settings, observer, player) as started:
+        ((entrant, client),) = started
+        result = Debugger(replay, turn, client, entrant).run()
+    recorded, played = result.recorded, result.played
+    if as_json:
+        was, now = (
+            [dump_action(step) for step in steps_of(one.events) if not isinstance(step, Waited)]
+            if one
+            else []
+            for one in (recorded, played)
+        )
+        told = {"fault": result.fault, "output": result.output, "overruled": result.overruled}
+        say_json({"recorded": was, "played": now, "note": played and played.note, **told})
+    else:
+        say(f"Turn {turn} in the record, by {player.label}: {' '.join(recorded.sentences)}")
+        if played and len(played.events) > 1:
+            say(f"Turn {turn} now, by {entrant.label}: {' '.join(played.sentences)}")
+        if played and played.note:
+            say(f"Its note: {played.note}")
+        if result.fault:
+            say(f"Fault: {result.fault}")
+        if result.overruled:
+            earlier = count(len(result.overruled), "earlier turn")
+            say(f"It differed in {earlier}, first in {result.overruled[0]}; the record stood.")
+        if result.output.strip():
+            say(f"Its output:\n{last_lines(result.output, 200)}")
+    if result.fault:
+        raise click.exceptions.Exit(1)
+
+
+@click.command()
+@click.argument("bot", required=False)
+@click.option(
+    "--suite", default="tactics-1", metavar="NAME|FILE", show_default=True, help="The positions."
+)
+@click.option("--require", "needed", type=int, metavar="N", help="Exit with 1 if fewer are right.")
+@click.option("--prove", is_flag=True, help="With no bot: check each goal by exhaustive search.")
+@turn_flag
+@bot_flags
+@json_flag
+def positions(
+    bot: str | None, suite: str, needed: int | None, prove: bool, as_json: bool, **flags: Any
+) -> None:
+    """Score BOT on test positions: one turn each, right or wrong."""
+    from arena.positions.scoring import find_positions
+
+    if prove and (bot is not None or needed is not None or given(flags)):
+        raise click.UsageError("--prove plays no bot: it takes only --suite and --json.")
+    if not prove and bot is None:
+        raise click.UsageError("Name a BOT to score, or give --prove.")
+    found = find_positions(suite)
+    if bot is None:
+        passed = _prove(found, as_json)
+    else:
+        require("--require", needed or 0, 0, len(found.positions))
+        passed = _score(bot, found, Settings(**given(flags)), as_json) >= (needed or 0)
+        if not passed:
+            say(f"That is fewer than the {needed} required.", err=True)
+    if not passed:
+        raise click.exceptions.Exit(1)
+
+
+def _score(bot: str, suite: PositionSuite, settings: Settings, as_json: bool) -> int:
+    from arena.positions.scoring import score_positions
+    from arena.runs.roster import start_here
+
+    with TerminalObserver() as observer, start_here([bot], settings, observer) as started:
+        ((entrant, client),) = started
+        results = score_positions(client, entrant, suite, settings.turn_ms)
+    label, right = entrant.label, sum(result.passed for result in results)
+    if as_json:
+        counts = {"passed": right, "total": len(results)}
+        say_json({"bot": label, "suite": suite.name, **counts, "positions": results})
+        return right
+    for position, result in zip(suite.positions, results, strict=True):
+        say(f"{'ok  ' if result.passed else 'MISS'}  {result.name}")
+        if not result.passed:
+            lines = {
+                "played": result.played,
+                "fault": result.fault,
+                "wanted": result.wanted,
+                "about": one_line(position.description, 500),
+            }
+            for key, text in lines.items():
+                if text:
+                    say(f"        {key + ':':<8}{text}")
+    say(f"\n{label}: {right} of {count(len(results), 'position')} right in {suite.name}.")
+    return right
+
+
+def _prove(suite: PositionSuite, as_json: bool) -> bool:
+    rows = [
+        {
+            **asdict(proof),
+            "answer": None if proof.answer is None else write_turn(proof.answer),
+            "secures": None if proof.secures is None else tell_worth(proof.secures),
+            "otherwise": None if proof.otherwise is None else tell_worth(proof.otherwise),
+        }
+        for proof in map(prove, suite.positions)
+    ]
+    doubted = [row for row in rows if row["doubt"]]
+    proved = len(rows) - len(doubted)
+    if as_json:
+        say_json({"suite": suite.name, "proved": proved, "total": len(rows), "positions": rows})
+    else:
+        keys = ("name", "right", "wrong", "answer", "secures", "otherwise")
+        say_table(
+            ["Position", ">Right", ">Wrong", "Best right turn", "Secures", "Wrong, at best"],
+            [["-" if row[key] is None else row[key] for key in keys] for row in rows],
+        )
+        say()
+        for row in doubted:
+            say(f"Not proved: {row['name']}: {row['doubt']}.")
+        say(f"{proved} of {count(len(rows), 'position')} proved in {suite.name}.")
+    return not doubted

@@ -1,9 +1,15 @@
 """The flags that several commands share."""
 
 from collections.abc import Callable, Container
+from importlib.util import find_spec
 from typing import Any, TypeVar
 
 import click
+
+from arena.errors import SetupError
+from arena.runs.results import RunResult
+from arena.store.database import open_store
+from arena.store.runs import get_run
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -61,3 +67,26 @@ def playing_flags(
         turn_flag,
         bot_flags,
     )
+
+
+def track(uri: str | None) -> Callable[[RunResult], None]:
+    """Check the URI before any game. Returns what logs the finished run."""
+    if uri is None:
+        return lambda _: None
+    from arena.reports.tracking import check_mlflow, log_to_mlflow
+
+    def log(result: RunResult) -> None:
+        with open_store() as db:
+            settings = get_run(db, result.name).settings
+        log_to_mlflow(uri, result, {key: settings[key] for key in settings if key != "suite"})
+
+    check_mlflow(uri)
+    return log
+
+
+def require_extra(command: str, extra: str, module: str) -> None:
+    if not find_spec(module):
+        raise SetupError(
+            f"{command} needs the extra `{extra}`. "
+            f'In a copy of the arena\'s source, run: pip install ".[{extra}]"'
+        )

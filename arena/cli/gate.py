@@ -6,12 +6,16 @@ from typing import Any
 
 import click
 
-from arena.cli.flags import json_flag, mlflow_flag, name_flag, playing_flags, stacked
-from arena.cli.output import say, say_json, say_table
-from arena.cli.results import say_summary
-from arena.cli.tracking import track
-from arena.errors import SetupError, suggest
-from arena.league.settings import given
+from arena.cli.flags import json_flag, mlflow_flag, name_flag, playing_flags, stacked, track
+from arena.cli.output import TerminalObserver, say, say_json, say_table
+from arena.cli.results import say_result
+from arena.errors import suggest, writing
+from arena.gate.result import ReleaseResult
+from arena.reports.junit import junit_xml
+from arena.reports.markdown import markdown_summary
+from arena.runs.settings import given
+from arena.store.database import open_store
+from arena.store.releases import list_releases
 
 _STATUS = {"pass": 0, "fail": 1, "inconclusive": 3}
 
@@ -91,29 +95,23 @@ def _gate(
     as_json: bool,
     **flags: Any,
 ) -> None:
-    from arena.cli.progress import TerminalObserver
-    from arena.gate.regress import run_gate
-    from arena.gate.release import release_bot
-    from arena.reports.junit import junit_xml
-    from arena.reports.markdown import markdown_summary
+    from arena.gate.run import release_bot, run_gate
 
     log = track(mlflow)
     with TerminalObserver() as observer:
         if version is None:
-            summary = run_gate(bot, given(flags), observer)
+            result = run_gate(bot, given(flags), observer)
         else:
-            summary = release_bot(bot, version, given(flags), observer)
-    say_summary(summary, as_json)
-    if version is not None and not as_json:
-        say(f"Released {summary['released']}." if summary["released"] else "Nothing was released.")
+            result = release_bot(bot, version, given(flags), observer)
+    say_result(result, as_json)
+    if isinstance(result, ReleaseResult) and not as_json:
+        say(f"Released {result.released}." if result.released else "Nothing was released.")
     for path, render in (junit, junit_xml), (markdown, markdown_summary):
-        try:
-            if path:
-                path.write_text(render(summary), encoding="utf-8")
-        except OSError as error:
-            raise SetupError(f"{path}: cannot write the report: {error.strerror}") from None
-    log(summary)
-    raise click.exceptions.Exit(_STATUS[summary["verdict"]])
+        if path:
+            with writing(path):
+                path.write_text(render(result), encoding="utf-8")
+    log(result)
+    raise click.exceptions.Exit(_STATUS[result.verdict])
 
 
 @click.command()
@@ -121,16 +119,12 @@ def _gate(
 @json_flag
 def releases(name: str | None, as_json: bool) -> None:
     """List the released versions, with their evidence."""
-    from dataclasses import asdict
-
-    from arena.store.database import open_store
-    from arena.store.releases import list_releases
 
     with open_store() as db:
         every = list_releases(db)
     found = [one for one in every if name in (None, one.name, one.text)]
     if as_json:
-        say_json({"releases": [asdict(one) for one in found]})
+        say_json({"releases": found})
     elif found:
         say_table(
             ["Release", "Date", "Content", "Gate", "Policy", "Suite", ">Games", "Beat"],

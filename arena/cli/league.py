@@ -1,13 +1,44 @@
-"""`arena league`"""
+"""`arena match`, `arena league` and `arena ladder`"""
 
 from typing import Any
 
 import click
 
-from arena.cli.flags import json_flag, mlflow_flag, name_flag, playing_flags, splits_flag
-from arena.cli.results import say_summary
-from arena.cli.tracking import track
-from arena.league.settings import given
+from arena.cli.flags import json_flag, mlflow_flag, name_flag, playing_flags, splits_flag, track
+from arena.cli.output import TerminalObserver, say, say_json
+from arena.cli.results import say_result
+from arena.runs.settings import given
+
+
+@click.command()
+@click.argument("first", metavar="A")
+@click.argument("second", metavar="B")
+@click.option(
+    "--games", type=int, help="Rounded up to whole pairs.  [default: 100; with --sprt, 20000]"
+)
+@click.option(
+    "--sprt",
+    type=(float, float),
+    metavar="ELO0 ELO1",
+    help="Stop once it is settled which of these is nearer to A's lead.",
+)
+@click.option("--first-pair", type=int, help="Start at this pair, to play it again.")
+@name_flag
+@playing_flags()
+@mlflow_flag
+@splits_flag
+@json_flag
+def match(
+    first: str, second: str, mlflow: str | None, splits: bool, as_json: bool, **flags: Any
+) -> None:
+    """Play A against B, in pairs of games with the sides swapped."""
+    from arena.runs.league import run_match
+
+    log = track(mlflow)
+    with TerminalObserver() as observer:
+        result = run_match([first, second], given(flags), observer)
+    say_result(result, as_json, splits)
+    log(result)
 
 
 @click.command()
@@ -31,11 +62,80 @@ def league(
 
     In place of bots, name a folder of entries or a league's TOML file.
     """
-    from arena.cli.progress import TerminalObserver
-    from arena.league.running import run_league
+    from arena.runs.league import run_league
 
     log = track(mlflow)
     with TerminalObserver() as observer:
-        summary = run_league(bots, given(flags), observer)
-    say_summary(summary, as_json, splits)
-    log(summary)
+        result = run_league(bots, given(flags), observer)
+    say_result(result, as_json, splits)
+    log(result)
+
+
+_which = click.option("--name", default="ladder", show_default=True, help="Which ladder.")
+
+
+@click.group()
+def ladder() -> None:
+    """Keep a standing ladder, which bots join at any time."""
+
+
+@ladder.command()
+@click.argument("bots", nargs=-1, required=True, metavar="BOT...")
+@_which
+@playing_flags(unlisted=["--batch"])
+@json_flag
+def add(bots: tuple[str, ...], as_json: bool, **flags: Any) -> None:
+    """Freeze bots as they are now, and put them on the ladder.
+
+    A folder without a bot.toml stands for the bots in it. The first `add` makes the ladder,
+    and fixes its seed, clock, rules and setups.
+    """
+    from arena.runs.ladder import add_bots
+
+    with TerminalObserver() as observer:
+        entrants = add_bots(bots, given(flags), observer)
+    if as_json:
+        say_json(
+            {"added": [{"bot": entrant.label, "frozen": entrant.text} for entrant in entrants]}
+        )
+    else:
+        for entrant in entrants:
+            say(f"{entrant.label} joined, frozen as {entrant.text}")
+
+
+@ladder.command()
+@click.argument("labels", nargs=-1, required=True, metavar="LABEL...")
+@_which
+def remove(labels: tuple[str, ...], name: str) -> None:
+    """Take bots off the ladder. Their games still count for the others."""
+    from arena.runs.ladder import remove_bots
+
+    remove_bots(name, labels)
+    say(f"Removed {', '.join(labels)}.")
+
+
+@ladder.command()
+@click.option("--games", default=200, show_default=True, help="How many more to play.")
+@_which
+@playing_flags(unlisted=["--seed", "--rules", "--setups"])
+@json_flag
+def run(games: int, as_json: bool, **flags: Any) -> None:
+    """Play the games that tell most."""
+    from arena.runs.ladder import run_ladder
+
+    if flags["overrides"]:
+        raise click.UsageError("a bot's options are fixed when it joins: --set goes with `add`")
+    with TerminalObserver() as observer:
+        result = run_ladder(games, given(flags), observer)
+    say_result(result, as_json)
+
+
+@ladder.command()
+@_which
+@splits_flag
+@json_flag
+def show(name: str, splits: bool, as_json: bool) -> None:
+    """Print the standings."""
+    from arena.runs.ladder import show_ladder
+
+    say_result(show_ladder(name), as_json, splits)

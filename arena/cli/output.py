@@ -2,11 +2,17 @@
 
 import json
 import sys
-from collections.abc import Iterable, Sequence
+import threading
+import time
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING, ClassVar, Self
 
 import click
 
-from arena.formats.text import printable
+from arena.game import Rules, Square
+from arena.runs.observer import Observer
+from arena.text import printable
 
 
 def say(text: str = "", *, err: bool = False) -> None:
@@ -14,7 +20,8 @@ def say(text: str = "", *, err: bool = False) -> None:
 
 
 def say_json(value: object) -> None:
-    click.echo(json.dumps(value, indent=2, allow_nan=False))
+    """Here a result, with all that it holds, becomes a map."""
+    click.echo(json.dumps(value, indent=2, allow_nan=False, default=vars))
 
 
 def say_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -38,5 +45,87 @@ def say_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
         click.echo(line.rstrip())
 
 
+def board_rows(rules: Rules, cells: Mapping[Square, str], size: int) -> list[str]:
+    """With the numbers of its columns and rows. A cell is `size` wide, and may be coloured."""
+    rows = ["    " + "".join(f"{x:<{size}}" for x in range(rules.width))]
+    for y in range(rules.height):
+        shown = (cells.get((x, y), ".") for x in range(rules.width))
+        rows.append(f"{y:>2}  " + "".join(c + " " * (size - len(click.unstyle(c))) for c in shown))
+    return rows
+
+
 def count(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+_QUIET_SECONDS = 30
+
+
+@contextmanager
+def heartbeat() -> Iterator[None]:
+    """CI ends a job that stays silent. From a timer, as one game or build may take minutes."""
+    started, over = time.monotonic(), threading.Event()
+
+    def beat() -> None:
+        with suppress(OSError):
+            while not over.wait(_QUIET_SECONDS):
+                minutes, seconds = divmod(round(time.monotonic() - started), 60)
+                say(f"Running for {minutes}:{seconds:02}{TerminalObserver.played}.", err=True)
+
+    timer = threading.Thread(target=beat, daemon=True)
+    timer.start()
+    try:
+        yield
+    finally:
+        over.set()
+        timer.join()
+
+
+class TerminalObserver(Observer):
+    played: ClassVar[str] = ""  # for the heartbeat, of which a process has one
+    _bar: "Progress | None" = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._bar:
+            self._bar.stop()
+
+    def note(self, text: str) -> None:
+        if self._bar:
+            self._bar.console.out(printable(text), highlight=False)
+        else:
+            say(text, err=True)
+
+    def warn(self, text: str) -> None:
+        self.note(f"Warning: {text}")
+
+    def progress(self, games: int, total: int) -> None:
+        TerminalObserver.played = f", at {games:,} of {total:,} games"
+        if not self._bar and sys.stderr.isatty():
+            self._bar = _start_bar(games, total)
+        if self._bar:
+            self._bar.update(self._bar.task_ids[0], completed=games, total=total)
+
+
+def _start_bar(games: int, total: int) -> "Progress":
+    from rich import progress
+    from rich.console import Console
+
+    bar = progress.Progress(
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        "games",
+        progress.TimeRemainingColumn(),
+        console=Console(stderr=True),
+        transient=True,
+        refresh_per_second=4,
+        redirect_stdout=False,
+    )
+    bar.add_task("", completed=games, total=total)
+    bar.start()
+    return bar

@@ -1,86 +1,93 @@
-"""The summaries of runs, for people to read."""
+"""The results of runs, for people to read."""
 
 import shlex
-from typing import Any
 
-from arena.cli.elo import say_elo
 from arena.cli.output import count, say, say_json, say_table
-from arena.cli.verdict import say_gate, say_verdict
-from arena.formats.text import last_lines
-
-Summary = dict[str, Any]
+from arena.gate.result import GateResult, Regression
+from arena.reports.wording import elo, interval, record
+from arena.runs.results import (
+    Conduct,
+    Forfeit,
+    LeagueResult,
+    MatchResult,
+    OpponentScore,
+    PlayResult,
+    RunResult,
+    Score,
+)
+from arena.stats.sprt import EloResult, SprtState
+from arena.text import last_lines
 
 _WIDEST_CROSS_TABLE = 24
 _FORFEITS_SHOWN = 200
+_REGRESSIONS_SHOWN = 10  # in full; the rest by name
 _SCORE = (">Games", ">Wins", ">Losses", ">Draws", ">Score")
 _CONDUCT = (">Median ms", ">Worst ms", ">Faults")
 
 
-def say_summary(summary: Summary, as_json: bool, splits: bool = False) -> None:
+def say_result(result: RunResult, as_json: bool, splits: bool = False) -> None:
     if as_json:
-        say_json(summary)
+        say_json(result)
         return
-    kinds = {"match": _say_match, "gate": say_gate, "play": _say_play}
-    kinds.get(summary["kind"], _say_standings)(summary)
-    for part in ("side", "lineup") if splits else ():
-        say(f"\nBy {part}")
-        rows = [[row["bot"], row[part], *_score(row)] for row in summary[f"by_{part}"]]
-        say_table(["Bot", part.title(), *_SCORE], rows)
-    _say_footer(summary)
-    if summary["kind"] == "gate":
-        say_verdict(summary)
+    match result:
+        case MatchResult():
+            _say_match(result)
+        case LeagueResult():
+            _say_standings(result)
+        case GateResult():
+            _say_gate(result)
+        case PlayResult():
+            say(f"{' against '.join(result.bots)}. {result.outcome}")
+    if splits:
+        say("\nBy side")
+        say_table(["Bot", "Side", *_SCORE], [[r.bot, r.side, *_score(r)] for r in result.by_side])
+        say("\nBy lineup")
+        rows = [[row.bot, row.lineup, *_score(row)] for row in result.by_lineup]
+        say_table(["Bot", "Lineup", *_SCORE], rows)
+    _say_footer(result)
+    if isinstance(result, GateResult):
+        say("\n  ".join([f"\nVerdict: {result.verdict}", *result.reasons]))
 
 
-def _say_play(summary: Summary) -> None:
-    say(f"{' against '.join(summary['bots'])}. {summary['outcome']}")
-
-
-def _say_match(summary: Summary) -> None:
-    first, second = summary["bots"]
-    wins, losses = count(summary["wins"], "win"), count(summary["losses"], "loss", "losses")
-    say(f"{first} against {second}: {wins}, {losses}, {count(summary['draws'], 'draw')}")
-    say_elo(summary, first, second)
+def _say_match(result: MatchResult) -> None:
+    first, second = result.bots
+    wins, losses = count(result.wins, "win"), count(result.losses, "loss", "losses")
+    say(f"{first} against {second}: {wins}, {losses}, {count(result.draws, 'draw')}")
+    say_elo(result, first, second)
     say()
-    say_table(["Bot", *_CONDUCT], [[row["bot"], *_conduct(row)] for row in summary["conduct"]])
+    say_table(["Bot", *_CONDUCT], [[row.bot, *_conduct(row)] for row in result.conduct])
 
 
-def _say_standings(summary: Summary) -> None:
-    standings = summary["standings"]
+def _say_standings(result: LeagueResult) -> None:
+    standings = result.standings
     say("Standings")
     say_table(
         [">#", "Bot", ">Rating", ">95% interval", *_SCORE, *_CONDUCT],
         [
-            [
-                rank,
-                row["bot"],
-                f"{round(row['rating']):+}",
-                f"{round(row['low']):+} to {round(row['high']):+}",
-                *_score(row),
-                *_conduct(row),
-            ]
+            [rank, row.bot, elo(row.rating), interval(row), *_score(row), *_conduct(row)]
             for rank, row in enumerate(standings, 1)
         ],
     )
-    if summary["cross_table"]:
+    if result.cross_table:
         say()
-        _say_cross_table([row["bot"] for row in standings], summary["cross_table"])
+        _say_cross_table([row.bot for row in standings], result.cross_table)
 
 
-def _conduct(row: Summary) -> list[object]:
-    times = ("-" if row[key] is None else f"{row[key]:g}" for key in ("median_ms", "worst_ms"))
-    return [*times, sum(row["faults"].values())]
+def _conduct(row: Conduct) -> list[object]:
+    times = ("-" if time is None else f"{time:g}" for time in (row.median_ms, row.worst_ms))
+    return [*times, sum(row.faults.values())]
 
 
-def _score(row: Summary) -> list[object]:
-    share = f"{(row['wins'] + row['draws'] / 2) / row['games']:.1%}" if row["games"] else "-"
-    return [*(row[key] for key in ("games", "wins", "losses", "draws")), share]
+def _score(row: Score) -> list[object]:
+    share = "-" if row.share is None else f"{row.share:.1%}"
+    return [row.games, row.wins, row.losses, row.draws, share]
 
 
-def _say_cross_table(labels: list[str], rows: list[Summary]) -> None:
+def _say_cross_table(labels: list[str], rows: list[OpponentScore]) -> None:
     if len(labels) > _WIDEST_CROSS_TABLE:
         say(f"The cross-table of {len(labels)} bots is too wide to print; --json has it.")
         return
-    cells = {(row["bot"], row["opponent"]): "{wins}-{losses}-{draws}".format(**row) for row in rows}
+    cells = {(row.bot, row.opponent): record(row) for row in rows}
     say("Cross-table: wins-losses-draws of each row against each column")
     say_table(
         [">#", "Bot", *(f">{rank}" for rank in range(1, len(labels) + 1))],
@@ -91,33 +98,99 @@ def _say_cross_table(labels: list[str], rows: list[Summary]) -> None:
     )
 
 
-def _say_footer(summary: Summary) -> None:
-    _say_forfeits(summary["name"], summary["forfeits"])
+def _say_footer(result: RunResult) -> None:
+    _say_forfeits(result.name, result.forfeits)
     say()
-    for one in summary["left_out"]:
-        reason = one["reason"].splitlines()[0].removeprefix(one["bot"]).lstrip(": ")
-        say(f"Left out: {one['bot']}: {reason}")
-    if void := summary["void_pairs"]:
+    for one in result.left_out:
+        reason = one.reason.splitlines()[0].removeprefix(one.bot).lstrip(": ")
+        say(f"Left out: {one.bot}: {reason}")
+    if void := result.void_pairs:
         say(f"{count(void, 'pair')} left out: both bots failed before the first turn.")
-    if repeated := summary["repeated_pairs"]:
+    if repeated := result.repeated_pairs:
         say(f"{count(repeated, 'pair')} repeated earlier games exactly: no fresh evidence.")
-    games, turns = count(summary["games"], "game"), count(summary["turns"], "turn")
-    so_far = "" if summary["finished"] or summary["kind"] == "ladder" else " so far"
-    say(f"{summary['name']}: {games}{so_far}, {turns} in {summary['seconds']:.1f} s.")
-    seed = "hidden" if summary["seed"] is None else summary["seed"]
-    say(f"Seed {seed}. Digest {summary['digest']}")
+    games, turns = count(result.games, "game"), count(result.turns, "turn")
+    so_far = "" if result.finished or result.kind == "ladder" else " so far"
+    say(f"{result.name}: {games}{so_far}, {turns} in {result.seconds:.1f} s.")
+    seed = "hidden" if result.seed is None else result.seed
+    say(f"Seed {seed}. Digest {result.digest}")
 
 
-def _say_forfeits(run: str, forfeits: list[Summary]) -> None:
+def _say_forfeits(run: str, forfeits: list[Forfeit]) -> None:
     if forfeits:
         say(f"\n{count(len(forfeits), 'forfeit')}")
     shown = set()
     for one in forfeits[:_FORFEITS_SHOWN]:
-        say("  {game}, turn {turn}, {bot} against {opponent}: {fault}: {detail}".format(**one))
+        say(
+            "  {game}, turn {turn}, {bot} against {opponent}: {fault}: {detail}".format(**vars(one))
+        )
         # The same traceback a hundred times would bury the rest.
-        if one["output"].strip() and (kind := (one["bot"], one["fault"])) not in shown:
+        if one.output.strip() and (kind := (one.bot, one.fault)) not in shown:
             shown.add(kind)
-            say(last_lines(one["output"], 15))
-        say(f"    again: {one['command']}")
+            say(last_lines(one.output, 15))
+        say(f"    again: {one.command}")
     if len(forfeits) > _FORFEITS_SHOWN:
         say(f"  The rest: arena show {shlex.quote(run)} --json")
+
+
+def say_elo(result: EloResult, first: str, second: str) -> None:
+    lead, low, high = (f"{one:+z.1f}" for one in (result.elo, result.low, result.high))
+    say(f"Elo difference {lead} for {first} (95% interval {low} to {high}).")
+    say(f"Likelihood that {first} is the stronger: {_percent(result.los)}.")
+    if result.significant:
+        stronger, weaker = (first, second) if result.low > 0 else (second, first)
+        say(f"The difference is significant: {stronger} is stronger than {weaker}.")
+    else:
+        say("The difference is not significant: these games do not show which is stronger.")
+    if test := result.sprt:
+        say(
+            f"Sequential test of {test.elo0:+zg} against {test.elo1:+zg} Elo: "
+            f"log-likelihood ratio {result.llr:+z.2f}, bounds ±{test.bound:.2f}."
+        )
+        say(_settled(test, first))
+
+
+def _percent(share: float) -> str:
+    """Never rounded to a certainty."""
+    return "over 99.9%" if share > 0.999 else "under 0.1%" if share < 0.001 else f"{share:.1%}"
+
+
+def _settled(test: SprtState, first: str) -> str:
+    # Accepting one hypothesis only rules out the other: the truth may lie between them.
+    if test.decision == "H1":
+        return f"Settled (H1): the difference for {first} is above {test.elo0:+zg} Elo."
+    if test.decision == "H0":
+        return f"Settled (H0): the difference for {first} is below {test.elo1:+zg} Elo."
+    return "Not settled: the test needs more games."
+
+
+def _say_gate(result: GateResult) -> None:
+    baseline = result.baseline or "none, so the references alone"
+    say(f"Gate for {result.bot}: policy {result.policy}, suite {result.suite}.")
+    say(f"Baseline: {baseline}.\n")
+    say_table(
+        ["Opponent", "Verdict", *_SCORE[:4], ">Elo", ">95% interval", ">LLR"],
+        [
+            [
+                *(row.bot, row.verdict, *_score(row)[:4], elo(row.elo), interval(row)),
+                "-" if row.llr is None else f"{row.llr:+.2f}",
+            ]
+            for row in result.opponents
+        ],
+    )
+    if positions := result.positions:
+        theirs = "" if positions.baseline is None else f"; the baseline {positions.baseline}"
+        say(f"\nTest positions: {positions.candidate} of {positions.total} solved{theirs}.")
+    _say_regressions(result.regressions)
+
+
+def _say_regressions(regressions: list[Regression]) -> None:
+    if regressions:
+        say(f"\nWhat got worse: {count(len(regressions), 'game')} won by the baseline, now lost")
+    for number, one in enumerate(regressions):
+        when = "before the first turn" if one.turn is None else f"in turn {one.turn}"
+        say(f"  {one.setup}, as {one.side} against {one.opponent}: they part {when}")
+        if number < _REGRESSIONS_SHOWN:
+            for who, choice, command in one.choices():
+                say(f"    {who + ':':<11}{choice}\n{'':15}{command}")
+    if len(regressions) > _REGRESSIONS_SHOWN:
+        say("  With --json, each has both choices and both commands.")

@@ -1,26 +1,33 @@
-"""`arena runs`, `arena show`, `arena delete` and `arena export`"""
+"""The commands that read stored runs: `runs`, `show`, `games`, `export` and `delete`."""
 
 import sys
+from dataclasses import asdict, fields
 from typing import TextIO
 
 import click
 
 from arena.cli.flags import json_flag, splits_flag
 from arena.cli.output import count, say, say_json, say_table
-from arena.cli.results import say_summary
-from arena.errors import SetupError
+from arena.cli.results import say_result
+from arena.errors import SetupError, require
+from arena.folders import home
+from arena.gate.result import any_result
+from arena.reports.export import write_csv, write_json
+from arena.runs.results import LeagueResult, heading_of
+from arena.store.database import open_store, transaction
+from arena.store.games import FAULTS, OUTCOMES, GameFilter, GameRow, count_games, list_games
+from arena.store.runs import delete_run, get_run, hold, list_runs
+
+_STANDING_COLUMNS = ["bot", "games", "wins", "losses", "draws"]
+_STANDING_COLUMNS += ["rating", "low", "high", "median_ms", "worst_ms"]
 
 
 @click.command()
 @json_flag
 def runs(as_json: bool) -> None:
     """List the stored runs, the newest first."""
-    from arena.league.summaries import describe
-    from arena.store.database import home, open_store
-    from arena.store.runs import list_runs
-
     with open_store() as db:
-        rows = [describe(run) for run in list_runs(db)]
+        rows = [heading_of(run) for run in list_runs(db)]
     if as_json:
         say_json({"runs": rows})
     elif rows:
@@ -28,11 +35,11 @@ def runs(as_json: bool) -> None:
             ["Run", "Kind", "Started (UTC)", ">Games", ""],
             [
                 [
-                    row["name"],
-                    row["kind"],
-                    row["created"][:16].replace("T", " "),
-                    f"{row['games']:,}",
-                    "" if row["finished"] else "unfinished",
+                    row.name,
+                    row.kind,
+                    row.created[:16].replace("T", " "),
+                    f"{row.games:,}",
+                    "" if row.finished else "unfinished",
                 ]
                 for row in rows
             ],
@@ -47,21 +54,14 @@ def runs(as_json: bool) -> None:
 @json_flag
 def show(name: str, splits: bool, as_json: bool) -> None:
     """Print a run's results again."""
-    from arena.gate.verdict import summarise_run
-    from arena.store.database import open_store
-    from arena.store.runs import get_run
-
     with open_store() as db:
-        say_summary(summarise_run(db, get_run(db, name)), as_json, splits)
+        say_result(any_result(db, get_run(db, name)), as_json, splits)
 
 
 @click.command()
 @click.argument("names", nargs=-1, required=True, metavar="RUN...")
 def delete(names: tuple[str, ...]) -> None:
     """Delete runs and their games, for good."""
-    from arena.store.database import open_store, transaction
-    from arena.store.runs import delete_run, get_run, hold
-
     with open_store() as db, transaction(db):
         doomed = [get_run(db, name) for name in names]
         doomed = list({run.id: run for run in doomed}.values())
@@ -91,23 +91,71 @@ def delete(names: tuple[str, ...]) -> None:
 )
 def export(name: str, form: str | None, standings: bool, output: TextIO) -> None:
     """Write a run's games as CSV, or its results and games as JSON."""
-    from arena.gate.verdict import summarise_run
-    from arena.league.summaries import STANDING_COLUMNS
-    from arena.store.database import open_store, transaction
-    from arena.store.export import write_csv, write_json
-    from arena.store.games import GAME_COLUMNS, GameFilter, list_games
-    from arena.store.runs import get_run
-
     if output.name == "-" and sys.__stdout__ is None:
         raise SetupError("standard output is closed. Name a file with --output.")
     with open_store() as db, transaction(db, write=False):
         run = get_run(db, name)
         if form == "json" or (form is None and output.name.lower().endswith(".json")):
-            write_json(output, summarise_run(db, run), "played", list_games(db, run, GameFilter()))
+            write_json(
+                output, asdict(any_result(db, run)), "played", list_games(db, run, GameFilter())
+            )
         elif not standings:
-            write_csv(output, GAME_COLUMNS, list_games(db, run, GameFilter()))
-        elif rows := summarise_run(db, run).get("standings"):
-            write_csv(output, STANDING_COLUMNS, rows)
+            write_csv(
+                output, [one.name for one in fields(GameRow)], list_games(db, run, GameFilter())
+            )
+        elif isinstance(result := any_result(db, run), LeagueResult) and result.standings:
+            write_csv(output, _STANDING_COLUMNS, result.standings)
         else:
             raise click.UsageError(f"the {run.kind} {name!r} has no standings")
     output.flush()  # click would hide a failure in its own
+
+
+_PAGE = 200
+
+
+@click.command()
+@click.argument("name", metavar="RUN")
+@click.option("--bot", metavar="LABEL", help="Only this bot's games, and only its faults.")
+@click.option(
+    "--outcome",
+    type=click.Choice(OUTCOMES),
+    help="That bot's result, the side that won, or how the game ended.",
+)
+@click.option(
+    "--fault",
+    type=click.Choice(FAULTS),
+    is_flag=False,
+    flag_value="any",
+    help="Only games with this fault; alone, with any.",
+)
+@click.option("--limit", type=int, help=f"Show this many.  [default: {_PAGE}; all with --json]")
+@click.option("--offset", type=int, default=0, help="Skip this many.")
+@json_flag
+def games(name: str, limit: int | None, offset: int, as_json: bool, **filters: str | None) -> None:
+    """List a run's games. `arena replay` shows one."""
+    require("--limit", 1 if limit is None else limit, 1, 2**53)
+    require("--offset", offset, 0, 2**53)
+    with open_store() as db:
+        run, wanted = get_run(db, name), GameFilter(**filters)
+        total = count_games(db, run, wanted)
+        if as_json:
+            found = list_games(db, run, wanted, limit or -1, offset)
+            write_json(sys.stdout, {"total": total}, "games", found)
+            return
+        rows = [
+            [
+                row.game,
+                row.left,
+                row.right,
+                row.won_by or row.winner or "void",
+                row.reason or "",
+                row.turns,
+                row.setup,
+                f"{row.fault}: {row.detail}" if row.fault else "",
+            ]
+            for row in list_games(db, run, wanted, limit or _PAGE, offset)
+        ]
+    if rows:
+        say_table(["Game", "Left", "Right", "Winner", "By", ">Turns", "Setup", "Fault"], rows)
+    more = f"{len(rows):,} shown of " if len(rows) < total else ""
+    say(f"{more}{count(total, 'game')}{'; see --limit and --offset' if more else ''}.")

@@ -1,16 +1,23 @@
 """`arena setups`"""
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from arena.cli.flags import json_flag, name_flag, playing_flags
-from arena.cli.output import count, say, say_json, say_table
-from arena.cli.setups_view import describe, say_analysis, say_scenario
+from arena.cli.output import TerminalObserver, board_rows, count, say, say_json, say_table
+from arena.codec import dump_rules, dump_setup
 from arena.errors import SetupError, suggest
-from arena.formats.text import one_line, quote
-from arena.league.settings import draw_seed, given
+from arena.game import CLASSIC, Square
+from arena.game.board import SIDES
+from arena.runs.settings import draw_seed, given
+from arena.setups.generating import find_duplicates, find_fixed_suite, generate_suite
+from arena.setups.suite import Scenario, Suite, find_rules, find_suite, shipped
+from arena.text import one_line, quote
+
+if TYPE_CHECKING:
+    from arena.lab.analysis import Analysis
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 _force = click.option("--force", is_flag=True, help="Replace the file if it exists.")
@@ -26,9 +33,6 @@ def setups() -> None:
 @json_flag
 def list_suites(as_json: bool) -> None:
     """List the shipped suites."""
-    from arena.formats.shipped import shipped
-    from arena.formats.suite_files import find_suite
-
     rows = [describe(find_suite(name)) for name in shipped("suites")]
     if as_json:
         say_json({"suites": rows})
@@ -44,10 +48,6 @@ def list_suites(as_json: bool) -> None:
 @json_flag
 def show(source: str, names: tuple[str, ...], rules: str | None, as_json: bool) -> None:
     """Draw a suite's setups, or only the named ones."""
-    from arena.formats.record import dump_setup
-    from arena.formats.wire import dump_rules
-    from arena.gate.suites import find_fixed_suite
-
     suite = find_fixed_suite(source, rules)
     known = {one.setup.name: one for one in suite.scenarios}
     for name in names:
@@ -78,9 +78,7 @@ def generate(
     path: Path, rules: str, seed: int | None, force: bool, as_json: bool, **shape: Any
 ) -> None:
     """Write a suite of random setups, no two alike."""
-    from arena.formats.rule_files import find_rules
-    from arena.formats.suite_writer import write_suite
-    from arena.gate.suites import generate_suite
+    from arena.setups.writing import write_suite
 
     seed = draw_seed() if seed is None else seed
     suite = generate_suite(path.stem, find_rules(rules), seed, **shape)
@@ -97,8 +95,6 @@ def generate(
 @json_flag
 def check(sources: tuple[str, ...], rules: str | None, as_json: bool) -> None:
     """Check that suites can be played, and warn of setups that repeat."""
-    from arena.gate.suites import find_duplicates, find_fixed_suite
-
     rows = []
     for source in sources:
         row: dict[str, Any] = {"suite": source, "count": None, "error": None, "duplicates": []}
@@ -142,9 +138,8 @@ def analyse(
 
     The bots play a league on SUITE. One bot plays itself; with none, offensive plays ninja.
     """
-    from arena.cli.progress import TerminalObserver
-    from arena.formats.suite_writer import require_free, write_suite
-    from arena.gate.suites_analysis import analyse_suite, decided, without_decided
+    from arena.lab.analysis import analyse_suite, without_decided
+    from arena.setups.writing import require_free, write_suite
 
     if flags["setups"] is not None:
         raise click.UsageError("the suite is the first argument: leave out --setups")
@@ -155,8 +150,60 @@ def analyse(
     if as_json:
         say_json(analysis)
     else:
-        say_analysis(analysis, len(decided(analysis)))
+        say_analysis(analysis)
     if output:
         kept = without_decided(suite, analysis)
         write_suite(kept, output, overwrite=force)
         say(f"Wrote {count(len(kept.scenarios), 'setup')} to {output}.", err=as_json)
+
+
+def describe(suite: Suite) -> dict[str, Any]:
+    return {
+        "suite": suite.name,
+        "description": suite.description,
+        "seed": suite.seed,
+        "count": len(suite.scenarios),
+    }
+
+
+def say_scenario(scenario: Scenario) -> None:
+    rules, setup = scenario.rules, scenario.setup
+    kind = "classic" if rules == CLASSIC else "custom"
+    say(f"\n{setup.name}  ({rules.width}×{rules.height}, {kind} rules)")
+    cells: dict[Square, str] = {}
+    legend: list[str] = []
+    for side in SIDES:
+        team = setup.team(side)
+        if team.squares is None:
+            cells |= dict.fromkeys(rules.deploy_squares(side), "?")
+        for slot, name in enumerate(team.lineup):
+            tag = f"{side[0].upper()}{len(legend)}"
+            if team.squares:
+                cells[team.squares[slot]] = tag
+            place = f"on {list(team.squares[slot])}" if team.squares else "placed by its bot"
+            legend.append(f"{tag} {name} {place}{f', bar {team.bars[slot]}' if team.bars else ''}")
+    board = board_rows(rules, cells, 4)
+    for row in range(max(len(board), len(legend) + 1)):
+        drawn = board[row] if row < len(board) else " " * len(board[0])
+        say(f"{drawn}  {legend[row - 1] if 0 < row <= len(legend) else ''}".rstrip())
+
+
+def say_analysis(analysis: "Analysis") -> None:
+    decided = len(analysis.decided)
+    verdicts = {"left": "left decides", "right": "right decides", "untested": "too few pairs"}
+    say_table(
+        ["Setup", ">Pairs", ">Left won both", ">Right won both", ">Forfeited", ">p", ""],
+        [
+            [
+                *(row.setup, row.pairs, row.left, row.right, row.forfeited),
+                f"{row.p:.2g}",
+                verdicts.get(row.verdict, ""),
+            ]
+            for row in analysis.setups
+        ],
+    )
+    say(
+        f"\nThe side was found to decide {decided:,} of {count(len(analysis.setups), 'setup')}, "
+        f"for {one_line(', '.join(analysis.bots))}."
+    )
+    say(f"Run {analysis.name}: {count(analysis.games, 'game')}, seed {analysis.seed}.")

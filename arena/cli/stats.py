@@ -2,9 +2,10 @@
 
 import click
 
-from arena.cli.elo import say_elo
 from arena.cli.flags import json_flag
 from arena.cli.output import count, say, say_json
+from arena.cli.results import say_elo
+from arena.stats.sprt import Sprt, elo_result
 
 _MOST_PAIRS = 10**9
 
@@ -35,16 +36,13 @@ def stats(counts: list[int], sprt: tuple[float, float] | None, as_json: bool) ->
 
     N0 to N4 count the pairs of games in which bot A took 0, 0.5, 1, 1.5 and 2 points from bot B.
     """
-    from arena.stats.sprt import Sprt
-    from arena.stats.summary import elo_summary
-
     try:
         test = Sprt(*sprt) if sprt else None
     except ValueError as error:
         raise click.BadParameter(str(error), param_hint="'--sprt'") from None
-    summary = elo_summary(counts, test)
+    result = elo_result(counts, test)
     if as_json:
-        say_json(summary)
+        say_json(result)
     else:
         say(f"A against B: {count(sum(counts), 'pair')}")
-        say_elo(summary, "A", "B")
+        say_elo(result, "A", "B")

@@ -1,16 +1,17 @@
 """`arena tune`"""
 
 import shlex
-from collections.abc import Mapping
-from importlib.util import find_spec
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from arena.cli.flags import json_flag, name_flag, playing_flags
-from arena.cli.output import count, say, say_json, say_table
-from arena.errors import SetupError
-from arena.league.settings import given
+from arena.cli.flags import json_flag, name_flag, playing_flags, require_extra
+from arena.cli.output import TerminalObserver, count, say, say_json, say_table
+from arena.runs.settings import given
+
+if TYPE_CHECKING:
+    from arena.lab.tuning import TuningResult
+    from arena.lab.tuning.games import Gain
 
 
 @click.command()
@@ -36,12 +37,7 @@ from arena.league.settings import given
 @json_flag
 def tune(bot: str, as_json: bool, **flags: Any) -> None:
     """Search BOT's options, and confirm the best on fresh seeds."""
-    if not find_spec("optuna"):
-        raise SetupError(
-            "arena tune needs the extra `tune`. "
-            'In a copy of the arena\'s source, run: pip install ".[tune]"'
-        )
-    from arena.cli.progress import TerminalObserver
+    require_extra("arena tune", "tune", "optuna")
     from arena.lab.tuning import run_tuning
 
     with TerminalObserver() as observer:
@@ -52,31 +48,28 @@ def tune(bot: str, as_json: bool, **flags: Any) -> None:
         _say_tuning(result)
 
 
-def _say_tuning(result: Mapping[str, Any]) -> None:
-    trials, games = count(len(result["trials"]), "trial"), count(result["games"], "game")
-    say(f"Tuning {result['name']!r}: {trials}, seed {result['seed']}.")
-    if result["left_alone"]:
-        say(f"Left alone: {', '.join(result['left_alone'])}.")
-    say(f"On fresh seeds, {games} each against {', '.join(result['against'])}:\n")
-    rows = [(key, result[key]) for key in ("tuned", "defaults")]
+def _say_tuning(result: "TuningResult") -> None:
+    trials, games = count(len(result.trials), "trial"), count(result.games, "game")
+    say(f"Tuning {result.name!r}: {trials}, seed {result.seed}.")
+    if result.left_alone:
+        say(f"Left alone: {', '.join(result.left_alone)}.")
+    say(f"On fresh seeds, {games} each against {', '.join(result.against)}:\n")
+    rows = ("tuned", result.tuned), ("defaults", result.defaults)
     say_table(
         ["Options", ">Score", ">95% interval"],
-        [
-            (key, f"{one['score']:.1%}", f"{one['low']:.1%} to {one['high']:.1%}")
-            for key, one in rows
-        ],
+        [(key, f"{one.score:.1%}", f"{one.low:.1%} to {one.high:.1%}") for key, one in rows],
     )
-    say(f"\n{_verdict(result['gain'])}")
-    for label, forfeits in result["forfeits"].items():
+    say(f"\n{_verdict(result.gain)}")
+    for label, forfeits in result.forfeits.items():
         say(f"{label} forfeited {count(forfeits, 'game')}, the search included.")
-    say(f"\n{shlex.join(result['arguments'])}")
+    say(f"\n{shlex.join(result.arguments)}")
 
 
-def _verdict(gain: Mapping[str, Any] | None) -> str:
+def _verdict(gain: "Gain | None") -> str:
     if gain is None:
         return "No trial beat the defaults."
-    score, low, high = (f"{100 * gain[key]:+z.1f}" for key in ("score", "low", "high"))
+    score, low, high = (f"{100 * one:+z.1f}" for one in (gain.score, gain.low, gain.high))
     figure = f"Gain {score} percentage points (95% interval {low} to {high})"
-    if not gain["significant"]:
+    if not gain.significant:
         return f"{figure}: these games do not show that the tuned options are better."
-    return f"{figure}: the {'tuned options' if gain['low'] > 0 else 'defaults'} are better."
+    return f"{figure}: the {'tuned options' if gain.low > 0 else 'defaults'} are better."

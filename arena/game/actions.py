@@ -1,16 +1,19 @@
-"""What a unit can do in its turn."""
+"""What a unit can do in its turn. `type` is an action's name on the wire."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 
 @dataclass(frozen=True, slots=True)
 class Move:
+    type: ClassVar = "move"
     x: int
     y: int
 
 
 @dataclass(frozen=True, slots=True)
 class Attack:
+    type: ClassVar = "attack"
     x: int
     y: int
 
@@ -18,6 +21,8 @@ class Attack:
 @dataclass(frozen=True, slots=True)
 class End:
     """End the turn early. The fewer actions a unit took, the sooner it acts again."""
+
+    type: ClassVar = "end"
 
 
 Action = Move | Attack | End

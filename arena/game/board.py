@@ -26,5 +26,5 @@ def squares_within(width: int, height: int, centre: Square, reach: int) -> tuple
         (x, y)
         for x in range(max(0, cx - reach), min(width, cx + reach + 1))
         for y in range(max(0, cy - reach), min(height, cy + reach + 1))
-        if abs(x - cx) + abs(y - cy) <= reach
+        if distance((x, y), centre) <= reach
     )

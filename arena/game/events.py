@@ -1,20 +1,21 @@
-"""What happens in a game, and how each event changes the state."""
+"""What happens in a game, and how it changes the state. `type` is an event's name on the wire."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import ClassVar, assert_never
 
-from arena.game.state import State, Unit, new_state, new_unit
+from arena.game.state import State, changed
 
 
 @dataclass(frozen=True, slots=True)
 class Began:
+    type: ClassVar = "began"
     unit: int
     ticks: int
 
 
 @dataclass(frozen=True, slots=True)
 class Moved:
+    type: ClassVar = "moved"
     unit: int
     x: int
     y: int
@@ -28,6 +29,7 @@ class Hit:
 
 @dataclass(frozen=True, slots=True)
 class Attacked:
+    type: ClassVar = "attacked"
     unit: int
     x: int
     y: int
@@ -36,6 +38,7 @@ class Attacked:
 
 @dataclass(frozen=True, slots=True)
 class Ended:
+    type: ClassVar = "ended"
     unit: int
     bar: int
 
@@ -44,6 +47,7 @@ class Ended:
 class Waited:
     """Ticks that passed while a person thought about the turn of `unit`."""
 
+    type: ClassVar = "waited"
     unit: int
     ticks: int
 
@@ -53,61 +57,40 @@ Event = Began | Moved | Attacked | Ended | Waited
 
 def apply(state: State, event: Event) -> State:
     """The state after `event`. No dice and no checks: an event is a fact."""
-    return _APPLIERS[type(event)](state, event)
+    match event:
+        case Began():
+            return _after_ticks(state, event.ticks, active=event.unit, moved=False, attacked=False)
+        case Ended():
+            inactive = 0 if state.attacked else state.inactive_turns + 1
+            units = state.units_with(changed(state.actor, bar=event.bar))
+            return changed(state, units=units, turn=state.turn + 1, inactive_turns=inactive)
+        case Moved():
+            return state.after_move((event.x, event.y))
+        case Attacked():
+            return _after_hits(state, event.hits)
+        case Waited():
+            return _after_ticks(state, event.ticks)
+        case _:
+            assert_never(event)
 
 
-def _after_began(state: State, event: Began) -> State:
-    rules, units, turn, tick, _, _, _, inactive = state
-    ticks = event.ticks
-    units = _fill_bars(units, ticks)
-    return new_state((rules, units, turn, tick + ticks, event.unit, False, False, inactive))
+def _after_ticks(state: State, ticks: int, **others: int) -> State:
+    units = [
+        changed(unit, bar=unit.bar + ticks * unit.kind.speed) if unit.hp and ticks else unit
+        for unit in state.units
+    ]
+    return changed(state, units=tuple(units), tick=state.tick + ticks, **others)
 
 
-def _after_attacked(state: State, event: Attacked) -> State:
-    rules, units, turn, tick, active, moved, _, inactive = state
-    changed, fell = [*units], False
-    for hit in event.hits:
-        number, side, kind, hp, x, y, bar = changed[hit.unit]
-        hp -= hit.damage
-        if hp <= 0:
-            hp, bar, fell = 0, 0, True
-        changed[number] = new_unit((number, side, kind, hp, x, y, bar))
-    if fell and not any(unit.hp and unit.side != units[active].side for unit in changed):
-        turn, inactive = turn + 1, 0  # no `Ended` follows an annihilation
-    return new_state((rules, tuple(changed), turn, tick, active, moved, True, inactive))
-
-
-def _after_ended(state: State, event: Ended) -> State:
-    rules, units, turn, tick, active, moved, attacked, inactive = state
-    changed = [*units]
-    changed[active] = new_unit((*units[active][:-1], event.bar))
-    inactive = 0 if attacked else inactive + 1
-    return new_state((rules, tuple(changed), turn + 1, tick, active, moved, attacked, inactive))
-
-
-def _after_moved(state: State, event: Moved) -> State:
-    return state.after_move((event.x, event.y))
-
-
-def _after_waited(state: State, event: Waited) -> State:
-    return state._replace(units=_fill_bars(state.units, event.ticks), tick=state.tick + event.ticks)
-
-
-_APPLIERS: dict[type, Callable[[State, Any], State]] = {
-    Began: _after_began,
-    Moved: _after_moved,
-    Attacked: _after_attacked,
-    Ended: _after_ended,
-    Waited: _after_waited,
-}
-
-
-def _fill_bars(units: tuple[Unit, ...], ticks: int) -> tuple[Unit, ...]:
-    if not ticks:
-        return units
-    return tuple(
-        [
-            new_unit((number, side, kind, hp, x, y, bar + ticks * kind.speed if hp else 0))
-            for number, side, kind, hp, x, y, bar in units
-        ]
-    )
+def _after_hits(state: State, hits: tuple[Hit, ...]) -> State:
+    units, fell = list(state.units), False
+    for hit in hits:
+        unit = units[hit.unit]
+        if hit.damage < unit.hp:
+            units[hit.unit] = changed(unit, hp=unit.hp - hit.damage)
+        else:
+            units[hit.unit], fell = changed(unit, hp=0, bar=0), True
+    state = changed(state, units=tuple(units), attacked=True)
+    if fell and not state.enemies:  # no `Ended` follows an annihilation
+        return changed(state, turn=state.turn + 1, inactive_turns=0)
+    return state

@@ -1,10 +1,10 @@
 """Deciding: from an action and the dice to the events that follow."""
 
-from functools import lru_cache
-from typing import Self
+from collections.abc import Iterable, Iterator
+from typing import Self, assert_never
 
-from arena.game.actions import Action, Attack, Move
-from arena.game.board import SIDES, Square
+from arena.game.actions import Action, Attack, End, Move
+from arena.game.board import SIDES, Side, Square
 from arena.game.dice import Dice
 from arena.game.events import Attacked, Began, Ended, Event, Hit, Moved, Waited, apply
 from arena.game.outcome import Outcome, outcome_after_turn
@@ -41,20 +41,32 @@ class Game:
     def play(self, action: Action) -> list[Event]:
         """Take one action for the actor. If that ends its turn, the next unit's turn begins."""
         self._require_running()
-        first, state = len(self.events), self.state
-        if isinstance(action, Move):
-            self._record(_move(state, action.x, action.y))
-            if state.attacked:
+        if not isinstance(action, Action):
+            raise IllegalActionError(f"{action!r} is not an action")
+        first, before = len(self.events), self.state
+        match action:
+            case Move():
+                self._record(_move(before, (action.x, action.y)))
+            case Attack():
+                self._record(_attack(before, (action.x, action.y), self.dice))
+            case End():
                 self._end_turn()
-        elif isinstance(action, Attack):
-            self._record(_attack(state, action.x, action.y, self.dice))
-            if self.state.turn > state.turn:  # only an annihilation ends a turn by itself
-                self.outcome = Outcome(state.actor.side, "annihilation")
-            elif state.moved:
-                self._end_turn()
-        else:
+                return self.events[first:]
+            case _:
+                assert_never(action)
+        if self.state.turn > before.turn:  # only an annihilation ends a turn by itself
+            self.outcome = Outcome(before.actor.side, "annihilation")
+        elif self.state.moved and self.state.attacked:
             self._end_turn()
         return self.events[first:]
+
+    def view(self, side: Side) -> State:
+        """What `side` may know of the state. Bots and people are shown only this."""
+        return self.state
+
+    def events_seen(self, side: Side) -> list[Event]:
+        """The events so far as `side` is told them. Applied in order, they give its view."""
+        return self.events
 
     def wait(self, ticks: int) -> None:
         """Let the bars fill while a person thinks."""
@@ -105,58 +117,97 @@ def next_turn(state: State) -> Began:
             its_lack, its_speed = full - unit.bar, unit.kind.speed
             if its_lack * speed < lacks * its_speed or first < 0:
                 first, lacks, speed = unit.id, its_lack, its_speed
-    return _began(first, -(-lacks // speed) if lacks > 0 else 0)
+    return Began(first, -(-lacks // speed) if lacks > 0 else 0)
 
 
-def _move(state: State, x: int, y: int) -> Moved:
-    actor = state.units[state.active]
+def _move(state: State, square: Square) -> Moved:
+    actor = state.actor
     if state.moved:
-        raise _illegal(state, "move to", (x, y), "it has already moved this turn")
-    _require_within(state, actor, "move to", x, y, "move", actor.kind.move)
+        raise _illegal(state, "move to", square, "it has already moved this turn")
+    _require_within(state, "move to", square, "move", actor.kind.move)
     for unit in state.units:
-        if unit.x == x and unit.y == y and unit.hp:
+        if unit.hp and (unit.x, unit.y) == square:
             who = "it already" if unit is actor else f"unit {unit.id}"
-            raise _illegal(state, "move to", (x, y), f"{who} stands there")
-    return _moved(actor.id, x, y)
+            raise _illegal(state, "move to", square, f"{who} stands there")
+    return Moved(actor.id, *square)
 
 
-def _attack(state: State, x: int, y: int, dice: Dice) -> Attacked:
-    actor = state.units[state.active]
-    kind, jitter = actor.kind, state.rules.attack_jitter
+def _attack(state: State, square: Square, dice: Dice) -> Attacked:
+    kind, jitter = state.actor.kind, state.rules.attack_jitter
     if state.attacked:
-        raise _illegal(state, "attack", (x, y), "it has already attacked this turn")
-    _require_within(state, actor, "attack", x, y, "range", kind.range)
-    hits: tuple[Hit, ...] = ()
-    for enemy in state.hit_by((x, y)):
-        hits += (_hit(enemy.id, kind.attack + dice.roll(-jitter, jitter), enemy.kind.defense),)
+        raise _illegal(state, "attack", square, "it has already attacked this turn")
+    _require_within(state, "attack", square, "range", kind.range)
+    hits = [
+        Hit(enemy.id, damage(kind.attack + dice.roll(-jitter, jitter), enemy.kind.defense))
+        for enemy in state.hit_by(square)
+    ]
     if not hits:
         where = f"within {kind.area} of that square" if kind.area else "there"
         why = f"an attack must hit someone, and no enemy stands {where}"
-        raise _illegal(state, "attack", (x, y), why)
-    return Attacked(actor.id, x, y, hits)
+        raise _illegal(state, "attack", square, why)
+    return Attacked(state.active, *square, tuple(hits))
 
 
-# Events are frozen and these repeat, and finding one costs a third of making it.
-_began = lru_cache(maxsize=4096, typed=True)(Began)
-_moved = lru_cache(maxsize=4096, typed=True)(Moved)
-
-
-@lru_cache(maxsize=4096, typed=True)
-def _hit(unit: int, attack: int, defense: int) -> Hit:
-    return Hit(unit, damage(attack, defense))
-
-
-def _require_within(
-    state: State, actor: Unit, verb: str, x: int, y: int, stat: str, reach: int
-) -> None:
+def _require_within(state: State, verb: str, square: Square, stat: str, reach: int) -> None:
     width, height = state.rules.width, state.rules.height
-    if not (0 <= x < width and 0 <= y < height):
-        raise _illegal(state, verb, (x, y), f"that is off the {width}×{height} board")
-    if (away := abs(actor.x - x) + abs(actor.y - y)) > reach:
-        raise _illegal(state, verb, (x, y), f"that is {away} away, and its {stat} is {reach}")
+    if not (0 <= square[0] < width and 0 <= square[1] < height):
+        raise _illegal(state, verb, square, f"that is off the {width}×{height} board")
+    if (away := state.actor.distance_to(square)) > reach:
+        raise _illegal(state, verb, square, f"that is {away} away, and its {stat} is {reach}")
 
 
 def _illegal(state: State, verb: str, square: Square, why: str) -> IllegalActionError:
     actor = state.actor
     who = f"unit {actor.id} ({actor.kind.name} on {list(actor.square)})"
     return IllegalActionError(f"{who} cannot {verb} {list(square)}: {why}")
+
+
+# What a player does: an action, or letting time pass.
+Step = Action | Waited
+
+
+def step_of(event: Event) -> Step | None:
+    """The step that brings `event` about, if one can."""
+    match event:
+        case Began():
+            return None
+        case Ended():
+            return End()
+        case Moved():
+            return Move(event.x, event.y)
+        case Attacked():
+            return Attack(event.x, event.y)
+        case Waited():
+            return event
+        case _:
+            assert_never(event)
+
+
+def steps_of(events: Iterable[Event]) -> Iterator[Step]:
+    """What the players did. After two actions a turn ends by itself."""
+    actions = 0
+    for event in events:
+        if (step := step_of(event)) is None:
+            actions = 0
+        elif actions < 2:
+            actions += step is not event
+            yield step
+
+
+def take_step(game: Game, step: Step) -> None:
+    if isinstance(step, Waited):
+        game.wait(step.ticks)
+    else:
+        game.play(step)
+
+
+class _LowestRolls(Dice):
+    def roll(self, low: int, high: int) -> int:
+        return low
+
+
+def unlucky_game(state: State) -> Game:
+    """A game from `state` in which every roll is the lowest."""
+    game = Game.from_state(state, 0)
+    game.dice = _LowestRolls(0)
+    return game

@@ -1,9 +1,9 @@
 """A rule set: the numbers of the game, and their limits."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import MISSING, dataclass, field, fields
 
-from arena.game.board import Side, Square
+from arena.game.board import Side, Square, squares_within
 
 MAX_BOARD = 32
 MAX_TEAM = 8
@@ -45,7 +45,8 @@ class UnitClass:
             require(key, getattr(self, stat), lowest.get(stat, 0), MAX_STAT)
 
 
-STATS = ("hp", "attack", "defense", "range", "area", "speed", "move")
+STATS = tuple(one.name for one in fields(UnitClass) if one.name != "name")
+REQUIRED_STATS = tuple(one.name for one in fields(UnitClass)[1:] if one.default is MISSING)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -56,11 +57,11 @@ class Rules:
     height: int
     deploy_columns: int
     bar_full: int
-    start_bar: Span
-    refill: tuple[Span, Span, Span]
     attack_jitter: int
     inactive_limit: int
     turn_limit: int
+    start_bar: Span
+    refill: tuple[Span, Span, Span]
     classes: Mapping[str, UnitClass] = field(hash=False)
 
     def __post_init__(self) -> None:
@@ -87,6 +88,15 @@ class Rules:
                 f"{key} is {list(span)}, but must be [low, high] "
                 f"with 0 <= low <= high < bar_full ({self.bar_full})"
             )
+
+    def within(self, reach: int, centre: Square) -> tuple[Square, ...]:
+        """The board's squares at most `reach` from `centre`, by column and then row."""
+        return squares_within(self.width, self.height, centre, reach)
+
+    @property
+    def team_limit(self) -> int:
+        """The most units that each side has room for."""
+        return min(MAX_TEAM, self.deploy_columns * self.height)
 
     def deploy_squares(self, side: Side) -> list[Square]:
         """Where a side's units may start, by column and then row."""

@@ -1,14 +1,12 @@
 """The state of a game, and the questions that a bot asks of it."""
 
-from collections.abc import Callable
-from types import MethodType
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
-from arena.game.board import Side, Square, squares_within
+from arena.game.board import Side, Square, distance
 from arena.game.rules import Rules, UnitClass
 
 
-# Named tuples, as several are built on every turn and frozen dataclasses cost four times as much.
+# Frozen bots unpack a `Unit` into seven values and a `State` into eight, so neither can gain one.
 class Unit(NamedTuple):
     id: int
     side: Side
@@ -27,7 +25,7 @@ class Unit(NamedTuple):
         return self.hp > 0
 
     def distance_to(self, square: Square) -> int:
-        return abs(self.x - square[0]) + abs(self.y - square[1])
+        return distance((self.x, self.y), square)
 
 
 class State(NamedTuple):
@@ -62,51 +60,50 @@ class State(NamedTuple):
         return [unit for unit in self.units if unit.hp and unit.side == side]
 
     def enemies_in_range(self) -> list[Unit]:
-        actor = self.units[self.active]
-        return self._enemies_near(actor.side, actor.x, actor.y, actor.kind.range)
+        actor = self.actor
+        return self._enemies_within(actor.kind.range, actor.square)
 
     def hit_by(self, square: Square) -> list[Unit]:
         """The enemies that the actor's attack on `square` would hit, whatever its range."""
-        actor = self.units[self.active]
-        return self._enemies_near(actor.side, square[0], square[1], actor.kind.area)
+        return self._enemies_within(self.actor.kind.area, square)
 
-    def _enemies_near(self, side: Side, x: int, y: int, reach: int) -> list[Unit]:
-        near = []
-        for unit in self.units:  # a comprehension would cost a call, several times a turn
-            if unit.side != side and unit.hp and abs(unit.x - x) + abs(unit.y - y) <= reach:
-                near.append(unit)
-        return near
+    def _enemies_within(self, reach: int, centre: Square) -> list[Unit]:
+        return [one for one in self.enemies if distance((one.x, one.y), centre) <= reach]
 
     def legal_moves(self) -> list[Square]:
         """By column and then row. Empty once the actor has moved."""
         if self.moved:
             return []
-        taken = {(unit.x, unit.y) for unit in self.units if unit.hp}
-        return [square for square in self._within(self.actor.kind.move) if square not in taken]
+        actor, taken = self.actor, {(unit.x, unit.y) for unit in self.units if unit.hp}
+        return [one for one in self.rules.within(actor.kind.move, actor.square) if one not in taken]
 
     def legal_attacks(self) -> list[Square]:
         """By column and then row. Empty once the actor has attacked."""
         if self.attacked:
             return []
-        rules, kind = self.rules, self.actor.kind
-        hits: set[Square] = set()
-        for enemy in self.enemies:
-            hits.update(squares_within(rules.width, rules.height, enemy.square, kind.area))
-        return [square for square in self._within(kind.range) if square in hits]
+        actor, within = self.actor, self.rules.within
+        hits = {one for enemy in self.enemies for one in within(actor.kind.area, enemy.square)}
+        return [one for one in within(actor.kind.range, actor.square) if one in hits]
 
     def after_move(self, square: Square) -> "State":
         """The state with the actor on `square`, to plan the rest of a turn. Checks nothing."""
-        rules, units, turn, tick, active, _, attacked, inactive = self
-        _, side, kind, hp, _, _, bar = units[active]
-        changed = [*units]
-        changed[active] = new_unit((active, side, kind, hp, square[0], square[1], bar))
-        return new_state((rules, tuple(changed), turn, tick, active, True, attacked, inactive))
+        units = self.units_with(changed(self.actor, x=square[0], y=square[1]))
+        return changed(self, units=units, moved=True)
 
-    def _within(self, reach: int) -> tuple[Square, ...]:
-        rules, actor = self.rules, self.units[self.active]
-        return squares_within(rules.width, rules.height, (actor.x, actor.y), reach)
+    def units_with(self, unit: Unit) -> tuple[Unit, ...]:
+        """The units, with this one in place of its former self."""
+        units = list(self.units)
+        units[unit.id] = unit
+        return tuple(units)
 
 
-# From a tuple of all the fields: these skip the Python call that the constructors make.
-new_unit: Callable[[tuple[object, ...]], Unit] = MethodType(tuple.__new__, Unit)
-new_state: Callable[[tuple[object, ...]], State] = MethodType(tuple.__new__, State)
+_Record = TypeVar("_Record", Unit, State)
+_PLACES = {name: place for kind in (Unit, State) for place, name in enumerate(kind._fields)}
+
+
+def changed(record: _Record, **values: object) -> _Record:
+    """`record._replace(**values)` at half the cost, as a turn needs a dozen."""
+    fields: list[object] = list(record)
+    for name in values:
+        fields[_PLACES[name]] = values[name]
+    return tuple.__new__(type(record), fields)

@@ -1,1 +1,1 @@
-"""The release gate, and the suites and positions that it plays. See docs/gate.md."""
+"""The release gate. See docs/gate.md."""

@@ -1,1 +1,1 @@
-"""Tuning, balancing and the learning environment. Each needs an extra."""
+"""Tuning, balancing, analysing suites, learning and measuring."""

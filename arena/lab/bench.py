@@ -10,14 +10,18 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 from statistics import median
+from time import perf_counter
 from typing import Any
 
+import msgpack
+import zmq
+
+from arena import codec
 from arena.catalog.finder import Finder
 from arena.errors import ArenaError
-from arena.formats.packed import pack_game
-from arena.game import CLASSIC
-from arena.lab.round_trip import round_trip_us
-from arena.league.settings import usable_cores
+from arena.game import CLASSIC, End, Game, Move, random_setup
+from arena.replay.packed import pack_game
+from arena.runs.settings import usable_cores
 from arena.store.database import open_store
 from arena.store.games import load_record
 from arena.store.pairs import PairKey, add_pair
@@ -51,7 +55,7 @@ Scaled = Callable[[int], int]
 
 
 def _simulator(scaled: Scaled) -> Figures:
-    from arena.sim.workload import random_games
+    from arena.sim.dealing import random_games
 
     random_games(CLASSIC, 1, 0)  # compiles
     speeds = []
@@ -140,3 +144,45 @@ def _arena(*args: str) -> tuple[bytes, float, int]:
         raise ArenaError(f"`arena {' '.join(args)}` failed")
     unit = 1 if sys.platform == "darwin" else 1024
     return output, time.perf_counter() - began, round(usage.ru_maxrss * unit / 1e6)
+
+
+def round_trip_us(count: int) -> float:
+    state = codec.dump_state(Game(CLASSIC, random_setup(CLASSIC, 0), 0).state)
+    turn = {"type": "turn", "id": 1, "game": 0, "state": state}
+    with (
+        tempfile.TemporaryDirectory(dir="/tmp") as folder,
+        zmq.Context() as context,
+        context.socket(zmq.ROUTER) as socket,
+    ):
+        socket.bind(endpoint := f"ipc://{folder}/echo")
+        with subprocess.Popen([sys.executable, "-P", "-m", __name__, endpoint, str(count)]):
+            peer, _, _ = socket.recv_multipart()
+            poller = zmq.Poller()
+            poller.register(socket, zmq.POLLIN)
+            began = perf_counter()
+            for _ in range(count):
+                socket.send(peer, zmq.SNDMORE)
+                socket.send(b"", zmq.SNDMORE)
+                socket.send(msgpack.packb(turn))
+                poller.poll(2000)  # as any referee must, to keep a clock
+                socket.recv(), socket.recv(), msgpack.unpackb(socket.recv())
+            return (perf_counter() - began) / count * 1e6
+
+
+def _echo(endpoint: str, count: int) -> None:
+    act = {
+        "type": "act",
+        "id": 1,
+        "actions": [codec.dump_action(Move(1, 2)), codec.dump_action(End())],
+    }
+    with zmq.Context() as context, context.socket(zmq.REQ) as socket:
+        socket.set(zmq.RCVTIMEO, 30_000)  # in case the measuring process is killed
+        socket.connect(endpoint)
+        for _ in range(count):
+            socket.send(msgpack.packb(act))
+            msgpack.unpackb(socket.recv())
+        socket.send(msgpack.packb(act))
+
+
+if __name__ == "__main__":
+    _echo(sys.argv[1], int(sys.argv[2]))

@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arena.game import Action, Attack, End, IllegalActionError, Move, Rules, Side, State
-from arena.game.rules import STATS
 
 __all__ = ["decode", "observe"]
 
 PLANES = 16
+STATS = ("hp", "attack", "defense", "range", "area", "speed", "move")  # even if the game gains more
 LOWEST, HIGHEST = -1.0, 2.0
 
 

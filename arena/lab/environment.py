@@ -9,12 +9,11 @@ from typing import Any, SupportsIndex
 import numpy as np
 
 from arena.errors import SetupError
-from arena.formats.suite import Scenario, Suite
-from arena.formats.suite_files import find_suite
 from arena.game import Dice, Game, Setup, Side, Team
 from arena.game.board import SIDES, opponent
 from arena.lab import encoding
-from arena.league.settings import draw_seed
+from arena.runs.settings import draw_seed
+from arena.setups.suite import Scenario, Suite, find_suite
 
 try:
     from gymnasium import spaces
@@ -79,7 +78,7 @@ class _Environment(AECEnv):
         self.agent_selection = self.game.state.actor.side
 
     def observe(self, agent: Side) -> dict[str, Any]:
-        seen = encoding.observe(self.game.state, agent)
+        seen = encoding.observe(self.game.view(agent), agent)
         if self.game.outcome:
             seen["action_mask"][:] = 0
         return seen

@@ -10,7 +10,7 @@ from typing import IO, Any, NoReturn
 import msgpack
 import zmq
 
-from arena.formats.text import quote
+from arena.text import quote
 from arena_protocol import MAX_BOT_MESSAGE
 
 _LONGEST_LINE = 8 * MAX_BOT_MESSAGE  # JSON's escapes take more room than msgpack

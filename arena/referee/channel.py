@@ -7,15 +7,13 @@ import shutil
 import socket
 import struct
 import tempfile
-from types import MethodType
 from typing import Any
 
 import zmq
 
 from arena.errors import SetupError
-from arena.referee.decode import unpack
-from arena.referee.faults import BotError, bad_message
 from arena.referee.launch import Launch
+from arena.referee.messages import BotError, bad_message, unpack
 from arena.referee.relay import Relay
 from arena_protocol import MAX_BOT_MESSAGE
 
@@ -39,7 +37,6 @@ class Channel:
         self._relay: Relay | None = None
         # ROUTER, since REP wedges after a timeout and hangs on a malformed envelope.
         self.socket: zmq.SyncSocket = zmq.Context.instance().socket(zmq.ROUTER)
-        self._send = MethodType(zmq.backend.Socket.send, self.socket)  # without a Python wrapper
         self.socket.set(zmq.LINGER, 0)
         self.socket.set(zmq.MAXMSGSIZE, MAX_BOT_MESSAGE)
         self.socket.set(zmq.RCVHWM, 4)
@@ -64,7 +61,7 @@ class Channel:
         path = f"{self.folder}/bot"
         if launch.invitation:
             endpoint = launch.invitation.endpoint
-        elif launch.transport == "tcp" and not launch.sandbox:  # there, the warden relays TCP
+        elif launch.transport == "tcp" and not launch.sandbox:  # there, the init relays TCP
             endpoint = "tcp://127.0.0.1:*"
         else:
             endpoint = f"ipc://{path}"
@@ -145,9 +142,9 @@ class Channel:
         if self._relay:
             self._relay.allow_answer()
         try:
-            self._send(self._identity, _MORE)
-            self._send(b"", _MORE)
-            self._send(payload, _NOW)
+            self.socket.send(self._identity, _MORE)
+            self.socket.send(b"", _MORE)
+            self.socket.send(payload, _NOW)
         except zmq.ZMQError as error:
             if error.errno not in (zmq.EHOSTUNREACH, zmq.EAGAIN):
                 raise

@@ -1,15 +1,16 @@
-"""What the referee must know to start a bot and to play with it."""
+"""How to start a bot's process, and what to say when that fails."""
 
 import os
-from collections.abc import Mapping, Sequence
+import shlex
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Literal
 
-Transport = Literal["ipc", "tcp"]
-Value = bool | int | float | str
+from arena.errors import SetupError
+from arena.text import last_lines
 
-FEATURES = ("legal", "batch")
+Transport = Literal["ipc", "tcp"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,12 +33,6 @@ class Invitation:
 
 
 @dataclass(frozen=True, slots=True)
-class Tracing:
-    path: str
-    bot: str
-
-
-@dataclass(frozen=True, slots=True)
 class Launch:
     command: tuple[str, ...]
     folder: str
@@ -45,48 +40,39 @@ class Launch:
     startup_ms: int = 60_000
     sandbox: Sandbox | None = None
     invitation: Invitation | None = None
-    tracing: Tracing | None = None
     stdio: bool = False  # the command is a bridge to a bot that speaks JSON lines
     direct: bool = False  # with no relay to count its bytes: quicker, if someone watches for floods
-
-    @property
-    def files(self) -> str:
-        """Its folder, as seen from outside any sandbox."""
-        return (self.sandbox and self.sandbox.files) or self.folder
-
-
-@dataclass(frozen=True, slots=True)
-class Declared:
-    """An option, as a bot declares it."""
-
-    type: Literal["int", "float", "bool", "string"]
-    default: Value
-    min: float | None = None
-    max: float | None = None
-    help: str | None = None
+    trace: str | None = None
+    text: str = ""  # names the bot, as the user typed it
+    hint: str = ""  # a likely cause, should it fail to start
+    # For the workers of a run:
+    id: int = 0  # keeps two entrants of one program apart
+    built_in: bool = False
+    unchanged: Callable[[], bool] | None = None  # whether its files are, if an edit can reach them
+    spare: "Launch | None" = None  # of a copy, for when they are not
 
 
-@dataclass(frozen=True, slots=True)
-class Greeting:
-    """What a bot said of itself in `hello`."""
-
-    name: str
-    version: str | None
-    features: tuple[str, ...]
-    options: Mapping[str, Declared]
+class CannotStartError(SetupError):
+    """A bot failed before it had once answered `start`."""
 
 
-@dataclass(frozen=True, slots=True)
-class Terms:
-    """The options and features that are in force for one bot."""
+def cannot_start(launch: Launch, detail: str, output: str) -> CannotStartError:
+    hint = launch.hint or script_hint(launch)
+    if detail.endswith("status 0") and launch.command[-1].endswith(".py"):
+        hint = " before `hello`. A bot on the SDK is run by `python -m arena.sdk FILE`."
+    shown = last_lines(output, 25)
+    return CannotStartError(
+        f"{launch.text} could not start: {detail}{hint}\n"
+        f"  command: {shlex.join(launch.command)}\n"
+        f"  folder:  {launch.folder}\n"
+        f"  output:{chr(10) + shown if shown else '  none'}"
+    )
 
-    options: Mapping[str, Value] = field(default_factory=dict)
-    features: tuple[str, ...] = ()
 
-
-def script_hint(command: Sequence[str], folder: str) -> str:
+def script_hint(launch: Launch) -> str:
     """A sentence to follow a failure, if the command names a script that Windows has saved."""
-    for word in command:
+    folder = (launch.sandbox and launch.sandbox.files) or launch.folder
+    for word in launch.command:
         path = os.path.join(folder, word)
         if os.path.isfile(path) and (word.endswith(".sh") or os.access(path, os.X_OK)):
             with suppress(OSError), open(path, "rb") as file:

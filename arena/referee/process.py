@@ -1,4 +1,4 @@
-"""A bot's process: its keeper, its output and how it ended."""
+"""A bot's process: its supervisor, its output and how it ended."""
 
 import contextlib
 import fcntl
@@ -9,9 +9,9 @@ import subprocess
 import sys
 from collections.abc import Mapping
 
-from arena.referee import keeper
-from arena.referee.faults import BotError
+from arena.referee import supervisor
 from arena.referee.launch import Launch
+from arena.referee.messages import BotError
 from arena.referee.sandbox import confined_command
 
 OUTPUT_KEPT = 8 * 1024
@@ -32,15 +32,15 @@ _DEFAULTS = {
     "OMP_NUM_THREADS": "1",  # a game has one core
 }
 
-_keepers: set[int] = set()
+_supervisors: set[int] = set()
 _adopting = False
 
 
 def adopt_orphans() -> None:
-    """For a process whose only children are keepers: end what a killed keeper leaves behind."""
+    """For a process whose only children are supervisors: end what a killed one leaves."""
     global _adopting
     _adopting = True
-    keeper.adopt_orphans()
+    supervisor.adopt_orphans()
 
 
 def bot_environment(launch: Launch) -> dict[str, str]:
@@ -56,10 +56,10 @@ class BotProcess:
         self.ending: str | None = None
         self.code: int | None = None
         self.output_open = True
-        self.lost_keeper = False  # known once it has been killed
+        self.lost_supervisor = False  # known once it has been killed
         self._pid: int | None = None
         self._tail = bytearray()
-        self._warden: socket.socket | None = None
+        self._init: socket.socket | None = None
         self.status_fd, status_end = os.pipe()
         self.output_fd, output_end = os.pipe()
         os.set_blocking(self.output_fd, False)
@@ -68,17 +68,17 @@ class BotProcess:
                 fcntl.fcntl(output_end, _F_SETPIPE_SZ, _PIPE_BYTES // 4)
         command, folder, passed = [*launch.command], launch.folder, [status_end]
         if launch.sandbox:
-            self._warden, far_end = socket.socketpair()
-            self._warden.setblocking(False)
+            self._init, far_end = socket.socketpair()
+            self._init.setblocking(False)
             passed.append(far_end.detach())
             command, folder = confined_command(launch, socket_folder, passed[-1]), "/"
         try:
-            self._keeper = subprocess.Popen(
+            self._supervisor = subprocess.Popen(
                 [
                     sys.executable,
                     "-I",
                     "-S",
-                    keeper.__file__,
+                    supervisor.__file__,
                     str(status_end),
                     socket_folder,
                     *command,
@@ -98,13 +98,13 @@ class BotProcess:
         finally:
             for fd in (*passed, output_end):
                 os.close(fd)
-        _keepers.add(self._keeper.pid)
+        _supervisors.add(self._supervisor.pid)
 
     def allow(self, running: bool) -> None:
         """In a sandbox, a bot is stopped while it owes no answer."""
-        if self._warden:
+        if self._init:
             with contextlib.suppress(OSError):  # a death shows in its status
-                self._warden.send(b"g" if running else b"s")
+                self._init.send(b"g" if running else b"s")
 
     def read_output(self) -> None:
         """One bounded read, so that a flood cannot keep the referee from its clock."""
@@ -137,33 +137,33 @@ class BotProcess:
                 self.ending = f"it cannot be run: {rest}"
 
     def _sentence(self) -> str:
-        """Why the warden ended the bot, if it did."""
+        """Why the init ended the bot, if it did."""
         with contextlib.suppress(OSError):
-            return self._warden.recv(1000).decode(errors="replace") if self._warden else ""
+            return self._init.recv(1000).decode(errors="replace") if self._init else ""
         return ""
 
     def kill(self) -> None:
         """End the bot and all that it started, keeping the output that it left."""
-        assert self._keeper.stdin is not None
-        self._keeper.stdin.close()
-        self._keeper.send_signal(signal.SIGCONT)
+        assert self._supervisor.stdin is not None
+        self._supervisor.stdin.close()
+        self._supervisor.send_signal(signal.SIGCONT)
         try:
-            self.lost_keeper = self._keeper.wait(5) != 0
+            self.lost_supervisor = self._supervisor.wait(5) != 0
         except subprocess.TimeoutExpired:
-            self._keeper.kill()
-        _keepers.discard(self._keeper.pid)
-        status = self._keeper.wait()
+            self._supervisor.kill()
+        _supervisors.discard(self._supervisor.pid)
+        status = self._supervisor.wait()
         self.read_status()
-        if self._warden and (self.code or 0) < 0:  # bubblewrap itself, which the bot cannot reach
-            self.lost_keeper = True
-        if status and self._pid:  # the keeper did not get to do its job
+        if self._init and (self.code or 0) < 0:  # bubblewrap itself, which the bot cannot reach
+            self.lost_supervisor = True
+        if status and self._pid:  # the supervisor did not get to do its job
             with contextlib.suppress(OSError):
                 os.killpg(self._pid, signal.SIGKILL)
         if status and _adopting:
-            keeper.kill_children(besides=frozenset(_keepers))
+            supervisor.kill_children(besides=frozenset(_supervisors))
         self.read_output()
-        if self._warden:
-            self._warden.close()
+        if self._init:
+            self._init.close()
         os.close(self.status_fd)
         os.close(self.output_fd)
 
@@ -171,7 +171,7 @@ class BotProcess:
 class NoProcess:
     """Stands in for the process of a bot that someone else started."""
 
-    ending, output, lost_keeper = None, "", False
+    ending, output, lost_supervisor = None, "", False
 
     def allow(self, running: bool) -> None: ...
     def read_output(self) -> None: ...

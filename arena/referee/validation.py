@@ -5,10 +5,19 @@ from typing import Any, TypeVar
 import msgspec
 from pydantic import ValidationError
 
-from arena.formats.text import one_line, quote
-from arena.formats.wire import Map
-from arena.referee.answers import ANSWER_TO, Act, Answer, Answers, Hello, Placement, Ready
-from arena.referee.faults import BotError, bad_message
+from arena.codec import Map
+from arena.referee.messages import (
+    ANSWER_TO,
+    Act,
+    Answer,
+    Answers,
+    BotError,
+    Hello,
+    Placement,
+    Ready,
+    bad_message,
+)
+from arena.text import complaint, one_line, quote
 from arena_protocol import VERSION, from_bot
 from arena_protocol.base import Integer, Model
 
@@ -40,7 +49,9 @@ def validate_hello(message: dict[str, Any]) -> Hello:
     # Lua and PHP cannot tell an empty array from an empty map.
     mistaken: dict[str, object] = {"features": {}, "options": []}
     message = message | {key: None for key, empty in mistaken.items() if message.get(key) == empty}
-    return msgspec.convert(_validate(from_bot.Hello, message, "hello").model_dump(), Hello)
+    return msgspec.convert(
+        _validate(from_bot.Hello, message, "hello").model_dump(exclude_none=True), Hello
+    )
 
 
 def validate_answer(message: Map, request: Map) -> Answer:
@@ -72,7 +83,7 @@ def _validate(model: type[M], message: dict[str, Any], kind: str) -> M:
     field = one_line(".".join(str(part) for part in error["loc"]), 80)
     if error["type"] == "missing":
         raise bad_message(f"its `{kind}` lacks the field {field}")
-    rule = "it should be a map" if error["type"] == "model_type" else error["msg"]
+    rule = "it should be a map" if error["type"] == "model_type" else complaint(error["msg"])
     raise bad_message(f"in its `{kind}`, {field} is {quote(error['input'])}: {one_line(rule)}")
 
 

@@ -4,104 +4,112 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from arena.formats.text import one_line
+from arena.gate.result import GateResult, Regression
 from arena.reports import wording
-from arena.reports.wording import Summary, elo, interval, record
+from arena.reports.wording import elo, interval, record
+from arena.runs.results import Forfeit, LeagueResult, MatchResult, RunResult
+from arena.text import one_line
 
 # With these, the longest report stays under the 1 MB that a step summary may have.
 _MOST_ROWS, _MOST_ITEMS = 200, 20
 _LONGEST_LABEL, _LONGEST_SENTENCE = 100, 500
 
 
-def markdown_summary(summary: Summary) -> str:
-    body = {"gate": _gate, "match": _match}.get(summary["kind"], _standings)
-    return "\n\n".join([*body(summary), *_footer(summary)]) + "\n"
+def markdown_summary(result: RunResult) -> str:
+    if isinstance(result, GateResult):
+        body = _gate(result)
+    elif isinstance(result, MatchResult):
+        body = _match(result)
+    else:
+        assert isinstance(result, LeagueResult)
+        body = _standings(result)
+    return "\n\n".join([*body, *_footer(result)]) + "\n"
 
 
-def _gate(summary: Summary) -> Iterator[str]:
+def _gate(result: GateResult) -> Iterator[str]:
     verdict = {"pass": "✅ Passed", "fail": "❌ Failed", "inconclusive": "⚠️ Inconclusive"}
-    yield f"## {verdict[summary['verdict']]}: {_label(summary['bot'])}"
-    baseline = f"Baseline {_label(summary['baseline'])}" if summary["baseline"] else "No baseline"
-    yield f"{baseline}, policy {_label(summary['policy'])}, suite {_label(summary['suite'])}."
-    yield from _items("Why", summary["reasons"], _sentence)
+    yield f"## {verdict[result.verdict]}: {_label(result.bot)}"
+    baseline = f"Baseline {_label(result.baseline)}" if result.baseline else "No baseline"
+    yield f"{baseline}, policy {_label(result.policy)}, suite {_label(result.suite)}."
+    yield from _items("Why", result.reasons, _sentence)
     yield "### Opponents"
     yield from _table(
         ["Opponent", "Verdict", ">Games", ">W-L-D", ">Elo", ">95% interval"],
         [
             [
-                _label(row["bot"]),
-                "pass" if row["verdict"] == "pass" else f"**{row['verdict']}**",
-                *(row["games"], record(row), elo(row["elo"]), interval(row)),
+                _label(row.bot),
+                "pass" if row.verdict == "pass" else f"**{row.verdict}**",
+                *(row.games, record(row), elo(row.elo), interval(row)),
             ]
-            for row in summary["opponents"]
+            for row in result.opponents
         ],
     )
-    if positions := summary["positions"]:
-        yield f"### Positions: {positions['verdict']}"
-        yield f"Suite {_label(positions['suite'])}: {wording.positions_score(positions)}."
-        yield from _items("Positions lost", positions["lost"], _label)
-    yield from _items("What got worse", summary["regressions"], _regression)
+    if positions := result.positions:
+        yield f"### Positions: {positions.verdict}"
+        yield f"Suite {_label(positions.suite)}: {wording.positions_score(positions)}."
+        yield from _items("Positions lost", positions.lost, _label)
+    yield from _items("What got worse", result.regressions, _regression)
 
 
-def _regression(one: Summary) -> str:
-    lines = [f"Against {_label(one['opponent'])}, setup {_label(one['setup'])}, {one['side']} side"]
-    for who, command in zip(("baseline", "candidate"), one["commands"], strict=True):
-        choice = _sentence(one[f"{who}_choice"])
-        lines.append(f"  - The {who} {wording.moment(one)}: {choice} ({_sentence(command)})")
+def _regression(one: Regression) -> str:
+    lines = [f"Against {_label(one.opponent)}, setup {_label(one.setup)}, {one.side} side"]
+    for who, choice, command in one.choices():
+        said = f"{_sentence(choice)} ({_sentence(command)})"
+        lines.append(f"  - The {who} {wording.moment(one)}: {said}")
     return "\n".join(lines)
 
 
-def _match(summary: Summary) -> Iterator[str]:
-    first, second = map(_label, summary["bots"])
+def _match(result: MatchResult) -> Iterator[str]:
+    first, second = map(_label, result.bots)
     yield f"## {first} against {second}"
-    significant = "yes" if summary["significant"] else "no"
+    significant = "yes" if result.significant else "no"
     yield from _table(
         ["Bot", ">W-L-D", ">Elo", ">95% interval", "Significant"],
-        [[first, record(summary), elo(summary["elo"]), interval(summary), significant]],
+        [[first, record(result), elo(result.elo), interval(result), significant]],
     )
-    if test := summary["sprt"]:
+    if test := result.sprt:
         yield (
-            f"Sequential test of {test['elo0']:+zg} (H0) against {test['elo1']:+zg} Elo (H1): "
-            f"{test['decision'] if test['decision'] in ('H0', 'H1') else 'not settled'}."
+            f"Sequential test of {test.elo0:+zg} (H0) against {test.elo1:+zg} Elo (H1): "
+            f"{test.decision or 'not settled'}."
         )
 
 
-def _standings(summary: Summary) -> Iterator[str]:
-    yield f"## {summary['kind'].title()} {_label(summary['name'])}"
+def _standings(result: LeagueResult) -> Iterator[str]:
+    yield f"## {result.kind.title()} {_label(result.name)}"
     yield from _table(
         [">Rank", "Bot", ">Rating", ">95% interval", ">Games", ">W-L-D", ">Faults"],
         [
             [
-                *(rank, _label(row["bot"]), elo(row["rating"]), interval(row)),
-                *(row["games"], record(row), sum(row["faults"].values())),
+                *(rank, _label(row.bot), elo(row.rating), interval(row)),
+                *(row.games, record(row), sum(row.faults.values())),
             ]
-            for rank, row in enumerate(summary["standings"], 1)
+            for rank, row in enumerate(result.standings, 1)
         ],
     )
 
 
-def _footer(summary: Summary) -> Iterator[str]:
-    yield from _items("Forfeits", summary["forfeits"], _forfeit)
+def _footer(result: RunResult) -> Iterator[str]:
+    yield from _items("Forfeits", result.forfeits, _forfeit)
     yield from _items(
         "Left out",
-        summary["left_out"],
-        lambda one: f"{_label(one['bot'])}: {_sentence(one['reason'])}",
+        result.left_out,
+        lambda one: f"{_label(one.bot)}: {_sentence(one.reason)}",
     )
-    if void := summary["void_pairs"]:
+    if void := result.void_pairs:
         yield f"Pairs left out, as both bots failed before the first turn: {void:,}."
-    if repeated := summary["repeated_pairs"]:
+    if repeated := result.repeated_pairs:
         yield f"Pairs that repeated earlier games, and so gave no fresh evidence: {repeated:,}."
-    so_far = "" if summary["finished"] or summary["kind"] == "ladder" else " so far"
+    so_far = "" if result.finished or result.kind == "ladder" else " so far"
     yield (
-        f"Run {_label(summary['name'])}: {summary['games']:,} games{so_far} in "
-        f"{summary['seconds']:.1f} s. Seed {summary['seed']}. Digest {_label(summary['digest'])}."
+        f"Run {_label(result.name)}: {result.games:,} games{so_far} in "
+        f"{result.seconds:.1f} s. Seed {result.seed}. Digest {_label(result.digest)}."
     )
 
 
-def _forfeit(one: Summary) -> str:
+def _forfeit(one: Forfeit) -> str:
     return (
-        f"{_label(one['bot'])} against {_label(one['opponent'])}, {_label(one['fault'])}: "
-        f"{_sentence(one['detail'])} ({_sentence(one['command'])})"
+        f"{_label(one.bot)} against {_label(one.opponent)}, {_label(one.fault)}: "
+        f"{_sentence(one.detail)} ({_sentence(one.command)})"
     )
 
 

@@ -5,14 +5,16 @@ import os
 import re
 import shlex
 from collections.abc import Iterator, Mapping
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from arena import __version__
+from arena.codec import Map
 from arena.errors import SetupError
-from arena.formats.text import one_line, quote
 from arena.reports.markdown import markdown_summary
-from arena.reports.wording import Summary
+from arena.runs.results import RunResult
+from arena.text import one_line, quote
 
 if TYPE_CHECKING:
     from mlflow import MlflowClient
@@ -47,13 +49,13 @@ def check_mlflow(uri: str) -> None:
         raise SetupError(f"{_trouble(uri, error)}\n{_EXAMPLE}") from None
 
 
-def log_to_mlflow(uri: str, summary: Summary, settings: Mapping[str, Any]) -> None:
+def log_to_mlflow(uri: str, result: RunResult, settings: Mapping[str, Any]) -> None:
     try:
-        _log(*_open(uri), summary, settings)
+        _log(*_open(uri), result, settings)
     except Exception as error:
         raise SetupError(
             f"{_trouble(uri, error)}\n"
-            f"The run itself is stored: arena show {shlex.quote(summary['name'])}"
+            f"The run itself is stored: arena show {shlex.quote(result.name)}"
         ) from None
 
 
@@ -100,10 +102,11 @@ def _artifact_folder(uri: str) -> str | None:
 
 
 def _log(
-    client: "MlflowClient", experiment: str, summary: Summary, settings: Mapping[str, Any]
+    client: "MlflowClient", experiment: str, result: RunResult, settings: Mapping[str, Any]
 ) -> None:
     from mlflow.entities import Metric, Param
 
+    summary = asdict(result)  # its keys name the metrics
     tags = {f"arena.{key}": summary[key] for key in ("kind", "digest", "verdict") if key in summary}
     tags["arena.version"] = __version__
     run = client.create_run(experiment, tags=tags, run_name=one_line(summary["name"])).info
@@ -116,13 +119,13 @@ def _log(
             synchronous=True,
         )
         client.log_text(run.run_id, json.dumps(summary, indent=2), "summary.json")
-        client.log_text(run.run_id, markdown_summary(summary), "summary.md")
+        client.log_text(run.run_id, markdown_summary(result), "summary.md")
         status = "FINISHED"
     finally:
         client.set_terminated(run.run_id, status)
 
 
-def _parameters(summary: Summary, settings: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+def _parameters(summary: Map, settings: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
     facts = {key: summary[key] for key in _FACTS if summary.get(key) is not None}
     for key, value in {**settings, **facts}.items():
         if value is not None and key != "mlflow":
@@ -130,7 +133,7 @@ def _parameters(summary: Summary, settings: Mapping[str, Any]) -> Iterator[tuple
             yield key, one_line(text, _LONGEST_VALUE)
 
 
-def _metrics(summary: Summary) -> Iterator[tuple[str, float]]:
+def _metrics(summary: Map) -> Iterator[tuple[str, float]]:
     yield from _figures("", summary)
     yield "forfeits", len(summary["forfeits"])
     if summary["kind"] == "gate":
@@ -144,7 +147,7 @@ def _metrics(summary: Summary) -> Iterator[tuple[str, float]]:
             yield from _figures(f"{part}/{_metric_name(row['bot'], taken)}/", row)
 
 
-def _figures(prefix: str, row: Summary) -> Iterator[tuple[str, float]]:
+def _figures(prefix: str, row: Map) -> Iterator[tuple[str, float]]:
     for key in _FIGURES:
         if isinstance(row.get(key), int | float):
             yield prefix + key, row[key]

@@ -1,8 +1,7 @@
 """What a Python bot imports. See docs/bots.md."""
 
 from arena.game import Action, Attack, End, Move, Square, State, Unit, distance
-from arena.sdk.bot import Bot
-from arena.sdk.options import option
+from arena.sdk.bot import Bot, option
 from arena.sdk.plugin import BotSpec, hookimpl
 from arena.sdk.serving import serve
 

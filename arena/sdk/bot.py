@@ -1,15 +1,57 @@
-"""The base class of a Python bot."""
+"""The base class of a Python bot, and its options."""
 
+import inspect
 import random
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar, Self
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self, TypeVar, cast
 
 import msgspec
 
-from arena.formats.wire import load_events
+from arena import codec
 from arena.game import Action, Event, Outcome, Rules, Side, Square, State
-from arena.sdk.options import Option
+
+T = TypeVar("T", bool, int, float, str)
+
+_TYPE_NAMES = {bool: "bool", int: "int", float: "float", str: "string"}
+
+
+@dataclass(frozen=True)
+class DeclaredOption:
+    default: bool | int | float | str
+    min: float | None
+    max: float | None
+    help: str | None
+
+    def __get__(self, bot: object, owner: type | None = None) -> bool | int | float | str:
+        """Outside a game, as in a unit test, nothing has set the option."""
+        return self.default
+
+
+def option(
+    default: T, *, min: float | None = None, max: float | None = None, help: str | None = None
+) -> T:
+    """Declare an option: `depth: int = option(3, min=1)`. In a game it holds the user's value."""
+    if type(default) not in _TYPE_NAMES:
+        raise TypeError(f"an option's default is an int, float, bool or str, not {default!r}")
+    return cast("T", DeclaredOption(default, min, max, help))
+
+
+def declared_options(bot_class: type) -> dict[str, dict[str, Any]]:
+    """A bot's options as `hello` declares them. A subclass may give one another default."""
+    declared: dict[str, dict[str, Any]] = {}
+    for base in reversed(bot_class.__mro__):
+        # A copy: from Python 3.14, reading a class's annotations adds to its namespace.
+        for name, value in dict(vars(base)).items():
+            if isinstance(value, DeclaredOption):
+                as_float = inspect.get_annotations(base).get(name) in (float, "float")
+                kind = _TYPE_NAMES[float if as_float else type(value.default)]
+                given = {key: field for key, field in vars(value).items() if field is not None}
+                declared[name] = {"type": kind, **given}
+            elif name in declared:
+                declared[name]["default"] = value
+    return declared
 
 
 class Bot(ABC):
@@ -34,13 +76,17 @@ class Bot(ABC):
     def __init_subclass__(cls, **keywords: Any) -> None:
         super().__init_subclass__(**keywords)
         for name, value in vars(cls).items():
-            if isinstance(value, Option) and (hasattr(Bot, name) or name in Bot.__annotations__):
+            if isinstance(value, DeclaredOption) and (
+                hasattr(Bot, name) or name in Bot.__annotations__
+            ):
                 raise TypeError(f"{name!r} belongs to Bot: give the option another name")
 
     @property
     def events(self) -> list[Event]:
         """All that happened since this bot was last asked to act."""
-        return load_events(msgspec.msgpack.decode(self._events))
+        told = msgspec.msgpack.decode(self._events)
+        # The protocol asks a bot to pass over the types that it does not know.
+        return [codec.load_event(one) for one in told if one["type"] in codec.EVENTS]
 
     @classmethod  # noqa: B027
     def warm_up(cls) -> None:

@@ -5,8 +5,7 @@ import sys
 import traceback
 
 from arena.sdk.bot import Bot
-from arena.sdk.messages import Quit, read_message
-from arena.sdk.session import Session
+from arena.sdk.session import Quit, Session, read_message
 
 _KEY_LENGTH = 40
 

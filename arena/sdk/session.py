@@ -6,11 +6,61 @@ from collections.abc import Callable
 from operator import index
 from typing import Any, NamedTuple
 
-from arena.formats import wire
-from arena.game import Action, Outcome, State
-from arena.sdk.bot import Bot
-from arena.sdk.messages import Batch, OfAGame, Place, Result, Start, Turn
-from arena.sdk.options import declared_options
+import msgspec
+from msgspec import Raw, Struct
+
+from arena import codec
+from arena.game import Action, Outcome, Side, Square, State
+from arena.sdk.bot import Bot, declared_options
+
+
+class _Message(Struct, tag=str.lower, gc=False):
+    id: int
+
+
+class Start(_Message):
+    game: int
+    side: Side
+    seed: int
+    rules: dict[str, Any]
+    lineups: Any
+    options: dict[str, Any]
+
+
+class Place(_Message):
+    game: int
+    squares: list[Square]
+
+
+class Turn(_Message):
+    game: int
+    state: codec.StateStruct
+    events: Raw  # left packed, as most bots never look
+    time_ms: int | None = None
+
+
+class Result(_Message):
+    game: int
+    winner: Any
+    reason: Any
+    events: Raw
+
+
+OfAGame = Start | Place | Turn | Result
+
+
+class Batch(_Message):
+    messages: list[OfAGame]
+
+
+class Quit(_Message):
+    pass
+
+
+_decoder: msgspec.msgpack.Decoder[OfAGame | Batch | Quit]
+_decoder = msgspec.msgpack.Decoder(OfAGame | Batch | Quit)
+read_message = _decoder.decode
+
 
 _NOTE_LENGTH = 1000
 _LISTS = list, tuple
@@ -36,7 +86,7 @@ class Session:
         self._generators = [] if built_in else _shared_generators()
         self._states: dict[int, list[object]] = {}  # theirs, by game
 
-    def hello(self, token: str) -> wire.Map:
+    def hello(self, token: str) -> codec.Map:
         version = self._class.version
         return {
             "type": "hello",
@@ -48,7 +98,7 @@ class Session:
             "options": self._options,
         }
 
-    def answer(self, message: OfAGame | Batch) -> wire.Map:
+    def answer(self, message: OfAGame | Batch) -> codec.Map:
         if isinstance(message, Turn):
             bot, state = self._prepare(message)
             return _act(message.id, bot, bot.act(state))
@@ -62,9 +112,9 @@ class Session:
             self._result(message)
         return {"type": "ready", "id": message.id}
 
-    def _batch(self, messages: list[OfAGame]) -> list[wire.Map]:
+    def _batch(self, messages: list[OfAGame]) -> list[codec.Map]:
         answer = self._in_own_game if self._generators else self.answer
-        acts: dict[int, wire.Map] = {}
+        acts: dict[int, codec.Map] = {}
         if self._sees_batches and (turns := [one for one in messages if isinstance(one, Turn)]):
             asked = [self._prepare(turn) for turn in turns]
             chosen = self._class.act_batch(asked)
@@ -72,7 +122,7 @@ class Session:
                 acts[turn.id] = _act(turn.id, bot, actions)
         return [acts.get(message.id) or answer(message) for message in messages]
 
-    def _in_own_game(self, message: OfAGame) -> wire.Map:
+    def _in_own_game(self, message: OfAGame) -> codec.Map:
         """Give each game the shared generators as it left them."""
         states = self._states.pop(message.game, ())
         for generator, state in zip(self._generators, states, strict=False):
@@ -84,7 +134,7 @@ class Session:
 
     def _start(self, message: Start) -> None:
         bot = self._games[message.game] = self._class()
-        bot.rules = wire.load_rules(message.rules)
+        bot.rules = codec.load_rules(message.rules)
         bot.side, bot.lineups = message.side, message.lineups
         bot.seed, bot.rng = message.seed, random.Random(message.seed)
         for generator in self._generators:
@@ -100,7 +150,7 @@ class Session:
     def _prepare(self, message: Turn) -> tuple[Bot, State]:
         bot = self._games[message.game]
         bot._events, bot.time_ms, bot.note = message.events, message.time_ms, None
-        return bot, message.state.load(bot.rules)
+        return bot, codec.state_of(bot.rules, message.state)
 
     def _result(self, message: Result) -> None:
         bot = self._games.pop(message.game)
@@ -108,13 +158,13 @@ class Session:
         bot.finish(Outcome(message.winner, message.reason))
 
 
-def _act(number: int, bot: Bot, chosen: object) -> wire.Map:
+def _act(number: int, bot: Bot, chosen: object) -> codec.Map:
     if not (isinstance(chosen, _LISTS) and chosen):
         if not isinstance(chosen, Action):
             hint = "return an action or a list, such as [End()]"
             raise TypeError(f"act() returned {chosen!r}; {hint}")
         chosen = [chosen]
-    answer: wire.Map = {"type": "act", "id": number, "actions": [*map(wire.dump_action, chosen)]}
+    answer: codec.Map = {"type": "act", "id": number, "actions": [*map(codec.dump_action, chosen)]}
     if bot.note is not None:
         answer["note"] = str(bot.note)[:_NOTE_LENGTH]
     return answer

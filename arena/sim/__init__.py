@@ -2,10 +2,9 @@
 
 from arena.sim._convert import from_state, outcome, positions, to_state
 from arena.sim._jit import jit
-from arena.sim._layout import DRAW, LEFT, ONGOING, RIGHT, Position
 from arena.sim._play import attack, damage, end_turn, move
 from arena.sim._policies import play_offensive, play_random
-from arena.sim._position import copy, fork, roll, seed
+from arena.sim._position import DRAW, LEFT, ONGOING, RIGHT, Position, copy, fork, roll, seed
 from arena.sim._queries import can_attack, can_move, legal_attacks, legal_moves, score, winner
 
 __all__ = [

@@ -9,7 +9,7 @@ from arena.game import Outcome, Rules, State, Unit, UnitClass
 from arena.game.board import SIDES
 from arena.game.outcome import Reason, Winner, outcome_after_turn
 from arena.game.rules import MAX_TEAM
-from arena.sim._layout import MAX_UNITS, NOBODY, ONGOING, POSITION, UNIT, Position
+from arena.sim._position import MAX_UNITS, NOBODY, ONGOING, POSITION, UNIT, Position
 
 _WINNERS: tuple[Winner, ...] = ("left", "right", "draw")
 _REASONS: tuple[Reason, ...] = ("annihilation", "inactivity", "turn_limit")
@@ -62,9 +62,18 @@ def outcome(position: Position) -> Outcome | None:
 
 
 def unit_row(unit: Unit, kind_number: int) -> tuple[int, ...]:
-    _, side, kind, hp, x, y, bar = unit
+    kind = unit.kind
     stats = (kind.hp, kind.attack, kind.defense, kind.range, kind.area, kind.move)
-    return (x, y, hp, bar, kind.speed, SIDES.index(side), kind_number, *stats, 0)
+    return (
+        *unit.square,
+        unit.hp,
+        unit.bar,
+        kind.speed,
+        SIDES.index(unit.side),
+        kind_number,
+        *stats,
+        0,
+    )
 
 
 def _outcome_of(state: State) -> Outcome | None:

@@ -4,7 +4,7 @@ import numpy as np
 
 from arena.game import IllegalActionError
 from arena.sim._jit import inlined, jit
-from arena.sim._layout import (
+from arena.sim._position import (
     ANNIHILATION,
     DRAW,
     INACTIVITY,
@@ -15,9 +15,9 @@ from arena.sim._layout import (
     TURN_LIMIT,
     Position,
     lowest_bit,
+    roll,
     unit_at,
 )
-from arena.sim._position import roll
 from arena.sim._queries import can_attack, can_move, enemies_within, strength
 
 ANYWHERE = 2**62

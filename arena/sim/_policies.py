@@ -1,9 +1,17 @@
 """The `random` and `offensive` references at their defaults, rolling the position's dice."""
 
 from arena.sim._jit import inlined, jit
-from arena.sim._layout import LEFT, NOBODY, ONGOING, Position, bit_count, lowest_bit, unit_at
 from arena.sim._play import ANYWHERE, close_turn, step, strike
-from arena.sim._position import roll
+from arena.sim._position import (
+    LEFT,
+    NOBODY,
+    ONGOING,
+    Position,
+    bit_count,
+    lowest_bit,
+    roll,
+    unit_at,
+)
 from arena.sim._queries import distance, enemies_within, is_free
 
 _CERTAIN = 1_000_000

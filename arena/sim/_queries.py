@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from arena.game.rules import MAX_BOARD
 from arena.sim._jit import inlined, jit
-from arena.sim._layout import ANNIHILATION, LEFT, ONGOING, RIGHT, Position, Unit, unit_at
+from arena.sim._position import ANNIHILATION, LEFT, ONGOING, RIGHT, Position, Unit, unit_at
 
 
 @inlined

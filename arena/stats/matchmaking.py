@@ -4,8 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from arena.stats.bradley_terry import Array, belief
-from arena.stats.ratings import check_pairs
+from arena.stats.ratings import Array, belief, check_pairs
 
 ROTA = 8  # one pair in this many goes to the bot whose turn it is
 

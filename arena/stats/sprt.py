@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Literal
 
-from arena.stats.elo import ELO_PER_LOGIT, SCORES, check_counts
+from arena.stats.elo import ELO_PER_LOGIT, SCORES, check_counts, estimate_elo
 
 _MOST_ELO = 1000
 _ERROR_RATE = 0.05
@@ -66,3 +66,37 @@ def _misfit(weights: Sequence[float], elo: float) -> float:
     # After a vast sweep the root is nearer to a pole than floats can tell.
     theta = low if slope(low) <= 0 else high if slope(high) >= 0 else brentq(slope, low, high)
     return sum(weight * math.log1p(theta * gap) for weight, gap in terms)
+
+
+@dataclass(frozen=True)
+class SprtState:
+    elo0: float
+    elo1: float
+    bound: float
+    decision: Literal["H0", "H1"] | None
+
+
+@dataclass(kw_only=True)
+class EloResult:
+    """All that pair counts say about two bots."""
+
+    pairs: list[int]
+    elo: float
+    error: float
+    low: float
+    high: float
+    los: float
+    significant: bool
+    llr: float | None
+    sprt: SprtState | None
+
+
+def elo_result(counts: Sequence[int], test: Sprt | None) -> EloResult:
+    estimate = estimate_elo(counts)
+    return EloResult(
+        pairs=list(counts),
+        **asdict(estimate),
+        significant=estimate.significant,
+        llr=test.llr(counts) if test else None,
+        sprt=SprtState(test.elo0, test.elo1, test.bound, test.decide(counts)) if test else None,
+    )

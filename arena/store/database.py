@@ -1,14 +1,14 @@
 """Opens the store, brings its format up to date, and words its failures."""
 
 import errno
-import fcntl
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from arena.errors import ArenaError, SetupError
+from arena.folders import home, locked
 from arena.store.migrations import MIGRATIONS
 
 Database = sqlite3.Connection
@@ -16,10 +16,6 @@ Database = sqlite3.Connection
 _BUSY_SECONDS = 120
 _DAMAGED = (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT)
 _FORBIDDEN = (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY)
-
-
-def home() -> Path:
-    return Path(os.environ.get("ARENA_HOME") or ".arena").expanduser().absolute()
 
 
 @contextmanager
@@ -118,39 +114,6 @@ def transaction(db: Database, *, write: bool = True) -> Iterator[None]:
     with db:
         db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
         yield
-
-
-@contextmanager
-def locked(name: str, busy: str | None = None) -> Iterator[None]:
-    """A lock that dies with its process. With `busy`, refuse with that message and do not wait."""
-    path = home() / "locks" / name
-    try:
-        _make_home()
-        path.parent.mkdir(exist_ok=True)
-        file = path.open("w")
-    except OSError as error:
-        if error.errno == errno.EMFILE:  # another folder would not help
-            raise
-        raise SetupError(
-            f"the arena cannot keep its data in {home()}: {error.strerror}. "
-            "Set ARENA_HOME to a folder that it can write."
-        ) from None
-    with file:
-        try:
-            fcntl.flock(file, fcntl.LOCK_EX | (fcntl.LOCK_NB if busy else 0))
-        except BlockingIOError:
-            raise SetupError(busy) from None
-        yield
-
-
-def _make_home() -> None:
-    """It hides itself from git, unless it is a folder of the user's that holds other things."""
-    folder = home()
-    ours = not folder.exists() or folder.resolve().name == ".arena"
-    folder.mkdir(parents=True, exist_ok=True)
-    if ours:
-        with suppress(FileExistsError), (folder / ".gitignore").open("x") as file:
-            file.write("*\n")
 
 
 def intern(db: Database, text: str) -> int:

@@ -2,15 +2,18 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, get_args
 
 from arena.errors import SetupError
-from arena.formats.packed import unpack_game
-from arena.formats.record import GameRecord, Player, Replay
+from arena.game.outcome import Reason, Winner
+from arena.replay.packed import unpack_game
+from arena.replay.record import FaultKind, GameRecord, Replay
 from arena.store.database import Database
-from arena.store.runs import Run, find_entry, get_run, list_entries
+from arena.store.runs import Run, find_entrant, get_run, list_entrants
 
-GAME_COLUMNS = ("game", "left", "right", "winner", "reason", "turns", "setup", "fault", "detail")
+# What games may be filtered by.
+OUTCOMES = ["win", "loss", "draw", "left", "right", "void", *get_args(Reason)]
+FAULTS = ["any", *get_args(FaultKind)]
 
 _FAULT = "FROM faults f WHERE f.run = g.run AND f.game = g.number"
 _WON = "(winner = 'left' AND left_slot = :bot OR winner = 'right' AND right_slot = :bot)"
@@ -30,14 +33,31 @@ class GameFilter:
     fault: str | None = None
 
 
+@dataclass(frozen=True, slots=True)
+class GameRow:
+    game: str
+    left: str
+    right: str
+    winner: Winner | None
+    reason: Reason | None
+    turns: int
+    setup: str
+    fault: str | None
+    detail: str | None
+
+    @property
+    def won_by(self) -> str | None:
+        return {"left": self.left, "right": self.right}.get(self.winner or "")
+
+
 def game_id(run: Run, number: int) -> str:
     return f"{run.name}/{number}"
 
 
 def list_games(
     db: Database, run: Run, wanted: GameFilter, limit: int = -1, offset: int = 0
-) -> Iterator[dict[str, Any]]:
-    entries = list_entries(db, run)
+) -> Iterator[GameRow]:
+    labels = [entrant.label for entrant in list_entrants(db, run)]
     where, values = _where(db, run, wanted)
     first_fault = f"{_FAULT} ORDER BY stage = 'result' LIMIT 1"
     rows = db.execute(
@@ -47,13 +67,7 @@ def list_games(
         {**values, "limit": limit, "offset": offset},
     )
     return (
-        dict(
-            zip(
-                GAME_COLUMNS,
-                (game_id(run, number), entries[left].label, entries[right].label, *rest),
-                strict=True,
-            )
-        )
+        GameRow(game_id(run, number), labels[left], labels[right], *rest)
         for number, left, right, *rest in rows
     )
 
@@ -67,7 +81,7 @@ def _where(db: Database, run: Run, wanted: GameFilter) -> tuple[str, dict[str, A
     values = {"run": run.id, "outcome": wanted.outcome, "fault": wanted.fault}
     conditions = ["run = :run"]
     if wanted.bot is not None:
-        values["bot"] = find_entry(list_entries(db, run), wanted.bot).slot
+        values["bot"] = find_entrant(list_entrants(db, run), wanted.bot).slot
         conditions.append(":bot IN (left_slot, right_slot)")
     elif wanted.outcome in ("win", "loss"):
         raise SetupError(f"a {wanted.outcome} is some bot's: name it with --bot")
@@ -86,12 +100,8 @@ def load_replay(db: Database, game: str) -> Replay:
         raise SetupError(f"{game!r} is not a game: write RUN/NUMBER, as `arena games` lists them")
     run = get_run(db, name)
     slots, record = load_record(db, run, int(digits))
-    entries = list_entries(db, run)
-    left, right = (
-        Player(one.label, one.name, one.version, one.options)
-        for one in (entries[slot] for slot in slots)
-    )
-    return Replay({"left": left, "right": right}, record)
+    entrants = list_entrants(db, run)
+    return Replay({"left": entrants[slots[0]], "right": entrants[slots[1]]}, record)
 
 
 def load_record(db: Database, run: Run, number: int) -> tuple[tuple[int, int], GameRecord]:

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from arena.formats.packed import PackedGame, PackedPair, half_points
 from arena.game.board import SIDES
-from arena.stats.evidence import evidence_of
+from arena.replay.packed import PackedGame, PackedPair, half_points
+from arena.stats.elo import evidence_of
 from arena.store.database import Database, intern, transaction
 from arena.store.runs import Run
 

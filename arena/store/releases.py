@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from typing import Any
 
 from arena.errors import SetupError
@@ -24,18 +24,11 @@ class Release:
 
 
 def add_release(db: Database, release: Release) -> None:
+    *texts, options, evidence = astuple(release)
     try:
         db.execute(
-            "INSERT INTO releases (name, version, content, created, options, evidence)"
-            " VALUES (?, ?, ?, ?, ?, ?)",
-            (
-                release.name,
-                release.version,
-                release.content,
-                release.created,
-                json.dumps(release.options),
-                json.dumps(release.evidence),
-            ),
+            "INSERT INTO releases VALUES (NULL, ?, ?, ?, ?, ?, ?)",
+            (*texts, json.dumps(options), json.dumps(evidence)),
         )
     except sqlite3.IntegrityError:
         raise taken(release.text) from None
@@ -52,7 +45,4 @@ def list_releases(db: Database, name: str | None = None) -> list[Release]:
         " WHERE ?1 IS NULL OR name = ?1 ORDER BY id",
         (name,),
     )
-    return [
-        Release(name, version, content, created, json.loads(options), json.loads(evidence))
-        for name, version, content, created, options, evidence in rows
-    ]
+    return [Release(*row[:4], *map(json.loads, row[4:])) for row in rows]

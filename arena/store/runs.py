@@ -6,9 +6,13 @@ from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
 from typing import Any, Literal
 
+from arena import codec
 from arena.errors import SetupError, suggest
-from arena.formats.text import composed, quote, spelling_in
-from arena.store.database import Database, locked, transaction
+from arena.folders import locked
+from arena.replay.record import Player
+from arena.setups.suite import Scenario, Suite
+from arena.store.database import Database, intern, text_of, transaction
+from arena.text import composed, quote, spelling_in
 
 Status = Literal["active", "benched", "broken", "removed"]
 
@@ -39,17 +43,12 @@ class Run:
         return bool(self.findings.get("secret")) and (self.kind == "ladder" or not self.finished)
 
 
-@dataclass(slots=True)
-class Entry:
+@dataclass(slots=True, kw_only=True)
+class Entrant(Player):
     """A bot in a run. `content` and `options` are its identity."""
 
-    label: str
-    name: str
-    version: str | None
-    text: str  # names it on the command line
-    content: str
-    options: dict[str, Any] = field(default_factory=dict)
-    features: list[str] = field(default_factory=list)
+    text: str = ""  # names it on the command line
+    content: str = ""
     overrides: dict[str, str] = field(default_factory=dict)  # from --set
     slot: int = 0
     status: Status = "active"
@@ -132,8 +131,8 @@ def delete_run(db: Database, run: Run) -> None:
         db.execute("DELETE FROM runs WHERE id = ?", (run.id,))
 
 
-def save_entry(db: Database, run: Run, entry: Entry) -> None:
-    details = asdict(entry)
+def save_entrant(db: Database, run: Run, entrant: Entrant) -> None:
+    details = asdict(entrant)
     columns = [details.pop(key) for key in ("slot", "label", "status", "reason")]
     db.execute(
         "REPLACE INTO entrants (run, slot, label, status, reason, details)"
@@ -142,20 +141,47 @@ def save_entry(db: Database, run: Run, entry: Entry) -> None:
     )
 
 
-def list_entries(db: Database, run: Run) -> list[Entry]:
-    """In slot order, so that `entries[slot]` finds one."""
+def list_entrants(db: Database, run: Run) -> list[Entrant]:
+    """In slot order, so that `entrants[slot]` finds one."""
     rows = db.execute(
         "SELECT slot, label, status, reason, details FROM entrants WHERE run = ? ORDER BY slot",
         (run.id,),
     )
     return [
-        Entry(slot=slot, label=label, status=status, reason=reason, **json.loads(details))
+        Entrant(slot=slot, label=label, status=status, reason=reason, **json.loads(details))
         for slot, label, status, reason, details in rows
     ]
 
 
-def find_entry(entries: list[Entry], label: str) -> Entry:
-    labels = [entry.label for entry in entries]
+def find_entrant(entrants: list[Entrant], label: str) -> Entrant:
+    labels = [entrant.label for entrant in entrants]
     if stored := spelling_in(labels, label):
-        return entries[labels.index(stored)]
+        return entrants[labels.index(stored)]
     raise SetupError(f"no bot in this run is labelled {label!r}. {suggest(label, labels)}")
+
+
+def keep_suite(db: Database, suite: Suite) -> int:
+    """Whole, so that a run can go on after its files are gone."""
+    return intern(db, json.dumps({"name": suite.name, **dump_suite(suite)}))
+
+
+def kept_suite(db: Database, run: Run) -> Suite:
+    kept = json.loads(text_of(db, run.settings["suite"]))
+    scenarios = tuple(
+        Scenario(codec.load_rules(rules or kept["rules"]), codec.load_setup(setup))
+        for rules, setup in kept["scenarios"]
+    )
+    return Suite(kept["name"], codec.load_rules(kept["rules"]), scenarios)
+
+
+def dump_suite(suite: Suite) -> codec.Map:
+    return {
+        "rules": codec.dump_rules(suite.rules),
+        "scenarios": [
+            [
+                None if one.rules == suite.rules else codec.dump_rules(one.rules),
+                codec.dump_setup(one.setup),
+            ]
+            for one in suite.scenarios
+        ],
+    }

@@ -7,14 +7,14 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from arena.store.database import Database
-from arena.store.pairs import FORFEITED, pair_evidence
+from arena.store.pairs import FORFEITED, next_pair, pair_evidence
 from arena.store.runs import Run
 
 Counts = list[int]  # pairs in which the first bot took 0, ½, 1, 1½ and 2 points
-Score = list[int]  # losses, draws and wins
+_Score = list[int]  # losses, draws and wins
 
 
-def _scores() -> dict[tuple[int, int | str], Score]:
+def _scores() -> dict[tuple[int, int | str], _Score]:
     return defaultdict(lambda: [0, 0, 0])
 
 
@@ -28,8 +28,8 @@ class Totals:
     evidence: dict[tuple[int, int], Counts] = field(
         default_factory=lambda: defaultdict(lambda: [0] * 5)
     )
-    against: dict[tuple[int, int | str], Score] = field(default_factory=_scores)
-    by_side: dict[tuple[int, int | str], Score] = field(default_factory=_scores)
+    against: dict[tuple[int, int | str], _Score] = field(default_factory=_scores)
+    by_side: dict[tuple[int, int | str], _Score] = field(default_factory=_scores)
 
 
 def sum_pairs(db: Database, run: Run, without: Collection[int] = (), before: int = 2**62) -> Totals:
@@ -63,7 +63,7 @@ def sum_pairs(db: Database, run: Run, without: Collection[int] = (), before: int
 
 def sum_lineups(
     db: Database, run: Run, without: Collection[int] = ()
-) -> dict[tuple[int, int | str], Score]:
+) -> dict[tuple[int, int | str], _Score]:
     """Each bot's score with each lineup that it commanded."""
     scores, texts = _scores(), dict(db.execute("SELECT id, text FROM texts"))
     # The second bot is right in the first game, and takes what the first bot did not.
@@ -144,3 +144,25 @@ def list_forfeits(db: Database, run: Run) -> Iterator[StoredForfeit]:
         (run.id,),
     )
     return map(StoredForfeit._make, rows)
+
+
+def evidence_so_far(
+    db: Database, run: Run, without: Collection[int], steps: int
+) -> Iterator[tuple[int, dict[tuple[int, int], Counts]]]:
+    """After each step, the games stored and the pair counts. It is one map, which grows."""
+    evidence: dict[tuple[int, int], Counts] = defaultdict(lambda: [0] * 5)
+    end, start, games = next_pair(db, run), 0, 0
+    for before in sorted({end * step // steps for step in range(1, steps + 1)} - {0}):
+        rows = db.execute(
+            "SELECT first, second, as_left + as_right, fresh,"
+            f" CASE WHEN fresh THEN 0 ELSE {FORFEITED} END"
+            " FROM pairs WHERE run = ? AND number >= ? AND number < ?",
+            (run.id, start, before),
+        )
+        for first, second, taken, fresh, forfeited in rows:
+            games += 2
+            points = pair_evidence(taken, fresh, forfeited)
+            if points is not None and first not in without and second not in without:
+                evidence[first, second][points] += 1
+        start = before
+        yield games, evidence

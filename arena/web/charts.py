@@ -3,9 +3,10 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from markupsafe import Markup
+
+from arena.runs.results import Score
 
 Point = tuple[float, float]
 Cell = tuple[int, int, int, int]  # the score in percent; wins, losses and draws
@@ -78,17 +79,16 @@ class HeatMap:
 
 
 def heat_map(
-    scores: Iterable[Mapping[str, Any]], down: str, across: str, order: Mapping[str, Sequence[str]]
+    scores: Iterable[Score], down: str, across: str, order: Mapping[str, Sequence[str]]
 ) -> HeatMap:
-    """`down` and `across` are keys of the scores, and `order` lists the values of each."""
+    """`down` and `across` are fields of the scores, and `order` lists the values of each."""
     cells = {
-        (one[down], one[across]): (percent(one), one["wins"], one["losses"], one["draws"])
+        (getattr(one, down), getattr(one, across)): (percent(one), one.wins, one.losses, one.draws)
         for one in scores
     }
     rows = [(row, [cells.get((row, column)) for column in order[across]]) for row in order[down]]
     return HeatMap(order[across], rows)
 
 
-def percent(score: Mapping[str, Any]) -> int:
-    share: float = (100 * score["wins"] + 50 * score["draws"]) / (score["games"] or 1)
-    return round(share)
+def percent(score: Score) -> int:
+    return round((100 * score.wins + 50 * score.draws) / (score.games or 1))

@@ -8,12 +8,12 @@ from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageFont
 
-from arena.errors import SetupError
-from arena.formats.narration import Turn, narrate
-from arena.formats.record import Replay
-from arena.formats.text import one_line
+from arena.errors import SetupError, writing
 from arena.game import Attacked, Moved, Rules, Side, State, apply
-from arena.game.board import SIDES, squares_within
+from arena.game.board import SIDES
+from arena.replay.narration import PlayedTurn, narrate
+from arena.replay.record import Replay
+from arena.text import one_line
 
 MAX_TURNS = 500  # Pillow holds every frame in memory
 
@@ -37,12 +37,10 @@ def write_gif(replay: Replay, path: Path) -> None:
             f"the game has {len(turns):,} turns, and a GIF holds at most {MAX_TURNS}: use --html"
         )
     pictures, durations = zip(*_Painter(replay, turns[0].before).frames(turns), strict=True)
-    try:
+    with writing(path):
         pictures[0].save(
             path, "GIF", save_all=True, append_images=pictures[1:], duration=durations, loop=0
         )
-    except OSError as error:
-        raise SetupError(f"{path}: cannot write the file: {error.strerror}") from None
 
 
 def _polygons(name: str, rules: Rules) -> list[list[int]]:
@@ -99,7 +97,7 @@ class _Painter:
         self.pieces = [_piece(unit.kind.name, unit.side, rules, self.cell) for unit in first.units]
         self.empty = self._empty_board()
 
-    def frames(self, turns: list[Turn]) -> Iterator[Frame]:
+    def frames(self, turns: list[PlayedTurn]) -> Iterator[Frame]:
         for turn in turns:
             state, caption = turn.before, f"Turn {turn.number}"
             yield self._paint(state, caption), 120
@@ -133,7 +131,7 @@ class _Painter:
                 pen.rounded_rectangle(self._box(x, y), self.cell // 12, _SQUARES[(x + y) % 2])
         ends = (_MARGIN, "lm"), (self.width - _MARGIN, "rm")
         for side, (x, anchor) in zip(SIDES, ends, strict=True):
-            name = one_line(self.replay.bots[side].bot, self.width // 28)
+            name = one_line(self.replay.bots[side].label, self.width // 28)
             pen.text((x, _HEAD // 2), name, _NAME[side], self.large, anchor)
         return picture
 
@@ -149,7 +147,7 @@ class _Painter:
         hits = {hit.unit: hit.damage for hit in attack.hits} if attack else {}
         if attack:
             area = state.actor.kind.area
-            for square in squares_within(rules.width, rules.height, (attack.x, attack.y), area):
+            for square in rules.within(area, (attack.x, attack.y)):
                 pen.rounded_rectangle(self._box(*square), cell // 12, _BLAST, _HIT)
         for unit in state.units:
             if not unit.hp and unit.id not in hits:

@@ -11,7 +11,7 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from arena.errors import SetupError
+from arena.errors import writing
 
 TEMPLATES = Environment(
     loader=PackageLoader("arena.web"),
@@ -51,10 +51,8 @@ def render(
 
 
 def save_page(path: Path, page: str) -> None:
-    try:
+    with writing(path):
         path.write_text(page, encoding="utf-8")
-    except OSError as error:
-        raise SetupError(f"{path}: cannot write the file: {error.strerror}") from None
 
 
 def _modules(name: str, found: dict[str, str]) -> dict[str, str]:

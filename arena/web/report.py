@@ -1,23 +1,32 @@
 """A run's report: one page, saved with a few replays in it or served with links to them all."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from heapq import nsmallest
-from itertools import zip_longest
+from itertools import islice, zip_longest
 from typing import Any
 from urllib.parse import urlencode
 
-from arena.game.board import SIDES
-from arena.gate.verdict import summarise_run
-from arena.league.summaries import Summary, summarise
+from arena.gate.comparison import Comparison, list_comparisons
+from arena.gate.policy import GATE_TEST, Tally
+from arena.gate.result import GateResult, Regression, any_result
+from arena.runs.results import (
+    LeagueResult,
+    MatchResult,
+    RunResult,
+    Score,
+    UnratedResult,
+    left_out_slots,
+)
+from arena.runs.settings import GateSettings, MatchSettings
+from arena.stats.ratings import fit_ratings
 from arena.store.database import Database, transaction
-from arena.store.games import GameFilter, count_games, game_id, list_games, load_replay
-from arena.store.runs import Run, get_run
-from arena.web.charts import Axis, heat_map, percent
+from arena.store.games import GameFilter, GameRow, count_games, game_id, list_games, load_replay
+from arena.store.runs import Run, get_run, list_entrants
+from arena.store.totals import evidence_so_far
+from arena.web.charts import Axis, LineChart, Point, heat_map, line_chart, percent
 from arena.web.pages import render
-from arena.web.report_trails import trail
 from arena.web.viewer import VIEWER_STYLES, replay_page, viewer_data
-
-Game = dict[str, Any]
 
 _WINNERS, _FAULTS, _REGRESSIONS = 6, 8, 10
 _WINS_SEARCHED = 100
@@ -29,9 +38,9 @@ def saved_report(db: Database, name: str) -> str:
         if run.kind == "play":
             return replay_page(load_replay(db, game_id(run, 0)))
         parts = _parts(db, run)
-        games = [one["game"] for one in (*parts["picks"], *parts["faulty"])]
+        games = [one.game for one in (*parts["picks"], *parts["faulty"])]
         for one in parts["regressions"]:
-            games += one["baseline_game"], one["candidate_game"]
+            games += one.baseline_game, one.candidate_game
         replays = {game: viewer_data(load_replay(db, game)) for game in dict.fromkeys(games)}
     return render(
         "report.html",
@@ -54,49 +63,104 @@ def _inside(game: str, turn: int | None = None) -> str:
 
 
 def _parts(db: Database, run: Run) -> dict[str, Any]:
-    summary = summarise_run(db, run) if run.kind == "gate" else summarise(db, run, forfeits=False)
-    conduct = summary["standings" if "standings" in summary else "conduct"]
-    bots = [row["bot"] for row in conduct]
-    lineups = sorted({row["lineup"] for row in summary["by_lineup"]})
+    result = any_result(db, run, forfeits=False)
+    assert isinstance(result, LeagueResult | UnratedResult)
+    league = result if isinstance(result, LeagueResult) else None
+    conduct = result.standings if isinstance(result, LeagueResult) else result.conduct
+    bots, lineups = [row.bot for row in conduct], sorted({row.lineup for row in result.by_lineup})
     order = {"bot": bots, "opponent": bots, "side": ["left", "right"], "lineup": lineups}
-    rated, faulty = _rated(summary), GameFilter(fault="any")
+    rated, faulty = _rated(result), GameFilter(fault="any")
+    regressions = result.regressions if isinstance(result, GateResult) else []
     return {
-        "run": summary,
+        "run": result,
         "rated": rated,
         "axis": Axis.around(row[end] for row in rated for end in ("low", "high")),
-        "percent": percent,
         "trail": trail(db, run, bots),
-        "cross": heat_map(summary.get("cross_table", []), "bot", "opponent", order),
-        "sides": heat_map(summary["by_side"], "bot", "side", order),
-        "lineups": heat_map(summary["by_lineup"], "lineup", "bot", order),
+        "cross": heat_map(league.cross_table if league else [], "bot", "opponent", order),
+        "sides": heat_map(result.by_side, "bot", "side", order),
+        "lineups": heat_map(result.by_lineup, "lineup", "bot", order),
         "conduct": conduct,
         "faulty": list(list_games(db, run, faulty, _FAULTS)),
         "faulty_games": count_games(db, run, faulty),
         "picks": _picks(db, run, bots),
-        "regressions": _in_turns(summary.get("regressions", []))[:_REGRESSIONS],
+        "regressions": _in_turns(regressions)[:_REGRESSIONS],
     }
 
 
-def _rated(summary: Summary) -> list[Summary]:
+def _rated(result: RunResult) -> list[dict[str, Any]]:
     """The rows of the plot: a field's ratings, or one bot's lead over each opponent."""
-    if "standings" in summary:
-        return list(summary["standings"])
-    rows = summary.get("opponents") or [summary | {"bot": summary["bots"][1]}]
-    return [row | {"rating": row["elo"]} for row in rows]
+
+    def row(score: Score, **others: object) -> dict[str, Any]:
+        return {**vars(score), "percent": percent(score), **others}
+
+    if isinstance(result, GateResult):
+        return [row(one, rating=one.elo) for one in result.opponents]
+    if isinstance(result, MatchResult):
+        return [row(result, rating=result.elo, bot=result.bots[1])]
+    assert isinstance(result, LeagueResult)
+    return [row(one) for one in result.standings]
 
 
-def _picks(db: Database, run: Run, bots: Sequence[str]) -> list[Game]:
+def _picks(db: Database, run: Run, bots: Sequence[str]) -> list[GameRow]:
     """For each leading bot, an early win over the best bot that it beat; and a draw."""
     rank, picks = {bot: place for place, bot in enumerate(bots)}, []
+
+    def ranks(game: GameRow) -> int:
+        return sum(rank.get(bot, len(rank)) for bot in (game.left, game.right))
+
     for bot in bots[:_WINNERS]:
-        wins = list_games(db, run, GameFilter(bot, "win"), _WINS_SEARCHED)
-        picks += nsmallest(1, wins, lambda game: sum(rank.get(game[s], len(rank)) for s in SIDES))
+        picks += nsmallest(1, list_games(db, run, GameFilter(bot, "win"), _WINS_SEARCHED), ranks)
     return [*picks, *list_games(db, run, GameFilter(outcome="draw"), 1)]
 
 
-def _in_turns(regressions: Sequence[Summary]) -> list[Summary]:
+def _in_turns(regressions: Sequence[Regression]) -> list[Regression]:
     """One against each opponent in turn, so that the first few show them all."""
-    against: dict[str, list[Summary]] = {}
+    against: dict[str, list[Regression]] = {}
     for one in regressions:
-        against.setdefault(one["opponent"], []).append(one)
+        against.setdefault(one.opponent, []).append(one)
     return [one for row in zip_longest(*against.values()) for one in row if one]
+
+
+_TEST_STEPS = 120
+# Each step of a ladder is a whole fit, whose cost grows with the field.
+_FEWEST_STEPS, _MOST_STEPS, _RATINGS = 4, 40, 600
+
+
+def trail(db: Database, run: Run, bots: Sequence[str]) -> LineChart | None:
+    """A ladder's ratings, in the order of `bots`, or a sequential test's log-likelihood ratio."""
+    if run.kind == "ladder":
+        return line_chart(_rating_lines(db, run, bots))
+    if run.kind == "gate" and GateSettings.of(run.settings).policy == "beat":
+        lines = {
+            comparison.opponent.label: _llr_line(comparison)
+            for comparison in list_comparisons(db, run)
+        }
+        return line_chart(lines, GATE_TEST.bound)
+    if run.kind == "match" and (test := MatchSettings.of(run.settings).test):
+        steps = evidence_so_far(db, run, (), _TEST_STEPS)
+        points = [(games, test.llr(evidence[0, 1])) for games, evidence in steps]
+        return line_chart({list_entrants(db, run)[1].label: [(0, 0), *points]}, test.bound)
+    return None
+
+
+def _rating_lines(db: Database, run: Run, bots: Sequence[str]) -> dict[str, list[Point]]:
+    entrants = list_entrants(db, run)
+    lines: dict[str, list[Point]] = {bot: [] for bot in bots}
+    steps = max(_FEWEST_STEPS, min(_MOST_STEPS, _RATINGS // max(len(entrants), 1)))
+    for games, evidence in evidence_so_far(db, run, left_out_slots(entrants), steps):
+        ratings = fit_ratings(evidence, len(entrants))
+        for slot in {slot for pairing in evidence for slot in pairing}:
+            if entrants[slot].label in lines:
+                lines[entrants[slot].label].append((games, ratings[slot].rating))
+    return {bot: line for bot, line in lines.items() if line}
+
+
+def _llr_line(comparison: Comparison) -> list[Point]:
+    ended = comparison.own.tally
+    series = replace(comparison.own, tally=Tally(ended.round_pairs, ended.most_pairs))
+    points: list[Point] = [(0, 0)]
+    for pairs, pair in enumerate(islice(series.stored(), ended.pairs), 1):
+        series.add(pair)
+        if pairs == ended.pairs or pairs % (ended.pairs // _TEST_STEPS + 1) == 0:
+            points.append((2 * pairs, series.tally.llr))
+    return points

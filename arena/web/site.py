@@ -3,7 +3,7 @@
 import gc
 import hashlib
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from importlib import import_module
 from urllib.parse import urlencode
@@ -13,11 +13,19 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.routing import Route
 
-from arena.formats.text import quote
-from arena.league.summaries import describe
+from arena.runs.results import heading_of
 from arena.store.database import Database, open_store, transaction
-from arena.store.games import GameFilter, count_games, game_id, list_games, load_replay
-from arena.store.runs import Run, get_run, list_entries, list_runs
+from arena.store.games import (
+    FAULTS,
+    OUTCOMES,
+    GameFilter,
+    count_games,
+    game_id,
+    list_games,
+    load_replay,
+)
+from arena.store.runs import Run, get_run, list_entrants, list_runs
+from arena.text import quote
 from arena.web.pages import render
 from arena.web.report import served_report
 from arena.web.viewer import replay_page
@@ -25,18 +33,12 @@ from arena.web.viewer import replay_page
 _ROWS = 50
 
 
-def site_routes(outcomes: Sequence[str], faults: Sequence[str]) -> list[Route]:
-    """`outcomes` and `faults` are what games may be filtered by."""
-    for slow in ("arena.stats.bradley_terry", "scipy.optimize"):
+def site_routes() -> list[Route]:
+    for slow in ("arena.stats.ratings", "scipy.optimize"):
         import_module(slow)  # now, so that the first visitor does not wait for it
     gc.freeze()  # or each large report has the collector walk through all of SciPy
-    games = partial(_games, choices={"outcome": outcomes, "fault": faults})
-    return [
-        _route("/", _runs),
-        _route("/run", _run),
-        _route("/games", games),
-        _route("/game", _game),
-    ]
+    pages = {"/": _runs, "/run": _run, "/games": _games, "/game": _game}
+    return [_route(path, answer) for path, answer in pages.items()]
 
 
 def _route(path: str, answer: Callable[[Database, Request], Response]) -> Route:
@@ -48,7 +50,7 @@ def _route(path: str, answer: Callable[[Database, Request], Response]) -> Route:
 
 
 def _runs(db: Database, request: Request) -> Response:
-    runs = [describe(run) for run in list_runs(db)]
+    runs = [heading_of(run) for run in list_runs(db)]
     number, pages = _paging(request, len(runs))
     shown = runs[(number - 1) * _ROWS : number * _ROWS]
     return _live(
@@ -65,9 +67,10 @@ def _run(db: Database, request: Request) -> Response:
     return _live(request, _state(db, run), partial(served_report, db, run))
 
 
-def _games(db: Database, request: Request, choices: dict[str, Sequence[str]]) -> Response:
+def _games(db: Database, request: Request) -> Response:
     run = get_run(db, request.query_params.get("run", ""))
-    choices = {"bot": [entry.label for entry in list_entries(db, run)], **choices}
+    labels = [entrant.label for entrant in list_entrants(db, run)]
+    choices = {"bot": labels, "outcome": OUTCOMES, "fault": FAULTS}
     chosen = {key: value for key in choices if (value := request.query_params.get(key))}
     for key, value in chosen.items():
         if value not in choices[key]:
@@ -105,7 +108,7 @@ def _live(request: Request, state: object, draw: Callable[[Callable[..., str]], 
 
 def _state(db: Database, run: Run) -> object:
     """Leaves out the seed, which may be secret: a hash of it could be searched for."""
-    return describe(run), run.id, run.findings, list_entries(db, run)
+    return heading_of(run), run.id, run.findings, list_entrants(db, run)
 
 
 def _paging(request: Request, rows: int) -> tuple[int, int]:

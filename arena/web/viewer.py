@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from arena.formats import wire
-from arena.formats.narration import Turn, narrate, opening_state, tell_fault, tell_outcome
-from arena.formats.record import Replay
-from arena.formats.text import one_line, printable
+from arena import codec
 from arena.game import Attacked, Moved, State
 from arena.game.board import SIDES
+from arena.replay.narration import PlayedTurn, narrate, opening_state, tell_fault, tell_outcome
+from arena.replay.record import Replay
+from arena.text import one_line, printable
 from arena.web.pages import render
 
 VIEWER_STYLES = ("board", "viewer")
@@ -19,14 +19,14 @@ def replay_page(replay: Replay, nav: Sequence[tuple[str, str]] = ()) -> str:
     return render("replay.html", styles=VIEWER_STYLES, script="replay", data=data, nav=nav)
 
 
-def viewer_data(replay: Replay) -> wire.Map:
+def viewer_data(replay: Replay) -> codec.Map:
     """`frames` holds the state as each turn began, and then the last one."""
     record, turns = replay.record, narrate(replay)
     last = turns[-1].after if turns else opening_state(replay)
     states = [*(turn.before for turn in turns), last] if last else []
     return {
-        "rules": wire.dump_rules(record.rules),
-        "names": {side: one_line(replay.bots[side].bot) for side in SIDES},
+        "rules": codec.dump_rules(record.rules),
+        "names": {side: one_line(replay.bots[side].label) for side in SIDES},
         "units": [[unit.side, unit.kind.name] for unit in last.units] if last else [],
         "frames": [_frame(state) for state in states],
         "turns": [_turn(turn) for turn in turns],
@@ -41,6 +41,6 @@ def _frame(state: State) -> list[int]:
     return [state.active, state.inactive_turns, *units]
 
 
-def _turn(turn: Turn) -> list[object]:
-    seen = wire.dump_events(one for one in turn.events if isinstance(one, Moved | Attacked))
+def _turn(turn: PlayedTurn) -> list[object]:
+    seen = codec.dump_events(one for one in turn.events if isinstance(one, Moved | Attacked))
     return [seen, " ".join(turn.sentences), turn.note, turn.micros]

@@ -29,6 +29,5 @@ class Hunter(Scripted):
         away = target.distance_to(actor.square)
         if away <= actor.kind.range:
             return
-        moves, (x, y) = self.state.legal_moves(), target.square
-        if nearer := [one for one in moves if abs(one[0] - x) + abs(one[1] - y) < away]:
+        if nearer := [one for one in self.state.legal_moves() if target.distance_to(one) < away]:
             yield Move(*self.least(nearer, target.distance_to))

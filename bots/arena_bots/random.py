@@ -1,6 +1,6 @@
 """AI 1 of the report."""
 
-from arena.sdk import Attack, Move, State, option
+from arena.sdk import Attack, Move, State, distance, option
 
 from .scripted import Script, Scripted
 
@@ -25,19 +25,15 @@ class Random(Scripted):
         state, roll = self.state, self.dice.roll
         if state.moved:
             return
-        _, _, kind, _, x, y, _ = state.actor
-        reach = kind.move
+        (x, y), reach = state.actor.square, state.actor.kind.move
         left, right = max(0, x - reach), min(state.rules.width - 1, x + reach)
         top, bottom = max(0, y - reach), min(state.rules.height - 1, y + reach)
         for _ in range(self.draws):
             column, row = roll(left, right), roll(top, bottom)
-            if abs(column - x) + abs(row - y) <= reach and not _is_taken(state, column, row):
+            if distance((column, row), (x, y)) <= reach and not _is_taken(state, column, row):
                 yield Move(column, row)
                 return
 
 
 def _is_taken(state: State, x: int, y: int) -> bool:
-    for unit in state.units:  # noqa: SIM110, as `any` takes three times as long
-        if unit.x == x and unit.y == y and unit.hp:
-            return True
-    return False
+    return any(unit.x == x and unit.y == y and unit.hp for unit in state.units)

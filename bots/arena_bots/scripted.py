@@ -48,11 +48,16 @@ def _foresee(state: State, action: Move | Attack) -> State | None:
     square = action.x, action.y
     if isinstance(action, Move):
         return state.after_move(square)
-    rules, units, turn, tick, active, moved, _, inactive = state
-    victims, power, jitter = state.hit_by(square), units[active].kind.attack, rules.attack_jitter
+    victims, power, jitter = (
+        state.hit_by(square),
+        state.actor.kind.attack,
+        state.rules.attack_jitter,
+    )
     if not [one for one in victims if damage(power + jitter, one.kind.defense) >= one.hp]:
-        return State(rules, units, turn, tick, active, moved, True, inactive)
+        return state._replace(attacked=True)
     doomed = [one for one in victims if damage(power - jitter, one.kind.defense) >= one.hp]
     if doomed != victims or doomed == state.enemies:
         return None
-    return apply(state, Attacked(active, *square, tuple(Hit(one.id, one.hp) for one in doomed)))
+    return apply(
+        state, Attacked(state.active, *square, tuple(Hit(one.id, one.hp) for one in doomed))
+    )

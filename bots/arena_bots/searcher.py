@@ -25,10 +25,6 @@ class Searcher(Reference):
     @classmethod
     def warm_up(cls) -> None:
         bot = cls()
-        # Options get their values as a game starts; the types are all that matter here.
-        for name in dir(cls):
-            if (default := getattr(getattr(cls, name), "default", None)) is not None:
-                setattr(bot, name, default)
         bot.seed = 0
         bot.start()
         position = sim.from_state(Game(CLASSIC, random_setup(CLASSIC, 0), 0).state)

@@ -13,12 +13,11 @@ import pytest
 from hypothesis import given
 
 from any_rules import SEEDS, examples, scenarios
-from arena import sim
-from arena.formats import wire
+from arena import codec, sim
 from arena.game import CLASSIC, Game, Setup, Team, UnitClass, random_setup
 from arena.game.board import SIDES
 from arena.sdk import Attack, Move
-from arena.sdk.options import declared_options
+from arena.sdk.bot import declared_options
 from arena_bots import arena_bots
 from arena_bots.champion import bot as champion
 from arena_bots.champion import turns, value
@@ -53,7 +52,7 @@ def signature(version):
     digest = hashlib.sha256()
     for seed, rules in enumerate([CLASSIC] * 8 + [WIDE] * 2):
         game = play(rules, random_setup(rules, seed), seed, [start(version, n) for n in (1, 2)])
-        events = wire.dump_events(game.events)
+        events = codec.dump_events(game.events)
         digest.update(json.dumps(events, sort_keys=True).encode())
     return digest.hexdigest()[:16]
 

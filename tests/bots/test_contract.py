@@ -13,7 +13,7 @@ from hypothesis import given
 
 from any_rules import SEEDS, examples, scenarios
 from arena.game import CLASSIC, Game, UnitClass, random_setup
-from arena.sdk.options import declared_options
+from arena.sdk.bot import declared_options
 from harness import ROOT
 from in_process import REFERENCES, TARGETS, play_game, play_turn, signature, start_bot
 

@@ -1,10 +1,9 @@
 import pytest
 
-from arena.catalog.labels import label_bots, read_overrides
-from arena.catalog.names import BotName, parse_name
+from arena.catalog.names import BotName, label_bots, parse_name, read_overrides
 from arena.catalog.options import resolve_options
 from arena.errors import SetupError
-from arena.referee.launch import Declared
+from arena.referee.messages import Option
 
 
 @pytest.mark.parametrize(
@@ -42,10 +41,10 @@ def test_set_finds_the_longest_label():
 
 
 DECLARED = {
-    "n": Declared("int", 3, 1, 9),
-    "x": Declared("float", 1),
-    "on": Declared("bool", False),
-    "word": Declared("string", "a"),
+    "n": Option("int", 3, 1, 9),
+    "x": Option("float", 1),
+    "on": Option("bool", False),
+    "word": Option("string", "a"),
 }
 
 

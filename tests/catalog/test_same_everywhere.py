@@ -15,7 +15,7 @@ import pytest
 from arena import api
 from arena.store.database import open_store
 from arena.store.pairs import list_pairs
-from arena.store.runs import get_run, list_entries
+from arena.store.runs import get_run, list_entrants
 from clusters import scheduler, worker
 from harness import arena, arena_json, need, refused, write
 
@@ -176,7 +176,7 @@ def played(run):
     """For each two labels, their distinct pairs of games, as the first of them played."""
     with open_store() as db:
         run = get_run(db, run)
-        labels, pairs = [entry.label for entry in list_entries(db, run)], {}
+        labels, pairs = [entry.label for entry in list_entrants(db, run)], {}
         for pair in list_pairs(db, run):
             first, second, digests = labels[pair.first], labels[pair.second], pair.digests
             pairs.setdefault((first, second), set()).add(digests)

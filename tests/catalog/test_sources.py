@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from arena.catalog.frozen import freeze, thaw
+from arena.catalog.frozen import find_frozen, freeze
 from arena.catalog.sources import command_source, file_source, folder_source
 from arena.errors import SetupError
 from harness import write
@@ -40,7 +40,7 @@ def test_a_frozen_copy_keeps_run_bits_and_refuses_links_that_leave():
     Path("a/same").symlink_to("run")
     source = folder_source(Path("a").resolve(), [])
     assert freeze(source) == source.content()
-    assert (thaw(source.content()).root / "same").stat().st_mode & 0o100
+    assert (find_frozen(source.content()).root / "same").stat().st_mode & 0o100
     Path("a/out").symlink_to("../secret")
     with pytest.raises(SetupError, match="link out of"):
         freeze(folder_source(Path("a").resolve(), []))

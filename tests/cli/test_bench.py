@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from arena.catalog.finder import REFERENCES
+from arena.runs.settings import REFERENCES
 from harness import arena_json
 
 

@@ -5,12 +5,12 @@ import pytest
 from pydantic import TypeAdapter
 
 from arena.errors import SetupError
-from arena.formats.narration import narrate
-from arena.formats.position_saving import save_position
-from arena.formats.positions import turn_of
-from arena.formats.replay import read_replay
-from arena.gate.positions import find_positions
-from arena.gate.proof import Judge
+from arena.positions.file import save_position
+from arena.positions.position import turn_of
+from arena.positions.proof import Judge
+from arena.positions.scoring import find_positions
+from arena.replay.file import read_replay
+from arena.replay.narration import narrate
 from arena_protocol import from_referee
 from harness import arena, arena_json, raw_bot, refused, short_games, write, write_bot
 

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from arena.formats.suite_files import find_suite
+from arena.setups.suite import find_suite
 from harness import arena, arena_json, refused, write, write_bot
 
 MIXED = """

@@ -7,16 +7,7 @@ from random import Random
 import pytest
 
 from any_rules import small_rules
-from arena.game import (
-    Attack,
-    Dice,
-    End,
-    Game,
-    IllegalActionError,
-    Move,
-    apply,
-    random_setup,
-)
+from arena.game import Attack, Dice, End, Game, IllegalActionError, Move, apply, random_setup
 from arena.game.play import opening
 
 pytestmark = pytest.mark.parametrize("seed", range(25))

@@ -11,17 +11,16 @@ from hypothesis import given
 from any_rules import examples, scenarios
 from arena import sim
 from arena.cli import main
-from arena.formats.rule_files import find_rules
-from arena.formats.suite_files import find_suite
 from arena.game import CLASSIC, Dice, Game, Setup, Team
+from arena.setups.suite import find_rules, find_suite
 from harness import arena, arena_json, write
 
 pytest.importorskip("pymoo", reason="needs the extra `balance`")
 
-from arena.lab.balance_classes import strengths
-from arena.lab.balance_files import write_rules
-from arena.lab.balance_games import play_games
-from arena.lab.balance_search import Effort, Sample
+from arena.lab.balance import Effort, Sample
+from arena.lab.balance.classes import strengths
+from arena.setups.writing import write_rules
+from arena.sim.dealing import play_games
 
 QUICK = "--seed", 1, "--games", 100, "--generations", 2
 UNEVEN = """

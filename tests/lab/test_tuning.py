@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 
 from arena.errors import SetupError
-from arena.lab.tuning_games import Result, measure, measure_gain
-from arena.lab.tuning_space import read_space
-from arena.referee.launch import Declared
+from arena.lab.tuning.games import Result, measure, measure_gain
+from arena.lab.tuning.space import read_space
+from arena.referee.messages import Option
 from harness import arena, arena_json, eventually, refused, start_arena, write
 
 # It attacks only with `dial` from 6 to 8. Everyone is in range, and whoever has more HP wins.
@@ -84,7 +84,7 @@ def test_a_missing_extra_is_named(monkeypatch):
     assert "needs the extra `tune`" in refused("tune", "offensive")
 
 
-DECLARED = {"depth": Declared("int", 2, 1, 5), "mood": Declared("string", "calm")}
+DECLARED = {"depth": Option("int", 2, 1, 5), "mood": Option("string", "calm")}
 
 
 @pytest.mark.parametrize(

@@ -9,16 +9,16 @@ import msgpack
 import msgspec
 import pytest
 
-from arena.formats import wire
+from arena import codec
 from arena.game import CLASSIC, Game, Setup, Team, UnitClass
 from arena.game.board import SIDES
-from arena.referee.conductor import Fixture
-from arena.referee.launch import Terms
-from arena.referee.table import play_game
+from arena.referee.driver import play_game
+from arena.referee.protocol import GameSpec
+from arena.replay.record import Player
 from protocol.specimens import assert_fits_model, generator
 
 
-def random_fixture(rng):
+def random_spec(rng):
     spans = [(1, 90), (0, 60), (-80, 80), (0, 4), (0, 2), (1, 99), (0, 3)]
     classes = {name: UnitClass(name, *(rng.randint(*span) for span in spans)) for name in "abc"}
     rules = replace(
@@ -30,7 +30,7 @@ def random_fixture(rng):
         classes=classes,
     )
     left, right = (Team(tuple(rng.choices("abc", k=rng.randint(1, 4)))) for _ in SIDES)
-    return Fixture(0, rules, Setup(left, right), rng.getrandbits(53), rng.choice([None, 2000]))
+    return GameSpec(0, rules, Setup(left, right), rng.getrandbits(53), rng.choice([None, 2000]))
 
 
 def distance(unit, square):
@@ -86,7 +86,7 @@ def applied(rules, state, events):
     return state
 
 
-class RandomSeat(generator.ScriptedSeat):
+class RandomClient(generator.ScriptedClient):
     def __init__(self, rng):
         super().__init__([])
         self.rng = rng
@@ -117,13 +117,15 @@ def games():
     heard = []
     for seed in range(60):
         rng = random.Random(seed)
-        seats = {side: RandomSeat(rng) for side in SIDES}
-        terms = {
-            "left": Terms({"a": 1, "b": 0.5, "c": True, "d": "é"}, ("legal",)),
-            "right": Terms(),
+        clients = {side: RandomClient(rng) for side in SIDES}
+        players = {
+            "left": Player(options={"a": 1, "b": 0.5, "c": True, "d": "é"}, features=["legal"]),
+            "right": Player(),
         }
-        record = play_game(random_fixture(rng), seats, terms)
-        heard += [(record, [message for _, message in seat.lines[::2]]) for seat in seats.values()]
+        record = play_game(replace(random_spec(rng), players=players), clients)
+        heard += [
+            (record, [message for _, message in client.lines[::2]]) for client in clients.values()
+        ]
     assert len({record.outcome.reason for record, _ in heard}) == 4
     return heard
 
@@ -151,7 +153,7 @@ def test_a_bot_that_sees_the_result_has_heard_every_event_once(games):
     for record, messages in games:
         if messages[-1]["type"] == "result":
             events = [event for message in messages for event in message.get("events", [])]
-            assert wire.load_events(events) == record.events
+            assert [*map(codec.load_event, events)] == record.events
 
 
 def test_legal_comes_with_the_feature_and_follows_the_rules(games):
@@ -163,10 +165,10 @@ def test_legal_comes_with_the_feature_and_follows_the_rules(games):
 
 def test_waited_fills_the_bars():
     game = Game(generator.TINY, generator.DUEL, 0)
-    before = wire.dump_state(game.state)
+    before = codec.dump_state(game.state)
     game.wait(7)
-    events, state = wire.dump_events(game.events[-1:]), wire.dump_state(game.state)
-    assert applied(wire.dump_rules(generator.TINY), before, events) == state != before
+    events, state = codec.dump_events(game.events[-1:]), codec.dump_state(game.state)
+    assert applied(codec.dump_rules(generator.TINY), before, events) == state != before
     assert_fits_model(
         "referee", {"type": "turn", "id": 1, "game": 0, "state": state, "events": events}
     )

@@ -8,15 +8,15 @@ from typing import get_args
 
 import pytest
 
-from arena.formats.record import FaultKind
 from arena.game import CLASSIC, Attack, End, Game, Move, random_setup
 from arena.game.board import SIDES
 from arena.game.outcome import Reason
-from arena.referee.conductor import Fixture, play_actions
-from arena.referee.faults import BotError
-from arena.referee.launch import FEATURES, Launch, Terms
-from arena.referee.seat import Seat, dismiss
-from arena.referee.table import play_game
+from arena.referee.client import Client, stop_clients
+from arena.referee.driver import play_game
+from arena.referee.launch import Launch
+from arena.referee.messages import FEATURES, BotError
+from arena.referee.protocol import GameSpec, play_actions
+from arena.replay.record import FaultKind, Player
 from protocol.specimens import README, SCHEMA, generator, transcript
 
 SECTIONS = {
@@ -106,14 +106,16 @@ def test_the_table_of_action_lists_is_what_the_referee_does():
 
 def test_the_example_bot_plays_whole_games(tmp_path):
     [source] = blocks("python")
-    seats = {side: Seat(Launch((sys.executable, "-c", source), str(tmp_path))) for side in SIDES}
+    clients = {
+        side: Client(Launch((sys.executable, "-c", source), str(tmp_path))) for side in SIDES
+    }
     try:
-        terms = {side: Terms({}, seat.greet().features) for side, seat in seats.items()}
+        players = {side: Player(features=one.greet().features) for side, one in clients.items()}
         for seed in range(3):
             setup = random_setup(CLASSIC, seed)
             setup = replace(setup, left=replace(setup.left, squares=None))
-            record = play_game(Fixture(seed, CLASSIC, setup, seed, 60_000), seats, terms)
+            record = play_game(GameSpec(seed, CLASSIC, setup, seed, 60_000, None, players), clients)
             assert record.faults == []
             assert record.outcome.reason == "annihilation"
     finally:
-        dismiss(seats.values())
+        stop_clients(clients.values())

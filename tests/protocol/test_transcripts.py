@@ -9,8 +9,8 @@ from jsonschema import Draft202012Validator
 from pydantic import ValidationError
 
 from arena.game.outcome import Reason
+from arena.referee.client import Client, stop_clients
 from arena.referee.launch import Launch
-from arena.referee.seat import Seat, dismiss
 from protocol.specimens import (
     FOLDER,
     MODELS,
@@ -39,8 +39,8 @@ with open("heard", "w", buffering=1) as heard:
 """
 
 
-class SteadySeat(Seat):
-    """A real seat, but for its clock."""
+class SteadySeat(Client):
+    """A real client, but for its clock."""
 
     def collect(self, limit_ms, meanwhile=None):
         return super().collect(60_000)[0], generator.SECONDS
@@ -108,12 +108,12 @@ def test_schema_and_models_draw_the_same_line(sender, message, valid):
 
 @pytest.mark.parametrize("name", NAMES)
 def test_a_real_process_hears_exactly_the_golden_bytes(name, tmp_path, monkeypatch):
-    monkeypatch.setattr("arena.referee.connection._QUIT_S", 60)  # the machine may be loaded
+    monkeypatch.setattr("arena.referee.client._QUIT_S", 60)  # the machine may be loaded
     script = str(FOLDER / "transcripts" / f"{name}.hex")
-    seat = SteadySeat(Launch((sys.executable, "-c", PARROT, script), str(tmp_path)))
+    client = SteadySeat(Launch((sys.executable, "-c", PARROT, script), str(tmp_path)))
     try:
-        generator.SCENES[name].play(seat)
+        generator.SCENES[name].play(client)
     finally:
-        dismiss([seat])
+        stop_clients([client])
     expected = [frame.hex() for sender, frame in frames(name) if sender == "referee"]
     assert (tmp_path / "heard").read_text().split() == expected

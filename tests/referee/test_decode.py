@@ -5,12 +5,10 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from arena.formats.text import printable
 from arena.game import End
-from arena.referee.answers import game_actions
-from arena.referee.decode import read_frame, read_hello, unpack
-from arena.referee.faults import BotError
+from arena.referee.messages import BotError, game_actions, read_frame, read_hello, unpack
 from arena.referee.validation import validate_answer, validate_hello
+from arena.text import printable
 
 # pydantic reports some failures of its own past the caller, straight to stderr.
 pytestmark = pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")

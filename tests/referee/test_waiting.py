@@ -11,7 +11,7 @@ import msgpack
 import pytest
 import zmq
 
-from arena.catalog.waiting import invite
+from arena.catalog.finder import invite
 from harness import arena_json, refused, short_games, start_arena, write_bot
 
 

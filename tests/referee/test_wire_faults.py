@@ -6,31 +6,31 @@ import psutil
 import pytest
 
 from arena.game import CLASSIC, random_setup
-from arena.referee.conductor import Fixture
-from arena.referee.launch import Launch, Terms
-from arena.referee.seat import Seat, dismiss
-from arena.referee.table import play_game
+from arena.referee.client import Client, stop_clients
+from arena.referee.driver import play_game
+from arena.referee.launch import Launch
+from arena.referee.protocol import GameSpec
 from harness import arena, arena_json, raw_bot, refused, short_games
 
 
-def seat(*misdeed, transport="ipc"):
-    return Seat(Launch(tuple(shlex.split(raw_bot(*misdeed)[4:])), "/", transport))
+def client(*misdeed, transport="ipc"):
+    return Client(Launch(tuple(shlex.split(raw_bot(*misdeed)[4:])), "/", transport))
 
 
 @pytest.fixture(scope="module")
 def honest():
-    seated = seat()
-    yield seated
-    dismiss([seated])
+    started = client()
+    yield started
+    stop_clients([started])
 
 
 def play(honest, *misdeed, turn_ms=20_000, transport="ipc"):
-    seats = {"left": seat(*misdeed, transport=transport), "right": honest}
-    fixture = Fixture(0, CLASSIC, random_setup(CLASSIC, 1), 1, turn_ms)
+    clients = {"left": client(*misdeed, transport=transport), "right": honest}
+    spec = GameSpec(0, CLASSIC, random_setup(CLASSIC, 1), 1, turn_ms)
     try:
-        return play_game(fixture, seats, dict.fromkeys(seats, Terms()))
+        return play_game(spec, clients)
     finally:
-        dismiss([seats["left"]])
+        stop_clients([clients["left"]])
 
 
 MISDEEDS = {
@@ -85,10 +85,10 @@ def test_a_flood_of_frames_forfeits(honest):
 
 @pytest.mark.parametrize("second", ["answer", "answer | {'id': answer['id'] + 1}"])
 def test_a_second_answer_is_never_taken_for_the_next(second):
-    slow = seat("turn", "sleep(0.2)")  # time for the second answer to arrive
+    slow = client("turn", "sleep(0.2)")  # time for the second answer to arrive
     move = "{'actions': [dict(type='move', x=2, y=2)]}"
     record = play(slow, "turn", f"send(answer); answer = {second} | {move}")
-    dismiss([slow])
+    stop_clients([slow])
     assert [fault.kind for fault in record.faults] == ["bad_message"]
     assert "Moved" not in repr(record.events)
 
@@ -115,10 +115,10 @@ for junk in [guess], [b'\\xc1'] * 3, [bytes(10**5)]:
 
 
 def test_a_bot_that_ignores_quit_is_killed():
-    stubborn = seat("quit", "sleep(600)")
+    stubborn = client("quit", "sleep(600)")
     stubborn.greet()
-    pid = stubborn._connection.process._pid
-    dismiss([stubborn])
+    pid = stubborn.process._pid
+    stop_clients([stubborn])
     assert not psutil.pid_exists(pid)
 
 

@@ -4,13 +4,13 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from arena.formats.text import one_line
 from arena.reports.junit import junit_xml
-from gate_summaries import failed_with, gate_summary, opponent
+from arena.text import one_line
+from gate_summaries import failed_with, gate_summary, opponent, typed
 
 
 def outcomes(summary):
-    cases = fromstring(junit_xml(summary).encode()).iter("testcase")
+    cases = fromstring(junit_xml(typed(summary)).encode()).iter("testcase")
     return {case.get("name"): case[0].tag for case in cases}
 
 
@@ -26,7 +26,7 @@ def test_each_opponent_and_the_positions_are_a_case_and_only_a_pass_is_green():
         "against c": "error",
         "positions basics": "failure",
     }
-    suite = fromstring(junit_xml(summary))[0]
+    suite = fromstring(junit_xml(typed(summary)))[0]
     assert [suite.get(key) for key in ("tests", "failures", "errors")] == ["4", "2", "1"]
     assert suite.find("*/failure").get("message") == "Behind."
 
@@ -52,5 +52,5 @@ def test_any_text_stays_text(text):
 def test_a_failure_holds_what_got_worse(turn, when):
     summary = failed_with("ninja")
     summary["regressions"][0] |= {"turn": turn, "candidate_choice": "It waits."}
-    failure = fromstring(junit_xml(summary)).findtext(".//failure")
+    failure = fromstring(junit_xml(typed(summary))).findtext(".//failure")
     assert f"The candidate {when}: It waits." in failure

@@ -12,7 +12,7 @@ import pytest
 from arena.errors import SetupError
 from arena.reports.markdown import markdown_summary
 from arena.reports.tracking import check_mlflow, log_to_mlflow
-from gate_summaries import gate_summary, opponent
+from gate_summaries import gate_summary, opponent, typed
 from harness import arena_json, refused, write
 
 pytestmark = pytest.mark.xdist_group("mlflow")
@@ -44,7 +44,7 @@ def logged(uri, summary):
     (run,) = client.search_runs([experiment], f"tags.`arena.digest` = '{summary['digest']}'")
     folder = Path(client.download_artifacts(run.info.run_id, "", "."))
     assert json.loads((folder / "summary.json").read_text()) == summary
-    assert (folder / "summary.md").read_text() == markdown_summary(summary)
+    assert (folder / "summary.md").read_text() == markdown_summary(typed(summary))
     assert (run.info.status, run.info.run_name) == ("FINISHED", summary["name"])
     assert run.data.params["seed"] == str(summary["seed"])
     return run.data
@@ -75,7 +75,7 @@ def test_every_label_gets_metrics_of_its_own(uri):
     labels = ["a@1", "a#1", "a_1", "a_1-2", "..", ".", "../b", "/", "é😀", "x" * 999, "x" * 998]
     rows = [opponent(label) | {"wins": wins} for wins, label in enumerate(labels)]
     summary = gate_summary(opponents=rows)
-    log_to_mlflow(uri, summary, {"seed": None, "rules": Path("r" * 9000), "mlflow": uri})
+    log_to_mlflow(uri, typed(summary), {"seed": None, "rules": Path("r" * 9000), "mlflow": uri})
     data = logged(uri, summary)
     wins = [one for key, one in data.metrics.items() if key.endswith("/wins")]
     assert sorted(wins) == list(range(len(labels)))
@@ -120,5 +120,7 @@ def test_a_server_that_is_down_loses_no_run_and_shows_no_password():
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         with pytest.raises(SetupError, match="is stored: arena show gate-1") as caught:
-            log_to_mlflow(f"http://me:secret@127.0.0.1:{deaf.getsockname()[1]}", gate_summary(), {})
+            log_to_mlflow(
+                f"http://me:secret@127.0.0.1:{deaf.getsockname()[1]}", typed(gate_summary()), {}
+            )
     assert "secret" not in str(caught.value)

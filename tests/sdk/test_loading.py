@@ -4,10 +4,10 @@ import sys
 
 import pytest
 
-from arena.referee.conductor import Fixture
-from arena.referee.launch import Launch, Terms
-from arena.referee.seat import Seat, dismiss
-from arena.referee.table import play_game
+from arena.referee.client import Client, stop_clients
+from arena.referee.driver import play_game
+from arena.referee.launch import Launch
+from arena.referee.protocol import GameSpec
 from arena.sdk import Bot, serve
 from arena.sdk.__main__ import class_in_file
 from protocol.specimens import generator
@@ -38,7 +38,9 @@ def load(tmp_path, monkeypatch):
         HEAD + "class Base(Bot): pass\n" + MINE.replace("(Bot)", "(Base)"),
         HEAD + MINE + "if __name__ == '__main__':\n    raise SystemExit\n",
         "\ufeff" + (HEAD + MINE).replace("\n", "\r\n"),
-        "import dataclasses\n@dataclasses.dataclass\nclass Plan:\n    x: 'int'\n" + HEAD + MINE,
+        "import dataclasses\n@dataclasses.dataclass\nclass RunRequest:\n    x: 'int'\n"
+        + HEAD
+        + MINE,
     ],
     ids=["plain", "alias", "own base", "main guard", "BOM and CRLF", "dataclass"],
 )
@@ -79,13 +81,13 @@ def test_a_bot_without_act_is_refused(monkeypatch, tmp_path):
 def test_an_exception_reaches_the_referee_with_its_traceback(tmp_path, body, said):
     text = "BAD_TEXT = r'raise OSError(\"caf\\udce9\")'\n"  # as an undecodable file name gives
     (tmp_path / "bot.py").write_text(HEAD + text + MINE.replace("End()", body))
-    left = Seat(Launch((sys.executable, "-m", "arena.sdk", "bot.py"), str(tmp_path)))
-    seats = {"left": left, "right": generator.ScriptedSeat([generator.READY] * 2)}
-    fixture = Fixture(0, generator.TINY, generator.DUEL, 0, None)
+    left = Client(Launch((sys.executable, "-m", "arena.sdk", "bot.py"), str(tmp_path)))
+    clients = {"left": left, "right": generator.ScriptedClient([generator.READY] * 2)}
+    spec = GameSpec(0, generator.TINY, generator.DUEL, 0, None)
     try:
-        record = play_game(fixture, seats, dict.fromkeys(seats, Terms()))
+        record = play_game(spec, clients)
     finally:
-        dismiss([left])
+        stop_clients([left])
     [fault] = record.faults
     assert fault.kind == "crash"
     assert said in fault.detail

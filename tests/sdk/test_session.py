@@ -8,9 +8,8 @@ import pytest
 
 from arena.game import Began, Outcome
 from arena.sdk import Attack, Bot, End, Move, option
-from arena.sdk.messages import read_message
-from arena.sdk.options import declared_options
-from arena.sdk.session import Session
+from arena.sdk.bot import declared_options
+from arena.sdk.session import Session, read_message
 from protocol.specimens import assert_fits_model, generator, transcript
 
 LINES = transcript("annihilation")

@@ -6,7 +6,7 @@ import pytest
 
 from arena import sim
 from arena.game import CLASSIC, Dice, Game, IllegalActionError, Setup, Team
-from arena.sim.workload import random_games
+from arena.sim.dealing import random_games
 from harness import ROOT
 
 SETUP = Setup(

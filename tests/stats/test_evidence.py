@@ -6,7 +6,7 @@ from itertools import combinations
 
 import pytest
 
-from arena.stats.evidence import evidence_of
+from arena.stats.elo import evidence_of
 from arena.stats.ratings import fit_ratings
 from harness import arena_json, write, write_bot
 

@@ -4,9 +4,9 @@ import pytest
 from PIL import Image, ImageSequence
 
 from arena.errors import SetupError
-from arena.formats.narration import narrate
-from arena.formats.replay import read_replay
 from arena.game import Began, Ended
+from arena.replay.file import read_replay
+from arena.replay.narration import narrate
 from arena.web.gif import MAX_TURNS, write_gif
 from harness import ROOT, arena, refused
 from records import random_replay

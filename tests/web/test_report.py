@@ -13,7 +13,7 @@ from arena.store.database import open_store
 from arena.store.runs import get_run
 from arena.store.totals import sum_pairs
 from arena.web.charts import Axis
-from arena.web.report_trails import trail
+from arena.web.report import trail
 from harness import arena, arena_json, refused, short_games, write_bot
 
 HOSTILE = "</script><img src=x onerror=alert(1)>&#?/.."

@@ -5,11 +5,11 @@ from http.client import HTTPConnection
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from arena.formats.packed import pack_game
+from arena.replay.packed import pack_game
 from arena.store.database import open_store
 from arena.store.games import load_record
 from arena.store.pairs import add_game
-from arena.store.runs import create_run, get_run, list_entries, save_entry, save_run
+from arena.store.runs import create_run, get_run, list_entrants, save_entrant, save_run
 from browser import serving
 from harness import arena, arena_json, refused, short_games, write_bot
 
@@ -107,8 +107,8 @@ def test_a_game_against_a_person_leads_to_its_replay():
     with open_store() as db:
         sample = get_run(db, "sample")
         run = create_run(db, "mine", "play", 1, {})
-        for entry in list_entries(db, sample):
-            save_entry(db, run, entry)
+        for entry in list_entrants(db, sample):
+            save_entrant(db, run, entry)
         add_game(db, run, 0, (0, 1), pack_game(load_record(db, sample, 0)[1]))
     with serving("serve") as url:
         assert 'href="/run?name=mine"' in ask(url, "/")[1]

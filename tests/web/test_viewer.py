@@ -1,9 +1,9 @@
 """The replay viewer, in a real browser."""
 
-from arena.formats.narration import narrate, tell_outcome
-from arena.formats.record import Fault, Player, Replay
-from arena.formats.replay import read_replay
 from arena.game import CLASSIC
+from arena.replay.file import read_replay
+from arena.replay.narration import narrate, tell_outcome
+from arena.replay.record import Fault, Player, Replay
 from arena.web.viewer import replay_page
 from harness import ROOT, arena, refused
 from records import random_replay

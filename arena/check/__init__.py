@@ -1,0 +1,1 @@
+"""Finds what is wrong with a bot: its conformance, or one of its turns."""

@@ -1,0 +1,74 @@
+"""The commands that make pages: `report`, `serve` and `play`."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import click
+
+from arena.cli.flags import bot_flags, turn_flag
+from arena.cli.output import TerminalObserver, say
+from arena.folders import home
+from arena.runs.settings import Settings, given
+from arena.store.database import open_store
+
+
+@click.command()
+@click.argument("name", metavar="RUN")
+@click.option(
+    "--html",
+    "path",
+    required=True,
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="The page to write.",
+)
+def report(name: str, path: Path) -> None:
+    """Write a run's results as one web page."""
+    from arena.web.pages import save_page
+    from arena.web.report import saved_report
+
+    with open_store() as db:
+        save_page(path, saved_report(db, name))
+    say(f"Wrote {path}.")
+
+
+@click.command()
+@click.option(
+    "--host",
+    default="127.0.0.1",
+    show_default=True,
+    help="The address to listen on. Whoever can reach it can read every run.",
+)
+@click.option(
+    "--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 for any."
+)
+def serve(host: str, port: int) -> None:
+    """Browse the stored runs and games, as they are played."""
+    # Before NumPy loads. Its threads only slow fits this small, and take cores from the bots.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
+    from arena.web.server import run_server
+    from arena.web.site import site_routes
+
+    with open_store():  # a store that cannot be read is an error now, not on every page
+        routes = site_routes()
+    run_server(routes, host, port, lambda url: say(f"Serving {home()} at {url}"))
+
+
+@click.command()
+@click.argument("bots", nargs=-1, required=True, metavar="BOT...")
+@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@click.option("--port", type=click.IntRange(0, 65535), default=0, help="[default: a free one]")
+@click.option("--rules", metavar="NAME|FILE", help="The rule set.  [default: classic]")
+@click.option("--seed", type=int, help="The same dice in every game.  [default: drawn for each]")
+@turn_flag
+@bot_flags
+def play(bots: tuple[str, ...], host: str, port: int, **flags: Any) -> None:
+    """Play against a BOT in the browser, until Ctrl-C.
+
+    Each finished game is stored as a run of its own. --turn-ms binds only the bot.
+    """
+    from arena.web.play import serve_play
+
+    settings = Settings(**given(flags))
+    with TerminalObserver() as observer:
+        serve_play(bots, settings, observer, host, port, lambda url: say(f"Play at {url}"))

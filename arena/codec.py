@@ -1,0 +1,160 @@
+"""Game values to and from msgpack and JSON, all derived from the classes of `arena.game`.
+
+A field that has a default is left out while it has that value, so a new one changes no old bytes.
+The pydantic models of `arena_protocol` say the same independently, and tests hold the two equal.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import MISSING, fields, is_dataclass
+from functools import reduce
+from operator import index, or_
+from types import GenericAlias
+from typing import Any, get_args
+
+import msgspec
+from msgspec.structs import astuple
+
+from arena.game import Action, Event, Hit, Rules, Setup, State, Unit
+
+Map = dict[str, Any]
+
+ACTIONS: dict[str, type[Action]] = {kind.type: kind for kind in get_args(Action)}
+EVENTS: dict[str, type[Event]] = {kind.type: kind for kind in get_args(Event)}
+
+
+def struct_of(kind: Any, types: Mapping[Any, Any], **config: Any) -> Any:
+    """A struct with the fields of a dataclass, which msgspec packs at half the cost of a map.
+
+    `types` replaces the types of fields.
+    """
+    members: list[Any] = [
+        (
+            one.name,
+            types.get(one.type, one.type),
+            *([] if one.default is MISSING else [one.default]),
+        )
+        for one in fields(kind)
+    ]
+    config = {"tag": getattr(kind, "type", None), "omit_defaults": True, "gc": False, **config}
+    return msgspec.defstruct(kind.__name__, members, **config)
+
+
+def union_of(structs: Iterable[Any]) -> Any:
+    return reduce(or_, structs)
+
+
+_HITS = {tuple[Hit, ...]: GenericAlias(list, struct_of(Hit, {}))}
+EventStruct = union_of(struct_of(kind, _HITS) for kind in EVENTS.values())
+_Events: Any = msgspec.defstruct("Events", [("events", GenericAlias(list, EventStruct))])
+_UnitStruct: Any = msgspec.defstruct(
+    "Unit", [*(Unit.__annotations__ | {"kind": str}).items()], rename={"kind": "class"}, gc=False
+)
+_PROGRESS = [*State.__annotations__.items()][2:]  # all but the rules and the units
+StateStruct: Any = msgspec.defstruct(
+    "State", [*_PROGRESS, ("units", GenericAlias(list, _UnitStruct))], gc=False
+)
+
+
+def event_structs(events: Sequence[Event]) -> list[object]:
+    converted: list[object] = msgspec.convert(
+        {"events": events}, _Events, from_attributes=True
+    ).events
+    return converted
+
+
+def dump_events(events: Iterable[Event]) -> list[Map]:
+    dumped: list[Map] = msgspec.to_builtins(event_structs(list(events)))
+    return dumped
+
+
+def load_event(data: Map) -> Event:
+    event: Event = msgspec.convert(data, _kind(EVENTS, data))
+    return event
+
+
+def state_struct(state: State) -> object:
+    units = [_UnitStruct(*unit) for unit in state.units]
+    for unit in units:
+        unit.kind = unit.kind.name
+    return StateStruct(*state[2:], units)
+
+
+def state_of(rules: Rules, struct: Any) -> State:
+    """Uses the struct up."""
+    *progress, units = astuple(struct)
+    for unit in units:
+        unit.kind = rules.classes[unit.kind]
+    return State(rules, tuple(map(Unit._make, map(astuple, units))), *progress)
+
+
+def dump_state(state: State) -> Map:
+    dumped: Map = msgspec.to_builtins(state_struct(state))
+    return dumped
+
+
+def load_state(rules: Rules, data: Map) -> State:
+    return state_of(rules, msgspec.convert(data, StateStruct))
+
+
+def dump_action(action: Action) -> Map:
+    if not isinstance(action, Action):
+        raise TypeError(f"an action is one of {', '.join(_SPELT)}, not {action!r}")
+    dumped: Map = {"type": action.type}
+    for name, check in _ARGUMENTS[action.type]:
+        dumped[name] = check(getattr(action, name))
+    return dumped
+
+
+# `index` takes NumPy's integers and refuses floats.
+_ARGUMENTS: dict[str, list[tuple[str, Any]]] = {
+    name: [(one.name, index if one.type is int else one.type) for one in fields(kind)]
+    for name, kind in ACTIONS.items()
+}
+_SPELT = [f"{kind.__name__}({', '.join(kind.__match_args__)})" for kind in ACTIONS.values()]
+
+
+def load_action(data: Map) -> Action:
+    action: Action = msgspec.convert(data, _kind(ACTIONS, data))
+    return action
+
+
+def _kind(table: Mapping[str, Any], data: Map) -> Any:
+    if data["type"] not in table:
+        raise ValueError(f"the type {data['type']!r} is not one of {', '.join(table)}")
+    return table[data["type"]]
+
+
+def dump_rules(rules: Rules) -> Map:
+    dumped: Map = _plain(rules)
+    for stats in dumped["classes"].values():
+        del stats["name"]  # it is the key
+    return dumped
+
+
+def load_rules(data: Map) -> Rules:
+    classes = {name: {**stats, "name": name} for name, stats in data["classes"].items()}
+    try:
+        return msgspec.convert({**data, "classes": classes}, Rules)
+    except msgspec.ValidationError as error:
+        raise error.__cause__ or error from None  # a `RulesError`, if the game refused it
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, int | str):
+        return value
+    if is_dataclass(value):
+        members = ((one, getattr(value, one.name)) for one in fields(value))
+        return {one.name: _plain(member) for one, member in members if member != one.default}
+    if isinstance(value, Mapping):
+        return {key: _plain(member) for key, member in value.items()}
+    return [*map(_plain, value)] if isinstance(value, tuple | list) else value
+
+
+def dump_setup(setup: Setup) -> Map:
+    """Every key is written, even at its default: digests and stored games have them all."""
+    dumped: Map = msgspec.json.decode(msgspec.json.encode(setup))
+    return {"name": setup.name, **dumped}
+
+
+def load_setup(data: Map) -> Setup:
+    return msgspec.convert(data, Setup)

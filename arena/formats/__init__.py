@@ -1,1 +1,0 @@
-"""Game values to and from the wire, TOML files and replays."""

@@ -1,0 +1,195 @@
+"""A gate's verdict, worked out from its stored games, and what got worse."""
+
+import shlex
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from arena.game.board import SIDES, Side
+from arena.gate.comparison import BASELINE, CANDIDATE, Comparison, list_comparisons
+from arena.gate.policy import GATE_TEST, Verdict
+from arena.replay.narration import PlayedTurn, narrate
+from arena.replay.record import Replay
+from arena.runs.results import RunResult, Score, UnratedResult, result_of, score_of
+from arena.runs.settings import GateSettings
+from arena.stats.elo import estimate_elo
+from arena.store.database import Database, transaction
+from arena.store.games import game_id, load_replay
+from arena.store.runs import Run, kept_suite, list_entrants
+
+
+@dataclass
+class Regression:
+    """A game that the baseline won and the candidate lost, and where the two part."""
+
+    opponent: str
+    setup: str
+    side: Side
+    turn: int | None  # None if before the first
+    baseline_choice: str
+    candidate_choice: str
+    baseline_game: str
+    candidate_game: str
+    commands: list[str]
+
+    def choices(self) -> Iterator[tuple[str, str, str]]:
+        """Who, what it did, and the command that shows it."""
+        did = self.baseline_choice, self.candidate_choice
+        return zip(("baseline", "candidate"), did, self.commands, strict=True)
+
+
+@dataclass(kw_only=True)
+class OpponentVerdict(Score):
+    bot: str
+    verdict: Verdict
+    reason: str
+    turns: int
+    elo: float
+    low: float
+    high: float
+    llr: float | None
+    bound: float
+
+
+@dataclass
+class PositionsVerdict:
+    suite: str
+    total: int
+    candidate: int
+    baseline: int | None
+    lost: list[str]
+    verdict: Verdict
+
+
+@dataclass(kw_only=True)
+class GateResult(UnratedResult):
+    verdict: Verdict
+    bot: str
+    baseline: str | None
+    policy: str
+    suite: str
+    reasons: list[str]
+    opponents: list[OpponentVerdict]
+    positions: PositionsVerdict | None
+    regressions: list[Regression]
+
+
+@dataclass(kw_only=True)
+class ReleaseResult(GateResult):
+    released: str | None
+
+
+def any_result(db: Database, run: Run, *, forfeits: bool = True) -> RunResult:
+    """Of a run of any kind."""
+    return gate_result(db, run) if run.kind == "gate" else result_of(db, run, forfeits=forfeits)
+
+
+def gate_result(db: Database, run: Run) -> GateResult:
+    with transaction(db, write=False):
+        result, entrants = result_of(db, run), list_entrants(db, run)
+        opponents = [_verdict(comparison) for comparison in list_comparisons(db, run)]
+    settings, verdicts = GateSettings.of(run.settings), {row.verdict for row in opponents}
+    reasons = [f"Against {row.bot}, {row.reason}." for row in opponents if row.verdict != "pass"]
+    positions = PositionsVerdict(**kept) if (kept := run.findings.get("positions")) else None
+    if settings.positions:
+        verdicts.add(positions.verdict if positions else "inconclusive")
+        if not positions:
+            reasons.append("The test positions have not been played.")
+        elif lost := ", ".join(positions.lost):
+            reasons.append(f"It misses test positions that the baseline solves: {lost}.")
+    return GateResult(
+        **vars(result),
+        verdict=min(verdicts, key=("fail", "inconclusive", "pass").index),
+        bot=entrants[CANDIDATE].label,
+        baseline=settings.baseline and entrants[BASELINE].label,
+        policy=settings.policy,
+        suite=kept_suite(db, run).name,
+        reasons=reasons,
+        opponents=opponents,
+        positions=positions,
+        regressions=[
+            Regression(**one) for one in run.findings.get("regressions", []) if run.finished
+        ],
+    )
+
+
+def _verdict(comparison: Comparison) -> OpponentVerdict:
+    tally = comparison.own.tally
+    verdict, reason = comparison.ruling() or ("inconclusive", "its games are not finished")
+    estimate = estimate_elo(tally.evidence)
+    return OpponentVerdict(
+        **vars(score_of(tally.score)),
+        bot=comparison.opponent.label,
+        verdict=verdict,
+        reason=reason,
+        turns=tally.turns,
+        elo=estimate.elo,
+        low=estimate.low,
+        high=estimate.high,
+        llr=tally.llr if comparison.settings.policy == "beat" else None,
+        bound=GATE_TEST.bound,
+    )
+
+
+def find_regressions(comparison: Comparison) -> Iterator[Regression]:
+    """At most one for each setup of the first round."""
+    db, run, opponent = comparison.own.db, comparison.own.run, comparison.opponent.label
+    for candidate_games in _lost_where_it_won(comparison):
+        found = []
+        for side, lost, won in candidate_games:
+            games = game_id(run, won), game_id(run, lost)
+            baseline, candidate = (load_replay(db, game) for game in games)
+            turn, actor, (was, now) = _parting(baseline, candidate)
+            jump = [] if turn is None else ["--turn", str(turn)]
+            commands = [shlex.join(["arena", "replay", game, *jump]) for game in games]
+            setup = candidate.record.setup.name or "random"
+            regression = Regression(opponent, setup, side, turn, was, now, *games, commands)
+            found.append((actor not in (side, None), regression))
+        # If the opponent was the first to differ, it is not seeded and the games show little.
+        yield min(found, key=lambda one: one[0])[1]
+
+
+def _lost_where_it_won(comparison: Comparison) -> Iterator[list[tuple[Side, int, int]]]:
+    """For each such pair: the side, the candidate's game and the baseline's."""
+    own = islice(comparison.own.stored(), comparison.own.tally.round_pairs)
+    # In the sandbox the two games of a pair have other dice, so they cannot be compared.
+    if comparison.is_baseline and not comparison.settings.sandbox:
+        for pair in own:
+            if pair.points == 0:
+                first = 2 * pair.number
+                yield [("left", first, first + 1), ("right", first + 1, first)]
+    elif comparison.compared:
+        for pair, other in zip(own, comparison.compared.stored(), strict=False):
+            scores = (pair.as_left, other.as_left), (pair.as_right, other.as_right)
+            if games := [
+                (side, 2 * pair.number + game, 2 * other.number + game)
+                for game, side in enumerate(SIDES)
+                if scores[game] == (0, 2)
+            ]:
+                yield games
+
+
+def _parting(baseline: Replay, candidate: Replay) -> tuple[int | None, str | None, list[str]]:
+    """The first turn that differs, whose it is, and what each did. No turn if it came earlier."""
+    both = (baseline, candidate)
+    if baseline.record.setup == candidate.record.setup:
+        for turns in zip(narrate(baseline), narrate(candidate), strict=False):
+            if turns[0].events != turns[1].events or _forfeit(candidate, turns[1].number):
+                choices = [_choice(replay, turn) for replay, turn in zip(both, turns, strict=True)]
+                return turns[0].number, turns[0].before.actor.side, choices
+    return None, None, [_forfeit(replay, 0) or _placement(replay) for replay in both]
+
+
+def _choice(replay: Replay, turn: PlayedTurn) -> str:
+    return _forfeit(replay, turn.number) or " ".join(turn.sentences)
+
+
+def _forfeit(replay: Replay, turn: int) -> str | None:
+    faults = (one for one in replay.record.faults if one.forfeits and one.turn == turn)
+    return next((f"Forfeits by {fault.kind}: {fault.detail}" for fault in faults), None)
+
+
+def _placement(replay: Replay) -> str:
+    teams = (replay.record.setup.team(side).squares or () for side in SIDES)
+    left, right = ([list(square) for square in squares] for squares in teams)
+    return f"Left starts on {left}, and right on {right}."

@@ -1,1 +1,0 @@
-"""Schedules, and the workers that play them."""

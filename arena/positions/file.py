@@ -1,0 +1,251 @@
+"""Reads and adds to files of test positions. It imports pydantic, so import it late."""
+
+import tomllib
+from collections.abc import Iterator
+from itertools import count
+from pathlib import Path
+from typing import Annotated
+
+import tomlkit
+from pydantic import Field
+
+from arena import codec
+from arena.errors import SetupError, suggest
+from arena.game import CLASSIC, Attack, IllegalActionError, Rules, Side, Square, State, Unit
+from arena.game.board import SIDES
+from arena.game.play import next_turn
+from arena.game.rules import MAX_TEAM, require
+from arena.positions.position import (
+    Goal,
+    Position,
+    PositionSuite,
+    WholeTurn,
+    hit_in,
+    play_turn,
+    read_turn,
+    turn_of,
+    write_turn,
+)
+from arena.replay.narration import PlayedTurn, find_turn, player_name, unit_name
+from arena.replay.record import Replay
+from arena.setups.parsing import RulesChoice, at_place, chosen_rules, class_name, require_new_name
+from arena.setups.suite import rule_finder
+from arena.text import quote
+from arena.toml_file import MAX_BYTES, FileModel, read_toml
+
+MAX_DEPTH = 4
+_MAX_BAR, _MAX_TICK = 2**40, 2**52  # what follows from these still fits the protocol's integers
+
+Depth = Annotated[int, Field(ge=1, le=MAX_DEPTH)]
+
+
+class UnitTable(FileModel):
+    kind: str = Field(alias="class")
+    hp: int | None = None
+    x: int
+    y: int
+    bar: int | None = None
+
+    def build(self, rules: Rules, number: int, side: Side, acts: bool) -> Unit:
+        name = class_name(self.kind)
+        if name not in rules.classes:
+            raise SetupError(f"unknown class {quote(self.kind)}. {suggest(name, rules.classes)}")
+        kind = rules.classes[name]
+        hp = kind.hp if self.hp is None else self.hp
+        bar = rules.bar_full * acts if self.bar is None else self.bar
+        require("hp", hp, 0, kind.hp)
+        require("x", self.x, 0, rules.width - 1)
+        require("y", self.y, 0, rules.height - 1)
+        require("bar", bar, 0, _MAX_BAR)
+        return Unit(number, side, kind, hp, self.x, self.y, bar if hp else 0)
+
+
+class GoalTable(FileModel):
+    hit: list[int] = Field(default_factory=list)
+    knock_out: list[int] = Field(default_factory=list)
+    out_of_reach: bool = False
+    survive_for: Depth | None = None
+    win_within: Depth | None = None
+    turns: list[str] = Field(default_factory=list)
+
+    def build(self, state: State) -> Goal:
+        enemies = [enemy.id for enemy in state.enemies]
+        for key, ids in (("hit", self.hit), ("knock_out", self.knock_out)):
+            for one in ids:
+                if one not in enemies:
+                    raise SetupError(
+                        f"{key} names unit {one}, but the standing enemies are {enemies}"
+                    )
+        goal = Goal(
+            hit=tuple(sorted(set(self.hit))),
+            knock_out=tuple(sorted(set(self.knock_out))),
+            out_of_reach=self.out_of_reach,
+            survive_for=self.survive_for or 0,
+            win_within=self.win_within or 0,
+            turns=tuple(_legal_turn(state, text) for text in self.turns),
+        )
+        if goal == Goal():
+            raise SetupError(
+                f"it asks for nothing. Give one of {', '.join(GoalTable.model_fields)}."
+            )
+        return goal
+
+
+def _legal_turn(state: State, text: str) -> WholeTurn:
+    try:
+        return turn_of(play_turn(state, read_turn(text)).events)
+    except IllegalActionError as error:
+        raise SetupError(f"the turn {quote(text)} is illegal: {error}") from None
+
+
+Units = Annotated[list[UnitTable], Field(min_length=1, max_length=MAX_TEAM)]
+
+
+class PositionTable(FileModel):
+    name: str
+    description: str = ""
+    rules: RulesChoice | None = None
+    active: int
+    turn: int | None = None
+    tick: int = 0
+    inactive_turns: int = 0
+    left: Units
+    right: Units
+    goal: GoalTable
+
+    def build(self, rules: Rules) -> Position:
+        units: list[Unit] = []
+        for side, team in zip(SIDES, (self.left, self.right), strict=True):
+            for table in team:
+                with at_place(f"unit {len(units)}"):
+                    units.append(table.build(rules, len(units), side, len(units) == self.active))
+        idle = self.inactive_turns
+        turn = idle if self.turn is None else self.turn
+        require("active", self.active, 0, len(units) - 1)
+        require("inactive_turns", idle, 0, rules.inactive_limit - 1)
+        require("turn (no less than inactive_turns)", turn, idle, rules.turn_limit - 1)
+        require("tick", self.tick, 0, _MAX_TICK)
+        state = State(rules, tuple(units), turn, self.tick, self.active, inactive_turns=idle)
+        _check_state(state)
+        with at_place("goal"):
+            return Position(self.name.strip(), state, self.goal.build(state), self.description)
+
+
+def _check_state(state: State) -> None:
+    taken: dict[Square, int] = {}
+    for side in SIDES:
+        if not state.standing(side):
+            raise SetupError(f"{side} has no standing unit, so the game is over")
+        for unit in state.standing(side):
+            if unit.square in taken:
+                raise SetupError(
+                    f"units {taken[unit.square]} and {unit.id} both stand on {list(unit.square)}"
+                )
+            taken[unit.square] = unit.id
+    actor, first, full = state.actor, state.units[next_turn(state).unit], state.rules.bar_full
+    if not actor.hp:
+        why = "is knocked out"
+    elif actor.bar < full:
+        why = f"has a bar of {actor.bar}, short of {full}"
+    elif first.id != actor.id:
+        why = f"must wait for {unit_name(first)}, whose bar of {first.bar} filled first"
+    else:
+        return
+    raise SetupError(f"active is {actor.id}, but {unit_name(actor)} {why}")
+
+
+class PositionsTable(FileModel):
+    description: str = ""
+    rules: RulesChoice = "classic"
+    position: list[PositionTable] = Field(default_factory=list)
+
+
+def read_positions(path: Path) -> PositionSuite:
+    """The file's positions, of which there may be none."""
+    table = read_toml(path, PositionsTable)
+    find = rule_finder(path.parent)
+    with at_place(str(path)):
+        shared = chosen_rules(table.rules, find)
+    positions: dict[str, Position] = {}
+    for entry in table.position:
+        name = entry.name.strip()
+        with at_place(f"{path}: position {quote(name)}"):
+            require_new_name("position", name, positions)
+            positions[name] = entry.build(
+                shared if entry.rules is None else chosen_rules(entry.rules, find)
+            )
+    return PositionSuite(path.stem, tuple(positions.values()), table.description)
+
+
+def save_position(replay: Replay, number: int, source: str, path: Path) -> Position:
+    """Append turn `number`, with what it achieved as the goal. No byte of the file is changed."""
+    turn = find_turn(replay, number)
+    taken = {one.name for one in read_positions(path).positions} if path.exists() else set()
+    stem = f"{''.join(filter(str.isprintable, source))[-50:].strip()} turn {number}"
+    name = next(one for n in count(1) if (one := stem if n == 1 else f"{stem} #{n}") not in taken)
+    with at_place(f"turn {number} cannot be saved"):
+        table = _position_table(replay, turn, name)
+        position = PositionTable.model_validate(table).build(replay.record.rules)
+    _append(path, tomlkit.dumps({"position": [table]}))
+    return position
+
+
+def _position_table(replay: Replay, turn: PlayedTurn, name: str) -> codec.Map:
+    state = turn.before
+    rules = {**codec.dump_rules(state.rules), "classic_classes": False}
+    return {
+        "name": name,
+        "description": f"The goal is what {player_name(replay, state.actor.side)} did.",
+        "rules": "classic" if state.rules == CLASSIC else rules,
+        "active": state.active,
+        "turn": state.turn,
+        "tick": state.tick,
+        "inactive_turns": state.inactive_turns,
+        **{side: list(_unit_tables(state, side)) for side in SIDES},
+        "goal": _goal(turn),
+    }
+
+
+def _unit_tables(state: State, side: Side) -> Iterator[codec.Map]:
+    for unit in codec.dump_state(state)["units"]:
+        if unit["side"] == side:
+            yield {key: value for key, value in unit.items() if key not in ("id", "side")}
+
+
+def _goal(turn: PlayedTurn) -> codec.Map:
+    played, hit = turn_of(turn.events), hit_in(turn.events)
+    if not hit:
+        return {"turns": [write_turn(played)]}
+    # A move after the attack may have needed the square of a lucky knock-out.
+    attack = played[: 1 + max(i for i, one in enumerate(played) if isinstance(one, Attack))]
+    try:
+        units = play_turn(turn.before, attack).state.units
+    except IllegalActionError as error:
+        raise SetupError(str(error)) from None
+    goal = {
+        "knock_out": [one for one in hit if not units[one].hp],
+        "hit": [one for one in hit if units[one].hp],
+    }
+    return {key: ids for key, ids in goal.items() if ids}
+
+
+def _append(path: Path, text: str) -> None:
+    try:
+        old = path.read_bytes() if path.exists() else b""
+        added = ("\n\n" if old else "").removeprefix("\n" * old.endswith(b"\n")) + text
+        new = added.replace("\n", "\r\n" if b"\r\n" in old else "\n").encode()
+        if len(old + new) > MAX_BYTES:
+            raise SetupError(
+                f"{path}: one more position would pass the limit of {MAX_BYTES:,} bytes"
+            )
+        tomllib.loads((old + new).decode("utf-8-sig"))
+        with path.open("ab", buffering=0) as file:
+            if file.write(new) != len(new):
+                file.truncate(len(old))
+                raise SetupError(f"{path}: cannot write the file: there is no room")
+    except tomllib.TOMLDecodeError:
+        raise SetupError(
+            f"{path}: nothing can be added to `position = [...]`. Write [[position]] tables."
+        ) from None
+    except OSError as error:
+        raise SetupError(f"{path}: cannot write the file: {error.strerror}") from None

@@ -1,0 +1,336 @@
+"""The referee's hold on one bot: requests and answers, against the clock."""
+
+import contextlib
+import json
+import math
+import re
+import secrets
+import shlex
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from time import perf_counter
+from typing import Any, Literal, TypeVar
+
+import msgpack
+import msgspec
+import zmq
+from msgspec import to_builtins
+
+from arena import codec
+from arena.errors import writing
+from arena.referee.channel import Channel
+from arena.referee.launch import Invitation, Launch, cannot_start
+from arena.referee.messages import (
+    Answer,
+    BotError,
+    Hello,
+    bad_message,
+    read_frame,
+    read_hello,
+    unpack,
+)
+from arena.referee.process import BotProcess, NoProcess
+from arena.text import one_line
+from arena_protocol import MAX_BOT_MESSAGE
+
+_LOOK_S = 0.02
+_STALL_S = 0.05
+
+
+T = TypeVar("T")
+
+_GRACE_S = 0.25  # for a dying bot's last message and exit status to arrive
+_QUIT_S = 1.0
+_QUICK_CLOCK_MS = 20
+_QUICK_WAITS = 31  # in a row
+_NOTICE = re.compile(r"^arena: (.*)\n", re.MULTILINE)
+
+
+class _Clock:
+    """Runs only while the referee does: a stopped process or a sleeping machine costs no bot."""
+
+    def __init__(self) -> None:
+        self.spent, self._looked = 0.0, perf_counter()
+
+    def look(self, limit_ms: int | None = None) -> None:
+        now = perf_counter()
+        gap, self._looked = now - self._looked, now
+        self.spent += gap if gap < _LOOK_S + _STALL_S else _interval(limit_ms)
+
+    def until_next_look(self, limit_ms: int | None) -> float:
+        """In seconds. 0 or less once the time is up."""
+        left = math.inf if limit_ms is None else limit_ms / 1000 - self.spent
+        return min(left, _interval(limit_ms))
+
+
+def _interval(limit_ms: int | None) -> float:
+    return _LOOK_S if limit_ms is None else min(_LOOK_S, limit_ms / 4000)
+
+
+class Client:
+    """A bot across games: one long-lived process, which is started afresh after `kill`.
+
+    After any `BotError`, call that.
+    """
+
+    _channel: Channel
+
+    def __init__(self, launch: Launch, notify: Callable[[str], None] = lambda _: None) -> None:
+        self.launch, self.notify = launch, notify
+        self.hello: Hello | None = None  # while it is running
+        self.process: BotProcess | NoProcess = NoProcess()  # the last, until another starts
+        self.asked: codec.Map = {}  # the last request
+        self._open, self._starts = False, 0
+        self._pack = msgspec.msgpack.Encoder().encode
+
+    def start(self) -> None:
+        """Start the bot unless it is running, and do not wait for it."""
+        if self._open:
+            return
+        self._channel = channel = Channel(self.launch)
+        self.process, self._poller = NoProcess(), zmq.Poller()
+        self._id = self._quick_waits = 0
+        self._name, self._answered = secrets.token_hex(3), False
+        self._open, self._starts = True, self._starts + 1
+        self._poller.register(channel.socket, zmq.POLLIN)
+        self._poller.register(channel.monitor, zmq.POLLIN)
+        if invitation := self.launch.invitation:
+            invitation = replace(
+                invitation, endpoint=channel.endpoint
+            )  # it comes back to that port
+            self.launch = replace(self.launch, invitation=invitation)
+            self.notify(_invite(invitation, self._starts))
+            return
+        environment = {"ARENA_ENDPOINT": channel.endpoint, "ARENA_TOKEN": channel.token}
+        try:
+            self.process = BotProcess(self.launch, environment, channel.folder)
+        except BaseException:
+            self.kill()
+            raise
+        self._poller.register(self.process.status_fd, zmq.POLLIN)
+        self._poller.register(self.process.output_fd, zmq.POLLIN)
+
+    def greet(self) -> Hello:
+        """Start the bot unless it is running, and wait for its `hello`."""
+        if not self.hello:
+            try:
+                self.hello = self._await_hello()
+            except BotError:
+                self.kill()
+                if not self.process.lost_supervisor:
+                    raise
+                self.hello = self._await_hello()
+        return self.hello
+
+    def _await_hello(self) -> Hello:
+        told: set[str] = set()
+
+        def pass_on_notices() -> None:
+            for notice in _NOTICE.findall(self.process.output):
+                if notice not in told and len(told) < 5:
+                    told.add(notice)
+                    self.notify(one_line(notice))
+
+        self.start()
+        invitation, self._clock = self.launch.invitation, _Clock()
+        forever = invitation and (invitation.patient or self._starts == 1)
+        limit_ms = None if forever else self.launch.startup_ms
+        try:
+            message = self._wait(self._channel.accept, "`hello`", limit_ms, pass_on_notices)
+        except BotError as error:
+            if self._channel.ignored:
+                error.detail += "; a message came that was not a msgpack map with the token"
+            raise
+        self.process.allow(False)
+        message["token"] = "…"  # it has done its job, and must reach no trace or report
+        self._trace("from", message)
+        try:
+            return read_hello(message)
+        except BotError as error:
+            with contextlib.suppress(ValueError):  # nested too deeply to pack
+                error.received = msgpack.packb(message)
+            raise
+
+    def ask(self, message: dict[str, Any], limit_ms: int | None) -> tuple[Answer, float]:
+        """Send a request. Returns the answer and the seconds that it took."""
+        self.post(message)
+        return self.collect(limit_ms)
+
+    def post(self, message: dict[str, Any]) -> None:
+        self.greet()
+        channel = self._channel
+        if not channel.takes_turns and channel.pending() and channel.receive() is not None:
+            raise BotError("bad_message", "it sent an answer that nobody asked for")
+        for one in message.get("messages", ()):
+            self._id = one["id"] = self._id + 1
+        self._id = message["id"] = self._id + 1
+        self._trace("to", message)
+        self.process.allow(True)
+        payload = self._pack(message)
+        self.asked, self._clock, self._answered = message, _Clock(), False
+        channel.send(payload)
+
+    def glance(self) -> None:
+        """While the referee waits on another bot: stop this one's clock if it has answered."""
+        if not self._answered:
+            self._clock.look()
+            self._answered = self._poll(0)
+
+    def collect(
+        self, limit_ms: int | None, meanwhile: Callable[[], None] | None = None
+    ) -> tuple[Answer, float]:
+        if self.launch.invitation and self.launch.invitation.patient:
+            limit_ms = None
+        # Most answers come at once, and a plain receive costs far less than watching everything.
+        # Now and then a wait still watches, to drain the bot's output and cut off strangers.
+        frame = None
+        if self._quick_waits and (limit_ms is None or limit_ms > _QUICK_CLOCK_MS):
+            self._quick_waits -= 1
+            frame = self._channel.receive()
+        if frame is None:
+            self._quick_waits = 0 if self.launch.sandbox else _QUICK_WAITS
+            frame = self._wait(self._channel.receive, "answer", limit_ms, meanwhile)
+        if not self._answered:
+            self._clock.look(limit_ms)
+        self.process.allow(False)
+        self._trace("from", frame)
+        try:
+            return read_frame(frame, self.asked), self._clock.spent
+        except BotError as error:
+            error.received = frame
+            raise
+
+    def say_quit(self) -> float:
+        """Returns the moment by which the bot must have gone."""
+        message = {"type": "quit", "id": self._id + 1}
+        self._trace("to", message)
+        self.process.allow(True)
+        self._channel.send(self._pack(message))
+        return perf_counter() + _QUIT_S
+
+    def await_exit(self, deadline: float) -> bool:
+        def gone() -> bool:
+            return self._channel.dropped if self.launch.invitation else bool(self.process.ending)
+
+        with contextlib.suppress(BotError):
+            while not gone() and perf_counter() < deadline:
+                if self._poll(deadline - perf_counter()):
+                    self._channel.receive()
+        return gone()
+
+    def kill(self) -> str:
+        """End the process. Returns the tail of its output."""
+        if self._open:
+            self._open, self.hello = False, None
+            self._channel.close()
+            self.process.kill()
+        return self.process.output
+
+    def take_output(self) -> str:
+        """The tail of what the bot wrote since this was last called."""
+        if self._open:
+            self.process.read_output()
+        output = self.process.output
+        self.process.forget_output()
+        return output
+
+    def _trace(self, way: Literal["to", "from"], traffic: object) -> None:
+        if self.launch.trace:
+            head = {"bot": self.launch.text, "connection": self._name, "way": way}
+            write_trace(self.launch.trace, head, traffic)
+
+    def _wait(
+        self,
+        read: Callable[[], T | None],
+        awaited: str,
+        limit_ms: int | None,
+        meanwhile: Callable[[], None] | None = None,
+    ) -> T:
+        clock = self._clock
+        while not (self.process.ending or self._channel.dropped):
+            # The last poll starts after the time is up, so an answer that is waiting always stands.
+            seconds = clock.until_next_look(limit_ms)
+            if self._poll(seconds) and (found := read()) is not None:
+                return found
+            if seconds <= 0:
+                hint = ". Does it flush stdout after each line?" * self.launch.stdio
+                waited = f"{clock.spent * 1000:.0f} ms, with {limit_ms} ms allowed"
+                raise BotError("timeout", f"no {awaited} after {waited}{hint}")
+            clock.look(limit_ms)
+            if meanwhile:
+                meanwhile()
+        return self._last_words(read)
+
+    def _last_words(self, read: Callable[[], T | None]) -> T:
+        """A bot may answer and then die: the answer stands, whichever news comes first."""
+        deadline = perf_counter() + _GRACE_S
+        while True:
+            left = deadline - perf_counter()
+            settled = left <= 0 or bool(self.process.ending and self._channel.dropped)
+            if self._poll(0 if settled else left) and (found := read()) is not None:
+                return found
+            if settled and self._channel.flooded:
+                raise bad_message("it sent a flood of frames, but a message is one frame")
+            if settled:
+                raise BotError("crash", self.process.ending or _DROPPED)
+
+    def _poll(self, seconds: float) -> bool:
+        """Attend to the process for up to `seconds`. True as soon as a message is pending."""
+        pending, process = False, self.process
+        for source, _ in self._poller.poll(max(0, math.ceil(seconds * 1000))):
+            if source is self._channel.socket:
+                pending = True
+            elif source is self._channel.monitor:
+                self._channel.attend()
+            elif isinstance(process, NoProcess):
+                continue
+            elif source == process.output_fd:
+                process.read_output()
+                if not process.output_open:
+                    self._poller.unregister(source)
+            else:
+                process.read_status()
+                if process.ending:
+                    self._poller.unregister(source)
+        return pending
+
+
+_DROPPED = f"it closed its connection, or sent a frame of more than {MAX_BOT_MESSAGE // 1024} KiB"
+
+
+def _invite(invitation: Invitation, times: int) -> str:
+    variables = {"ARENA_ENDPOINT": invitation.endpoint, "ARENA_TOKEN": invitation.token}
+    if invitation.keys:
+        variables["ARENA_SERVER_KEY"] = invitation.keys[0].decode()
+    again = f" again ({times})" if times > 1 else ""
+    listed = " ".join(f"{name}={shlex.quote(value)}" for name, value in variables.items())
+    return f"waiting for the bot{again}. Start it with:\n  {listed}"
+
+
+def greet(client: Client) -> Hello:
+    """A bot's first start in a command, whose failure is a setup error."""
+    try:
+        return client.greet()
+    except BotError as error:
+        raise cannot_start(client.launch, error.detail, client.kill()) from None
+
+
+def stop_clients(clients: Iterable[Client]) -> None:
+    """Say `quit` to all at once, and kill what is left after the time allowed."""
+    for client, deadline in [(one, one.say_quit()) for one in clients if one.hello]:
+        client.await_exit(deadline)
+        client.kill()
+
+
+def write_trace(path: str, head: codec.Map, traffic: object) -> None:
+    """A JSON line for a message or a frame. A frame that is not a message is kept in hex."""
+    head = {"time": round(time.time(), 6), **head}
+    try:
+        message = unpack(traffic) if isinstance(traffic, bytes) else to_builtins(traffic)
+        line = json.dumps({**head, "message": message}, allow_nan=False)
+    except (BotError, TypeError, ValueError, RecursionError):
+        line = json.dumps({**head, "hex": traffic.hex() if isinstance(traffic, bytes) else None})
+    # One write to a file in append mode, so that the lines of several workers never mix.
+    with writing(f"--trace {path}"), open(path, "ab", buffering=0) as file:
+        file.write(f"{line}\n".encode())

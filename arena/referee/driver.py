@@ -1,0 +1,152 @@
+"""Carries a referee's requests to its bots: a game at a time, or in batches."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Generator, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
+
+from arena.game import Side
+from arena.referee.client import Client
+from arena.referee.messages import Answer, Answers, BotError
+from arena.referee.protocol import Conversation, GameSpec, Referee, Request
+from arena.replay.record import GameRecord
+
+Clients = Mapping[Side, Client]
+
+# A bot can signal its own supervisor, unless it is in the sandbox.
+_EXCUSES, _EXCUSES_IN_SANDBOX = 1, 10
+
+
+def drive(
+    referee: Referee,
+    ask: Callable[[Request], tuple[Answer, float]],
+    until: Callable[[], bool] | None = None,
+) -> None:
+    """Put each of a game's requests to `ask`, which returns the answer or raises `BotError`."""
+    conversation = referee.requests()
+    with suppress(StopIteration):
+        request = next(conversation)
+        while not (until and until()):
+            try:
+                reply = ask(request)
+            except BotError as error:
+                request = conversation.throw(error)
+            else:
+                request = conversation.send(reply)
+
+
+def play_game(spec: GameSpec, clients: Clients) -> GameRecord:
+    """A game in which a supervisor dies is played again. If that repeats, its bot is the cause."""
+    excused: Counter[Side] = Counter()
+    while True:
+        referee = Referee(spec, lambda side: clients[side].kill())
+        drive(referee, lambda asked: clients[asked.side].ask(asked.payload, asked.limit_ms))
+        record = referee.record
+        record.output = {side: text for side in clients if (text := clients[side].take_output())}
+        doubtful = [
+            fault
+            for fault in record.faults
+            if (client := clients[fault.side]).process.lost_supervisor
+            and excused[fault.side] < (_EXCUSES_IN_SANDBOX if client.launch.sandbox else _EXCUSES)
+        ]
+        if not any(fault.forfeits for fault in doubtful):
+            record.faults = [fault for fault in record.faults if fault not in doubtful]
+            return record
+        excused.update(fault.side for fault in doubtful)
+
+
+@dataclass
+class SpoiltBatchError(Exception):
+    """Nobody can be blamed for a shared frame, so a fault drops all the games under way."""
+
+    client: Client
+    cause: BotError
+    dropped: Mapping[int, GameRecord]  # by game number, as far as they got
+
+
+def play_batched(
+    games: Iterator[tuple[GameSpec, Clients]], size: int
+) -> Generator[tuple[int, GameRecord], None, None]:
+    """Keeps `size` games under way, and yields each with its number as it ends."""
+    batch = _Batch(games)
+    try:
+        yield from batch.play(size)
+    except BotError as error:
+        raise SpoiltBatchError(batch.suspect, error, batch.under_way) from None
+    finally:
+        for client in batch.clients:
+            if batch.under_way:  # they hold games that will never end
+                client.kill()
+            else:
+                client.take_output()  # it belongs to no one game
+
+
+@dataclass(slots=True)
+class _Game:
+    number: int
+    clients: Clients
+    record: GameRecord
+    conversation: Conversation
+    request: Request
+
+
+class _Batch:
+    """One frame to each bot, for all the games that wait on it."""
+
+    suspect: Client  # the one that a fault would be from
+
+    def __init__(self, games: Iterator[tuple[GameSpec, Clients]]) -> None:
+        self.clients: set[Client] = set()
+        self.under_way: dict[int, GameRecord] = {}
+        self._games = games
+        self._waiting: dict[Client, list[_Game]] = defaultdict(list)
+        self._thinking: dict[Client, list[_Game]] = {}
+        self._confined = False
+
+    def play(self, size: int) -> Iterator[tuple[int, GameRecord]]:
+        for _ in range(size):
+            self._begin_game()
+        while self.under_way:
+            self._post()
+            self.suspect = client = next(iter(self._thinking))
+            games = self._thinking.pop(client)
+            limits = [game.request.limit_ms for game in games]
+            limit_ms = None if None in limits else sum(filter(None, limits))
+            batch, seconds = client.collect(limit_ms, self._glance)
+            assert isinstance(batch, Answers)
+            if not self._confined:
+                self._post()  # so that bots think while the referee plays these answers
+            self.suspect, share = client, seconds / len(games)
+            for game, answer in zip(games, batch.answers, strict=True):
+                try:
+                    game.request = game.conversation.send((answer, share))
+                except StopIteration:
+                    yield game.number, self.under_way.pop(game.number)
+                    self._begin_game()
+                    continue
+                for fault in game.record.faults:
+                    raise BotError(fault.kind, fault.detail)
+                self._waiting[game.clients[game.request.side]].append(game)
+
+    def _glance(self) -> None:
+        for client in self._thinking:
+            client.glance()
+
+    def _begin_game(self) -> None:
+        for spec, clients in islice(self._games, 1):
+            referee = Referee(spec)
+            request = next(conversation := referee.requests())
+            game = _Game(spec.number, clients, referee.record, conversation, request)
+            self._waiting[clients[request.side]].append(game)
+            self.clients.update(clients.values())
+            self._confined |= any(client.launch.sandbox for client in clients.values())
+            self.under_way[spec.number] = referee.record
+
+    def _post(self) -> None:
+        """In the sandbox, a bot must not compete with its opponent for a core."""
+        for client in list(self._waiting):
+            if client not in self._thinking and len(self._thinking) < (1 if self._confined else 2):
+                self._thinking[client] = games = self._waiting.pop(client)
+                self.suspect = client
+                client.post({"type": "batch", "messages": [one.request.payload for one in games]})

@@ -1,0 +1,153 @@
+"""The bubblewrap command that confines a bot or its build. See docs/sandbox.md."""
+
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+
+from arena.errors import SetupError
+from arena.referee.launch import Launch, Sandbox
+from arena.referee.sandbox import init
+from arena.text import one_line
+
+_FILES = "/files"
+_SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64")
+_SETTINGS = ("alternatives", "ld.so.*", "java*", "localtime", "perl")
+_ISOLATION = (
+    *("--unshare-all", "--unshare-user", "--disable-userns", "--cap-drop", "ALL"),
+    *("--die-with-parent", "--as-pid-1", "--hostname", "sandbox"),
+    *("--proc", "/proc", "--remount-ro", "/proc", "--dev", "/dev"),
+    *("--size", str(64 << 20), "--tmpfs", "/dev/shm", "--remount-ro", "/dev"),  # for semaphores
+)
+_APPARMOR = (
+    ". This system lets no ordinary program make a user namespace, as AppArmor does on Ubuntu "
+    "24.04. There, install apparmor-profiles and load its bwrap-userns-restrict profile, or run: "
+    "sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0"
+)
+
+
+def make_sandbox(
+    private: Sequence[Path],
+    readable: Mapping[str, Path],
+    writable: Mapping[str, Path],
+    memory_mb: int,
+    scratch_mb: int,
+) -> Sandbox:
+    """Mounts are given as inside path to outside path. `private` folders are never shown."""
+    system, (runtimes, tools) = _system(), _runtimes()
+    args = [require_bubblewrap(), *_ISOLATION, "--size", str(scratch_mb << 20), "--tmpfs", "/tmp"]
+    shown = dict.fromkeys((*system, *runtimes), "--ro-bind")
+    # A private folder may lie inside one that is shown, as /usr/src/app does.
+    hidden = {
+        path: "--tmpfs"
+        for path in map(Path.resolve, private)
+        if path.is_dir() and any(parent in shown for parent in path.parents)
+    }
+    mounts = sorted((hidden | shown).items())
+    for path, how in mounts:
+        args += [how, str(path)] if how == "--tmpfs" else [how, str(path), str(path)]
+    for link in _python_links():
+        if not _is_shown(link, mounts):
+            args += ["--symlink", str(link.resolve()), str(link)]
+    for how, paths in ("--ro-bind", readable), ("--bind", writable):
+        for inside, outside in paths.items():
+            if not (Path(inside) == outside and _is_shown(outside, mounts)):
+                args += [how, str(outside), inside]
+    args += [
+        word for path, how in mounts if how == "--tmpfs" for word in ("--remount-ro", str(path))
+    ]
+    search = os.pathsep.join([*map(str, tools), "/usr/local/bin", "/usr/bin", "/bin"])
+    return Sandbox(tuple(args), search, memory_mb, scratch_mb)
+
+
+def with_own_copy(sandbox: Sandbox, files: Path, inside: str) -> Sandbox:
+    """Each process finds `files` at `inside`, where what it writes is its own and ends with it."""
+    sizes = [path.lstat().st_size for path in files.rglob("*")]
+    page = os.sysconf("SC_PAGE_SIZE")
+    room = sum(page + size * (size <= init.LARGEST_COPIED) for size in sizes)
+    room += sandbox.file_mb << 20
+    mounts = ("--ro-bind", str(files), _FILES, "--size", str(room), "--tmpfs", inside)
+    return replace(sandbox, bubblewrap=(*sandbox.bubblewrap, *mounts), files=str(files))
+
+
+def _python_links() -> Iterator[Path]:
+    """Each link on the way to the interpreter: an environment may be made through a linked one."""
+    path = Path(sys.executable)
+    while path.is_symlink():
+        path = Path(os.path.normpath(path.parent / path.readlink()))
+        if path != path.resolve():
+            yield path
+
+
+def _is_shown(path: Path, mounts: Sequence[tuple[Path, str]]) -> bool:
+    nearest = [how for folder, how in mounts if path.is_relative_to(folder)][-1:]
+    return nearest == ["--ro-bind"]
+
+
+def confined_command(launch: Launch, socket_folder: str, control_fd: int) -> list[str]:
+    sandbox = launch.sandbox
+    assert sandbox is not None
+    socket = f"{socket_folder}/bot"
+    relayed = socket if launch.transport == "tcp" else ""
+    return [
+        *sandbox.bubblewrap,
+        *("--ro-bind-try", socket, socket),  # a build has none
+        *("--dir", launch.folder, "--chdir", launch.folder, "--remount-ro", "/", "--"),
+        *(sys.executable, "-I", "-S", init.__file__),
+        *(
+            str(control_fd),
+            str(sandbox.memory_mb),
+            str(sandbox.file_mb),
+            relayed,
+            sandbox.files and _FILES,
+        ),
+        *launch.command,
+    ]
+
+
+@cache
+def require_bubblewrap() -> str:
+    refusal = "--sandbox needs bubblewrap 0.8 or later, and never runs a bot without it"
+    if not (program := shutil.which("bwrap")):
+        raise SetupError(f"{refusal}: `bwrap` is not installed (Debian: apt install bubblewrap)")
+    trial = [program, "--ro-bind", "/", "/", *_ISOLATION, sys.executable, "-I", "-S", "-c", ""]
+    done = subprocess.run(trial, capture_output=True, text=True, errors="replace")
+    if done.returncode:
+        said = one_line(done.stderr)
+        if "Unknown option" in said:
+            raise SetupError(f"{refusal}: this one is older ({said})")
+        blocked = any(words in said for words in ("uid map", "RTM_NEWADDR", "No permissions"))
+        raise SetupError(f"--sandbox: bubblewrap cannot run here: {said}{_APPARMOR * blocked}")
+    return program
+
+
+def _system() -> list[Path]:
+    settings = [path for pattern in _SETTINGS for path in Path("/etc").glob(pattern)]
+    return [path for path in (*map(Path, _SYSTEM), *settings) if path.exists()]
+
+
+@cache
+def _runtimes() -> tuple[list[Path], list[Path]]:
+    """The interpreters and compilers that may live outside /usr, and their folders of programs."""
+    tools = [Path(sys.executable).parent]
+    for name in ("node", "java"):
+        if program := shutil.which(name):
+            tools.append(Path(program).resolve().parent)
+    if shutil.which("rustc"):  # rustup's own folders hold credentials, so go past them
+        asked = subprocess.run(["rustc", "--print", "sysroot"], cwd="/", capture_output=True)
+        if not asked.returncode:
+            tools.append(Path(os.fsdecode(asked.stdout.strip()), "bin"))
+    programs = [Path(sys.executable).resolve().parent, *tools[1:]]
+    folders = [Path(sys.prefix), Path(sys.base_prefix), *(one.parent for one in programs)]
+    for package in ("arena", "arena_bots", "arena_protocol"):  # elsewhere in an editable install
+        if (spec := find_spec(package)) and spec.origin:
+            folders.append(Path(spec.origin).parent)
+    folders += [Path(one) for one in os.environ.get("ARENA_SANDBOX_PATHS", "").split(":") if one]
+    # A program in ~/bin or ~/.local/bin must not bring the whole home folder in.
+    too_wide = {Path.home(), Path.home() / ".local", *Path.home().parents}
+    return [one.absolute() for one in folders if one.exists() and one not in too_wide], tools

@@ -1,0 +1,152 @@
+"""Process 1 inside a sandbox: starts the bot, stops it between its turns and holds it to limits.
+
+    python -I -S init.py CONTROL_FD MEMORY_MB FILE_MB SOCKET FILES COMMAND...
+
+The referee writes `s` (stop) and `g` (go) to CONTROL_FD, and reads there why a bot was ended. No
+process in a namespace can stop or kill its process 1, and all of them die when it exits. The
+folder FILES, if one is named, is copied into the working folder first.
+"""
+
+import contextlib
+import ctypes
+import os
+import resource
+import select
+import shutil
+import signal
+import socket
+import sys
+import threading
+import time
+from typing import NoReturn
+
+MAX_TASKS = 256
+LARGEST_COPIED = 4 << 20  # a larger file is linked, and stays read-only
+_PR_SET_DUMPABLE = 4
+_PATROL_S = 0.05
+_STRAY_TICKS = 5  # of CPU, in hundredths of a second: stopping many threads takes a moment
+
+
+class Init:
+    def __init__(self, control: int, memory_mb: int) -> None:
+        self._control, self._memory_mb = control, memory_mb
+        self._stopped = False
+        self._ticks_when_stopped: int | None = None
+
+    def watch(self, bot: int, woken: int) -> NoReturn:
+        patrol = 0.0
+        while True:
+            ready = select.select([self._control, woken], [], [], _PATROL_S)[0]
+            if self._control in ready:
+                self._obey(os.read(self._control, 4096)[-1:])
+            if woken in ready:
+                os.read(woken, 4096)
+                while (ended := os.waitpid(-1, os.WNOHANG))[0]:
+                    if ended[0] == bot:
+                        code = os.waitstatus_to_exitcode(ended[1])
+                        if code < 0:
+                            self.end(f"it was killed by signal {-code} ({signal.strsignal(-code)})")
+                        os._exit(code)
+            if time.monotonic() >= patrol:
+                patrol = time.monotonic() + _PATROL_S
+                self._patrol()
+
+    def end(self, why: str) -> NoReturn:
+        os.write(self._control, why.encode())
+        os._exit(1)
+
+    def _obey(self, order: bytes) -> None:
+        if not order:
+            os._exit(1)
+        self._stopped, self._ticks_when_stopped = order == b"s", None
+        with contextlib.suppress(ProcessLookupError):
+            os.kill(-1, signal.SIGSTOP if self._stopped else signal.SIGCONT)
+
+    def _patrol(self) -> None:
+        """Resource limits bind each process alone, and root's number of processes not at all."""
+        tasks = ticks = pages = 0
+        for name in os.listdir("/proc"):
+            if name.isdigit() and name != "1":
+                with (
+                    contextlib.suppress(OSError, IndexError),
+                    open(f"/proc/{name}/stat", "rb") as file,
+                ):
+                    fields = file.read().rpartition(b")")[2].split()
+                    ticks += int(fields[11]) + int(fields[12])
+                    tasks, pages = tasks + int(fields[17]), pages + int(fields[21])
+        if tasks > MAX_TASKS:
+            self.end(f"it went over the sandbox's limit of {MAX_TASKS} processes and threads")
+        if pages * resource.getpagesize() > self._memory_mb << 20:
+            self.end(f"it went over the sandbox's limit of {self._memory_mb} MB of memory")
+        if self._stopped and self._ticks_when_stopped is None:
+            self._ticks_when_stopped = ticks
+        if self._ticks_when_stopped is not None and ticks > self._ticks_when_stopped + _STRAY_TICKS:
+            self.end("it woke itself, and computed while it was not its turn")
+
+
+def main(
+    control: int, memory_mb: int, file_mb: int, path: str, files: str, command: list[str]
+) -> None:
+    if os.getpid() != 1:  # anywhere else, signalling process -1 would stop all that the user runs
+        sys.exit("the init runs only as process 1 of a sandbox")
+    ctypes.CDLL(None).prctl(_PR_SET_DUMPABLE, 0, 0, 0, 0)  # so that the bot cannot trace us
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # process 1 gets only signals that it handles
+    os.set_inheritable(control, False)
+    if files:
+        shutil.copytree(files, ".", symlinks=True, copy_function=_copy, dirs_exist_ok=True)
+    init = Init(control, memory_mb)
+    woken, waker = os.pipe()
+    os.set_blocking(waker, False)
+    signal.set_wakeup_fd(waker, warn_on_full_buffer=False)
+    signal.signal(signal.SIGCHLD, lambda *_: None)
+    listener = socket.create_server(("127.0.0.1", 0)) if path else None
+    if listener:
+        os.environ["ARENA_ENDPOINT"] = f"tcp://127.0.0.1:{listener.getsockname()[1]}"
+    if not (bot := os.fork()):
+        try:
+            _limit(memory_mb, file_mb)
+            os.execvp(command[0], command)
+        except OSError as error:
+            init.end(f"it cannot be run in the sandbox: {command[0]}: {error.strerror}")
+    if listener:
+        threading.Thread(target=_relay, args=(listener, path), daemon=True).start()
+    init.watch(bot, woken)
+
+
+def _copy(original: str, copy: str) -> None:
+    (os.symlink if os.path.getsize(original) > LARGEST_COPIED else shutil.copy2)(original, copy)
+
+
+def _limit(memory_mb: int, file_mb: int) -> None:
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    for kind, most in (
+        (resource.RLIMIT_DATA, memory_mb << 20),  # RLIMIT_AS breaks Java and Node
+        (resource.RLIMIT_FSIZE, file_mb << 20),
+        (resource.RLIMIT_NPROC, MAX_TASKS),
+        (resource.RLIMIT_NOFILE, 512),
+        (resource.RLIMIT_CORE, 0),
+    ):
+        with contextlib.suppress(ValueError):  # the user's own limit is lower already
+            resource.setrlimit(kind, (most, most))
+
+
+def _relay(listener: socket.socket, path: str) -> None:
+    """For a bot that needs TCP: from the sandbox's own loopback to the referee's socket."""
+    with (
+        contextlib.suppress(OSError),
+        listener.accept()[0] as bot,
+        socket.socket(socket.AF_UNIX) as referee,
+    ):
+        listener.close()
+        bot.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        referee.connect(path)
+        while True:
+            for source in select.select([bot, referee], [], [])[0]:
+                if not (data := source.recv(65536)):
+                    return
+                (referee if source is bot else bot).sendall(data)
+
+
+if __name__ == "__main__":
+    control, memory_mb, file_mb = map(int, sys.argv[1:4])
+    main(control, memory_mb, file_mb, sys.argv[4], sys.argv[5], sys.argv[6:])

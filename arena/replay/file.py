@@ -1,0 +1,85 @@
+"""The replay file: one game as JSON. See docs/replays.md."""
+
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from arena import codec
+from arena.codec import dump_setup
+from arena.errors import SetupError, writing
+from arena.replay.record import Replay
+from arena.text import read_text
+
+FORMAT = 1
+MAX_BYTES = 32_000_000
+
+
+@dataclass(frozen=True, slots=True)
+class SavedReplay(Replay):
+    """A replay from a file, with the digest that the file claims for it."""
+
+    digest: bytes
+
+
+def dump_replay(replay: Replay) -> codec.Map:
+    record = replay.record
+    # A file keeps its own digest, or copying it would make an edit look original.
+    digest = replay.digest if isinstance(replay, SavedReplay) else record.digest()
+    return {
+        "format": FORMAT,
+        "rules": codec.dump_rules(record.rules),
+        "setup": dump_setup(record.setup),
+        "seed": record.seed,
+        "bots": {
+            side: {
+                "bot": one.label,
+                "name": one.name,
+                "version": one.version,
+                "options": one.options,
+            }
+            for side, one in replay.bots.items()
+        },
+        "events": codec.dump_events(record.events),
+        "outcome": record.outcome and asdict(record.outcome),
+        "faults": [asdict(fault) for fault in record.faults],
+        "notes": {str(turn): note for turn, note in record.notes.items()},
+        "micros": list(record.micros),
+        "output": dict(record.output),
+        **({"placed": list(record.placed)} if record.placed else {}),
+        "digest": digest.hex(),
+    }
+
+
+def replay_text(replay: Replay) -> str:
+    """The file's text, with a line for each event, so that two games can be compared by `diff`."""
+    entries = []
+    for key, value in dump_replay(replay).items():
+        if key == "events" and value:
+            text = "[\n    " + ",\n    ".join(map(json.dumps, value)) + "\n  ]"
+        else:
+            text = json.dumps(value, allow_nan=False)
+        entries.append(f'  "{key}": {text}')
+    return "{\n" + ",\n".join(entries) + "\n}\n"
+
+
+def write_replay(replay: Replay, path: Path) -> None:
+    content = replay_text(replay).encode()
+    if len(content) > MAX_BYTES:
+        raise SetupError(
+            f"{path}: the replay takes {len(content):,} bytes, and one of more than "
+            f"{MAX_BYTES:,} cannot be read back. --json prints it all the same."
+        )
+    with writing(path):
+        path.write_bytes(content)
+
+
+def read_replay(path: Path) -> Replay:
+    """A replay that can be shown. Whether it is true to the rules is for `verify` to say."""
+    from arena.replay.parsing import parse_replay
+
+    content = read_text(path, MAX_BYTES).encode()
+    try:
+        bots, record, digest = parse_replay(content, FORMAT)
+    except SetupError as error:
+        raise SetupError(f"{path}: {error}") from None
+    return Replay(bots, record) if digest is None else SavedReplay(bots, record, digest)

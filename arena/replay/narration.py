@@ -1,0 +1,141 @@
+"""A replay told in words, turn by turn. Every sentence is one line of plain text."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import assert_never
+
+from arena.errors import SetupError
+from arena.game import Attacked, Began, Dice, Ended, Event, Moved, Side, State, Unit, Waited, apply
+from arena.game.board import SIDES, opponent
+from arena.game.play import opening
+from arena.replay.record import Fault, Replay
+from arena.text import one_line, printable
+
+_STAGES = {
+    "start": "at the start",
+    "place": "while placing its units",
+    "result": "after the game was decided",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class PlayedTurn:
+    number: int  # from 0, as bots count
+    before: State  # as its bot first saw it: the bars have filled, and the actor is `active`
+    after: State
+    events: tuple[Event, ...]
+    sentences: tuple[str, ...]
+    note: str | None
+    micros: int | None
+
+
+def opening_state(replay: Replay) -> State | None:
+    """The position before the first turn. None if a side never placed its units."""
+    record = replay.record
+    if any(record.setup.team(side).squares is None for side in SIDES):
+        return None
+    return opening(record.rules, record.setup, Dice(record.seed))
+
+
+def narrate(replay: Replay) -> list[PlayedTurn]:
+    """Every turn that began, the one cut short by a forfeit too. It tells, and checks nothing."""
+    return list(each_turn(replay))
+
+
+def each_turn(replay: Replay) -> Iterator[PlayedTurn]:
+    """One at a time, as the states of a long game take far more room than its events."""
+    record, state = replay.record, opening_state(replay)
+    if state is None:
+        return
+    for number, events in enumerate(_by_turn(record.events)):
+        before, sentences = apply(state, events[0]), list[str]()
+        for event in events:
+            earlier, state = state, apply(state, event)
+            sentences += _sentences(earlier, event, state)
+        if not sentences:
+            sentences.append(f"{unit_name(state.actor)} is to act.")
+        note = printable(record.notes[number]) if number in record.notes else None
+        micros = record.micros[number] if number < len(record.micros) else None
+        yield PlayedTurn(number, before, state, tuple(events), tuple(sentences), note, micros)
+
+
+def find_turn(replay: Replay, number: int) -> PlayedTurn:
+    turn = None
+    for turn in each_turn(replay):
+        if turn.number == number:
+            return turn
+    held = f"its turns are 0 to {turn.number}" if turn else "it ended before its first"
+    raise SetupError(f"the game has no turn {number}: {held}")
+
+
+def _by_turn(events: list[Event]) -> list[list[Event]]:
+    turns: list[list[Event]] = []
+    for event in events:
+        if isinstance(event, Began) or not turns:
+            turns.append([])
+        turns[-1].append(event)
+    return turns
+
+
+def _sentences(before: State, event: Event, after: State) -> Iterator[str]:
+    actor = before.units[event.unit]
+    who = unit_name(actor)
+    match event:
+        case Began():
+            pass
+        case Moved():
+            yield f"{who} moves from {list(actor.square)} to {[event.x, event.y]}."
+        case Attacked():
+            for hit in event.hits:
+                target, aim = after.units[hit.unit], (event.x, event.y)
+                aimed = "" if target.square == aim else f" aims at {list(aim)},"
+                rest = f": {target.hp} HP left" if target.hp else " and knocks it out"
+                yield f"{who}{aimed} hits {unit_name(target)} for {hit.damage}{rest}."
+        case Waited():
+            yield f"{who} lets {event.ticks} tick{'s' * (event.ticks != 1)} pass."
+        case Ended():
+            if not (before.moved or before.attacked):
+                yield f"{who} does nothing."
+        case _:
+            assert_never(event)
+
+
+def unit_tag(unit: Unit) -> str:
+    """`L0`, `R3`: the side and the id."""
+    return f"{unit.side[0].upper()}{unit.id}"
+
+
+def unit_name(unit: Unit) -> str:
+    return f"{unit_tag(unit)} {one_line(unit.kind.name)}"
+
+
+def player_name(replay: Replay, side: Side) -> str:
+    return f"{one_line(replay.bots[side].label)} ({side})"
+
+
+def tell_outcome(replay: Replay) -> str:
+    record = replay.record
+    if record.outcome is None:
+        return "The game is void: it has no winner and is not scored."
+    winner, reason = record.outcome.winner, record.outcome.reason
+    when = f"after {record.turns:,} turn{'s' * (record.turns != 1)}"
+    if not record.events:
+        when = "before the first turn"
+    if winner == "draw":
+        result, margin = "A draw", "the sides are level in units and HP"
+    else:
+        result, margin = f"{player_name(replay, winner)} wins", "it leads in units, or else in HP"
+        if reason == "forfeit":
+            return f"{result} {when}: {player_name(replay, opponent(winner))} forfeits."
+    if reason == "inactivity":
+        idle = record.rules.inactive_limit
+        return f"{result} {when}: nobody attacked in the last {idle:,}, and {margin}."
+    if reason == "turn_limit":
+        return f"{result} {when}: the turn limit is reached, and {margin}."
+    return f"{result} by {reason} {when}."
+
+
+def tell_fault(replay: Replay, fault: Fault) -> str:
+    when = _STAGES.get(fault.stage, f"in turn {fault.turn}")
+    detail = one_line(fault.detail, 1000)
+    return f"Fault of {player_name(replay, fault.side)} {when}: {fault.kind}: {detail}"

@@ -1,0 +1,80 @@
+"""The record of one game, and its digest."""
+
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+import msgspec
+
+from arena import codec
+from arena.game import Event, Outcome, Rules, Setup, Side
+from arena.game.board import SIDES
+
+FaultKind = Literal["crash", "timeout", "bad_message", "illegal_action"]
+Stage = Literal["start", "place", "turn", "result"]
+
+
+@dataclass(frozen=True, slots=True)
+class Fault:
+    side: Side
+    kind: FaultKind
+    stage: Stage  # the message that the bot was answering
+    turn: int
+    detail: str
+    output: str
+
+    @property
+    def forfeits(self) -> bool:
+        """By `result` the game is decided, so a fault there changes nothing."""
+        return self.stage != "result"
+
+
+@dataclass(slots=True)
+class GameRecord:
+    rules: Rules
+    setup: Setup  # with the squares that the bots chose
+    seed: int
+    events: list[Event] = field(default_factory=list)
+    outcome: Outcome | None = None  # None for a void game
+    turns: int = 0
+    faults: list[Fault] = field(default_factory=list)
+    notes: dict[int, str] = field(default_factory=dict)  # by turn
+    micros: list[int] = field(default_factory=list)  # how long each answered turn took
+    output: dict[Side, str] = field(default_factory=dict)
+    placed: list[Side] = field(default_factory=list)  # the sides that chose their own squares
+
+    def digest(self) -> bytes:
+        """Covers what was played, and nothing that depends on names, clocks or the machine."""
+        setup = codec.dump_setup(self.setup)
+        played = {
+            "rules": codec.dump_rules(self.rules),
+            "setup": {side: setup[side] for side in SIDES},
+            "winner": self.outcome and self.outcome.winner,
+            "reason": self.outcome and self.outcome.reason,
+            "faults": [fault.kind for fault in self.faults if fault.forfeits],
+        }
+        # One JSON map with sorted keys. The events are its bulk, and hold nothing to escape.
+        events = msgspec.json.encode(codec.event_structs(self.events), order="sorted")
+        rest = json.dumps(played, sort_keys=True, separators=(",", ":")).encode()
+        return hashlib.sha256(b'{"events":%b,%b' % (events, rest[1:])).digest()
+
+
+@dataclass(slots=True)
+class Player:
+    """Who plays a side, and with which options and features in force."""
+
+    label: str = ""
+    name: str = ""
+    version: str | None = None
+    options: codec.Map = field(default_factory=dict)
+    features: Sequence[str] = field(default=(), compare=False)  # a replay file has none
+
+
+@dataclass(frozen=True, slots=True)
+class Replay:
+    """A game, and who played it."""
+
+    bots: Mapping[Side, Player]
+    record: GameRecord

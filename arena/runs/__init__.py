@@ -1,0 +1,1 @@
+"""Matches, leagues and ladders, and the workers that play them."""

@@ -1,0 +1,80 @@
+"""Plays a match or a league, from wherever it stands to its end."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from arena.catalog.entries import entry_folders, expand, same_bot
+from arena.errors import SetupError
+from arena.runs.observer import Observer
+from arena.runs.opening import RunRequest, differs, open_run
+from arena.runs.recorder import Recorder
+from arena.runs.results import RunResult, result_of
+from arena.runs.schedule import Pairing, Schedule, gauntlet, round_robin
+from arena.runs.settings import REFERENCES, LeagueSettings, MatchSettings, pairs_in
+from arena.store.database import open_store
+from arena.store.pairs import StoredPair, next_pair
+from arena.store.runs import save_run
+from arena.store.totals import sum_pairs
+
+_MAX_BOTS = 1000
+_SPRT_GAMES = 20_000
+
+
+def run_match(bots: Sequence[str], given: Mapping[str, Any], observer: Observer) -> RunResult:
+    settings = MatchSettings.of({"games": _SPRT_GAMES} if "sprt" in given else {}, given)
+    with open_store(create=True) as db:
+        with open_run(db, RunRequest(settings, given, bots), observer) as recorder:
+            run = recorder.run
+            settings, counts = MatchSettings.of(run.settings), sum_pairs(db, run).evidence[0, 1]
+            test, pairings = settings.test, [Pairing(0, 1, run.seed)]
+            pairs = _play(recorder, pairings, settings.games, settings.first_pair, bool(test))
+            while not (test and test.decide(counts)) and (pair := next(pairs, None)):
+                if pair.evidence is not None:
+                    counts[pair.evidence] += 1
+        return result_of(db, run)
+
+
+def run_league(bots: Sequence[str], given: Mapping[str, Any], observer: Observer) -> RunResult:
+    given = dict(given)
+    if len(bots) == 1 and bots[0].lower().endswith(".toml") and Path(bots[0]).name != "bot.toml":
+        from arena.runs.settings_files import read_league
+
+        given = {**read_league(Path(bots[0])), **given}
+        bots = given.pop("bots")
+    field = [text for named in bots for text in expand(named, observer.warn)]
+    if "gauntlet" in given:
+        challenger, given["gauntlet"] = given["gauntlet"], True
+        rivals = [text for text in field or REFERENCES if not same_bot(text, challenger)]
+        field = [challenger, *rivals]
+    if len(field) > _MAX_BOTS:
+        raise SetupError(f"a league may have {_MAX_BOTS} bots, not {len(field)}")
+    request = RunRequest(LeagueSettings.of(given), given, field, entries_in=entry_folders(bots))
+    with open_store(create=True) as db:
+        with open_run(db, request, observer) as recorder:
+            run = recorder.run
+            settings = LeagueSettings.of(run.settings)
+            pair_up = gauntlet if settings.gauntlet else round_robin
+            for _ in _play(recorder, pair_up(len(recorder.entrants), run.seed), settings.games):
+                pass
+        return result_of(db, run)
+
+
+def _play(
+    recorder: Recorder,
+    pairings: Sequence[Pairing],
+    games: int,
+    first_round: int = 0,
+    may_stop: bool = False,
+) -> Iterator[StoredPair]:
+    db, run, observer = recorder.db, recorder.run, recorder.observer
+    schedule = Schedule(recorder.entrants, pairings, pairs_in(games), recorder.suite, first_round)
+    start = next_pair(db, run)
+    if start > len(schedule):
+        raise differs(run, f"--games is {games}, fewer than it has already played")
+    run.finished = False
+    save_run(db, run)
+    observer.progress(2 * start, 2 * len(schedule))
+    for pair in recorder.play(schedule.chunks(start), 0 if may_stop else len(schedule) - start):
+        observer.progress(2 * pair.number + 2, 2 * len(schedule))
+        yield pair

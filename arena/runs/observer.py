@@ -1,0 +1,18 @@
+"""How a run tells its user what is going on."""
+
+import sys
+
+from arena.text import printable
+
+
+class Observer:
+    """Warns on stderr and is otherwise silent. The command line shows more."""
+
+    def note(self, text: str) -> None:
+        pass
+
+    def warn(self, text: str) -> None:
+        print(f"Warning: {printable(text)}", file=sys.stderr)
+
+    def progress(self, games: int, total: int) -> None:
+        pass

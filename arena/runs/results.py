@@ -1,0 +1,255 @@
+"""A stored run's results. Their fields are the keys that `--json` prints."""
+
+import shlex
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+
+from arena import codec
+from arena.catalog.names import label_bots, parse_name, with_options
+from arena.replay.narration import tell_outcome
+from arena.runs.settings import MatchSettings, Settings
+from arena.stats.sprt import EloResult, elo_result
+from arena.store import totals as stored
+from arena.store.database import Database, transaction
+from arena.store.games import game_id, load_record, load_replay
+from arena.store.runs import Entrant, Run, get_run, list_entrants
+from arena.store.totals import StoredForfeit, Totals
+
+_BARE = ("cmd:", "wait:")  # names that take no options
+_WITH_OUTPUT = 100  # forfeits; the rest have theirs in their replays
+
+
+@dataclass(kw_only=True)
+class Score:
+    games: int
+    wins: int
+    losses: int
+    draws: int
+
+    @property
+    def share(self) -> float | None:
+        return (self.wins + self.draws / 2) / self.games if self.games else None
+
+
+@dataclass(kw_only=True)
+class SideScore(Score):
+    bot: str
+    side: str
+
+
+@dataclass(kw_only=True)
+class LineupScore(Score):
+    bot: str
+    lineup: str
+
+
+@dataclass(kw_only=True)
+class OpponentScore(Score):
+    bot: str
+    opponent: str
+
+
+@dataclass(kw_only=True)
+class Conduct:
+    bot: str
+    median_ms: float | None
+    worst_ms: float | None
+    faults: dict[str, int]
+
+
+@dataclass(kw_only=True)
+class Standing(Score, Conduct):
+    rating: float
+    low: float
+    high: float
+
+
+@dataclass
+class Forfeit:
+    bot: str
+    fault: str
+    detail: str
+    opponent: str
+    game: str
+    turn: int
+    output: str
+    command: str  # that plays it again
+
+
+@dataclass
+class LeftOut:
+    bot: str
+    reason: str
+
+
+@dataclass(kw_only=True)
+class RunHeading:
+    name: str
+    kind: str
+    created: str
+    finished: bool
+    games: int
+    seed: int | None  # None while it is secret
+
+
+@dataclass(kw_only=True)
+class RunResult(RunHeading):
+    turns: int
+    seconds: float
+    void_pairs: int
+    repeated_pairs: int
+    by_side: list[SideScore]
+    by_lineup: list[LineupScore]
+    left_out: list[LeftOut]
+    forfeits: list[Forfeit]
+    digest: str
+
+
+@dataclass(kw_only=True)
+class LeagueResult(RunResult):
+    standings: list[Standing]
+    cross_table: list[OpponentScore]
+
+
+@dataclass(kw_only=True)
+class UnratedResult(RunResult):
+    conduct: list[Conduct]
+
+
+@dataclass(kw_only=True)
+class MatchResult(Score, EloResult, UnratedResult):
+    bots: list[str]
+
+
+@dataclass(kw_only=True)
+class PlayResult(UnratedResult):
+    bots: list[str]
+    outcome: str
+
+
+def heading_of(run: Run) -> RunHeading:
+    seed = None if run.secret else run.seed
+    facts = {key: getattr(run, key) for key in ("name", "kind", "created", "finished", "games")}
+    return RunHeading(**facts, seed=seed)
+
+
+def result_of(db: Database, run: Run, *, forfeits: bool = True) -> RunResult:
+    """Without `forfeits` their list is left empty, as it may be as long as the run."""
+    with transaction(db, write=False):  # the run may be going on in another process
+        run = get_run(db, run.name)
+        entrants = list_entrants(db, run)
+        out = left_out_slots(entrants)
+        totals = stored.sum_pairs(db, run, out)
+        shown = {one.slot: one.label for one in entrants if one.status == "active"}
+        lineups = stored.sum_lineups(db, run, out)
+        result = RunResult(
+            **vars(replace(heading_of(run), games=totals.games)),
+            turns=totals.turns,
+            seconds=run.seconds,
+            void_pairs=totals.void_pairs,
+            repeated_pairs=totals.repeated_pairs,
+            by_side=[SideScore(**row) for row in _split("side", totals.by_side, shown)],
+            by_lineup=[LineupScore(**row) for row in _split("lineup", lineups, shown)],
+            left_out=[LeftOut(**one) for one in run.findings.get("left_out", [])]
+            + [LeftOut(entrants[slot].label, entrants[slot].reason) for slot in out],
+            forfeits=list(_forfeits(db, run, entrants)) if forfeits else [],
+            digest=stored.run_digest(db, run),
+        )
+        conduct = _conduct(db, run, shown)
+        if run.kind in ("league", "ladder"):
+            cross = [OpponentScore(**row) for row in _split("opponent", totals.against, shown)]
+            standings = _standings(len(entrants), totals, conduct)
+            return LeagueResult(**vars(result), standings=standings, cross_table=cross)
+        result = UnratedResult(**vars(result), conduct=list(conduct.values()))
+        labels = [one.label for one in entrants]
+        if run.kind == "match":
+            elo = elo_result(totals.evidence[0, 1], MatchSettings.of(run.settings).test)
+            score = score_of(totals.against[0, 1])
+            return MatchResult(**vars(result) | vars(score) | vars(elo), bots=labels)
+        return _play_result(db, run, result, labels) if run.kind == "play" else result
+
+
+def left_out_slots(entrants: Sequence[Entrant]) -> list[int]:
+    """Their games count for nobody: only some of the field got those free wins."""
+    return [one.slot for one in entrants if one.status in ("benched", "broken")]
+
+
+def score_of(counts: Sequence[int]) -> Score:
+    losses, draws, wins = counts
+    return Score(games=sum(counts), wins=wins, losses=losses, draws=draws)
+
+
+def _play_result(db: Database, run: Run, result: RunResult, labels: list[str]) -> PlayResult:
+    """A game against a person is in no pair, so the totals know nothing of it."""
+    replay = load_replay(db, game := game_id(run, 0))
+    record, watch = replay.record, shlex.join(["arena", "replay", game])
+    result.games, result.turns, result.digest = 1, record.turns, record.digest().hex()
+    result.seconds = sum(record.micros) / 1e6
+    result.forfeits = [
+        Forfeit(labels[1], one.kind, one.detail, labels[0], game, one.turn, one.output, watch)
+        for one in record.faults
+        if one.forfeits
+    ]
+    return PlayResult(**vars(result), bots=labels, outcome=tell_outcome(replay))
+
+
+def _conduct(db: Database, run: Run, labels: Mapping[int, str]) -> dict[int, Conduct]:
+    times, faults = stored.turn_times(db, run), stored.count_faults(db, run)
+    return {
+        slot: Conduct(bot=label, median_ms=median, worst_ms=worst, faults=dict(faults[slot]))
+        for slot, label in labels.items()
+        for median, worst in [times.get(slot, (None, None))]
+    }
+
+
+def _standings(slots: int, totals: Totals, conduct: Mapping[int, Conduct]) -> list[Standing]:
+    """By rating; then more wins, fewer faults, and the label."""
+    from arena.stats.ratings import fit_ratings
+
+    ratings, rows = fit_ratings(totals.evidence, slots), []
+    for slot, one in conduct.items():
+        sides = zip(totals.by_side[slot, "left"], totals.by_side[slot, "right"], strict=True)
+        score = score_of([left + right for left, right in sides])
+        rows.append(Standing(**vars(score), **asdict(ratings[slot]), **vars(one)))
+    return sorted(rows, key=lambda r: (-round(r.rating, 3), -r.wins, sum(r.faults.values()), r.bot))
+
+
+def _split(
+    key: str, scores: Mapping[tuple[int, int | str], Sequence[int]], labels: Mapping[int, str]
+) -> Iterator[codec.Map]:
+    for (slot, part), score in sorted(scores.items()):
+        name = part if isinstance(part, str) else labels.get(part)
+        if slot in labels and name is not None and any(score):
+            yield {"bot": labels[slot], key: name, **vars(score_of(score))}
+
+
+def _forfeits(db: Database, run: Run, entrants: Sequence[Entrant]) -> Iterator[Forfeit]:
+    for number, one in enumerate(stored.list_forfeits(db, run)):
+        faults = load_record(db, run, one.game)[1].faults if number < _WITH_OUTPUT else []
+        output = next((fault.output for fault in faults if fault.forfeits), "")
+        bot, opponent = entrants[one.slot].label, entrants[one.first + one.second - one.slot].label
+        game, again = game_id(run, one.game), _reproduce(run, entrants, one)
+        yield Forfeit(bot, one.kind, one.detail, opponent, game, one.turn, output, again)
+
+
+def _reproduce(run: Run, entrants: Sequence[Entrant], forfeit: StoredForfeit) -> str:
+    if run.secret and run.kind != "ladder":  # its seed is shown when the run ends
+        return shlex.join(["arena", "replay", game_id(run, forfeit.game)])
+    both = (entrants[forfeit.first], entrants[forfeit.second])
+    words = ["arena", "match", *map(_named, both), "--games", "2"]
+    words += ["--seed", str(forfeit.match_seed), "--first-pair", str(forfeit.match_pair)]
+    usual = Settings().kept()
+    for key in ("turn_ms", "startup_ms", "transport", "rules", "setups", "sandbox", "memory_mb"):
+        if (value := run.settings.get(key, usual[key])) != usual[key]:
+            words += [f"--{key.replace('_', '-')}", *([] if value is True else [str(value)])]
+    for label, one in zip(label_bots([(one.name, one.text) for one in both]), both, strict=True):
+        for key, value in one.overrides.items() if one.text.startswith(_BARE) else ():
+            words += ["--set", f"{label}.{key}={value}"]
+    return shlex.join(words)
+
+
+def _named(entrant: Entrant) -> str:
+    if entrant.text.startswith(_BARE):
+        return entrant.text
+    name = parse_name(entrant.text)
+    return with_options(name.target, {**name.options, **entrant.overrides})

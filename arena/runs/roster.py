@@ -1,0 +1,232 @@
+"""A run's bots, made ready to play: built, started once, labelled and given their options."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, Self
+
+from arena.catalog.builds import confined_launch, plain_launch
+from arena.catalog.finder import Finder, Program, from_source
+from arena.catalog.names import label_bots, parse_name, read_overrides
+from arena.catalog.options import resolve_options
+from arena.catalog.portability import require_portable, variables_named
+from arena.errors import SetupError, writing
+from arena.referee.client import Client, greet, stop_clients
+from arena.referee.launch import Launch
+from arena.referee.messages import FEATURES, Hello
+from arena.referee.sandbox import require_bubblewrap
+from arena.replay.packed import PackedPair
+from arena.replay.record import Player
+from arena.runs.observer import Observer
+from arena.runs.pool import Notice, Pool
+from arena.runs.schedule import Pair, chunk_size, merged
+from arena.runs.settings import Settings, usable_cores
+from arena.store.runs import Entrant
+
+if TYPE_CHECKING:
+    from arena.runs.cluster import Cluster
+
+# Told of a bot that cannot play. It raises the error, or returns to have the bot left out.
+OnBroken = Callable[[str, SetupError], None]
+
+
+def refuse(_text: str, error: SetupError) -> None:
+    raise error
+
+
+def launch_of(bot: Program, settings: Settings, observer: Observer, number: int = 0) -> Launch:
+    """How this machine starts the bot under these settings. Builds it if it needs that."""
+    if invitation := bot.launch.invitation:
+        if settings.sandbox:
+            observer.warn(f"{bot.text} is started by someone else, so it is not in the sandbox")
+        launch = replace(bot.launch, invitation=replace(invitation, patient=not settings.turn_ms))
+    elif settings.sandbox:
+        launch = confined_launch(bot, settings.memory_mb, observer.note, observer.warn)
+        _warn_of_variables(bot, "the sandbox", observer)
+    else:
+        launch = plain_launch(bot, observer.note)
+    if launch.folder == bot.launch.folder:  # it plays in place
+        launch = replace(launch, unchanged=partial(bot.source.has_content, bot.content))
+        if bot.spare:
+            copy = replace(from_source(bot.spare), text=bot.text, content=bot.content)
+            launch = replace(launch, spare=launch_of(copy, settings, observer, number))
+    if settings.trace:
+        with writing(f"--trace {settings.trace}"), open(settings.trace, "a" if number else "w"):
+            launch = replace(launch, trace=os.path.abspath(settings.trace))
+    if bot.source.withheld:
+        hint = f". It does not get {', '.join(bot.source.withheld)}, which may be another's bot: "
+        launch = replace(launch, hint=hint + "a bot with files of its own needs its own folder")
+    return replace(
+        launch,
+        id=number,
+        text=bot.text,
+        built_in=bot.built_in,
+        startup_ms=settings.startup_ms,
+        transport="tcp" if settings.transport == "tcp" else launch.transport,
+    )
+
+
+def _warn_of_variables(bot: Program, place: str, observer: Observer) -> None:
+    if not bot.built_in and (names := variables_named(bot.source)):
+        listed = ", ".join(names)
+        observer.warn(f"{bot.text} names {listed}, but {place} does not get your variables")
+
+
+def entrants_of(
+    bots: Sequence[Program],
+    hellos: Sequence[Hello | SetupError],
+    overrides: Sequence[str],
+    on_broken: OnBroken = refuse,
+) -> list[Entrant | None]:
+    """Each bot with its label and its options, or None if it is left out."""
+    names = [
+        bot.name or (hello.name if isinstance(hello, Hello) else bot.text)
+        for bot, hello in zip(bots, hellos, strict=True)
+    ]
+    labels = label_bots([(name, bot.text) for name, bot in zip(names, bots, strict=True)])
+    settings, entrants = read_overrides(overrides, labels), list[Entrant | None]()
+    for bot, hello, name, label in zip(bots, hellos, names, labels, strict=True):
+        try:
+            if isinstance(hello, SetupError):
+                raise hello
+            given = {**bot.defaults, **parse_name(bot.text).options, **settings[label]}
+            options = resolve_options(name, hello.options, given)
+        except SetupError as error:
+            on_broken(bot.text, error)
+            entrants.append(None)
+            continue
+        features = [feature for feature in FEATURES if feature in hello.features]
+        player = label, name, bot.version or hello.version, options, features
+        entrants.append(
+            Entrant(*player, text=bot.text, content=bot.identity, overrides=settings[label])
+        )
+    return entrants
+
+
+@contextmanager
+def start_here(
+    texts: Sequence[str], settings: Settings, observer: Observer, like: Player | None = None
+) -> Iterator[list[tuple[Entrant, Client]]]:
+    """Bots that the command runs itself. One with the name of `like` takes its options."""
+    bots = list(map(Finder(observer.warn, settings.sandbox).find, texts))
+    launches = [launch_of(bot, settings, observer, number) for number, bot in enumerate(bots)]
+    clients = [Client(launch, observer.note) for launch in launches]
+    try:
+        hellos = list(map(greet, clients))
+        for number, (bot, hello) in enumerate(zip(bots, hellos, strict=True)):
+            if like and like.name == (bot.name or hello.name):
+                kept = {key: value for key, value in like.options.items() if key in hello.options}
+                bots[number] = replace(bot, defaults={**bot.defaults, **kept})
+        entrants = filter(None, entrants_of(bots, hellos, settings.overrides))
+        yield list(zip(entrants, clients, strict=True))
+        stop_clients(clients)
+    finally:
+        for client in clients:
+            client.kill()
+
+
+class Roster:
+    """The bots of a run, by slot, and the workers or the cluster that play their games."""
+
+    def __init__(self, settings: Settings, observer: Observer, most_pairs: int) -> None:
+        """More workers than `most_pairs` would only cost start-up."""
+        self.settings, self.observer = settings, observer
+        self.launches: dict[int, Launch] = {}
+        self._bots: list[Program] = []  # by launch id
+        self._noticed: set[str] = set()
+        self.pool: Pool | Cluster
+        if settings.memory_mb != Settings.memory_mb and not settings.sandbox:
+            observer.warn("--memory-mb limits nothing without --sandbox")
+        if settings.cluster:
+            from arena.runs import cluster
+
+            self.pool = cluster.Cluster(settings, self._tell)
+            return
+        if settings.sandbox:
+            require_bubblewrap()
+        cores = usable_cores()
+        jobs = settings.jobs or cores
+        if jobs > cores:
+            observer.warn(
+                f"--jobs {jobs} is more than the {cores} usable cores: "
+                "bots will wait for a core on their own clock, and may time out"
+            )
+        self.pool = Pool(max(1, min(jobs, most_pairs)), self._tell, observer.warn)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, failure: object, *_: object) -> None:
+        self.pool.close(gently=failure is None)
+
+    def enrol(self, bots: Sequence[Program], on_broken: OnBroken = refuse) -> list[Entrant]:
+        """Start new bots, label them and settle their options."""
+        launches = []
+        for bot in bots:
+            try:
+                launches.append(self._launch(bot))
+            except SetupError as error:
+                on_broken(bot.text, error)
+        bots, hellos = [self._bots[one.id] for one in launches], self.pool.greet(launches)
+        found = entrants_of(bots, hellos, self.settings.overrides, on_broken)
+        for entrant, launch in zip(found, launches, strict=True):
+            if entrant:
+                entrant.slot = len(self.launches)
+                self.launches[entrant.slot] = launch
+                if self.settings.batch > 1 and "batch" not in entrant.features:
+                    note = f"{entrant.label} lacks the feature `batch`, and plays singly."
+                    self.observer.note(note)
+        return list(filter(None, found))
+
+    def readmit(self, slot: int, bot: Program) -> None:
+        """A stored entrant. Raises `SetupError` if it cannot be built, even on a cluster."""
+        self.launches[slot] = self._launch(bot)
+        if self.settings.cluster and bot.tools:
+            self.greet([slot])
+
+    def greet(self, slots: Iterable[int]) -> list[Hello]:
+        hellos = []
+        for reply in self.pool.greet([self.launches[slot] for slot in slots]):
+            if isinstance(reply, SetupError):
+                raise reply
+            hellos.append(reply)
+        return hellos
+
+    def play(
+        self, chunks: Iterable[Iterable[Pair]], pairs: int = 0
+    ) -> Iterator[tuple[Pair, PackedPair]]:
+        """`pairs` is their number, or 0 if the reader may stop early."""
+        turn_ms, batch = self.settings.turn_ms or None, self.settings.batch
+
+        def complete(pair: Pair) -> Pair:
+            launches = self.launches[pair.first.slot], self.launches[pair.second.slot]
+            return replace(pair, launches=launches, turn_ms=turn_ms, batch=batch)
+
+        tasks = (list(map(complete, chunk)) for chunk in chunks)
+        return self.pool.play(merged(tasks, chunk_size(pairs, self.pool.jobs, batch)))
+
+    def launch_here(self, slot: int) -> Launch:
+        """As this machine would start the bot, though its games may be on a cluster."""
+        launch = self.launches[slot]
+        if not self.settings.cluster:
+            return launch
+        return launch_of(self._bots[launch.id], self.settings, self.observer, launch.id)
+
+    def _launch(self, bot: Program) -> Launch:
+        if isinstance(self.pool, Pool):
+            launch = launch_of(bot, self.settings, self.observer, len(self._bots))
+        else:
+            require_portable(bot.source, self.observer.warn)
+            _warn_of_variables(bot, "a cluster", self.observer)
+            launch = self.pool.launch_of(bot, len(self._bots))
+        self._bots.append(bot)
+        return launch
+
+    def _tell(self, notice: Notice) -> None:
+        bot = self._bots[notice.launch_id]
+        text = f"{bot.name or bot.text.removesuffix(':')}: {notice.text}"
+        if text not in self._noticed and len(self._noticed) < 1000:
+            self._noticed.add(text)
+            self.observer.note(text)

@@ -1,0 +1,168 @@
+"""The settings of a command that plays games: those that all share, and each kind's own."""
+
+import os
+import secrets
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, fields
+from typing import Any, ClassVar, Literal, Self
+
+from arena.errors import SetupError, require
+from arena.game.dice import SEED_LIMIT
+from arena.referee.launch import Transport
+from arena.stats.sprt import Sprt
+
+REFERENCES = ("random", "offensive", "ninja", "montecarlo", "minimax", "mcts")
+MAX_GAMES, MAX_GATE_GAMES = 10**9, 100_000
+_MAX_JOBS = 1024
+_MAX_BATCH = 256
+_MAX_MS = 24 * 60 * 60 * 1000
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    kind: ClassVar[str] = ""
+    name: str | None = None
+    seed: int | None = None
+    jobs: int | None = None
+    turn_ms: int = 2000
+    startup_ms: int = 60_000
+    transport: Transport = "ipc"
+    rules: str | None = None
+    setups: str = "random"
+    overrides: Sequence[str] = ()
+    sandbox: bool = False
+    memory_mb: int = 1024
+    trace: str | None = None
+    batch: int = 1
+    cluster: str | None = None
+
+    @classmethod
+    def of(cls, *layers: Mapping[str, Any]) -> Self:
+        """From flags or stored settings, of which the later win."""
+        known = {one.name for one in fields(cls)}
+        return cls(**{key: one for layer in layers for key, one in layer.items() if key in known})
+
+    def kept(self) -> dict[str, Any]:
+        """What is stored with a run."""
+        return {key: one for key, one in asdict(self).items() if key not in PASSING}
+
+    @property
+    def most_games(self) -> int:
+        """For each pairing."""
+        return 2
+
+    def passing_words(self) -> list[str]:
+        """The flags that a run does not keep, and that going on with it would want again."""
+        batch = ["--batch", str(self.batch)] if self.batch > 1 else []
+        return [*batch, "--cluster", self.cluster] if self.cluster else batch
+
+    def __post_init__(self) -> None:
+        if self.seed is not None:
+            require("--seed", self.seed, 0, SEED_LIMIT - 1)
+        if self.jobs is not None:
+            require("--jobs", self.jobs, 1, _MAX_JOBS)
+        require("--turn-ms", self.turn_ms, 0, _MAX_MS)
+        require("--startup-ms", self.startup_ms, 1, _MAX_MS)
+        require("--batch", self.batch, 1, _MAX_BATCH)
+        require("--memory-mb", self.memory_mb, 16, 2**20)
+        if self.trace and self.trace.lower().endswith((".py", ".toml")):
+            raise SetupError(
+                f"--trace {self.trace} would overwrite that file. Give it one such as wire.jsonl"
+            )
+        if self.transport not in ("ipc", "tcp"):
+            raise SetupError(f"--transport is {self.transport!r}, but must be ipc or tcp")
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Scheduled(Settings):
+    games: int = 20  # for each pairing
+
+    @property
+    def most_games(self) -> int:
+        return self.games
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        pairs_in(self.games)
+
+
+@dataclass(frozen=True, kw_only=True)
+class MatchSettings(_Scheduled):
+    kind = "match"
+    games: int = 100
+    first_pair: int = 0
+    sprt: Sequence[float] | None = None
+
+    @property
+    def test(self) -> Sprt | None:
+        return Sprt(*self.sprt) if self.sprt else None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require("--first-pair", self.first_pair, 0, MAX_GAMES)
+        try:
+            _ = self.test
+        except ValueError as error:
+            raise SetupError(f"--sprt: {error}") from None
+
+
+@dataclass(frozen=True, kw_only=True)
+class LeagueSettings(_Scheduled):
+    kind = "league"
+    gauntlet: bool = False  # of the first bot
+    skip_broken: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class GateSettings(Settings):
+    kind = "gate"
+    setups: str = "regression-1"
+    baseline: str | None = None
+    policy: Literal["beat", "strict"] = "beat"
+    max_games: int = 4000
+    opponents: Sequence[str] = REFERENCES
+    positions: str | None = None
+
+    @property
+    def most_games(self) -> int:
+        return self.max_games
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require("--max-games", self.max_games, 1, MAX_GATE_GAMES)
+        if self.policy not in ("beat", "strict"):
+            raise SetupError(f"--policy is {self.policy!r}, but must be beat or strict")
+
+
+@dataclass(frozen=True, kw_only=True)
+class TuneSettings(_Scheduled):
+    games: int = 100
+    against: Sequence[str] = ()
+    options: Sequence[str] = ()
+    trials: int = 40
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require("--trials", self.trials, 1, 2000)
+
+
+# These belong to one command, and are not among the settings kept with its run.
+PASSING = frozenset({"name", "seed", "jobs", "trace", "batch", "cluster"})
+
+
+def given(flags: Mapping[str, Any]) -> dict[str, Any]:
+    """Only the flags that the user typed, so that they can override a file or a stored run."""
+    return {key: one for key, one in flags.items() if one not in (None, ()) and one is not False}
+
+
+def pairs_in(games: int) -> int:
+    require("--games", games, 1, MAX_GAMES)
+    return (games + 1) // 2
+
+
+def draw_seed() -> int:
+    return secrets.randbelow(SEED_LIMIT)
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -1,1 +1,0 @@
-"""This folder is on the import path of a one-file bot."""

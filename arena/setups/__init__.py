@@ -1,0 +1,1 @@
+"""Rule sets and suites of setups: finding, reading, writing and generating them."""

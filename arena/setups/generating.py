@@ -1,0 +1,99 @@
+"""Makes suites, and finds the setups that a suite has twice."""
+
+from collections import Counter
+from collections.abc import Hashable
+from itertools import combinations_with_replacement
+from math import comb
+
+from arena.errors import SetupError, require
+from arena.game import Dice, Rules, Setup, Team
+from arena.game.board import SIDES
+from arena.game.dice import SEED_LIMIT, derive_seed
+from arena.setups.parsing import MAX_NAME
+from arena.setups.suite import Scenario, Suite, find_suite
+
+_MAX_SETUPS = 5000
+_USUAL_COUNT = 20
+_DRAWS = 2000  # for each setup, before the search for a new one is given up
+
+
+def find_fixed_suite(name: str, rules: str | None = None) -> Suite:
+    suite = find_suite(name, rules)
+    if not suite.scenarios:
+        raise SetupError(
+            "`random` has no fixed setups. Write some with `arena setups generate FILE`."
+        )
+    return suite
+
+
+def generate_suite(
+    name: str,
+    rules: Rules,
+    seed: int,
+    *,
+    count: int | None = None,
+    team_size: int = 3,
+    all_lineups: bool = False,
+    squares: bool = True,
+) -> Suite:
+    """Different setups, each with one lineup for both sides."""
+    require("--seed", seed, 0, SEED_LIMIT - 1)
+    require("--team-size", team_size, 1, rules.team_limit)
+    if count is not None:
+        require("--count", count, 1, _MAX_SETUPS)
+    classes = sorted(rules.classes)
+    lineups = _all_lineups(classes, team_size, count) if all_lineups else []
+    count = count or len(lineups) or _USUAL_COUNT
+    dice, uses = Dice(derive_seed(seed, "suite")), Counter[str]()
+    found: dict[Hashable, Scenario] = {}
+    for number in range(count):
+        for _ in range(_DRAWS):
+            if lineups:
+                lineup = lineups[number % len(lineups)]
+            else:
+                lineup = tuple(sorted(dice.pick(classes) for _ in range(team_size)))
+            left, right = (
+                Team(lineup, tuple(dice.sample(rules.deploy_squares(side), team_size)))
+                if squares
+                else Team(lineup)
+                for side in SIDES
+            )
+            if (key := (_units(left), _units(right))) not in found:
+                break
+        else:
+            raise SetupError(
+                f"found only {number:,} different setups, not {count:,}. Lower --count."
+            )
+        stem = "-".join(lineup)[: MAX_NAME - len(f"-{_MAX_SETUPS}")]
+        uses[stem] += 1
+        found[key] = Scenario(rules, Setup(left, right, f"{stem}-{uses[stem]}"))
+    description = (
+        f"{'Every lineup' if all_lineups else 'Random lineups'} of {team_size}, "
+        f"{'on random squares' if squares else 'placed by the bots'}"
+    )
+    return Suite(name, rules, tuple(found.values()), seed, description)
+
+
+def _all_lineups(classes: list[str], size: int, count: int | None) -> list[tuple[str, ...]]:
+    total = comb(len(classes) + size - 1, size)
+    if total > (count or _MAX_SETUPS):
+        limit = f"--count is {count}" if count else f"the most to generate is {_MAX_SETUPS:,}"
+        raise SetupError(f"there are {total:,} lineups of {size}, but {limit}")
+    return list(combinations_with_replacement(classes, size))
+
+
+def find_duplicates(suite: Suite) -> list[tuple[str, str]]:
+    """Each setup that repeats an earlier one, and that one. The order of units does not count."""
+    first: dict[Hashable, str] = {}
+    duplicates = []
+    for one in suite.scenarios:
+        classes = frozenset(one.rules.classes.values())  # a rule set's hash leaves them out
+        key = one.rules, classes, _units(one.setup.left), _units(one.setup.right)
+        if (earlier := first.setdefault(key, one.setup.name)) != one.setup.name:
+            duplicates.append((one.setup.name, earlier))
+    return duplicates
+
+
+def _units(team: Team) -> Hashable:
+    unset = [None] * len(team.lineup)
+    return tuple(sorted(zip(team.lineup, team.squares or unset, team.bars or unset, strict=True)))

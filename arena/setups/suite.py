@@ -1,0 +1,102 @@
+"""Rule sets and suites of setups, by shipped name or by path. See docs/setups.md."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+from typing import Literal
+
+from arena.errors import SetupError, suggest
+from arena.game import CLASSIC, Rules, RulesError, Setup, random_setup
+from arena.game.dice import derive_seed
+
+
+@dataclass(frozen=True, slots=True)
+class Scenario:
+    """A setup, with the rules that it is played under."""
+
+    rules: Rules
+    setup: Setup
+
+
+@dataclass(frozen=True, slots=True)
+class Suite:
+    """Fixed scenarios, or with none, random setups under `rules`."""
+
+    name: str
+    rules: Rules
+    scenarios: tuple[Scenario, ...] = ()
+    seed: int | None = None
+    description: str = ""
+
+    def scenario(self, seed: int, pair: int) -> Scenario:
+        """What pair number `pair` of a match with this seed plays."""
+        if self.scenarios:
+            return self.scenarios[pair % len(self.scenarios)]
+        return Scenario(self.rules, random_setup(self.rules, derive_seed(seed, "setup", pair)))
+
+
+Kind = Literal["rules", "suites", "positions"]
+
+
+def shipped(kind: Kind) -> dict[str, Path]:
+    folder = Path(str(files("arena_setups") / kind))
+    return {path.stem: path for path in sorted(folder.glob("*.toml"))}
+
+
+def locate(kind: Kind, name: str, folder: Path = Path()) -> Path:
+    """A path has a separator or ends in `.toml`, and counts from `folder`. The rest are names."""
+    if name.isprintable() and (os.sep in name or name.lower().endswith(".toml")):
+        return folder / os.path.expanduser(name)
+    known = shipped(kind)
+    if path := known.get(name.strip().lower()):
+        return path
+    what = {"rules": "rule set", "suites": "suite", "positions": "suite of positions"}[kind]
+    choices = [*known, "random"] if kind == "suites" else [*known]
+    raise SetupError(
+        f"there is no {what} named {name[:80]!r}. {suggest(name[:80], choices)} "
+        "For a file of your own, give a path that has a / or ends in .toml."
+    )
+
+
+def find_rules(name: str, folder: Path = Path()) -> Rules:
+    """A shipped rule set, or the rule file at a path that counts from `folder`."""
+    if name == "classic":
+        return CLASSIC  # the usual run reads no file, and so never waits for pydantic
+    from arena.setups.parsing import RulesTable
+    from arena.toml_file import read_toml
+
+    path = locate("rules", name, folder)
+    table = read_toml(path, RulesTable)
+    if not table.model_fields_set:  # most likely a file that was never saved
+        raise SetupError(f"{path}: the file is empty. State what differs from the classic rules.")
+    try:
+        return table.build()
+    except RulesError as error:
+        raise SetupError(f"{path}: {error}") from None
+
+
+def rule_finder(folder: Path) -> Callable[[str], Rules]:
+    """`find_rules` that reads each file once, however its path is spelt."""
+
+    known: dict[str, Rules] = {}
+
+    @cache
+    def find(name: str) -> Rules:
+        if (path := os.path.realpath(locate("rules", name, folder))) not in known:
+            known[path] = find_rules(name, folder)
+        return known[path]
+
+    return find
+
+
+def find_suite(setups: str = "random", rules: str | None = None) -> Suite:
+    """The suite that `--setups` names. `rules` replaces every rule set that the suite names."""
+    override = None if rules is None else find_rules(rules)
+    if setups.strip().lower() == "random":
+        return Suite("random", override or CLASSIC)
+    from arena.setups.parsing import read_suite
+
+    return read_suite(locate("suites", setups), override)

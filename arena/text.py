@@ -1,0 +1,105 @@
+"""Text from bots and users: read from a file, and made safe to show."""
+
+import re
+import reprlib
+import unicodedata
+from collections.abc import Collection, Iterable
+from itertools import islice
+from pathlib import Path
+
+from arena.errors import SetupError
+
+_COLOURS = re.compile(r"\x1b\[[0-9;]*m")
+# Control codes but tab and newline, marks that reorder a line, and what UTF-8 or XML cannot hold.
+_UNPRINTABLE = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+)
+
+_quoter = reprlib.Repr()
+_quoter.maxlevel, _quoter.maxstring, _quoter.maxother = 2, 80, 80
+
+
+def printable(text: str) -> str:
+    """`text` with nothing left in it that a terminal would obey."""
+    return _UNPRINTABLE.sub("\ufffd", _COLOURS.sub("", text).replace("\r\n", "\n"))
+
+
+def one_line(text: str, limit: int = 200) -> str:
+    line = " ".join(printable(text).split())
+    return line if len(line) <= limit else line[: limit - 1] + "…"
+
+
+def composed(text: str) -> str:
+    """With each accent joined to its letter, as keyboards type it. macOS keeps them apart."""
+    return unicodedata.normalize("NFC", text)
+
+
+def spelling_in(names: Collection[str], typed: str) -> str | None:
+    """The name that `typed` means, however the accents of either are encoded."""
+    if typed in names:
+        return typed
+    wanted = composed(typed)
+    return next((name for name in names if composed(name) == wanted), None)
+
+
+def quote(value: object) -> str:
+    """A short `repr`, however large or deeply nested the value."""
+    text = _quoter.repr(value)
+    return text if len(text) <= 200 else text[:199] + "…"
+
+
+def last_lines(output: str, count: int, prefix: str = "    | ") -> str:
+    lines = printable(output).rstrip().splitlines()[-count:]
+    return "\n".join(prefix + line[:300] for line in lines)
+
+
+_PIECE = 2**16
+
+
+def read_text(path: Path, limit: int) -> str:
+    """At most `limit` bytes of UTF-8, with or without a byte-order mark."""
+    try:
+        with path.open("rb") as file:
+            # One read of the limit would ask for that much memory, however small the file.
+            content = b"".join(islice(iter(lambda: file.read(_PIECE), b""), limit // _PIECE + 1))
+        if len(content) > limit:
+            raise SetupError(f"{path}: the file is larger than the limit of {limit:,} bytes")
+        return content.decode("utf-8-sig")
+    except FileNotFoundError:
+        raise SetupError(f"{path}: there is no such file") from None
+    except IsADirectoryError:
+        raise SetupError(f"{path}: this is a folder, not a file") from None
+    except OSError as error:
+        raise SetupError(f"{path}: cannot read the file: {error.strerror}") from None
+    except UnicodeDecodeError as error:
+        line, byte = error.object.count(b"\n", 0, error.start) + 1, error.object[error.start]
+        raise SetupError(
+            f"{path}: line {line} is not UTF-8 (byte 0x{byte:02X}). Save the file as UTF-8."
+        ) from None
+
+
+def complaint(message: str) -> str:
+    """One of pydantic's, to follow a colon."""
+    return message[:1].lower() + message[1:].replace(" after validation", "")
+
+
+def place_in(data: object, keys: Iterable[str | int], *, tables: bool = True) -> str:
+    """Where pydantic's `keys` lead, without its labels for the branches of a union.
+
+    `setup 'ambush': left.squares[0]`. With `tables`, a map in a list goes by its name, or its
+    number from 1, as a TOML file's do.
+    """
+    place, joint = "", ""
+    for key in keys:
+        if isinstance(data, list) and isinstance(key, int) and key < len(data):
+            data = data[key]
+            if tables and isinstance(data, dict):
+                name = data.get("name")
+                place, joint = f"{place} {quote(name) if isinstance(name, str) else key + 1}", ": "
+            else:
+                place, joint = f"{place}[{key}]", "."
+        elif key in getattr(data, "__struct_fields__", data if isinstance(data, dict) else ()):
+            data = data[key] if isinstance(data, dict) else getattr(data, str(key))
+            shown = key if re.fullmatch(r"[\w-]{1,80}", str(key)) else quote(key)
+            place, joint = f"{place}{joint}{shown}", "."
+    return place

@@ -1,0 +1,70 @@
+import shlex
+import shutil
+from pathlib import Path
+
+from harness import arena, arena_json, refused, write, write_bot
+
+
+def standings(*args):
+    return {row["bot"]: row for row in arena_json("ladder", *args)["standings"]}
+
+
+def test_a_bot_is_frozen_as_it_joins_and_an_edit_starts_afresh():
+    write("mine/helper.py", "")
+    bot = write_bot("mine/b.py", top="import helper")
+    arena("ladder", "add", "ninja", bot, "--seed", 1)
+    assert standings("run", "--games", 10)["b"]["games"] == 10
+    assert "already" in refused("ladder", "add", bot)
+    write("mine/helper.py", "edited = True")
+    assert arena_json("ladder", "add", bot)["added"][0]["bot"] == "b#2"
+    assert standings("show")["b#2"]["games"] == 0
+    shutil.rmtree("mine")
+    summary = arena_json("ladder", "run", "--games", 30)
+    assert (summary["games"], summary["forfeits"]) == (40, [])
+    assert all(row["games"] for row in summary["standings"])
+
+
+def test_a_removed_bot_plays_no_more_and_may_return():
+    arena("ladder", "add", "ninja", "random", "offensive")
+    before = standings("run", "--games", 16)
+    arena("ladder", "remove", "random")
+    assert set(standings("run", "--games", 4)) == {"ninja", "offensive"}
+    arena("ladder", "add", "random")
+    assert standings("show")["random"]["games"] == before["random"]["games"]
+    assert "Did you mean 'ninja'" in refused("ladder", "remove", "ninj")
+    assert "--rules" in refused("ladder", "run", "--rules", "field")
+
+
+def test_a_faulty_bot_is_benched_and_its_forfeits_repeat_from_the_frozen_copy():
+    arena("ladder", "add", "ninja", "random", write_bot("b.py", "1 / 0"))
+    Path("b.py").unlink()
+    summary = arena_json("ladder", "run", "--games", 40)
+    assert [one["bot"] for one in summary["left_out"]] == ["b"]
+    again = arena_json(*shlex.split(summary["forfeits"][0]["command"])[1:])
+    assert again["forfeits"][0]["detail"] == summary["forfeits"][0]["detail"]
+
+
+def test_a_name_never_becomes_a_path_and_a_changed_copy_is_refused():
+    write_bot("mine/b.py")
+    write("mine/bot.toml", "name = '../../x'\nrun = 'python -m arena.sdk b.py'")
+    arena("ladder", "add", "./mine", "random", "--name", "../up")
+    assert set(standings("run", "--games", 2, "--name", "../up")) == {"../../x", "random"}
+    assert not list(Path.cwd().parent.glob("[xu]*")) + list(Path().rglob("x*"))
+    next(Path(".arena/bots").rglob("b.py")).write_text("")
+    assert "has been changed" in refused("ladder", "run", "--name", "../up")
+
+
+def test_a_folder_of_entries_joins_whole():
+    write_bot("class/ann.py")
+    write_bot("class/bob/bot.py", "return [End()]")
+    added = arena_json("ladder", "add", "./class/")["added"]
+    assert len(added) == 2
+    assert added[0]["bot"] == "ann"
+
+
+def test_what_cannot_join():
+    assert "ladder add" in refused("ladder", "run")
+    assert "bot.toml" in refused("ladder", "add", "cmd:true")
+    assert "nothing_here" in refused("ladder", "add", write_bot("b.py", top="import nothing_here"))
+    arena("ladder", "add", "random")
+    assert "two bots" in refused("ladder", "run")
