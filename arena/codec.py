@@ -12,6 +12,7 @@ from types import GenericAlias
 from typing import Any, get_args
 
 import msgspec
+from msgspec import NODEFAULT
 from msgspec.structs import astuple
 
 from arena.game import Action, Event, Hit, Rules, Setup, State, Unit
@@ -27,14 +28,10 @@ def struct_of(kind: Any, types: Mapping[Any, Any], **config: Any) -> Any:
 
     `types` replaces the types of fields.
     """
-    members: list[Any] = [
-        (
-            one.name,
-            types.get(one.type, one.type),
-            *([] if one.default is MISSING else [one.default]),
-        )
-        for one in fields(kind)
-    ]
+    members: list[Any] = []
+    for one in fields(kind):
+        default = NODEFAULT if one.default is MISSING else one.default
+        members.append((one.name, types.get(one.type, one.type), default))
     config = {"tag": getattr(kind, "type", None), "omit_defaults": True, "gc": False, **config}
     return msgspec.defstruct(kind.__name__, members, **config)
 
@@ -56,15 +53,11 @@ StateStruct: Any = msgspec.defstruct(
 
 
 def event_structs(events: Sequence[Event]) -> list[object]:
-    converted: list[object] = msgspec.convert(
-        {"events": events}, _Events, from_attributes=True
-    ).events
-    return converted
+    return list(msgspec.convert({"events": events}, _Events, from_attributes=True).events)
 
 
 def dump_events(events: Iterable[Event]) -> list[Map]:
-    dumped: list[Map] = msgspec.to_builtins(event_structs(list(events)))
-    return dumped
+    return list(msgspec.to_builtins(event_structs(list(events))))
 
 
 def load_event(data: Map) -> Event:
@@ -88,8 +81,7 @@ def state_of(rules: Rules, struct: Any) -> State:
 
 
 def dump_state(state: State) -> Map:
-    dumped: Map = msgspec.to_builtins(state_struct(state))
-    return dumped
+    return dict(msgspec.to_builtins(state_struct(state)))
 
 
 def load_state(rules: Rules, data: Map) -> State:

@@ -54,17 +54,19 @@ def replay(
     as_json: bool,
 ) -> None:
     """Show, export or verify a game. GAME is RUN/NUMBER or a replay file."""
-    _check_flags(turn is not None, boards, output, save is not None, as_json)
+    if as_json and (turn is not None or boards or output):
+        raise click.UsageError("--json cannot go with --turn, --boards or --output.")
+    if turn is not None and boards:
+        raise click.UsageError("--turn shows one board and --boards all of them: choose one.")
+    if save and turn is None:
+        raise click.UsageError("--save-position needs --turn N, the turn to save.")
     found = find_replay(game)
     departure = verify(found)
     if check:
         _say_departure(departure, len(found.record.events), as_json)
     if save and turn is not None:
         _save_position(found, turn, game, save)
-    for path, write in (export, write_replay), (html, _write_page), (gif, _write_gif):
-        if path:
-            write(found, path)
-            say(f"Wrote {path}", err=True)
+    _write_files(found, export, html, gif)
     if as_json and not check:
         click.echo(replay_text(found), nl=False)
     if turn is not None:
@@ -77,26 +79,20 @@ def replay(
         say(f"Warning: this replay does not verify: {departure}", err=True)
 
 
-def _check_flags(turn: bool, boards: bool, output: bool, save: bool, as_json: bool) -> None:
-    if as_json and (turn or boards or output):
-        raise click.UsageError("--json cannot go with --turn, --boards or --output.")
-    if turn and boards:
-        raise click.UsageError("--turn shows one board and --boards all of them: choose one.")
-    if save and not turn:
-        raise click.UsageError("--save-position needs --turn N, the turn to save.")
+def _write_files(found: Replay, export: Path | None, html: Path | None, gif: Path | None) -> None:
+    if export:
+        write_replay(found, export)
+        say(f"Wrote {export}", err=True)
+    if html:
+        from arena.web import pages, viewer
 
+        pages.save_page(html, viewer.replay_page(found))
+        say(f"Wrote {html}", err=True)
+    if gif:
+        from arena.web.gif import write_gif
 
-def _write_page(found: Replay, path: Path) -> None:
-    from arena.web.pages import save_page
-    from arena.web.viewer import replay_page
-
-    save_page(path, replay_page(found))
-
-
-def _write_gif(found: Replay, path: Path) -> None:
-    from arena.web.gif import write_gif
-
-    write_gif(found, path)
+        write_gif(found, gif)
+        say(f"Wrote {gif}", err=True)
 
 
 def _save_position(found: Replay, turn: int, game: str, path: Path) -> None:

@@ -90,9 +90,6 @@ class _Environment(AECEnv):
         if action is None:
             raise ValueError("None is an action only once the game is over")
         self.game.play(encoding.decode(self.game.state, action))
-        self._hand_over()
-
-    def _hand_over(self) -> None:
         self.agent_selection = self.game.state.actor.side
         if outcome := self.game.outcome:
             if outcome.winner != "draw":

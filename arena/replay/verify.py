@@ -31,8 +31,12 @@ def _events(record: GameRecord, game: Game) -> Iterator[str]:
     for number, event in enumerate(record.events):
         refusal = _bring_about(game, event) if number == len(game.events) else None
         turn += not refusal and isinstance(game.events[number], Began)
-        if problem := refusal or _difference(event, game.events[number]):
-            yield f"events[{number}], in turn {turn}: {problem}"
+        place = f"events[{number}], in turn {turn}"
+        if refusal:
+            yield f"{place}: {refusal}"
+        elif event != (due := game.events[number]):
+            given = f"the rules and the seed give {_show(due)}"
+            yield f"{place}: the record has {_show(event)}, but {given}"
     if len(game.events) > (count := len(record.events)):
         yield f"the events stop after {count}, but the rules go on: {_show(game.events[count])}"
 
@@ -48,12 +52,6 @@ def _bring_about(game: Game, event: Event) -> str | None:
     except IllegalActionError as error:
         return str(error)
     return None
-
-
-def _difference(recorded: Event, due: Event) -> str | None:
-    if recorded == due:
-        return None
-    return f"the record has {_show(recorded)}, but the rules and the seed give {_show(due)}"
 
 
 def _show(event: Event) -> str:

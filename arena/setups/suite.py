@@ -80,7 +80,6 @@ def find_rules(name: str, folder: Path = Path()) -> Rules:
 
 def rule_finder(folder: Path) -> Callable[[str], Rules]:
     """`find_rules` that reads each file once, however its path is spelt."""
-
     known: dict[str, Rules] = {}
 
     @cache

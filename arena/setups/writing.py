@@ -34,9 +34,8 @@ def write_suite(suite: Suite, path: Path, *, overwrite: bool = False) -> None:
 def write_rules(rules: Rules, description: str, path: Path, overwrite: bool) -> None:
     """Every class is written out in full, for a designer to go on from."""
     classes = {"classic_classes": False, "classes": codec.dump_rules(rules)["classes"]}
-    _write(
-        tomlkit.dumps({"description": description, **_changes(rules), **classes}), path, overwrite
-    )
+    document = {"description": description, **_changes(rules), **classes}
+    _write(tomlkit.dumps(document), path, overwrite)
 
 
 def _write(text: str, path: Path, overwrite: bool) -> None:

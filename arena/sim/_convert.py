@@ -64,16 +64,8 @@ def outcome(position: Position) -> Outcome | None:
 def unit_row(unit: Unit, kind_number: int) -> tuple[int, ...]:
     kind = unit.kind
     stats = (kind.hp, kind.attack, kind.defense, kind.range, kind.area, kind.move)
-    return (
-        *unit.square,
-        unit.hp,
-        unit.bar,
-        kind.speed,
-        SIDES.index(unit.side),
-        kind_number,
-        *stats,
-        0,
-    )
+    side = SIDES.index(unit.side)
+    return *unit.square, unit.hp, unit.bar, kind.speed, side, kind_number, *stats, 0
 
 
 def _outcome_of(state: State) -> Outcome | None:

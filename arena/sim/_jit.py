@@ -10,9 +10,6 @@ import sys
 import tempfile
 import time
 import zlib
-
-# Numba's inner modules have no types.
-# mypy: disable-error-code="attr-defined, no-untyped-call"
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from functools import cache

@@ -62,7 +62,10 @@ def unit_at(_typing: Any, position: Any, number: Any) -> Any:
     """
 
     def generate(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        slot = builder.and_(args[1], args[1].type(MAX_UNITS - 1))
+        word = args[1].type
+        number = builder.asm(ir.FunctionType(word, [word]), "", "=r,0", [args[1]], False)
+        number.attributes.update(["readnone", "nounwind"])
+        slot = builder.and_(number, word(MAX_UNITS - 1))
         offset = builder.add(builder.mul(slot, slot.type(_UNIT_SIZE)), slot.type(_HEADER_SIZE))
         address = builder.gep(args[0], [slot.type(0), offset], inbounds=True)
         return builder.bitcast(address, context.get_value_type(_UNIT_TYPE))
