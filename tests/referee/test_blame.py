@@ -93,7 +93,7 @@ def waiting_match(turn_ms):
 
 
 @pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGINT])
-def test_a_keepers_death_is_no_forfeit_and_leaves_no_process(number):
+def test_a_supervisors_death_is_no_forfeit_and_leaves_no_process(number):
     run, bot, helper = waiting_match(60_000)
     bot.parent().send_signal(number)
     assert json.loads(run.communicate()[0])["conduct"][0]["faults"] == {}

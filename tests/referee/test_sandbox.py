@@ -223,6 +223,6 @@ def test_it_works_with_no_home_to_write_in_and_through_a_linked_python(tmp_path)
     assert arena_json(*command, command="env/bin/python", env=env)["games"] == 2
 
 
-def test_a_bot_cannot_signal_its_warden():
+def test_a_bot_cannot_signal_the_sandboxs_init():
     bot = write_bot("b.py", "os.kill(1, 2); os.kill(1, 9); return End()")
     assert match(bot, "--sandbox")["forfeits"] == []
