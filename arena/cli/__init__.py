@@ -1,4 +1,4 @@
-"""The `arena` command. Each command's module imports what is slow to load only when it runs."""
+"""The `arena` command. A command's module is loaded only when it is asked for."""
 
 import atexit
 import errno
@@ -8,32 +8,37 @@ import os
 import signal
 import sys
 import traceback
+from importlib import import_module
 from typing import Any
 
 import click
 
 from arena import __version__
-from arena.cli import (
-    balance,
-    bench,
-    bots,
-    check,
-    gate,
-    league,
-    replay,
-    runs,
-    setups,
-    stats,
-    tune,
-    web,
-)
 from arena.cli.output import heartbeat, say
 from arena.errors import ArenaError, SetupError
 
 _SETUP_ERROR, _ARENA_FAILED, _INTERRUPTED = 2, 4, 130
+_COMMANDS = {
+    **{name: name for name in ("balance", "bench", "replay", "setups", "stats", "tune")},
+    **dict.fromkeys(("bots", "new"), "bots"),
+    **dict.fromkeys(("check", "debug", "positions"), "check"),
+    **dict.fromkeys(("match", "league", "ladder"), "league"),
+    **dict.fromkeys(("regress", "release", "releases"), "gate"),
+    **dict.fromkeys(("runs", "show", "games", "export", "delete"), "runs"),
+    **dict.fromkeys(("report", "serve", "play"), "web"),
+}
 
 
 class _Arena(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        # All of them after a slip, so that click can suggest the nearest.
+        for name in [cmd_name] if cmd_name in _COMMANDS else _COMMANDS:
+            self.add_command(getattr(import_module(f"arena.cli.{_COMMANDS[name]}"), name))
+        return super().get_command(ctx, cmd_name)
+
     def invoke(self, ctx: click.Context) -> Any:
         atexit.register(gc.freeze)  # a last collection would only keep the user waiting
         try:
@@ -104,12 +109,3 @@ def main(ctx: click.Context) -> None:
     """
     if not sys.stderr.isatty() and ctx.invoked_subcommand not in ("play", "serve"):
         ctx.with_resource(heartbeat())
-
-
-for _command in (
-    *(balance.balance, bench.bench, setups.setups, stats.stats, tune.tune, replay.replay),
-    *(bots.bots, bots.new, check.check, check.debug, check.positions),
-    *(league.match, league.league, league.ladder, gate.regress, gate.release, gate.releases),
-    *(runs.runs, runs.show, runs.games, runs.export, runs.delete, web.report, web.serve, web.play),
-):
-    main.add_command(_command)

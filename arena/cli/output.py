@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, ClassVar, Self
 
 import click
+import msgspec
 
 from arena.game import Rules, Square
 from arena.runs.observer import Observer
@@ -21,7 +22,7 @@ def say(text: str = "", *, err: bool = False) -> None:
 
 def say_json(value: object) -> None:
     """Here a result, with all that it holds, becomes a map."""
-    click.echo(json.dumps(value, indent=2, allow_nan=False, default=vars))
+    click.echo(json.dumps(value, indent=2, allow_nan=False, default=msgspec.to_builtins))
 
 
 def say_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -9,8 +9,7 @@ from arena.errors import SetupError, require
 from arena.game import Dice, Rules, Setup, Team
 from arena.game.board import SIDES
 from arena.game.dice import SEED_LIMIT, derive_seed
-from arena.setups.parsing import MAX_NAME
-from arena.setups.suite import Scenario, Suite, find_suite
+from arena.setups.suite import MAX_NAME, Scenario, Suite, find_suite
 
 _MAX_SETUPS = 5000
 _USUAL_COUNT = 20

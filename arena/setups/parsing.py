@@ -14,7 +14,7 @@ from arena.errors import SetupError, suggest
 from arena.game import CLASSIC, Rules, RulesError, Setup, Side, Team, UnitClass
 from arena.game.dice import SEED_LIMIT
 from arena.game.rules import MAX_CLASS_NAME, MAX_TEAM, REQUIRED_STATS, STATS
-from arena.setups.suite import Scenario, Suite, rule_finder
+from arena.setups.suite import MAX_NAME, Scenario, Suite, rule_finder
 from arena.text import quote
 from arena.toml_file import FileModel, read_toml
 
@@ -81,8 +81,6 @@ class RulesTable(_Numbers):  # type: ignore[misc]
             own[name] = table.build(name)
         return own
 
-
-MAX_NAME = 80
 
 Lineup = Annotated[list[str], Field(min_length=1, max_length=MAX_TEAM)]
 # Told apart by type, so that an error speaks only of the form that the user meant.

@@ -12,6 +12,8 @@ from arena.errors import SetupError, suggest
 from arena.game import CLASSIC, Rules, RulesError, Setup, random_setup
 from arena.game.dice import derive_seed
 
+MAX_NAME = 80  # of a setup or a position
+
 
 @dataclass(frozen=True, slots=True)
 class Scenario:
@@ -80,13 +82,17 @@ def find_rules(name: str, folder: Path = Path()) -> Rules:
 
 def rule_finder(folder: Path) -> Callable[[str], Rules]:
     """`find_rules` that reads each file once, however its path is spelt."""
-    known: dict[str, Rules] = {}
+    known: dict[tuple[int, int], Rules] = {}
 
     @cache
     def find(name: str) -> Rules:
-        if (path := os.path.realpath(locate("rules", name, folder))) not in known:
-            known[path] = find_rules(name, folder)
-        return known[path]
+        try:
+            status = locate("rules", name, folder).stat()
+        except OSError:
+            return find_rules(name, folder)  # which says why
+        if (file := (status.st_dev, status.st_ino)) not in known:
+            known[file] = find_rules(name, folder)
+        return known[file]
 
     return find
 

@@ -18,7 +18,7 @@ def test_bots_lists_the_references():
 
 
 def test_help_loads_nothing_heavy():
-    code = "import sys, arena.cli; print(*sys.modules)"
+    code = "import sys, arena.cli as c; c.main(['-h'], standalone_mode=False); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"numba", "numpy", "scipy", "pydantic", "zmq", "rich"} & set(loaded)
 

@@ -142,7 +142,7 @@ def test_too_few_descriptors():
         import resource
         from arena.cli import main
         resource.setrlimit(resource.RLIMIT_NOFILE, (3, 3))
-        main(["runs"])
+        main(["match", "random", "random"])
     """
     error = arena(write("starved.py", starved), command=sys.executable, status=4).stderr
     assert error.startswith("Error: Too many open files. Raise `ulimit -n`")

@@ -106,8 +106,8 @@ def test_a_bad_range_is_refused(asked, message):
 
 def test_repeated_pairs_are_no_evidence():
     won, lost = [Result(4, b"a")] * 100, [Result(0, b"b")] * 100
-    assert measure(won)["pairs"] == [0, 0, 0, 0, 1]
-    assert not measure_gain(won, lost)["significant"]
+    assert measure(won).pairs == [0, 0, 0, 0, 1]
+    assert not measure_gain(won, lost).significant
 
 
 def test_a_journal_that_was_cut_short_goes_on_and_a_damaged_one_is_named(flags):
