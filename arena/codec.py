@@ -6,16 +6,17 @@ The pydantic models of `arena_protocol` say the same independently, and tests ho
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import MISSING, fields, is_dataclass
-from functools import reduce
+from functools import lru_cache, reduce
 from operator import index, or_
 from types import GenericAlias
-from typing import Any, get_args
+from typing import Any, cast, get_args
 
 import msgspec
 from msgspec import NODEFAULT
 from msgspec.structs import astuple
 
 from arena.game import Action, Event, Hit, Rules, Setup, State, Unit
+from arena.game.state import make_state, make_unit
 
 Map = dict[str, Any]
 
@@ -61,8 +62,7 @@ def dump_events(events: Iterable[Event]) -> list[Map]:
 
 
 def load_event(data: Map) -> Event:
-    event: Event = msgspec.convert(data, _kind(EVENTS, data))
-    return event
+    return cast(Event, msgspec.convert(data, _kind(EVENTS, data)))
 
 
 def state_struct(state: State) -> object:
@@ -77,7 +77,7 @@ def state_of(rules: Rules, struct: Any) -> State:
     *progress, units = astuple(struct)
     for unit in units:
         unit.kind = rules.classes[unit.kind]
-    return State(rules, tuple(map(Unit._make, map(astuple, units))), *progress)
+    return make_state((rules, tuple(map(make_unit, map(astuple, units))), *progress))
 
 
 def dump_state(state: State) -> Map:
@@ -106,8 +106,7 @@ _SPELT = [f"{kind.__name__}({', '.join(kind.__match_args__)})" for kind in ACTIO
 
 
 def load_action(data: Map) -> Action:
-    action: Action = msgspec.convert(data, _kind(ACTIONS, data))
-    return action
+    return cast(Action, msgspec.convert(data, _kind(ACTIONS, data)))
 
 
 def _kind(table: Mapping[str, Any], data: Map) -> Any:
@@ -117,10 +116,16 @@ def _kind(table: Mapping[str, Any], data: Map) -> Any:
 
 
 def dump_rules(rules: Rules) -> Map:
+    return dict(msgspec.msgpack.decode(_packed_rules(rules, tuple(rules.classes))))
+
+
+@lru_cache(maxsize=16)
+def _packed_rules(rules: Rules, _order: tuple[str, ...]) -> bytes:
+    """Each game needs them four times. Packed, so that every caller gets a copy."""
     dumped: Map = _plain(rules)
     for stats in dumped["classes"].values():
         del stats["name"]  # it is the key
-    return dumped
+    return msgspec.msgpack.encode(dumped)
 
 
 def load_rules(data: Map) -> Rules:

@@ -14,6 +14,7 @@ _COLOURS = re.compile(r"\x1b\[[0-9;]*m")
 _UNPRINTABLE = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
+_PIECE = 2**16
 
 _quoter = reprlib.Repr()
 _quoter.maxlevel, _quoter.maxstring, _quoter.maxother = 2, 80, 80
@@ -51,9 +52,6 @@ def quote(value: object) -> str:
 def last_lines(output: str, count: int, prefix: str = "    | ") -> str:
     lines = printable(output).rstrip().splitlines()[-count:]
     return "\n".join(prefix + line[:300] for line in lines)
-
-
-_PIECE = 2**16
 
 
 def read_text(path: Path, limit: int) -> str:

@@ -1,6 +1,7 @@
 """How often the 95% intervals hold the truth: the tables of docs/statistics.md."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -14,7 +15,7 @@ SHAPES = {
     "ahead": [0.04, 0.06, 0.35, 0.15, 0.4],
     "lopsided": [0.002, 0.003, 0.04, 0.015, 0.94],
 }
-LEAGUES = {
+LEAGUES: dict[str, Any] = {
     "2 level": [0, 0],
     "2, 600 apart": [-300, 300],
     "6 over 200": np.linspace(-100, 100, 6),
@@ -30,7 +31,9 @@ def of_matches(shape: str) -> list[float]:
     covered = []
     for pairs in (1, 5, 20, 100, 1000, 10_000):
         samples = random.multinomial(pairs, SHAPES[shape], 4000).tolist()
-        covered.append(np.mean([e.low <= truth <= e.high for e in map(estimate_elo, samples)]))
+        covered.append(
+            float(np.mean([e.low <= truth <= e.high for e in map(estimate_elo, samples)]))
+        )
     return covered
 
 
@@ -51,7 +54,7 @@ def of_leagues(league: str) -> list[float]:
             rows = random.multinomial(pairs, list(chances.values())).tolist()
             ratings = fit_ratings(dict(zip(chances, rows, strict=True)), size)
             hits += [r.low <= true <= r.high for r, true in zip(ratings, truth, strict=True)]
-        covered.append(np.mean(hits))
+        covered.append(float(np.mean(hits)))
     return covered
 
 

@@ -112,13 +112,18 @@ def keys_of(value, place=""):
     return {key for name, one in value.items() for key in keys_of(one, f"{place}.{name}")}
 
 
+def _commands(group):
+    names = group.list_commands(None) if hasattr(group, "commands") else ()
+    return {name: group.get_command(None, name) for name in names}
+
+
 def flags(command, name="arena"):
     found = [f"{name} {word}" for one in command.params for word in one.opts + one.secondary_opts]
     found = [one for one in found if " -" in one]
     for one in command.params:
         if isinstance(one.type, click.Choice):
             found += [f"{name} {one.opts[0]} {choice}" for choice in one.type.choices]
-    for inner, one in getattr(command, "commands", {}).items():
+    for inner, one in _commands(command).items():
         found += [f"{name} {inner}", *flags(one, f"{name} {inner}")]
     return found
 

@@ -15,6 +15,11 @@ from arena.game import Rules, Square
 from arena.runs.observer import Observer
 from arena.text import printable
 
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+_QUIET_SECONDS = 30
+
 
 def say(text: str = "", *, err: bool = False) -> None:
     click.echo(printable(text), err=err)
@@ -57,12 +62,6 @@ def board_rows(rules: Rules, cells: Mapping[Square, str], size: int) -> list[str
 
 def count(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
-
-
-if TYPE_CHECKING:
-    from rich.progress import Progress
-
-_QUIET_SECONDS = 30
 
 
 @contextmanager

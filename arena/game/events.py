@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import ClassVar, assert_never
 
-from arena.game.state import State, changed
+from arena.game.state import State, Unit, make_state
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,40 +57,35 @@ Event = Began | Moved | Attacked | Ended | Waited
 
 def apply(state: State, event: Event) -> State:
     """The state after `event`. No dice and no checks: an event is a fact."""
+    rules, units, turn, tick, active, moved, attacked, inactive = state
     match event:
         case Began():
-            return _after_ticks(state, event.ticks, active=event.unit, moved=False, attacked=False)
+            units, tick = _after_ticks(units, event.ticks), tick + event.ticks
+            active, moved, attacked = event.unit, False, False
         case Ended():
-            inactive = 0 if state.attacked else state.inactive_turns + 1
-            units = state.units_with(changed(state.actor, bar=event.bar))
-            return changed(state, units=units, turn=state.turn + 1, inactive_turns=inactive)
+            units = state.units_with(units[active].with_bar(event.bar))
+            turn, inactive = turn + 1, 0 if attacked else inactive + 1
         case Moved():
-            return state.after_move((event.x, event.y))
+            units, moved = state.units_with(units[active].on(event.x, event.y)), True
         case Attacked():
-            return _after_hits(state, event.hits)
+            units, attacked = _after_hits(units, event.hits), True
+            if len({unit.side for unit in units if unit.hp}) == 1:  # no `Ended` follows
+                turn, inactive = turn + 1, 0
         case Waited():
-            return _after_ticks(state, event.ticks)
+            units, tick = _after_ticks(units, event.ticks), tick + event.ticks
         case _:
             assert_never(event)
+    return make_state((rules, units, turn, tick, active, moved, attacked, inactive))
 
 
-def _after_ticks(state: State, ticks: int, **others: int) -> State:
-    units = [
-        changed(unit, bar=unit.bar + ticks * unit.kind.speed) if unit.hp and ticks else unit
-        for unit in state.units
-    ]
-    return changed(state, units=tuple(units), tick=state.tick + ticks, **others)
+def _after_ticks(units: tuple[Unit, ...], ticks: int) -> tuple[Unit, ...]:
+    return tuple([u.with_bar(u.bar + ticks * u.kind.speed) if u.hp and ticks else u for u in units])
 
 
-def _after_hits(state: State, hits: tuple[Hit, ...]) -> State:
-    units, fell = list(state.units), False
+def _after_hits(before: tuple[Unit, ...], hits: tuple[Hit, ...]) -> tuple[Unit, ...]:
+    units = list(before)
     for hit in hits:
         unit = units[hit.unit]
-        if hit.damage < unit.hp:
-            units[hit.unit] = changed(unit, hp=unit.hp - hit.damage)
-        else:
-            units[hit.unit], fell = changed(unit, hp=0, bar=0), True
-    state = changed(state, units=tuple(units), attacked=True)
-    if fell and not state.enemies:  # no `Ended` follows an annihilation
-        return changed(state, turn=state.turn + 1, inactive_turns=0)
-    return state
+        hp = max(0, unit.hp - hit.damage)
+        units[hit.unit] = unit._replace(hp=hp, bar=unit.bar if hp else 0)
+    return tuple(units)

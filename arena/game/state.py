@@ -1,8 +1,10 @@
 """The state of a game, and the questions that a bot asks of it."""
 
-from typing import NamedTuple, TypeVar
+from collections.abc import Callable, Iterable
+from types import MethodType
+from typing import NamedTuple
 
-from arena.game.board import Side, Square, distance
+from arena.game.board import Side, Square
 from arena.game.rules import Rules, UnitClass
 
 
@@ -25,7 +27,15 @@ class Unit(NamedTuple):
         return self.hp > 0
 
     def distance_to(self, square: Square) -> int:
-        return distance((self.x, self.y), square)
+        return abs(self.x - square[0]) + abs(self.y - square[1])
+
+    def with_bar(self, bar: int) -> "Unit":
+        number, side, kind, hp, x, y, _ = self
+        return make_unit((number, side, kind, hp, x, y, bar))
+
+    def on(self, x: int, y: int) -> "Unit":
+        number, side, kind, hp, _, _, bar = self
+        return make_unit((number, side, kind, hp, x, y, bar))
 
 
 class State(NamedTuple):
@@ -68,7 +78,8 @@ class State(NamedTuple):
         return self._enemies_within(self.actor.kind.area, square)
 
     def _enemies_within(self, reach: int, centre: Square) -> list[Unit]:
-        return [one for one in self.enemies if distance((one.x, one.y), centre) <= reach]
+        side = self.units[self.active].side
+        return [u for u in self.units if u.side != side and u.hp and u.distance_to(centre) <= reach]
 
     def legal_moves(self) -> list[Square]:
         """By column and then row. Empty once the actor has moved."""
@@ -87,8 +98,9 @@ class State(NamedTuple):
 
     def after_move(self, square: Square) -> "State":
         """The state with the actor on `square`, to plan the rest of a turn. Checks nothing."""
-        units = self.units_with(changed(self.actor, x=square[0], y=square[1]))
-        return changed(self, units=units, moved=True)
+        rules, units, turn, tick, active, _, attacked, inactive = self
+        units = self.units_with(units[active].on(*square))
+        return make_state((rules, units, turn, tick, active, True, attacked, inactive))
 
     def units_with(self, unit: Unit) -> tuple[Unit, ...]:
         """The units, with this one in place of its former self."""
@@ -97,13 +109,6 @@ class State(NamedTuple):
         return tuple(units)
 
 
-_Record = TypeVar("_Record", Unit, State)
-_PLACES = {name: place for kind in (Unit, State) for place, name in enumerate(kind._fields)}
-
-
-def changed(record: _Record, **values: object) -> _Record:
-    """`record._replace(**values)` at half the cost, as a turn needs a dozen."""
-    fields: list[object] = list(record)
-    for name in values:
-        fields[_PLACES[name]] = values[name]
-    return tuple.__new__(type(record), fields)
+# As `_make`, at half its cost and a quarter of `_replace`'s. A turn makes a dozen.
+make_unit: Callable[[Iterable[object]], Unit] = MethodType(tuple.__new__, Unit)
+make_state: Callable[[Iterable[object]], State] = MethodType(tuple.__new__, State)

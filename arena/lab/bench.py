@@ -28,6 +28,7 @@ from arena.store.pairs import PairKey, add_pair
 from arena.store.runs import create_run, get_run
 
 Figures = dict[str, Any]
+Scaled = Callable[[int], int]
 
 _QUICK_PAIR = ("offensive", "random")
 _SEARCHERS = ("montecarlo", "mcts")
@@ -49,9 +50,6 @@ def measure(scale: float, note: Callable[[str], None]) -> Figures:
             note(f"Measuring {what}")
             figures |= part(lambda amount: max(2, round(amount * scale)))
     return figures
-
-
-Scaled = Callable[[int], int]
 
 
 def _simulator(scaled: Scaled) -> Figures:

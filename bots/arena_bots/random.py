@@ -1,6 +1,6 @@
 """AI 1 of the report."""
 
-from arena.sdk import Attack, Move, State, distance, option
+from arena.sdk import Attack, Move, distance, option
 
 from .scripted import Script, Scripted
 
@@ -28,12 +28,9 @@ class Random(Scripted):
         (x, y), reach = state.actor.square, state.actor.kind.move
         left, right = max(0, x - reach), min(state.rules.width - 1, x + reach)
         top, bottom = max(0, y - reach), min(state.rules.height - 1, y + reach)
+        taken = [(unit.x, unit.y) for unit in state.units if unit.hp]
         for _ in range(self.draws):
-            column, row = roll(left, right), roll(top, bottom)
-            if distance((column, row), (x, y)) <= reach and not _is_taken(state, column, row):
-                yield Move(column, row)
+            square = roll(left, right), roll(top, bottom)
+            if square not in taken and distance(square, (x, y)) <= reach:
+                yield Move(*square)
                 return
-
-
-def _is_taken(state: State, x: int, y: int) -> bool:
-    return any(unit.x == x and unit.y == y and unit.hp for unit in state.units)

@@ -48,11 +48,8 @@ def _foresee(state: State, action: Move | Attack) -> State | None:
     square = action.x, action.y
     if isinstance(action, Move):
         return state.after_move(square)
-    victims, power, jitter = (
-        state.hit_by(square),
-        state.actor.kind.attack,
-        state.rules.attack_jitter,
-    )
+    victims = state.hit_by(square)
+    power, jitter = state.actor.kind.attack, state.rules.attack_jitter
     if not [one for one in victims if damage(power + jitter, one.kind.defense) >= one.hp]:
         return state._replace(attacked=True)
     doomed = [one for one in victims if damage(power - jitter, one.kind.defense) >= one.hp]
