@@ -5,18 +5,19 @@ The pydantic models of `arena_protocol` say the same independently, and tests ho
 """
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import MISSING, fields, is_dataclass
+from dataclasses import MISSING, Field, fields, is_dataclass
 from functools import lru_cache, reduce
-from operator import index, or_
+from operator import attrgetter, index, or_
 from types import GenericAlias
-from typing import Any, cast, get_args
+from typing import Any, cast, get_args, get_type_hints
 
 import msgspec
 from msgspec import NODEFAULT
-from msgspec.structs import astuple
+from msgspec.structs import asdict, astuple
 
 from arena.game import Action, Event, Hit, Rules, Setup, State, Unit
-from arena.game.state import make_state, make_unit
+from arena.game.state import make_state
+from arena.game.unit import FURTHER, make_unit
 
 Map = dict[str, Any]
 
@@ -44,9 +45,15 @@ def union_of(structs: Iterable[Any]) -> Any:
 _HITS = {tuple[Hit, ...]: GenericAlias(list, struct_of(Hit, {}))}
 EventStruct = union_of(struct_of(kind, _HITS) for kind in EVENTS.values())
 _Events: Any = msgspec.defstruct("Events", [("events", GenericAlias(list, EventStruct))])
+_VALUES = get_type_hints(Unit) | {"kind": str, "effects": dict[str, int]}
 _UnitStruct: Any = msgspec.defstruct(
-    "Unit", [*(Unit.__annotations__ | {"kind": str}).items()], rename={"kind": "class"}, gc=False
+    "Unit",
+    [(name, kind, kind()) if name in FURTHER else (name, kind) for name, kind in _VALUES.items()],
+    rename={"kind": "class"},
+    omit_defaults=True,
+    gc=False,
 )
+_values, _further = attrgetter(*Unit._fields), attrgetter(*FURTHER)
 _PROGRESS = [*State.__annotations__.items()][2:]  # all but the rules and the units
 StateStruct: Any = msgspec.defstruct(
     "State", [*_PROGRESS, ("units", GenericAlias(list, _UnitStruct))], gc=False
@@ -66,7 +73,7 @@ def load_event(data: Map) -> Event:
 
 
 def state_struct(state: State) -> object:
-    units = [_UnitStruct(*unit) for unit in state.units]
+    units = [_UnitStruct(*unit, **unit.__dict__) for unit in state.units]
     for unit in units:
         unit.kind = unit.kind.name
     return StateStruct(*state[2:], units)
@@ -77,7 +84,10 @@ def state_of(rules: Rules, struct: Any) -> State:
     *progress, units = astuple(struct)
     for unit in units:
         unit.kind = rules.classes[unit.kind]
-    return make_state((rules, tuple(map(make_unit, map(astuple, units))), *progress))
+    units = [
+        Unit(**asdict(one)) if any(_further(one)) else make_unit(_values(one)) for one in units
+    ]
+    return make_state((rules, tuple(units), *progress))
 
 
 def dump_state(state: State) -> Map:
@@ -115,33 +125,46 @@ def _kind(table: Mapping[str, Any], data: Map) -> Any:
     return table[data["type"]]
 
 
+_NAMED = "classes", "abilities"  # tables in which a value's name is its key
+
+
 def dump_rules(rules: Rules) -> Map:
-    return dict(msgspec.msgpack.decode(_packed_rules(rules, tuple(rules.classes))))
+    return dict(msgspec.msgpack.decode(_packed_rules(rules, (*rules.classes, *rules.abilities))))
 
 
 @lru_cache(maxsize=16)
 def _packed_rules(rules: Rules, _order: tuple[str, ...]) -> bytes:
     """Each game needs them four times. Packed, so that every caller gets a copy."""
     dumped: Map = _plain(rules)
-    for stats in dumped["classes"].values():
-        del stats["name"]  # it is the key
+    for table in _NAMED:
+        for values in dumped.get(table, {}).values():
+            del values["name"]
+    for name, stats in dumped["classes"].items() if rules.fog else ():
+        stats["sight"] = rules.classes[name].sight  # so that no bot needs to know the default
     return msgspec.msgpack.encode(dumped)
 
 
 def load_rules(data: Map) -> Rules:
-    classes = {name: {**stats, "name": name} for name, stats in data["classes"].items()}
+    named = {
+        table: {name: {**values, "name": name} for name, values in data.get(table, {}).items()}
+        for table in _NAMED
+    }
     try:
-        return msgspec.convert({**data, "classes": classes}, Rules)
+        return msgspec.convert({**data, **named}, Rules)
     except msgspec.ValidationError as error:
         raise error.__cause__ or error from None  # a `RulesError`, if the game refused it
+
+
+def _default(field: Field[Any]) -> object:
+    return field.default if field.default_factory is MISSING else field.default_factory()
 
 
 def _plain(value: Any) -> Any:
     if isinstance(value, int | str):
         return value
     if is_dataclass(value):
-        members = ((one, getattr(value, one.name)) for one in fields(value))
-        return {one.name: _plain(member) for one, member in members if member != one.default}
+        members = ((one, getattr(value, one.name)) for one in fields(value) if one.compare)
+        return {one.name: _plain(member) for one, member in members if member != _default(one)}
     if isinstance(value, Mapping):
         return {key: _plain(member) for key, member in value.items()}
     return [*map(_plain, value)] if isinstance(value, tuple | list) else value

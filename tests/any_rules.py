@@ -6,7 +6,7 @@ from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 
 from arena.game import CLASSIC, Dice, Rules, Setup, Team, UnitClass
-from arena.game.rules import MAX_BAR, MAX_BOARD, MAX_STAT, MAX_TEAM
+from arena.game.limits import MAX_BAR, MAX_BOARD, MAX_STAT, MAX_TEAM
 
 SEEDS = st.integers(0, 2**64 - 1)
 

@@ -32,10 +32,13 @@ def freeze(source: Source, warn: Callable[[str], None] = lambda _: None) -> str:
         content = copy.content()
         kept = replace(copy, root=frozen_folder(content) / "files")
         with suppress(SetupError, OSError):
-            if find_frozen(content) and run_bits(kept) == run_bits(copy):
+            found = find_frozen(content)
+            renewed = found and found.before_mechanics and not source.before_mechanics
+            if found and not renewed and run_bits(kept) == run_bits(copy):
                 return content
         listing = {"form": source.form, "entry": source.main, "files": source.files}
-        text = json.dumps({"format": 1, **listing, "folders": source.folders})
+        number = 1 if source.before_mechanics else 2
+        text = json.dumps({"format": number, **listing, "folders": source.folders})
         (draft / "source.json").write_text(text)
         shutil.rmtree(frozen_folder(content), ignore_errors=True)
         draft.rename(frozen_folder(content))
@@ -92,7 +95,7 @@ def find_frozen(content: str) -> Source | None:
             names = tuple(kept["files"]), tuple(kept.get("folders", ()))
             source = Source(kept["form"], kept["entry"], folder / "files", *names, complete=True)
             if source.content() == folder.name:
-                return source
+                return replace(source, before_mechanics=kept["format"] == 1)
         raise SetupError(
             f"the frozen bot in {folder} has been changed. Restore it from a backup, "
             "or add the same files to a ladder again."

@@ -38,6 +38,7 @@ class Source:
     complete: bool = False  # it only ever plays as a copy, so a copy can lack nothing
     rivals: Rivals = ""
     withheld: tuple[str, ...] = ()  # the rivals that it imports
+    before_mechanics: bool = False  # frozen when there were none, whatever the SDK now declares
 
     def content(self) -> str:
         """The same for the same files, wherever they are."""

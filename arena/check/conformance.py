@@ -14,7 +14,7 @@ from arena.check.games import LINEUP, SHORT, CheckedBot, CheckGame, Nonconforman
 from arena.errors import SetupError
 from arena.game import Action, Attack, Move, Side, State, Unit, UnitClass
 from arena.game.board import SIDES
-from arena.game.rules import MAX_BAR, MAX_BOARD, MAX_STAT, MAX_TEAM
+from arena.game.limits import MAX_BAR, MAX_BOARD, MAX_STAT, MAX_TEAM
 from arena.referee.client import Client
 from arena.referee.launch import Launch, script_hint
 from arena.runs.roster import entrants_of

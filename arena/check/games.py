@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import msgspec
 
@@ -73,7 +74,7 @@ class CheckGame:
         return abs(2 * square[0] + 1 - self.rules.width)
 
 
-def with_stats(name: str, **stats: int) -> Rules:
+def with_stats(name: str, **stats: Any) -> Rules:
     """The short game, with other numbers for one class."""
     kind = replace(SHORT.classes[name], name=name, **stats)
     return replace(SHORT, classes={**SHORT.classes, name: kind})

@@ -90,7 +90,7 @@ def encounter(
     Both sides play as `offensive`. Beside FILE goes a suite that plays the encounter. Exits with 1
     if the target is not reached.
     """
-    from arena.setups.parsing import class_name
+    from arena.setups.rule_tables import plain_name
     from arena.setups.writing import write_suite
 
     require("--wins", wins, 1, 100)
@@ -100,8 +100,8 @@ def encounter(
     from arena.lab.balance.encounter import Encounter, balance_encounter
     from arena.setups.writing import write_rules
 
-    lineup = tuple(class_name(name) for name in party.split(",") if name.strip())
-    wanted = Encounter(rules, lineup, class_name(monster), flags["count"], turns, wins / 100)
+    lineup = tuple(plain_name(name) for name in party.split(",") if name.strip())
+    wanted = Encounter(rules, lineup, plain_name(monster), flags["count"], turns, wins / 100)
     found, report = balance_encounter(wanted, bounds, effort)
     about = f"{', '.join(lineup)} against {wanted.monster}, from seed {effort.seed}"
     write_rules(found, about, path, flags["force"])

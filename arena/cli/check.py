@@ -104,7 +104,11 @@ def debug(game: str, bot: str, turn: int, as_json: bool, **flags: Any) -> None:
     replay = find_replay(game)
     player = replay.bots[find_turn(replay, turn).before.actor.side]
     settings = Settings(turn_ms=0, **given(flags))
-    with TerminalObserver() as observer, start_here([bot], settings, observer, player) as started:
+    needed = replay.record.rules.mechanics
+    with (
+        TerminalObserver() as observer,
+        start_here([bot], needed, settings, observer, player) as started,
+    ):
         ((entrant, client),) = started
         result = Debugger(replay, turn, client, entrant).run()
     recorded, played = result.recorded, result.played
@@ -170,7 +174,8 @@ def _score(bot: str, suite: PositionSuite, settings: Settings, as_json: bool) ->
     from arena.positions.scoring import score_positions
     from arena.runs.roster import start_here
 
-    with TerminalObserver() as observer, start_here([bot], settings, observer) as started:
+    needed = sorted({name for one in suite.positions for name in one.state.rules.mechanics})
+    with TerminalObserver() as observer, start_here([bot], needed, settings, observer) as started:
         ((entrant, client),) = started
         results = score_positions(client, entrant, suite, settings.turn_ms)
     label, right = entrant.label, sum(result.passed for result in results)

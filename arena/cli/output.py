@@ -55,7 +55,8 @@ def board_rows(rules: Rules, cells: Mapping[Square, str], size: int) -> list[str
     """With the numbers of its columns and rows. A cell is `size` wide, and may be coloured."""
     rows = ["    " + "".join(f"{x:<{size}}" for x in range(rules.width))]
     for y in range(rules.height):
-        shown = (cells.get((x, y), ".") for x in range(rules.width))
+        ground = rules.map[y] if rules.map else "." * rules.width
+        shown = (cells.get((x, y), symbol) for x, symbol in enumerate(ground))
         rows.append(f"{y:>2}  " + "".join(c + " " * (size - len(click.unstyle(c))) for c in shown))
     return rows
 

@@ -19,10 +19,20 @@ class Attack:
 
 
 @dataclass(frozen=True, slots=True)
+class Cast:
+    """Takes the place of the attack."""
+
+    type: ClassVar = "cast"
+    ability: str
+    x: int
+    y: int
+
+
+@dataclass(frozen=True, slots=True)
 class End:
     """End the turn early. The fewer actions a unit took, the sooner it acts again."""
 
     type: ClassVar = "end"
 
 
-Action = Move | Attack | End
+Action = Move | Attack | Cast | End

@@ -31,6 +31,10 @@ class Dice:
         """An integer from `low` to `high`, both included. Always takes one draw."""
         return low + (self.draw() * (high - low + 1) >> 64)
 
+    def lucky(self, luck: int) -> bool:
+        """True `luck` times in 100."""
+        return self.roll(0, 99) < luck
+
     def pick(self, choices: Sequence[T]) -> T:
         return choices[self.roll(0, len(choices) - 1)]
 

@@ -26,7 +26,9 @@ def outcome_after_turn(state: State) -> Outcome | None:
 
 
 def _leader(state: State) -> Winner:
+    goals = state.rules.board.goals
     left, right = (
-        (len(team), sum(unit.hp for unit in team)) for team in map(state.standing, SIDES)
+        (sum(unit.square in goals for unit in team), len(team), sum(unit.hp for unit in team))
+        for team in map(state.standing, SIDES)
     )
     return "draw" if left == right else "left" if left > right else "right"

@@ -1,20 +1,31 @@
-"""Deciding: from an action and the dice to the events that follow."""
+"""A game in progress: whose turn it is, what its actions bring about, and when it ends."""
 
 from collections.abc import Iterable, Iterator
 from typing import Self, assert_never
 
-from arena.game.actions import Action, Attack, End, Move
-from arena.game.board import SIDES, Side, Square
+from arena.game.actions import Action, Attack, Cast, End, Move
+from arena.game.board import SIDES, Side
+from arena.game.deciding import IllegalActionError, decide_attack, decide_cast, decide_move
 from arena.game.dice import Dice
-from arena.game.events import Attacked, Began, Ended, Event, Hit, Moved, Waited, apply
+from arena.game.events import (
+    Attacked,
+    Began,
+    Casted,
+    Ended,
+    Event,
+    Lost,
+    Moved,
+    Sighted,
+    Waited,
+    apply,
+)
+from arena.game.limits import RulesError
 from arena.game.outcome import Outcome, outcome_after_turn
-from arena.game.rules import Rules, RulesError, damage
+from arena.game.rules import Rules
 from arena.game.setup import Setup
-from arena.game.state import State, Unit
-
-
-class IllegalActionError(ValueError):
-    """An action that the rules forbid. The game is as it was before it."""
+from arena.game.state import State, require_whole
+from arena.game.unit import Unit
+from arena.game.view import View
 
 
 class Game:
@@ -28,6 +39,7 @@ class Game:
     @classmethod
     def from_state(cls, state: State, seed: int) -> Self:
         """Go on from a state in which a unit is to act, with fresh dice."""
+        require_whole(state)
         game = cls.__new__(cls)
         game._open(state, Dice(seed))
         return game
@@ -37,6 +49,7 @@ class Game:
         self.dice = dice
         self.events: list[Event] = []
         self.outcome: Outcome | None = None
+        self._views = {side: View(state, side) for side in SIDES} if state.rules.fog else {}
 
     def play(self, action: Action) -> list[Event]:
         """Take one action for the actor. If that ends its turn, the next unit's turn begins."""
@@ -46,9 +59,11 @@ class Game:
         first, before = len(self.events), self.state
         match action:
             case Move():
-                self._record(_move(before, (action.x, action.y)))
+                self._record(decide_move(before, action))
             case Attack():
-                self._record(_attack(before, (action.x, action.y), self.dice))
+                self._record(decide_attack(before, action, self.dice))
+            case Cast():
+                self._record(decide_cast(before, action, self.dice))
             case End():
                 self._end_turn()
                 return self.events[first:]
@@ -62,11 +77,11 @@ class Game:
 
     def view(self, side: Side) -> State:
         """What `side` may know of the state. Bots and people are shown only this."""
-        return self.state
+        return self._views[side].state if self._views else self.state
 
     def events_seen(self, side: Side) -> list[Event]:
         """The events so far as `side` is told them. Applied in order, they give its view."""
-        return self.events
+        return self._views[side].events if self._views else self.events
 
     def wait(self, ticks: int) -> None:
         """Let the bars fill while a person thinks."""
@@ -90,6 +105,8 @@ class Game:
     def _record(self, event: Event) -> None:
         self.events.append(event)
         self.state = apply(self.state, event)
+        for view in self._views.values():
+            view.follow(event, self.state)
 
 
 def opening(rules: Rules, setup: Setup, dice: Dice) -> State:
@@ -103,7 +120,7 @@ def opening(rules: Rules, setup: Setup, dice: Dice) -> State:
         for slot, (name, (x, y)) in enumerate(zip(team.lineup, team.squares, strict=True)):
             kind = rules.classes[name]
             bar = dice.roll(*rules.start_bar) if team.bars is None else team.bars[slot]
-            units.append(Unit(len(units), side, kind, kind.hp, x, y, bar))
+            units.append(Unit(len(units), side, kind, kind.hp, x, y, bar, mp=kind.mp))
     return State(rules, tuple(units))
 
 
@@ -114,52 +131,10 @@ def next_turn(state: State) -> Began:
     for unit in state.units:
         if unit.hp:
             # lacks / speed is the time to go, compared exactly by cross-multiplying.
-            its_lack, its_speed = full - unit.bar, unit.kind.speed
+            its_lack, its_speed = full - unit.bar, state.speed_of(unit)
             if its_lack * speed < lacks * its_speed or first < 0:
                 first, lacks, speed = unit.id, its_lack, its_speed
     return Began(first, -(-lacks // speed) if lacks > 0 else 0)
-
-
-def _move(state: State, square: Square) -> Moved:
-    actor = state.actor
-    if state.moved:
-        raise _illegal(state, "move to", square, "it has already moved this turn")
-    _require_within(state, "move to", square, "move", actor.kind.move)
-    for unit in state.units:
-        if unit.hp and (unit.x, unit.y) == square:
-            who = "it already" if unit is actor else f"unit {unit.id}"
-            raise _illegal(state, "move to", square, f"{who} stands there")
-    return Moved(actor.id, *square)
-
-
-def _attack(state: State, square: Square, dice: Dice) -> Attacked:
-    kind, jitter = state.actor.kind, state.rules.attack_jitter
-    if state.attacked:
-        raise _illegal(state, "attack", square, "it has already attacked this turn")
-    _require_within(state, "attack", square, "range", kind.range)
-    hits = [
-        Hit(enemy.id, damage(kind.attack + dice.roll(-jitter, jitter), enemy.kind.defense))
-        for enemy in state.hit_by(square)
-    ]
-    if not hits:
-        where = f"within {kind.area} of that square" if kind.area else "there"
-        why = f"an attack must hit someone, and no enemy stands {where}"
-        raise _illegal(state, "attack", square, why)
-    return Attacked(state.active, *square, tuple(hits))
-
-
-def _require_within(state: State, verb: str, square: Square, stat: str, reach: int) -> None:
-    width, height = state.rules.width, state.rules.height
-    if not (0 <= square[0] < width and 0 <= square[1] < height):
-        raise _illegal(state, verb, square, f"that is off the {width}×{height} board")
-    if (away := state.actor.distance_to(square)) > reach:
-        raise _illegal(state, verb, square, f"that is {away} away, and its {stat} is {reach}")
-
-
-def _illegal(state: State, verb: str, square: Square, why: str) -> IllegalActionError:
-    actor = state.actor
-    who = f"unit {actor.id} ({actor.kind.name} on {list(actor.square)})"
-    return IllegalActionError(f"{who} cannot {verb} {list(square)}: {why}")
 
 
 # What a player does: an action, or letting time pass.
@@ -169,14 +144,16 @@ Step = Action | Waited
 def step_of(event: Event) -> Step | None:
     """The step that brings `event` about, if one can."""
     match event:
-        case Began():
+        case Began() | Sighted() | Lost():
             return None
         case Ended():
             return End()
         case Moved():
-            return Move(event.x, event.y)
+            return event.square and Move(*event.square)
         case Attacked():
-            return Attack(event.x, event.y)
+            return event.square and Attack(*event.square)
+        case Casted():
+            return event.square and Cast(event.ability, *event.square)
         case Waited():
             return event
         case _:
@@ -184,7 +161,7 @@ def step_of(event: Event) -> Step | None:
 
 
 def steps_of(events: Iterable[Event]) -> Iterator[Step]:
-    """What the players did. After two actions a turn ends by itself."""
+    """What the players did, from the true events. After two actions a turn ends by itself."""
     actions = 0
     for event in events:
         if (step := step_of(event)) is None:
@@ -201,13 +178,21 @@ def take_step(game: Game, step: Step) -> None:
         game.play(step)
 
 
-class _LowestRolls(Dice):
+class _WorstRolls(Dice):
     def roll(self, low: int, high: int) -> int:
         return low
 
+    def lucky(self, luck: int) -> bool:
+        return luck == 100
+
 
 def unlucky_game(state: State) -> Game:
-    """A game from `state` in which every roll is the lowest."""
+    """A game from `state` in which every roll is the lowest, and no hit is critical by chance."""
     game = Game.from_state(state, 0)
-    game.dice = _LowestRolls(0)
+    game.dice = _WorstRolls(0)
     return game
+
+
+def announce_turn(game: Game) -> None:
+    """For a game from a state: begin its events as those of any turn do."""
+    game._record(Began(game.state.active, 0))

@@ -1,29 +1,32 @@
-"""A rule set: the numbers of the game, and their limits."""
+"""A rule set: the numbers of the game, and the mechanics that it switches on."""
 
-from collections.abc import Mapping
-from dataclasses import MISSING, dataclass, field, fields
+from collections.abc import Mapping, Sequence
+from dataclasses import MISSING, dataclass, field, fields, replace
+from functools import cached_property
 
-from arena.game.board import Side, Square, squares_within
-
-MAX_BOARD = 32
-MAX_TEAM = 8
-MAX_CLASSES = 32
-MAX_CLASS_NAME = 40
-MAX_STAT = 1_000_000
-# With these two, ticks stay below 2^53 and bar arithmetic within 64 bits.
-MAX_BAR = 1_000_000_000
-MAX_TURNS = 100_000
+from arena.game.abilities import Ability
+from arena.game.board import SIDES, Board, Side, Square, board_of, flat_board, squares_within
+from arena.game.limits import (
+    MAX_ABILITIES,
+    MAX_BAR,
+    MAX_BOARD,
+    MAX_CLASS_ABILITIES,
+    MAX_CLASSES,
+    MAX_NAME,
+    MAX_STAT,
+    MAX_TEAM,
+    MAX_TERRAINS,
+    MAX_TURNS,
+    RulesError,
+    require,
+)
+from arena.game.terrain import BUILT_IN, Terrain, terrain_on
 
 Span = tuple[int, int]
 
-
-class RulesError(ValueError):
-    """A rule set or a setup that the game cannot be played with."""
-
-
-def require(key: str, value: int, low: int, high: int) -> None:
-    if not low <= value <= high:
-        raise RulesError(f"{key} is {value}, but must be from {low} to {high}")
+# Those that a bot must know of to play legally. Each is a feature of the protocol.
+MECHANICS = ("terrain", "abilities", "fog")
+_SIGHT = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,20 +39,31 @@ class UnitClass:
     area: int
     speed: int
     move: int
+    luck: int = 0
+    mp: int = 0
+    abilities: tuple[str, ...] = ()
+    sight: int = _SIGHT
 
     def __post_init__(self) -> None:
-        require("the length of a class name", len(self.name), 1, MAX_CLASS_NAME)
-        lowest = {"hp": 1, "speed": 1, "defense": -MAX_STAT}
+        require("the length of a class name", len(self.name), 1, MAX_NAME)
+        key, known = f"classes.{self.name}", self.abilities
         for stat in STATS:
-            key = f"classes.{self.name}.{stat}"
-            require(key, getattr(self, stat), lowest.get(stat, 0), MAX_STAT)
+            require(f"{key}.{stat}", getattr(self, stat), *stat_limits(stat))
+        require(f"the number of {key}.abilities", len(known), 0, MAX_CLASS_ABILITIES)
+        if twice := [name for name in known if known.count(name) > 1]:
+            raise RulesError(f"{key}.abilities has {twice[0][:MAX_NAME]!r} twice")
 
 
-STATS = tuple(one.name for one in fields(UnitClass) if one.name != "name")
+STATS = tuple(one.name for one in fields(UnitClass) if one.type is int)
 REQUIRED_STATS = tuple(one.name for one in fields(UnitClass)[1:] if one.default is MISSING)
+_LOWEST = {"hp": 1, "speed": 1, "sight": 1, "defense": -MAX_STAT}
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+def stat_limits(stat: str) -> Span:
+    return _LOWEST.get(stat, 0), 100 if stat == "luck" else MAX_STAT
+
+
+@dataclass(frozen=True, kw_only=True)
 class Rules:
     """Make a variant with `dataclasses.replace(CLASSIC, width=8)`."""
 
@@ -63,8 +77,15 @@ class Rules:
     start_bar: Span
     refill: tuple[Span, Span, Span]
     classes: Mapping[str, UnitClass] = field(hash=False)
+    map: tuple[str, ...] = ()
+    terrain: Mapping[str, Terrain] = field(default_factory=dict, hash=False)  # of those symbols
+    fog: bool = False
+    abilities: Mapping[str, Ability] = field(default_factory=dict, hash=False)
+    # What another map could use. It changes no game, so it is neither compared nor written.
+    legend: Mapping[str, Terrain] = field(default_factory=BUILT_IN.copy, compare=False, repr=False)
 
     def __post_init__(self) -> None:
+        self._drop_what_is_unused()
         require("width", self.width, 2, MAX_BOARD)
         require("height", self.height, 1, MAX_BOARD)
         key = f"deploy_columns (the sides cannot overlap in a width of {self.width})"
@@ -78,9 +99,42 @@ class Rules:
         require("inactive_limit", self.inactive_limit, 1, MAX_STAT)
         require("turn_limit", self.turn_limit, 1, MAX_TURNS)
         require("the number of classes", len(self.classes), 1, MAX_CLASSES)
+        require("the number of abilities", len(self.abilities), 0, MAX_ABILITIES)
+        self._check_names()
+        if self.map:
+            self._check_map()
+
+    def _drop_what_is_unused(self) -> None:
+        """So that rule sets which play alike are equal, and have one written form."""
+        legend = {**self.legend, **self.terrain}
+        vars(self).update(map=tuple(self.map), legend=legend, terrain=terrain_on(self.map, legend))
+        if not self.fog and any(kind.sight != _SIGHT for kind in self.classes.values()):
+            classes = {name: replace(kind, sight=_SIGHT) for name, kind in self.classes.items()}
+            vars(self).update(classes=classes)
+
+    def _check_names(self) -> None:
         for name, kind in self.classes.items():
             if name != kind.name:
                 raise RulesError(f"classes.{name} holds a class named {kind.name!r}")
+            for one in kind.abilities:
+                if one not in self.abilities:
+                    raise RulesError(f"classes.{name} has the unknown ability {one[:MAX_NAME]!r}")
+        for name, ability in self.abilities.items():
+            if name != ability.name:
+                raise RulesError(f"abilities.{name} holds an ability named {ability.name!r}")
+
+    def _check_map(self) -> None:
+        if (size := (len(self.map[0]), len(self.map))) != (self.width, self.height):
+            raise RulesError(
+                f"the map is {size[0]}×{size[1]}, but width and height "
+                f"say {self.width}×{self.height}. Leave them out: the map sets them"
+            )
+        require("the number of terrains on the map", len(self.terrain), 1, MAX_TERRAINS)
+        for side in SIDES:
+            if not self.deploy_squares(side):
+                raise RulesError(
+                    f"map: the {side} has no room, as its deploy columns are impassable"
+                )
 
     def _check_span(self, key: str, span: Span) -> None:
         if not 0 <= span[0] <= span[1] < self.bar_full:
@@ -93,16 +147,38 @@ class Rules:
         """The board's squares at most `reach` from `centre`, by column and then row."""
         return squares_within(self.width, self.height, centre, reach)
 
+    @cached_property
+    def board(self) -> Board:
+        if not self.map:
+            return flat_board(self.width, self.height)
+        return board_of(tuple(tuple(self.terrain[symbol] for symbol in row) for row in self.map))
+
+    @property
+    def mechanics(self) -> tuple[str, ...]:
+        """Those of `MECHANICS` that are in play."""
+        used = self.map, self.abilities, self.fog
+        return tuple(name for name, on in zip(MECHANICS, used, strict=True) if on)
+
     @property
     def team_limit(self) -> int:
         """The most units that each side has room for."""
-        return min(MAX_TEAM, self.deploy_columns * self.height)
+        return min(MAX_TEAM, *(len(self.deploy_squares(side)) for side in SIDES))
 
     def deploy_squares(self, side: Side) -> list[Square]:
         """Where a side's units may start, by column and then row."""
         first = 0 if side == "left" else self.width - self.deploy_columns
         columns = range(first, first + self.deploy_columns)
-        return [(x, y) for x in columns for y in range(self.height)]
+        squares = [(x, y) for x in columns for y in range(self.height)]
+        return list(filter(self.board.passable, squares)) if self.map else squares
+
+
+def with_map(rules: Rules, rows: Sequence[str]) -> Rules:
+    return replace(rules, map=tuple(rows), width=len(rows[0]), height=len(rows))
+
+
+def has_only_classic_mechanics(rules: Rules) -> bool:
+    """Whether it differs from `CLASSIC` in nothing but the numbers that `CLASSIC` uses."""
+    return not (rules.mechanics or any(kind.luck or kind.mp for kind in rules.classes.values()))
 
 
 def damage(attack: int, defense: int) -> int:

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 
 from arena.game.board import SIDES, Side, Square
 from arena.game.dice import Dice
-from arena.game.rules import MAX_TEAM, Rules, RulesError, require
+from arena.game.limits import MAX_TEAM, RulesError, require
+from arena.game.rules import Rules
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +39,7 @@ def with_squares(setup: Setup, side: Side, squares: tuple[Square, ...] | None) -
 
 
 def _check_team(rules: Rules, side: Side, team: Team) -> None:
-    size, room = len(team.lineup), rules.deploy_columns * rules.height
+    size, room = len(team.lineup), len(rules.deploy_squares(side))
     require(f"the number of units on the {side}", size, 1, MAX_TEAM)
     if size > room:
         raise RulesError(f"{side} has {size} units, but its deploy columns hold only {room}")
@@ -61,10 +62,13 @@ def check_placement(rules: Rules, side: Side, size: int, squares: Sequence[Squar
     allowed = rules.deploy_squares(side)
     for slot, square in enumerate(squares):
         if square not in allowed:
-            raise RulesError(
-                f"{side} has a unit on {list(square)}, outside its deploy columns "
-                f"(x from {allowed[0][0]} to {allowed[-1][0]}, y from 0 to {rules.height - 1})"
-            )
+            first = 0 if side == "left" else rules.width - rules.deploy_columns
+            last, (x, y) = first + rules.deploy_columns - 1, square
+            spans = f"x from {first} to {last}, y from 0 to {rules.height - 1}"
+            why = f"outside its deploy columns ({spans})"
+            if first <= x <= last and 0 <= y < rules.height:
+                why = f"which is impassable {rules.board.terrain(square).name}"
+            raise RulesError(f"{side} has a unit on {list(square)}, {why}")
         if square in squares[:slot]:
             raise RulesError(f"{side} has two units on {list(square)}")
 
@@ -72,7 +76,7 @@ def check_placement(rules: Rules, side: Side, size: int, squares: Sequence[Squar
 def random_setup(rules: Rules, seed: int, size: int = 3) -> Setup:
     """One random lineup for both sides, each on random squares. Smaller if room is short."""
     dice = Dice(seed)
-    size = min(size, rules.deploy_columns * rules.height)
+    size = min(size, *(len(rules.deploy_squares(side)) for side in SIDES))
     names = sorted(rules.classes)  # so that the order of a rule file changes nothing
     lineup = tuple(dice.pick(names) for _ in range(size))
     left, right = (

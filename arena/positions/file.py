@@ -13,8 +13,8 @@ from arena import codec
 from arena.errors import SetupError, suggest
 from arena.game import CLASSIC, Attack, IllegalActionError, Rules, Side, Square, State, Unit
 from arena.game.board import SIDES
+from arena.game.limits import MAX_TEAM, require
 from arena.game.play import next_turn
-from arena.game.rules import MAX_TEAM, require
 from arena.positions.position import (
     Goal,
     Position,
@@ -28,8 +28,9 @@ from arena.positions.position import (
 )
 from arena.replay.narration import PlayedTurn, find_turn, player_name, unit_name
 from arena.replay.record import Replay
-from arena.setups.parsing import RulesChoice, at_place, chosen_rules, class_name, require_new_name
+from arena.setups.rule_tables import plain_name
 from arena.setups.suite import rule_finder
+from arena.setups.suite_tables import RulesChoice, at_place, chosen_rules, require_new_name
 from arena.text import quote
 from arena.toml_file import MAX_BYTES, FileModel, read_toml
 
@@ -47,7 +48,7 @@ class UnitTable(FileModel):
     bar: int | None = None
 
     def build(self, rules: Rules, number: int, side: Side, acts: bool) -> Unit:
-        name = class_name(self.kind)
+        name = plain_name(self.kind)
         if name not in rules.classes:
             raise SetupError(f"unknown class {quote(self.kind)}. {suggest(name, rules.classes)}")
         kind = rules.classes[name]

@@ -12,9 +12,10 @@ from msgspec import Meta, Struct
 from arena import codec
 from arena.codec import Map
 from arena.game import Action
+from arena.game.rules import MECHANICS
 from arena.replay.record import FaultKind
 from arena.text import quote
-from arena_protocol import MAX_BOT_MESSAGE, VERSION
+from arena_protocol import MAX_BOT_MESSAGE, MAX_NAME, VERSION
 
 
 class BotError(Exception):
@@ -30,6 +31,7 @@ def bad_message(detail: str) -> BotError:
 
 
 _Integer = Annotated[int, Meta(ge=-(2**53), le=2**53)]
+_Name = Annotated[str, Meta(max_length=MAX_NAME)]
 _Finite = Annotated[float, Meta(ge=-sys.float_info.max, le=sys.float_info.max)]
 # Every array has a bound, which msgspec checks before it allocates what a header claims.
 _FITS_A_FRAME = Meta(max_length=MAX_BOT_MESSAGE)
@@ -37,7 +39,7 @@ _FITS_A_FRAME = Meta(max_length=MAX_BOT_MESSAGE)
 
 Value = bool | int | float | str
 
-FEATURES = ("legal", "batch")
+FEATURES = ("legal", "batch", *MECHANICS)
 
 
 class _Plain(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True, gc=False):
@@ -63,7 +65,7 @@ class Hello(_Plain, frozen=True):
 
 
 _Action: Any = codec.union_of(
-    codec.struct_of(kind, {int: _Integer}, bases=(_Plain,), frozen=True)
+    codec.struct_of(kind, {int: _Integer, str: _Name}, bases=(_Plain,), frozen=True)
     for kind in codec.ACTIONS.values()
 )
 _Actions = tuple[_Action, ...]

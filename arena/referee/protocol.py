@@ -1,15 +1,15 @@
 """The referee of one game, with no I/O: requests out, answers and faults in."""
 
-from collections.abc import Callable, Generator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import cast
 
 from msgspec import Struct, to_builtins
 
 from arena import codec
+from arena.errors import SetupError
 from arena.game import (
     Action,
-    Began,
     End,
     Game,
     IllegalActionError,
@@ -22,10 +22,12 @@ from arena.game import (
 )
 from arena.game.board import SIDES, opponent
 from arena.game.dice import bot_seed
-from arena.game.play import unlucky_game
+from arena.game.play import announce_turn, unlucky_game
+from arena.game.rules import MECHANICS
 from arena.game.setup import check_placement, with_squares
 from arena.referee.messages import Act, Answer, BotError, Placement, game_actions
 from arena.replay.record import Fault, GameRecord, Player, Stage
+from arena.text import one_line
 from arena_protocol import MAX_NOTE
 
 _OTHER_MS = 10_000  # for `start`, `place` and `result`
@@ -77,7 +79,7 @@ class Referee:
         """To the bot, a game that begins at `position` and that its opponent then forfeits."""
         record, side = self.record, position.actor.side
         self.game = game = unlucky_game(position)
-        game.events.append(Began(position.active, 0))
+        announce_turn(game)
         record.events, record.turns = game.events, position.turn
         yield from self._guard(side, "start", self._start(side))
         if not record.faults:
@@ -117,6 +119,7 @@ class Referee:
 
     def _start(self, side: Side) -> Conversation:
         spec, player = self._spec, self._spec.players[side]
+        unused = set(MECHANICS).difference(spec.rules.mechanics)
         message = {
             "type": "start",
             "game": spec.number,
@@ -125,7 +128,7 @@ class Referee:
             "rules": codec.dump_rules(spec.rules),
             "lineups": {one: list(spec.setup.team(one).lineup) for one in SIDES},
             "options": dict(player.options),
-            "features": list(player.features),
+            "features": [one for one in player.features if one not in unused],
             "turn_ms": spec.turn_ms,
         }
         yield Request(side, message, _OTHER_MS)
@@ -176,10 +179,7 @@ class Referee:
             "time_ms": time_ms,
         }
         if "legal" in self._spec.players[side].features:
-            message["legal"] = {
-                "moves": [list(square) for square in view.legal_moves()],
-                "attacks": [list(square) for square in view.legal_attacks()],
-            }
+            message["legal"] = _legal(view)
         return message
 
     def _result(self, side: Side) -> Conversation:
@@ -200,6 +200,27 @@ class Referee:
         seen = self.game.events_seen(side) if self.game else []
         first, self._told[side] = self._told[side], len(seen)
         return codec.event_structs(seen[first:])
+
+
+def _legal(view: State) -> codec.Map:
+    legal: codec.Map = {
+        "moves": [*map(list, view.legal_moves())],
+        "attacks": [*map(list, view.legal_attacks())],
+    }
+    if casts := view.legal_casts():
+        legal["casts"] = {name: [*map(list, squares)] for name, squares in casts.items()}
+    return legal
+
+
+def require_features(player: Player, needed: Iterable[str]) -> None:
+    """A bot that does not know of a mechanic would forfeit for no fault of its own."""
+    if lacking := [one for one in needed if one not in player.features]:
+        named = ", ".join(f"`{one}`" for one in lacking)
+        raise SetupError(
+            f"{one_line(player.label)} lacks the feature{'s' * (len(lacking) > 1)} {named}, which "
+            "these rules need. A bot declares its features in `hello`; one that was frozen by "
+            "release 0.2.0 has none of these until it is added again from its files."
+        )
 
 
 def play_actions(game: Game, actions: Sequence[Action]) -> None:

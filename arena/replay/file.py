@@ -7,10 +7,11 @@ from pathlib import Path
 from arena import codec
 from arena.codec import dump_setup
 from arena.errors import SetupError, writing
+from arena.game.rules import has_only_classic_mechanics
 from arena.replay.record import Replay
 from arena.text import read_text
 
-FORMAT = 1
+FORMAT = 2  # a game with only the classic mechanics is still written as 1
 MAX_BYTES = 32_000_000
 
 
@@ -26,7 +27,7 @@ def dump_replay(replay: Replay) -> codec.Map:
     # A file keeps its own digest, or copying it would make an edit look original.
     digest = replay.digest if isinstance(replay, SavedReplay) else record.digest()
     return {
-        "format": FORMAT,
+        "format": 1 if has_only_classic_mechanics(record.rules) else FORMAT,
         "rules": codec.dump_rules(record.rules),
         "setup": dump_setup(record.setup),
         "seed": record.seed,

@@ -5,9 +5,26 @@ from dataclasses import dataclass
 from typing import assert_never
 
 from arena.errors import SetupError
-from arena.game import Attacked, Began, Dice, Ended, Event, Moved, Side, State, Unit, Waited, apply
+from arena.game import (
+    Attacked,
+    Began,
+    Casted,
+    Dice,
+    Ended,
+    Event,
+    Hit,
+    Lost,
+    Moved,
+    Side,
+    Sighted,
+    State,
+    Unit,
+    Waited,
+    apply,
+)
 from arena.game.board import SIDES, opponent
 from arena.game.play import opening
+from arena.game.view import View
 from arena.replay.record import Fault, Replay
 from arena.text import one_line, printable
 
@@ -37,21 +54,27 @@ def opening_state(replay: Replay) -> State | None:
     return opening(record.rules, record.setup, Dice(record.seed))
 
 
-def narrate(replay: Replay) -> list[PlayedTurn]:
-    """Every turn that began, the one cut short by a forfeit too. It tells, and checks nothing."""
-    return list(each_turn(replay))
+def narrate(replay: Replay, side: Side | None = None) -> list[PlayedTurn]:
+    """Every turn that began, the one cut short by a forfeit too. It tells, and checks nothing.
+
+    With a `side`, the states, events and sentences are those of its view.
+    """
+    return list(each_turn(replay, side))
 
 
-def each_turn(replay: Replay) -> Iterator[PlayedTurn]:
+def each_turn(replay: Replay, side: Side | None = None) -> Iterator[PlayedTurn]:
     """One at a time, as the states of a long game take far more room than its events."""
     record, state = replay.record, opening_state(replay)
     if state is None:
         return
-    for number, events in enumerate(_by_turn(record.events)):
+    told = record.events
+    if side:
+        state, told = _view_of(state, told, side)
+    for number, events in enumerate(_by_turn(told)):
         before, sentences = apply(state, events[0]), list[str]()
         for event in events:
             earlier, state = state, apply(state, event)
-            sentences += _sentences(earlier, event, state)
+            sentences += tell_event(earlier, event, state)
         if not sentences:
             sentences.append(f"{unit_name(state.actor)} is to act.")
         note = printable(record.notes[number]) if number in record.notes else None
@@ -59,9 +82,18 @@ def each_turn(replay: Replay) -> Iterator[PlayedTurn]:
         yield PlayedTurn(number, before, state, tuple(events), tuple(sentences), note, micros)
 
 
-def find_turn(replay: Replay, number: int) -> PlayedTurn:
+def _view_of(opening: State, events: list[Event], side: Side) -> tuple[State, list[Event]]:
+    view, truth = View(opening, side), opening
+    first = view.state
+    for event in events:
+        truth = apply(truth, event)
+        view.follow(event, truth)
+    return first, view.events
+
+
+def find_turn(replay: Replay, number: int, side: Side | None = None) -> PlayedTurn:
     turn = None
-    for turn in each_turn(replay):
+    for turn in each_turn(replay, side):
         if turn.number == number:
             return turn
     held = f"its turns are 0 to {turn.number}" if turn else "it ended before its first"
@@ -77,20 +109,30 @@ def _by_turn(events: list[Event]) -> list[list[Event]]:
     return turns
 
 
-def _sentences(before: State, event: Event, after: State) -> Iterator[str]:
+def tell_event(before: State, event: Event, after: State) -> Iterator[str]:
+    """Of the truth or of a view."""
     actor = before.units[event.unit]
     who = unit_name(actor)
     match event:
         case Began():
             pass
         case Moved():
-            yield f"{who} moves from {list(actor.square)} to {[event.x, event.y]}."
+            start = "" if actor.hidden else f" from {list(actor.square)}"
+            yield f"{who} moves{start} {f'to {list(event.square)}' if event.square else 'unseen'}."
         case Attacked():
             for hit in event.hits:
-                target, aim = after.units[hit.unit], (event.x, event.y)
-                aimed = "" if target.square == aim else f" aims at {list(aim)},"
-                rest = f": {target.hp} HP left" if target.hp else " and knocks it out"
-                yield f"{who}{aimed} hits {unit_name(target)} for {hit.damage}{rest}."
+                target, aim = after.units[hit.unit], event.square
+                aimed = f" aims at {list(aim)}," if aim and aim != target.square else ""
+                yield f"{who}{aimed} hits {_damage(hit, target)}."
+        case Casted():
+            aimed = f" at {list(event.square)}" if event.square else ""
+            yield f"{who} casts {one_line(event.ability)}{aimed}."
+            for hit in event.hits:
+                yield from _results(event.ability, hit, before, after)
+        case Sighted():
+            yield f"{who} is sighted on {[event.x, event.y]}."
+        case Lost():
+            yield f"{who} is lost from sight."
         case Waited():
             yield f"{who} lets {event.ticks} tick{'s' * (event.ticks != 1)} pass."
         case Ended():
@@ -98,6 +140,24 @@ def _sentences(before: State, event: Event, after: State) -> Iterator[str]:
                 yield f"{who} does nothing."
         case _:
             assert_never(event)
+
+
+def _damage(hit: Hit, target: Unit) -> str:
+    rest = f": {target.hp} HP left" if target.hp else " and knocks it out"
+    return f"{unit_name(target)} for {'a critical ' * hit.critical}{hit.damage}{rest}"
+
+
+def _results(name: str, hit: Hit, before: State, after: State) -> Iterator[str]:
+    ability, was, now = after.rules.abilities[name], before.units[hit.unit], after.units[hit.unit]
+    if hit.damage:
+        yield f"It hits {_damage(hit, now)}."
+    changes = [f"{now.hp - was.hp + hit.damage:+} HP"] if ability.heal else []
+    changes += [f"{now.bar - was.bar:+} bar"] if ability.bar else []
+    stats = {"attack": ability.attack, "defense": ability.defense, "speed": ability.speed}
+    if lasting := ", ".join(f"{by:+} {stat}" for stat, by in stats.items() if by):
+        changes.append(f"{lasting} for {ability.turns} turn{'s' * (ability.turns != 1)}")
+    if changes and now.hp:
+        yield f"{unit_name(now)} gets {', '.join(changes)}."
 
 
 def unit_tag(unit: Unit) -> str:
@@ -121,10 +181,12 @@ def tell_outcome(replay: Replay) -> str:
     when = f"after {record.turns:,} turn{'s' * (record.turns != 1)}"
     if not record.events:
         when = "before the first turn"
+    goals = "goals held, " if record.rules.board.goals else ""
     if winner == "draw":
-        result, margin = "A draw", "the sides are level in units and HP"
+        result, margin = "A draw", f"the sides are level in {goals}units and HP"
     else:
-        result, margin = f"{player_name(replay, winner)} wins", "it leads in units, or else in HP"
+        lead = f"{goals and goals + 'or else in '}units, or else in HP"
+        result, margin = f"{player_name(replay, winner)} wins", f"it leads in {lead}"
         if reason == "forfeit":
             return f"{result} {when}: {player_name(replay, opponent(winner))} forfeits."
     if reason == "inactivity":

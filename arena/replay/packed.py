@@ -13,13 +13,13 @@ import msgpack
 
 from arena import codec
 from arena.codec import dump_setup, load_setup
-from arena.game import Attack, Began, End, Event, Game, Move, Outcome, Waited
+from arena.game import Attack, Began, Cast, End, Event, Game, Move, Outcome, Waited
 from arena.game.board import SIDES
 from arena.game.play import Step, steps_of, take_step
 from arena.replay.record import Fault, GameRecord
 
 # A stored step is its place here, and then its fields. Add only at the end.
-_STEPS: tuple[type[Step], ...] = (End, Move, Attack, Waited)
+_STEPS: tuple[type[Step], ...] = (End, Move, Attack, Waited, Cast)
 _CODES = {kind: code for code, kind in enumerate(_STEPS)}
 
 

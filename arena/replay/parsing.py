@@ -14,11 +14,22 @@ from pydantic_core import from_json
 from arena import codec
 from arena.codec import load_setup
 from arena.errors import SetupError
-from arena.game import Attacked, Dice, Moved, Outcome, RulesError, Side, apply
+from arena.game import (
+    Attacked,
+    Casted,
+    Dice,
+    Lost,
+    Moved,
+    Outcome,
+    RulesError,
+    Side,
+    Sighted,
+    apply,
+)
 from arena.game.board import SIDES
+from arena.game.limits import MAX_TURNS
 from arena.game.outcome import Reason, Winner
 from arena.game.play import opening
-from arena.game.rules import MAX_TURNS
 from arena.replay.record import Fault, FaultKind, GameRecord, Player, Stage
 from arena.text import complaint, one_line, place_in, quote
 from arena_protocol.base import Model, Square
@@ -197,7 +208,7 @@ def _check_format(data: object, newest: int) -> None:
 
 def _build(file: _File) -> GameRecord:
     record = GameRecord(
-        codec.load_rules(file.rules.model_dump()),
+        codec.load_rules(file.rules.model_dump(exclude_defaults=True)),
         load_setup(file.setup.model_dump()),
         file.seed,
         cast("list[Any]", file.events),
@@ -219,13 +230,19 @@ def _build(file: _File) -> GameRecord:
 def _check_events(record: GameRecord, units: int) -> None:
     width, height = record.rules.width, record.rules.height
     for number, event in enumerate(record.events):
-        hits = event.hits if isinstance(event, Attacked) else ()
+        place = f"events[{number}]"
+        hits = event.hits if isinstance(event, Attacked | Casted) else ()
         if (unit := max([event.unit, *(hit.unit for hit in hits)])) >= units:
-            raise SetupError(f"events[{number}] names unit {unit}; the units are 0 to {units - 1}")
-        if isinstance(event, Moved | Attacked) and not (event.x < width and event.y < height):
-            raise SetupError(
-                f"events[{number}] names [{event.x}, {event.y}], off the {width}×{height} board"
-            )
+            raise SetupError(f"{place} names unit {unit}; the units are 0 to {units - 1}")
+        if isinstance(event, Sighted | Lost):
+            raise SetupError(f"{place} is `{event.type}`, but a replay holds no side's view")
+        if isinstance(event, Casted) and event.ability not in record.rules.abilities:
+            raise SetupError(f"{place} names the unknown ability {quote(event.ability)}")
+        if isinstance(event, Moved | Attacked | Casted):
+            if not (square := event.square):
+                raise SetupError(f"{place} lacks the key {'x' if event.x is None else 'y'!r}")
+            if square[0] >= width or square[1] >= height:
+                raise SetupError(f"{place} names {list(square)}, off the {width}×{height} board")
 
 
 def _explain(data: object, error: ValidationError) -> str:

@@ -58,7 +58,10 @@ def _show(event: Event) -> str:
     [fields] = codec.dump_events([event])
     kind, hits = fields.pop("type"), fields.pop("hits", [])
     parts = [f"{key} {value}" for key, value in fields.items()]
-    parts += ["damage {damage} to unit {unit}".format(**hit) for hit in hits[:16]]
+    for hit in hits[:16]:
+        parts.append(
+            f"{'critical ' * ('critical' in hit)}damage {hit['damage']} to unit {hit['unit']}"
+        )
     return f"{kind} ({', '.join(parts)})"
 
 

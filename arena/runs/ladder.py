@@ -44,7 +44,7 @@ def add_bots(texts: Sequence[str], given: Mapping[str, Any], observer: Observer)
             named = replace(copy, source=source, name=bot.name, text=bot.text, defaults=defaults)
             frozen.append((copy.text, named))
         with Roster(settings, observer, len(frozen)) as roster:
-            entrants = roster.enrol([bot for _, bot in frozen])
+            entrants = roster.enrol([bot for _, bot in frozen], suite)
         with transaction(db):
             run = runs.find_run(db, given["name"])
             run = run or create_run(db, "ladder", replace(settings, overrides=()), suite)

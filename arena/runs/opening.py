@@ -97,7 +97,7 @@ def _begin(db: Database, request: RunRequest, observer: Observer, stack: ExitSta
         except SetupError as error:
             on_broken(text, error)
     roster = stack.enter_context(Roster(settings, observer, most_pairs(bots, settings)))
-    entrants = roster.enrol(bots, on_broken)
+    entrants = roster.enrol(bots, suite, on_broken)
     if len(entrants) < 2:
         raise SetupError(f"a {settings.kind} needs at least two bots that can play")
     if league and league.gauntlet and entrants[0].text != request.bots[0]:

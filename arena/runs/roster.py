@@ -13,9 +13,11 @@ from arena.catalog.names import label_bots, parse_name, read_overrides
 from arena.catalog.options import resolve_options
 from arena.catalog.portability import require_portable, variables_named
 from arena.errors import SetupError, writing
+from arena.game.rules import MECHANICS
 from arena.referee.client import Client, greet, stop_clients
 from arena.referee.launch import Launch
 from arena.referee.messages import FEATURES, Hello
+from arena.referee.protocol import require_features
 from arena.referee.sandbox import require_bubblewrap
 from arena.replay.packed import PackedPair
 from arena.replay.record import Player
@@ -23,6 +25,7 @@ from arena.runs.observer import Observer
 from arena.runs.pool import Notice, Pool
 from arena.runs.schedule import Pair, chunk_size, merged
 from arena.runs.settings import Settings, usable_cores
+from arena.setups.suite import Suite
 from arena.store.runs import Entrant
 
 if TYPE_CHECKING:
@@ -78,6 +81,7 @@ def entrants_of(
     bots: Sequence[Program],
     hellos: Sequence[Hello | SetupError],
     overrides: Sequence[str],
+    mechanics: Sequence[str] = (),
     on_broken: OnBroken = refuse,
 ) -> list[Entrant | None]:
     """Each bot with its label and its options, or None if it is left out."""
@@ -93,11 +97,13 @@ def entrants_of(
                 raise hello
             given = {**bot.defaults, **parse_name(bot.text).options, **settings[label]}
             options = resolve_options(name, hello.options, given)
+            unknown = MECHANICS if bot.source.before_mechanics else ()
+            features = [one for one in FEATURES if one in hello.features and one not in unknown]
+            require_features(Player(label, features=features), mechanics)
         except SetupError as error:
             on_broken(bot.text, error)
             entrants.append(None)
             continue
-        features = [feature for feature in FEATURES if feature in hello.features]
         player = label, name, bot.version or hello.version, options, features
         entrants.append(
             Entrant(*player, text=bot.text, content=bot.identity, overrides=settings[label])
@@ -107,7 +113,11 @@ def entrants_of(
 
 @contextmanager
 def start_here(
-    texts: Sequence[str], settings: Settings, observer: Observer, like: Player | None = None
+    texts: Sequence[str],
+    mechanics: Sequence[str],
+    settings: Settings,
+    observer: Observer,
+    like: Player | None = None,
 ) -> Iterator[list[tuple[Entrant, Client]]]:
     """Bots that the command runs itself. One with the name of `like` takes its options."""
     bots = list(map(Finder(observer.warn, settings.sandbox).find, texts))
@@ -119,7 +129,7 @@ def start_here(
             if like and like.name == (bot.name or hello.name):
                 kept = {key: value for key, value in like.options.items() if key in hello.options}
                 bots[number] = replace(bot, defaults={**bot.defaults, **kept})
-        entrants = filter(None, entrants_of(bots, hellos, settings.overrides))
+        entrants = filter(None, entrants_of(bots, hellos, settings.overrides, mechanics))
         yield list(zip(entrants, clients, strict=True))
         stop_clients(clients)
     finally:
@@ -161,7 +171,9 @@ class Roster:
     def __exit__(self, failure: object, *_: object) -> None:
         self.pool.close(gently=failure is None)
 
-    def enrol(self, bots: Sequence[Program], on_broken: OnBroken = refuse) -> list[Entrant]:
+    def enrol(
+        self, bots: Sequence[Program], suite: Suite, on_broken: OnBroken = refuse
+    ) -> list[Entrant]:
         """Start new bots, label them and settle their options."""
         launches = []
         for bot in bots:
@@ -170,7 +182,7 @@ class Roster:
             except SetupError as error:
                 on_broken(bot.text, error)
         bots, hellos = [self._bots[one.id] for one in launches], self.pool.greet(launches)
-        found = entrants_of(bots, hellos, self.settings.overrides, on_broken)
+        found = entrants_of(bots, hellos, self.settings.overrides, suite.mechanics, on_broken)
         for entrant, launch in zip(found, launches, strict=True):
             if entrant:
                 entrant.slot = len(self.launches)

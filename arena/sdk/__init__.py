@@ -1,6 +1,6 @@
 """What a Python bot imports. See docs/bots.md."""
 
-from arena.game import Action, Attack, End, Move, Square, State, Unit, distance
+from arena.game import Action, Attack, Cast, End, Move, Square, State, Unit, distance
 from arena.sdk.bot import Bot, option
 from arena.sdk.plugin import BotSpec, hookimpl
 from arena.sdk.serving import serve
@@ -10,6 +10,7 @@ __all__ = [
     "Attack",
     "Bot",
     "BotSpec",
+    "Cast",
     "End",
     "Move",
     "Square",

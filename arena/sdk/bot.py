@@ -5,12 +5,14 @@ import random
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, ClassVar, Self, TypeVar, cast
 
 import msgspec
 
 from arena import codec
-from arena.game import Action, Event, Outcome, Rules, Side, Square, State
+from arena.game import Action, Belief, Event, Outcome, Rules, Side, Square, State
+from arena.game.rules import MECHANICS
 
 T = TypeVar("T", bool, int, float, str)
 
@@ -54,6 +56,12 @@ def declared_options(bot_class: type) -> dict[str, dict[str, Any]]:
     return declared
 
 
+def known_events(packed: msgspec.Raw) -> list[Event]:
+    """The protocol asks a bot to pass over the types that it does not know."""
+    told = msgspec.msgpack.decode(packed)
+    return [codec.load_event(one) for one in told if one["type"] in codec.EVENTS]
+
+
 class Bot(ABC):
     """Subclass this and write `act`. Each game gets an instance of its own."""
 
@@ -72,21 +80,30 @@ class Bot(ABC):
     note: str | None = None
 
     _events = msgspec.Raw(msgspec.msgpack.encode([]))
+    _sdk_mechanics: ClassVar[tuple[str, ...]] = MECHANICS
+    _sdk_belief: Belief | None = None
 
-    def __init_subclass__(cls, **keywords: Any) -> None:
+    def __init_subclass__(cls, mechanics: Sequence[str] | None = None, **keywords: Any) -> None:
+        """`class Mine(Bot, mechanics=["terrain"])` plays under no rules that need another."""
         super().__init_subclass__(**keywords)
+        if mechanics is not None:
+            if isinstance(mechanics, str) or not set(mechanics) <= set(MECHANICS):
+                raise TypeError(f"mechanics is {mechanics!r}, but must list some of {MECHANICS}")
+            cls._sdk_mechanics = tuple(mechanics)
+        taken = {*dir(Bot), *Bot.__annotations__} - {"belief"}  # older bots may use that name
         for name, value in vars(cls).items():
-            if isinstance(value, DeclaredOption) and (
-                hasattr(Bot, name) or name in Bot.__annotations__
-            ):
+            if isinstance(value, DeclaredOption) and name in taken:
                 raise TypeError(f"{name!r} belongs to Bot: give the option another name")
+
+    @cached_property
+    def belief(self) -> Belief:
+        """Where hidden enemies can be. The SDK keeps it up to date."""
+        return self._sdk_belief or Belief(self.side)
 
     @property
     def events(self) -> list[Event]:
         """All that happened since this bot was last asked to act."""
-        told = msgspec.msgpack.decode(self._events)
-        # The protocol asks a bot to pass over the types that it does not know.
-        return [codec.load_event(one) for one in told if one["type"] in codec.EVENTS]
+        return known_events(self._events)
 
     @classmethod  # noqa: B027
     def warm_up(cls) -> None:

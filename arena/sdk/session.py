@@ -10,8 +10,8 @@ import msgspec
 from msgspec import Raw, Struct
 
 from arena import codec
-from arena.game import Action, Outcome, Side, Square, State
-from arena.sdk.bot import Bot, declared_options
+from arena.game import Action, Belief, Outcome, Side, Square, State
+from arena.sdk.bot import Bot, declared_options, known_events
 
 
 class _Message(Struct, tag=str.lower, gc=False):
@@ -94,7 +94,7 @@ class Session:
             "token": token,
             "name": self._class.name or self._class.__name__,
             "version": None if version is None else str(version),
-            "features": ["batch"],
+            "features": ["batch", *self._class._sdk_mechanics],
             "options": self._options,
         }
 
@@ -136,6 +136,7 @@ class Session:
         bot = self._games[message.game] = self._class()
         bot.rules = codec.load_rules(message.rules)
         bot.side, bot.lineups = message.side, message.lineups
+        bot._sdk_belief = Belief(bot.side) if bot.rules.fog else None
         bot.seed, bot.rng = message.seed, random.Random(message.seed)
         for generator in self._generators:
             generator.seed(bot.seed)
@@ -150,7 +151,10 @@ class Session:
     def _prepare(self, message: Turn) -> tuple[Bot, State]:
         bot = self._games[message.game]
         bot._events, bot.time_ms, bot.note = message.events, message.time_ms, None
-        return bot, codec.state_of(bot.rules, message.state)
+        state = codec.state_of(bot.rules, message.state)
+        if bot._sdk_belief:
+            bot._sdk_belief.update(known_events(message.events), state)
+        return bot, state
 
     def _result(self, message: Result) -> None:
         bot = self._games.pop(message.game)

@@ -9,7 +9,7 @@ from arena.errors import SetupError, require
 from arena.game import Dice, Rules, Setup, Team
 from arena.game.board import SIDES
 from arena.game.dice import SEED_LIMIT, derive_seed
-from arena.setups.suite import MAX_NAME, Scenario, Suite, find_suite
+from arena.setups.suite import MAX_SETUP_NAME, Scenario, Suite, find_suite
 
 _MAX_SETUPS = 5000
 _USUAL_COUNT = 20
@@ -63,7 +63,7 @@ def generate_suite(
             raise SetupError(
                 f"found only {number:,} different setups, not {count:,}. Lower --count."
             )
-        stem = "-".join(lineup)[: MAX_NAME - len(f"-{_MAX_SETUPS}")]
+        stem = "-".join(lineup)[: MAX_SETUP_NAME - len(f"-{_MAX_SETUPS}")]
         uses[stem] += 1
         found[key] = Scenario(rules, Setup(left, right, f"{stem}-{uses[stem]}"))
     description = (

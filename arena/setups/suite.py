@@ -11,8 +11,9 @@ from typing import Literal
 from arena.errors import SetupError, suggest
 from arena.game import CLASSIC, Rules, RulesError, Setup, random_setup
 from arena.game.dice import derive_seed
+from arena.game.rules import MECHANICS
 
-MAX_NAME = 80  # of a setup or a position
+MAX_SETUP_NAME = 80  # of a setup or a position
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +33,13 @@ class Suite:
     scenarios: tuple[Scenario, ...] = ()
     seed: int | None = None
     description: str = ""
+
+    @property
+    def mechanics(self) -> list[str]:
+        """Those that any of its games has."""
+        every = [one.rules for one in self.scenarios] or [self.rules]
+        used = {name for rules in every for name in rules.mechanics}
+        return [name for name in MECHANICS if name in used]
 
     def scenario(self, seed: int, pair: int) -> Scenario:
         """What pair number `pair` of a match with this seed plays."""
@@ -67,7 +75,7 @@ def find_rules(name: str, folder: Path = Path()) -> Rules:
     """A shipped rule set, or the rule file at a path that counts from `folder`."""
     if name == "classic":
         return CLASSIC  # the usual run reads no file, and so never waits for pydantic
-    from arena.setups.parsing import RulesTable
+    from arena.setups.rule_tables import RulesTable
     from arena.toml_file import read_toml
 
     path = locate("rules", name, folder)
@@ -102,6 +110,6 @@ def find_suite(setups: str = "random", rules: str | None = None) -> Suite:
     override = None if rules is None else find_rules(rules)
     if setups.strip().lower() == "random":
         return Suite("random", override or CLASSIC)
-    from arena.setups.parsing import read_suite
+    from arena.setups.suite_tables import read_suite
 
     return read_suite(locate("suites", setups), override)

@@ -1,5 +1,6 @@
 """Writes rule sets and suites as TOML that reads back equal, and names no other file."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -7,8 +8,10 @@ import tomlkit
 
 from arena import codec
 from arena.errors import SetupError, writing
-from arena.game import CLASSIC, Rules
+from arena.game import CLASSIC, Rules, RulesError
 from arena.game.board import SIDES
+from arena.game.rules import with_map
+from arena.game.terrain import BUILT_IN
 from arena.setups.suite import Suite
 from arena.toml_file import MAX_BYTES
 
@@ -34,8 +37,8 @@ def write_suite(suite: Suite, path: Path, *, overwrite: bool = False) -> None:
 def write_rules(rules: Rules, description: str, path: Path, overwrite: bool) -> None:
     """Every class is written out in full, for a designer to go on from."""
     classes = {"classic_classes": False, "classes": codec.dump_rules(rules)["classes"]}
-    document = {"description": description, **_changes(rules), **classes}
-    _write(tomlkit.dumps(document), path, overwrite)
+    document = {"description": description, **rules_table(rules), **classes}
+    _write(tomlkit.dumps(_with_drawn_map(document)), path, overwrite)
 
 
 def _write(text: str, path: Path, overwrite: bool) -> None:
@@ -47,12 +50,16 @@ def _write(text: str, path: Path, overwrite: bool) -> None:
 
 def suite_text(suite: Suite) -> str:
     document = _given(description=suite.description or None, seed=suite.seed)
-    document["rules"], document["setup"] = _inline(suite.rules), []
+    drawn = _with_drawn_map(rules_table(suite.rules))
+    document["rules"], document["setup"] = (
+        drawn if suite.rules.mechanics else _inline(suite.rules),
+        [],
+    )
     for scenario in suite.scenarios:
         setup = scenario.setup
-        rules = None if scenario.rules == suite.rules else _inline(scenario.rules)
+        own = _own_rules(scenario.rules, suite.rules)
         shared = setup.left.lineup if setup.left.lineup == setup.right.lineup else None
-        table = _given(name=setup.name or None, rules=rules, lineup=shared)
+        table = _given(name=setup.name or None, **own, lineup=shared)
         for side in SIDES:
             team = setup.team(side)
             own = _given(
@@ -67,16 +74,31 @@ def _given(**keys: object) -> dict[Any, Any]:
     return {key: value for key, value in keys.items() if value is not None}
 
 
+def _own_rules(rules: Rules, shared: Rules) -> dict[str, object]:
+    if rules == shared:
+        return {}
+    with suppress(RulesError):
+        if rules.map and rules == with_map(shared, rules.map):
+            return _with_drawn_map({"map": rules.map})
+    return {"rules": _inline(rules)}
+
+
+def _with_drawn_map(table: codec.Map) -> codec.Map:
+    if "map" not in table:
+        return table
+    return table | {"map": tomlkit.string("\n".join(["", *table["map"], ""]), multiline=True)}
+
+
 def _inline(rules: Rules) -> object:
     if rules == CLASSIC:
         return "classic"
     table = tomlkit.inline_table()
-    table.update(_changes(rules))
+    table.update(rules_table(rules))
     return table
 
 
-def _changes(rules: Rules) -> codec.Map:
-    """Only what differs from `classic`."""
+def rules_table(rules: Rules) -> codec.Map:
+    """As a rule file has them: only what differs from `classic`."""
 
     def differing(now: codec.Map, classic: codec.Map) -> codec.Map:
         return {key: value for key, value in now.items() if value != classic.get(key)}
@@ -85,7 +107,26 @@ def _changes(rules: Rules) -> codec.Map:
     known = classic["classes"]
     classes = {name: differing(one, known.get(name, {})) for name, one in now["classes"].items()}
     changes = differing(now, classic | {"classes": now["classes"]})
+    for key in ("terrain", "width", "height") if rules.map else ():
+        changes.pop(key, None)
+    if terrain := _terrain_tables(rules):
+        changes["terrain"] = terrain
     if not known.keys() <= classes.keys():
         return changes | {"classic_classes": False, "classes": classes}
     classes = {name: stats for name, stats in classes.items() if stats}
     return changes | ({"classes": classes} if classes else {})
+
+
+def _terrain_tables(rules: Rules) -> codec.Map:
+    return {
+        one.name: _given(
+            symbol=symbol,
+            passable=one.cost is not None,
+            cost=one.cost,
+            defense=one.defense,
+            opaque=one.opaque,
+            goal=one.goal,
+        )
+        for symbol, one in rules.legend.items()
+        if one != BUILT_IN.get(symbol)
+    }

@@ -1,7 +1,11 @@
-"""The `random` and `offensive` references at their defaults, rolling the position's dice."""
+"""The `random` and `offensive` references at their defaults, rolling the position's dice.
 
+Under fog they keep to its rules, but know where to look.
+"""
+
+from arena.sim._board import FAR, NO_PATH, path_cost
 from arena.sim._jit import inlined, jit
-from arena.sim._play import ANYWHERE, close_turn, step, strike
+from arena.sim._play import ANYWHERE, close_turn, step, strike, use_ability
 from arena.sim._position import (
     LEFT,
     NOBODY,
@@ -12,7 +16,17 @@ from arena.sim._position import (
     roll,
     unit_at,
 )
-from arena.sim._queries import distance, enemies_within, is_free
+from arena.sim._queries import (
+    ability_at,
+    can_afford,
+    can_move,
+    can_walk,
+    distance,
+    enemies_within,
+    in_sight,
+    is_free,
+    targets_within,
+)
 
 _CERTAIN = 1_000_000
 _ATTACK_FIRST = 750_000
@@ -24,19 +38,27 @@ _DISTANCE_WEIGHT = 30
 @jit
 def play_random(position: Position, turns: int) -> None:
     """Play `turns` turns for both sides, or to the end. A turn under way is the first."""
+    if position._map_id:
+        _play_random(position, turns, False)
+    else:
+        _play_random(position, turns, True)
+
+
+@inlined
+def _play_random(position: Position, turns: int, classic: bool) -> None:
     for _ in range(turns):
         if position._winner != ONGOING:
             return
         if not position.attacked and roll(position, 1, _CERTAIN) <= _ATTACK_FIRST:
-            _attack_anyone(position)
+            _attack_anyone(position, classic)
         if position._winner != ONGOING:
             return
         if not position.moved:
-            _wander(position)
+            _wander(position, classic)
         if not position.attacked:
-            _attack_anyone(position)
+            _attack_anyone(position, classic)
         if position._winner == ONGOING:
-            close_turn(position)
+            close_turn(position, classic)
 
 
 @jit
@@ -51,7 +73,7 @@ def play_offensive(position: Position, turns: int) -> None:
         else:
             position._right_target = _offend(position, position._right_target)
         if position._winner == ONGOING:
-            close_turn(position)
+            close_turn(position, position._map_id == 0)
 
 
 @inlined
@@ -63,22 +85,52 @@ def _pick(position: Position, units: int) -> int:
 
 
 @inlined
-def _attack_anyone(position: Position) -> None:
+def _attack_anyone(position: Position, classic: bool) -> None:
     actor = unit_at(position, position.active)
     in_range = enemies_within(position, actor.x, actor.y, actor.range)
+    if not classic:
+        in_range = in_sight(position, in_range, True) if in_range else 0
+        if actor.mp and _cast_anything(position, in_range != 0):
+            return
     if in_range:
         enemy = unit_at(position, _pick(position, in_range))
-        strike(position, enemy.x, enemy.y)
+        strike(position, enemy.x, enemy.y, classic)
+
+
+@jit
+def _cast_targets(position: Position, ability: int) -> int:
+    """The units on whose own squares the actor can cast `ability`."""
+    if not can_afford(position, ability):
+        return 0
+    actor, reach = unit_at(position, position.active), ability_at(position, ability).range
+    return in_sight(position, targets_within(position, ability, actor.x, actor.y, reach), True)
+
+
+@jit
+def _cast_anything(position: Position, may_attack: bool) -> bool:
+    """Each ability that has a target is as likely as the attack. Returns whether it cast."""
+    choices = 0
+    for ability in range(position.ability_count):
+        choices |= (_cast_targets(position, ability) != 0) << ability
+    if not choices:
+        return False
+    ability = _pick(position, choices | may_attack << position.ability_count)
+    if ability == position.ability_count:
+        return False
+    target = unit_at(position, _pick(position, _cast_targets(position, ability)))
+    use_ability(position, ability, target.x, target.y)
+    return True
 
 
 @inlined
-def _wander(position: Position) -> None:
+def _wander(position: Position, classic: bool) -> None:
     actor = unit_at(position, position.active)
     left, right = max(0, actor.x - actor.move), min(position.width - 1, actor.x + actor.move)
     top, bottom = max(0, actor.y - actor.move), min(position.height - 1, actor.y + actor.move)
     for _ in range(_DRAWS):
         x, y = roll(position, left, right), roll(position, top, bottom)
-        if (distance(actor, x, y) <= actor.move) & is_free(position, x, y):
+        free = (distance(actor, x, y) <= actor.move) & is_free(position, x, y)
+        if free and (classic or can_walk(position, x, y)):
             step(position, x, y)
             return
 
@@ -91,25 +143,28 @@ def _offend(position: Position, target: int) -> int:
         target = victim
         if position.moved or unit_at(position, victim).hp or position._winner != ONGOING:
             return target
+    if position._winner != ONGOING:  # by a cast
+        return target
     lost = target == NOBODY or not unit_at(position, target).hp
     if lost or roll(position, 1, _CERTAIN) <= _RETARGET:
-        target = _best_enemy(position, ANYWHERE)
-    if not position.moved:
+        target = _best(position, enemies_within(position, 0, 0, ANYWHERE))
+    if not position.moved and position._map_id:
+        _find_way(position, target)
+    elif not position.moved:
         _approach(position, target)
     victim = _attack_best(position)
     return target if victim == NOBODY else victim
 
 
 @jit
-def _best_enemy(position: Position, reach: int) -> int:
+def _best(position: Position, units: int) -> int:
     actor = unit_at(position, position.active)
-    enemies = enemies_within(position, actor.x, actor.y, reach)
     least, tied = ANYWHERE, 0
-    while enemies:
-        number = lowest_bit(enemies)
-        enemies &= enemies - 1
-        enemy = unit_at(position, number)
-        cost = enemy.hp + _DISTANCE_WEIGHT * distance(enemy, actor.x, actor.y)
+    while units:
+        number = lowest_bit(units)
+        units &= units - 1
+        unit = unit_at(position, number)
+        cost = unit.hp + _DISTANCE_WEIGHT * distance(unit, actor.x, actor.y)
         tied = (0 if cost < least else tied) | (cost <= least) << number
         least = min(least, cost)
     return _pick(position, tied) if tied else NOBODY
@@ -117,12 +172,64 @@ def _best_enemy(position: Position, reach: int) -> int:
 
 @jit
 def _attack_best(position: Position) -> int:
-    if position.attacked:
+    actor, classic = unit_at(position, position.active), position._map_id == 0
+    if position.attacked or (actor.mp and _cast_if_useful(position)):
         return NOBODY
-    victim = _best_enemy(position, unit_at(position, position.active).range)
+    in_range = enemies_within(position, actor.x, actor.y, actor.range)
+    victim = _best(position, in_range if classic else in_sight(position, in_range, True))
     if victim != NOBODY:
-        strike(position, unit_at(position, victim).x, unit_at(position, victim).y)
+        strike(position, unit_at(position, victim).x, unit_at(position, victim).y, classic)
     return victim
+
+
+@jit
+def _cast_if_useful(position: Position) -> bool:
+    for number in range(position.ability_count):
+        ability, targets = ability_at(position, number), _cast_targets(position, number)
+        for target in range(position.unit_count if targets and not ability.power else 0):
+            unit = unit_at(position, target)
+            if ability.heal:
+                useful = unit.max_hp - unit.hp >= min(ability.heal, (unit.max_hp + 1) // 2)
+            else:
+                useful = target != position.active and not unit.effects >> number & 1
+            targets &= ~((not useful) << target)
+        if targets:
+            unit = unit_at(position, _best(position, targets))
+            use_ability(position, number, unit.x, unit.y)
+            return True
+    return False
+
+
+@jit
+def _way(position: Position, x: int, y: int, target: int) -> int:
+    """With no path, the nearest square is still the best from which to shoot."""
+    enemy = unit_at(position, target)
+    cost = path_cost(position, x, y, enemy.x, enemy.y)
+    return FAR + distance(enemy, x, y) if cost == NO_PATH else cost
+
+
+@jit
+def _find_way(position: Position, target: int) -> None:
+    """`_approach` on a map. The first pass counts the best moves, and the second makes one."""
+    actor, enemy = unit_at(position, position.active), unit_at(position, target)
+    if distance(actor, enemy.x, enemy.y) <= actor.range and in_sight(position, 1 << target, True):
+        return
+    left, right = max(0, actor.x - actor.move), min(position.width - 1, actor.x + actor.move)
+    top, bottom = max(0, actor.y - actor.move), min(position.height - 1, actor.y + actor.move)
+    least, chosen = _way(position, actor.x, actor.y, target) - 1, NOBODY
+    for _ in range(2):
+        count = 0
+        for x in range(left, right + 1):
+            for y in range(top, bottom + 1):
+                if can_move(position, x, y) and (way := _way(position, x, y, target)) <= least:
+                    count, least = count if way == least else 0, way
+                    if count == chosen:
+                        step(position, x, y)
+                        return
+                    count += 1
+        if not count:
+            return
+        chosen = roll(position, 0, count - 1)
 
 
 @jit

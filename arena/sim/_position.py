@@ -12,7 +12,7 @@ from llvmlite import ir
 from numba import extending
 from numba.core import cgutils, types
 
-from arena.game.rules import MAX_TEAM
+from arena.game.limits import MAX_ABILITIES, MAX_BOARD, MAX_TEAM, MAX_TERRAINS
 from arena.sim._jit import inlined
 
 # NumPy records: their fields are known to Numba, and not to a type checker.
@@ -28,29 +28,49 @@ NOBODY = -1
 MAX_UNITS = 2 * MAX_TEAM
 
 
-def _numbers(names: str) -> list[tuple[str, type]]:
-    return [(name, np.int64) for name in names.split()]
+SQUARES = MAX_BOARD * MAX_BOARD
+
+
+def _numbers(names: str, kind: type = np.int64) -> list[tuple[str, type]]:
+    return [(name, kind) for name in names.split()]
 
 
 UNIT = np.dtype(
-    _numbers("x y hp bar speed side kind max_hp attack defense range area move last_hit"),
+    [
+        *_numbers("x y hp bar speed side kind max_hp attack defense range area move last_hit"),
+        *_numbers("luck mp sight _base_attack _base_defense _base_speed", np.int32),
+        *_numbers("abilities effects", np.uint32),  # a bit for each ability
+    ],
     align=True,
+)
+ABILITY = np.dtype(
+    _numbers("cost range area on_friends power heal bar attack defense speed turns", np.int32)
 )
 _FIELDS: list[Any] = [
     ("dice", np.uint64),
     *_numbers("width height bar_full attack_jitter inactive_limit turn_limit"),
     ("refill", np.int64, (3, 2)),
     *_numbers("turn tick active inactive_turns unit_count left_count"),
-    *_numbers("_winner _reason _left_target _right_target"),
+    *_numbers("_winner _reason _left_target _right_target ability_count"),
+    (
+        "_map_id",
+        np.int64,
+    ),  # 0 with no map, abilities or fog: then the fields after `units` are unused
     ("moved", np.bool_),
     ("attacked", np.bool_),
-    ("units", UNIT, (MAX_UNITS,)),  # last, so that a copy can stop after those in use
+    ("fog", np.bool_),
+    ("units", UNIT, (MAX_UNITS,)),  # late, so that a copy can stop after those in use
+    ("abilities", ABILITY, (MAX_ABILITIES,)),
+    ("effect_turns", np.int32, (MAX_UNITS, MAX_ABILITIES)),
+    ("_map", np.uint8, (SQUARES,)),  # each square's place in the next four
+    *((name, np.int32, (MAX_TERRAINS,)) for name in ("_cost", "_cover", "_opaque", "_goal")),
 ]
 POSITION = np.dtype((np.record, np.dtype(_FIELDS, align=True)))
 
 _UNIT_TYPE, _POSITION_TYPE = numba.from_dtype(UNIT), numba.from_dtype(POSITION)
 _UNIT_SIZE = UNIT.itemsize
-_HEADER_SIZE = POSITION.itemsize - MAX_UNITS * _UNIT_SIZE
+_HEADER_SIZE = (POSITION.fields or {})["units"][1]
+_WHOLE_SIZE = POSITION.itemsize
 
 
 @intrinsic
@@ -74,13 +94,12 @@ def unit_at(_typing: Any, position: Any, number: Any) -> Any:
 
 
 @intrinsic
-def copy_bytes(_typing: Any, source: Any, target: Any, units: Any) -> Any:
-    """Copy a position as far as its first `units` units, and never past its end."""
+def copy_bytes(_typing: Any, source: Any, target: Any, size: Any) -> Any:
+    """Copy the start of a position, and never past its end."""
 
     def generate(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        most = args[2].type(MAX_UNITS)
-        count = builder.select(builder.icmp_unsigned("<", args[2], most), args[2], most)
-        size = builder.add(builder.mul(count, most.type(_UNIT_SIZE)), most.type(_HEADER_SIZE))
+        most = args[2].type(_WHOLE_SIZE)
+        size = builder.select(builder.icmp_unsigned("<", args[2], most), args[2], most)
         cgutils.raw_memmove(builder, args[1], args[0], size, 1)
         return context.get_dummy_value()
 
@@ -120,13 +139,14 @@ def bit_count(_typing: Any, bits: Any) -> Any:
 @inlined
 def copy(source: Position, target: Position) -> None:
     """Make `target` the same as `source`, dice and all."""
-    copy_bytes(source, target, source.unit_count)
+    used = _WHOLE_SIZE if source._map_id else _HEADER_SIZE + source.unit_count * _UNIT_SIZE
+    copy_bytes(source, target, used)
 
 
 @inlined
 def fork(source: Position, target: Position) -> None:
     """Copy, and seed `target` with a draw from `source`: each fork meets other luck."""
-    copy_bytes(source, target, source.unit_count)
+    copy(source, target)
     target.dice = draw(source)
 
 

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from arena import sim
 from arena.game import Game, Rules, Unit, random_setup
+from arena.sim._board import terrain_at
 from arena.sim._convert import unit_row
 from arena.sim._play import begin_turn
 from arena.sim._position import UNIT, unit_at
@@ -32,11 +33,12 @@ def play_games(
     Both sides play as `offensive`, or as `random`. The same seed deals the same squares and bars,
     so that two rule sets meet the same luck.
     """
-    blank = sim.from_state(Game(rules, random_setup(rules, 0), 0).state, seed)
+    state = Game(rules, random_setup(rules, 0), 0).state
+    blank = sim.from_state(state, seed)
     blank["unit_count"], blank["left_count"], blank["tick"] = lineups.shape[1], left_count, 0
     blank["units"]["hp"] = 0
     kinds = [rules.classes[name] for name in sorted(rules.classes)]
-    rows = [unit_row(Unit(0, "left", kind, 0, 0, 0, 0), n) for n, kind in enumerate(kinds)]
+    rows = [unit_row(state, Unit(0, "left", kind, 0, 0, 0, 0, mp=kind.mp)) for kind in kinds]
     table, position = np.array(rows, UNIT), sim.positions(1)[0]
     deal = rules.deploy_columns, *rules.start_bar
     return Results(*_play(blank, position, table, lineups, deal, at_random))
@@ -82,6 +84,7 @@ def _deploy(position: sim.Position, number: int, columns: int, low: int, high: i
     while not unit.hp:
         unit.x = sim.roll(position, 0, columns - 1) + unit.side * (position.width - columns)
         unit.y = sim.roll(position, 0, position.height - 1)
-        if is_free(position, unit.x, unit.y):
+        passable = not position._map_id or position._cost[terrain_at(position, unit.x, unit.y)] > 0
+        if passable and is_free(position, unit.x, unit.y):
             unit.hp = unit.max_hp
     unit.bar = sim.roll(position, low, high)

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Discriminator, Field, Tag
 
-from arena_protocol import VERSION
+from arena_protocol import MAX_NAME, VERSION
 from arena_protocol.base import Integer, Model, OptionValue, Square
 
 
@@ -57,6 +57,15 @@ class Attack(Model):
     y: Integer
 
 
+class Cast(Model):
+    """With the feature `abilities`: in place of the attack."""
+
+    type: Literal["cast"]
+    ability: Annotated[str, Field(max_length=MAX_NAME)]
+    x: Integer
+    y: Integer
+
+
 class End(Model):
     type: Literal["end"]
 
@@ -68,11 +77,14 @@ def _action_type(action: object) -> str | None:
 
 
 Action = Annotated[
-    Annotated[Move, Tag("move")] | Annotated[Attack, Tag("attack")] | Annotated[End, Tag("end")],
+    Annotated[Move, Tag("move")]
+    | Annotated[Attack, Tag("attack")]
+    | Annotated[Cast, Tag("cast")]
+    | Annotated[End, Tag("end")],
     Discriminator(
         _action_type,
         custom_error_type="unknown_action",
-        custom_error_message="an action is a map whose type is 'move', 'attack' or 'end'",
+        custom_error_message="an action is a map whose type is 'move', 'attack', 'cast' or 'end'",
     ),
 ]
 

@@ -16,7 +16,7 @@ Span = Annotated[list[Count], Field(min_length=2, max_length=2, description="[lo
 
 
 class UnitClass(Model):
-    """The seven numbers of a class."""
+    """A key with a default is left out at that value. `sight` is there only under fog."""
 
     hp: Positive
     attack: Count
@@ -25,6 +25,36 @@ class UnitClass(Model):
     area: Count
     speed: Positive
     move: Count
+    luck: Annotated[int, Field(ge=0, le=100)] = 0
+    mp: Count = 0
+    abilities: list[str] = Field(default_factory=list)
+    sight: Positive | None = None
+
+
+class Terrain(Model):
+    """`cost` is nil if the square is impassable."""
+
+    name: str
+    cost: Positive | None
+    defense: Integer
+    opaque: bool
+    goal: bool
+
+
+class Ability(Model):
+    """`attack`, `defense` and `speed` are added until the target has ended `turns` turns."""
+
+    cost: Positive
+    range: Count
+    area: Count
+    on: Literal["enemies", "friends"]
+    power: Count = 0
+    heal: Count = 0
+    bar: Integer = 0
+    attack: Integer = 0
+    defense: Integer = 0
+    speed: Integer = 0
+    turns: Count = 0
 
 
 class Rules(Model):
@@ -40,6 +70,10 @@ class Rules(Model):
     inactive_limit: Positive
     turn_limit: Positive
     classes: dict[str, UnitClass]
+    map: list[str] = Field(default_factory=list)
+    terrain: dict[str, Terrain] = Field(default_factory=dict)
+    fog: bool = False
+    abilities: dict[str, Ability] = Field(default_factory=dict)
 
 
 class Lineups(Model):
@@ -50,7 +84,7 @@ class Lineups(Model):
 
 
 class Unit(Model):
-    """Once knocked out it has `hp` 0, and keeps its last square."""
+    """Knocked out, it has `hp` 0. Then, or if `hidden`, it keeps the square last seen."""
 
     id: Count
     side: Side
@@ -59,10 +93,13 @@ class Unit(Model):
     x: Count
     y: Count
     bar: Count
+    mp: Count = 0
+    effects: dict[str, Positive] = Field(default_factory=dict)
+    hidden: bool = False
 
 
 class State(Model):
-    """A whole position."""
+    """A whole position, or under fog the bot's view of it."""
 
     turn: Count
     tick: Count
@@ -74,10 +111,11 @@ class State(Model):
 
 
 class Legal(Model):
-    """The squares that the active unit may move to and attack, as things stand."""
+    """The squares that the active unit may move to, attack and cast on, as things stand."""
 
     moves: list[Square]
     attacks: list[Square]
+    casts: dict[str, list[Square]] = Field(default_factory=dict)
 
 
 class Began(Model):
@@ -89,23 +127,53 @@ class Began(Model):
 
 
 class Moved(Model):
+    """Here and in `attacked` and `cast`, `x` and `y` are left out if fog hid the square."""
+
     type: Literal["moved"]
     unit: Count
-    x: Count
-    y: Count
+    x: Count | None = None
+    y: Count | None = None
 
 
 class Hit(Model):
+    """`damage` is 0 only in the cast of an ability without `power`."""
+
     unit: Count
-    damage: Positive
+    damage: Count
+    critical: bool = False
 
 
 class Attacked(Model):
     type: Literal["attacked"]
     unit: Count
+    x: Count | None = None
+    y: Count | None = None
+    hits: Annotated[list[Hit], Field(min_length=1)]
+
+
+class Casted(Model):
+    type: Literal["cast"]
+    unit: Count
+    ability: str
+    x: Count | None = None
+    y: Count | None = None
+    hits: Annotated[list[Hit], Field(min_length=1)]
+
+
+class Sighted(Model):
+    """Under fog: a hidden enemy is now seen."""
+
+    type: Literal["sighted"]
+    unit: Count
     x: Count
     y: Count
-    hits: Annotated[list[Hit], Field(min_length=1)]
+
+
+class Lost(Model):
+    """Under fog: an enemy is seen no longer."""
+
+    type: Literal["lost"]
+    unit: Count
 
 
 class Ended(Model):
@@ -124,7 +192,9 @@ class Waited(Model):
     ticks: Positive
 
 
-Event = Annotated[Began | Moved | Attacked | Ended | Waited, Field(discriminator="type")]
+Event = Annotated[
+    Began | Moved | Attacked | Casted | Ended | Waited | Sighted | Lost, Field(discriminator="type")
+]
 
 
 class Start(Model):

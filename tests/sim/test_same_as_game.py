@@ -23,7 +23,7 @@ from arena.game import (
     damage,
     random_setup,
 )
-from arena.game.rules import MAX_STAT
+from arena.game.limits import MAX_STAT
 
 
 def play(position, action):

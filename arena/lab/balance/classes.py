@@ -13,7 +13,7 @@ from arena import sim
 from arena.errors import SetupError
 from arena.game import Rules
 from arena.game.dice import derive_seed
-from arena.game.rules import MAX_STAT
+from arena.game.limits import MAX_STAT
 from arena.lab.balance import Effort, Genes, Sample, evolve
 from arena.sim.dealing import play_games
 

@@ -9,7 +9,8 @@ import numpy as np
 
 from arena.errors import SetupError, require, suggest
 from arena.game import Rules, RulesError, Setup, Team, UnitClass
-from arena.game.rules import MAX_CLASS_NAME, MAX_STAT, MAX_TURNS, REQUIRED_STATS, Span
+from arena.game.limits import MAX_NAME, MAX_STAT, MAX_TURNS
+from arena.game.rules import REQUIRED_STATS, Span
 from arena.lab.balance import POPULATION, Effort, Genes, Sample, evolve
 from arena.sim.dealing import Results, play_games
 from arena.text import quote
@@ -46,10 +47,10 @@ class Encounter:
             if name not in self.rules.classes:
                 hint = suggest(name[:80], self.rules.classes)
                 raise SetupError(f"--party has the unknown class {quote(name)}. {hint}")
-        if not (0 < len(self.monster) <= MAX_CLASS_NAME and self.monster.isprintable()):
+        if not (0 < len(self.monster) <= MAX_NAME and self.monster.isprintable()):
             raise SetupError(
                 f"--monster is {quote(self.monster)}, "
-                f"but must be 1 to {MAX_CLASS_NAME} printable characters"
+                f"but must be 1 to {MAX_NAME} printable characters"
             )
         if self.monster in self.party:
             raise SetupError(f"--monster {self.monster} is in the party too: give it another name")

@@ -61,7 +61,7 @@ def run_tuning(bot: str, given: Mapping[str, Any], observer: Observer) -> Tuning
         if bots[0].launch.invitation and not settings.against:
             raise SetupError(f"{bot} cannot play itself: name an opponent with --against")
         with Roster(settings, observer, most_pairs(bots, settings)) as roster:
-            games = TrialGames(roster, suite, roster.enrol(bots))
+            games = TrialGames(roster, suite, roster.enrol(bots, suite))
             space = _space(roster, games.entrants[0], settings.options)
             study.keep(settings.kept() | {"seed": settings.seed}, _terms(games, space, settings))
             try:

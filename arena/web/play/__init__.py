@@ -14,7 +14,7 @@ from starlette.routing import Route
 from arena import codec
 from arena.errors import SetupError
 from arena.game import Rules
-from arena.game.rules import MAX_TEAM as MAX_TEAM
+from arena.game.limits import MAX_TEAM as MAX_TEAM
 from arena.runs.observer import Observer
 from arena.runs.roster import start_here
 from arena.runs.settings import Settings
@@ -49,7 +49,7 @@ def serve_play(
     """Games are played in this thread, so that Ctrl-C reaches even a bot that never answers."""
     rules = find_rules(settings.rules or "classic")
     # Each bot is started once now, so that a broken one is refused at the command line.
-    with start_here(bots, settings, observer) as started:
+    with start_here(bots, rules.mechanics, settings, observer) as started:
         opponents = [Opponent(*one) for one in started]
         for bot in opponents:
             bot.rest()

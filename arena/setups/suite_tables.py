@@ -1,86 +1,21 @@
-"""The tables of rule files and suite files. It imports pydantic, so import it late."""
+"""The tables of a suite file. It imports pydantic, so import it late."""
 
-import re
-import unicodedata
 from collections.abc import Callable, Container, Iterator
 from contextlib import contextmanager
-from dataclasses import fields, replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
-from pydantic import Discriminator, Field, Tag, create_model
+from pydantic import Discriminator, Field, Tag
 
 from arena.errors import SetupError, suggest
-from arena.game import CLASSIC, Rules, RulesError, Setup, Side, Team, UnitClass
+from arena.game import Rules, RulesError, Setup, Side, Team
 from arena.game.dice import SEED_LIMIT
-from arena.game.rules import MAX_CLASS_NAME, MAX_TEAM, REQUIRED_STATS, STATS
-from arena.setups.suite import MAX_NAME, Scenario, Suite, rule_finder
+from arena.game.limits import MAX_TEAM
+from arena.game.rules import with_map
+from arena.setups.rule_tables import MapRows, RulesTable, TwoNumbers, plain_name
+from arena.setups.suite import MAX_SETUP_NAME, Scenario, Suite, rule_finder
 from arena.text import quote
 from arena.toml_file import FileModel, read_toml
-
-TwoNumbers = Annotated[list[int], Field(min_length=2, max_length=2)]
-
-
-def class_name(typed: str) -> str:
-    """`Black Belt` and `black-belt` are `black_belt`."""
-    return re.sub(r"[\s_-]+", "_", unicodedata.normalize("NFKC", typed).strip().lower())
-
-
-def _optional(*keys: str) -> Any:
-    """A table of whole numbers, none of which need be given."""
-    members: dict[str, Any] = dict.fromkeys(keys, (int | None, None))
-    return create_model("Numbers", __base__=FileModel, **members)
-
-
-_Stats: Any = _optional(*STATS)
-_Numbers: Any = _optional(*(one.name for one in fields(Rules) if one.type is int))
-
-
-class ClassTable(_Stats):  # type: ignore[misc]
-    def build(self, name: str) -> UnitClass:
-        stats = self.model_dump(exclude_none=True)
-        if name in CLASSIC.classes:
-            return replace(CLASSIC.classes[name], **stats)
-        if missing := [stat for stat in REQUIRED_STATS if stat not in stats]:
-            raise RulesError(
-                f"classes.{name} is a new class, so it also needs {', '.join(missing)}. "
-                f"Or is it meant to change a classic one? {suggest(name, CLASSIC.classes)}"
-            )
-        return UnitClass(name, **stats)
-
-
-class RulesTable(_Numbers):  # type: ignore[misc]
-    description: str = ""
-    start_bar: TwoNumbers | None = None
-    refill: Annotated[list[TwoNumbers], Field(min_length=3, max_length=3)] | None = None
-    classic_classes: bool = True
-    classes: dict[str, ClassTable] = Field(default_factory=dict)
-
-    def build(self) -> Rules:
-        """Raises `RulesError` for a value beyond the game's limits."""
-        changes = self.model_dump(exclude={"description", "classic_classes"}, exclude_none=True)
-        if self.start_bar:
-            changes["start_bar"] = tuple(self.start_bar)
-        if self.refill:
-            changes["refill"] = tuple(map(tuple, self.refill))
-        inherited = CLASSIC.classes if self.classic_classes else {}
-        changes["classes"] = {**inherited, **self._own_classes()}
-        return replace(CLASSIC, **changes)
-
-    def _own_classes(self) -> dict[str, UnitClass]:
-        own: dict[str, UnitClass] = {}
-        for typed, table in self.classes.items():
-            name = class_name(typed)
-            if not (0 < len(name) <= MAX_CLASS_NAME and name.isprintable()):
-                raise RulesError(
-                    f"classes: the name {quote(typed)} must be "
-                    f"1 to {MAX_CLASS_NAME} printable characters"
-                )
-            if name in own:
-                raise RulesError(f"classes: {quote(typed)} defines {name} a second time")
-            own[name] = table.build(name)
-        return own
-
 
 Lineup = Annotated[list[str], Field(min_length=1, max_length=MAX_TEAM)]
 # Told apart by type, so that an error speaks only of the form that the user meant.
@@ -99,6 +34,7 @@ class TeamTable(FileModel):
 class SetupTable(FileModel):
     name: str | None = None
     rules: RulesChoice | None = None
+    map: MapRows | None = None
     lineup: Lineup | None = None
     left: TeamTable = TeamTable()
     right: TeamTable = TeamTable()
@@ -116,7 +52,7 @@ class SetupTable(FileModel):
                 f"{side} has {'two lineups' if typed else 'no lineup'}: "
                 "give either lineup, or both left.lineup and right.lineup"
             )
-        lineup = tuple(map(class_name, typed))
+        lineup = tuple(map(plain_name, typed))
         for word, name in zip(typed, lineup, strict=True):
             if name not in rules.classes:
                 hint = suggest(name, rules.classes)
@@ -149,13 +85,14 @@ def read_suite(path: Path, override: Rules | None) -> Suite:
         with at_place(place + (" (under --rules)" if override else "")):
             require_new_name("setup", name, scenarios)
             rules = shared if override or entry.rules is None else chosen_rules(entry.rules, find)
+            rules = with_map(rules, entry.map) if entry.map else rules
             scenarios[name] = Scenario(rules, entry.build(name, rules))
     return Suite(path.stem, shared, tuple(scenarios.values()), table.seed, table.description)
 
 
 def require_new_name(what: str, name: str, earlier: Container[str]) -> None:
-    if not (0 < len(name) <= MAX_NAME and name.isprintable()):
-        raise SetupError(f"a name must be 1 to {MAX_NAME} printable characters")
+    if not (0 < len(name) <= MAX_SETUP_NAME and name.isprintable()):
+        raise SetupError(f"a name must be 1 to {MAX_SETUP_NAME} printable characters")
     if name in earlier:
         raise SetupError(f"an earlier {what} is named {name!r} too")
 
