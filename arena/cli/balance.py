@@ -19,7 +19,8 @@ if TYPE_CHECKING:
     from arena.lab.balance import Effort
 
 _SPAN = re.compile(r"\s*(-?\d{1,12})\s*(?::\s*(-?\d{1,12})\s*)?")
-_VARIABLE = ("hp", "attack", "defense", "speed")
+_VARIABLE = ("hp", "attack", "defense", "speed", "luck")
+_USUAL = ("hp", "attack", "speed")
 
 
 def _shared(games: int, generations: int) -> Callable[[F], F]:
@@ -44,9 +45,9 @@ def balance() -> None:
 @click.option(
     "--vary",
     multiple=True,
-    default=("hp", "attack", "speed"),
     type=click.Choice(_VARIABLE, case_sensitive=False),
-    help="A stat that may change. Repeat for more.",
+    help="A stat that may change. Repeat for more.  "
+    "[default: hp, attack, speed, and the luck of classes that have some]",
 )
 @_shared(games=2000, generations=30)
 def classes(path: Path, tolerance: int, vary: tuple[str, ...], **flags: Any) -> None:
@@ -60,13 +61,15 @@ def classes(path: Path, tolerance: int, vary: tuple[str, ...], **flags: Any) -> 
     from arena.lab.balance.classes import balance_classes
     from arena.setups.writing import write_rules
 
-    stats = [stat for stat in _VARIABLE if stat in vary]
-    found, report = balance_classes(rules, stats, tolerance / 100, effort)
+    lucky = any(kind.luck for kind in rules.classes.values())
+    chosen = vary or ((*_USUAL, "luck") if lucky else _USUAL)
+    stats = [stat for stat in _VARIABLE if stat in chosen]
+    found, report = balance_classes(rules, stats, tolerance / 100, effort, "luck" in vary)
     write_rules(found, f"Classes balanced from seed {effort.seed}", path, flags["force"])
     if not flags["as_json"]:
         _say_classes(report)
     target = f"every strength from {50 - tolerance}% to {50 + tolerance}%"
-    _finish({**report, "output": str(path)}, target, effort, flags["as_json"])
+    _finish({**report, "output": str(path)}, rules, target, effort, flags["as_json"])
 
 
 @balance.command()
@@ -111,7 +114,7 @@ def encounter(
         _say_encounter(report)
     target = f"the party wins in {turns[0]} to {turns[1]} turns in {wins}% of games"
     report |= {"output": str(path), "suite": str(suite_path)}
-    _finish(report, target, effort, flags["as_json"])
+    _finish(report, rules, target, effort, flags["as_json"])
 
 
 def _span(flag: str, text: str) -> tuple[int, int]:
@@ -179,11 +182,17 @@ def _say_encounter(report: dict[str, Any]) -> None:
     say()
 
 
-def _finish(report: dict[str, Any], target: str, effort: "Effort", as_json: bool) -> None:
+def _finish(
+    report: dict[str, Any], rules: Rules, target: str, effort: "Effort", as_json: bool
+) -> None:
     if as_json:
         say_json({**report, "seed": effort.seed, "games": effort.check.games})
     else:
         say(f"Checked on {effort.check.games:,} fresh games, with `offensive` on both sides.")
+        if rules.abilities:
+            say("It casts, but plans no cast ahead: abilities may be worth more in better hands.")
+        if rules.fog:
+            say("It keeps to the rules of fog, but knows where to look: scouting counts for less.")
         say(f"Target {'reached' if report['reached'] else 'NOT reached'}: {target}.")
         files = " and ".join(report[key] for key in ("output", "suite") if key in report)
         nearest = "" if report["reached"] else "the nearest found to "

@@ -1,5 +1,6 @@
 """`arena setups`"""
 
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,10 +10,11 @@ from arena.cli.flags import json_flag, name_flag, playing_flags
 from arena.cli.output import TerminalObserver, board_rows, count, say, say_json, say_table
 from arena.codec import dump_rules, dump_setup
 from arena.errors import SetupError, suggest
-from arena.game import CLASSIC, Square
+from arena.game import CLASSIC, Rules, Square, Terrain
 from arena.game.board import SIDES
 from arena.runs.settings import draw_seed, given
 from arena.setups.generating import find_duplicates, find_fixed_suite, generate_suite
+from arena.setups.maps import cut_off
 from arena.setups.suite import Scenario, Suite, find_rules, find_suite, shipped
 from arena.text import one_line, quote
 
@@ -70,6 +72,8 @@ def show(source: str, names: tuple[str, ...], rules: str | None, as_json: bool) 
 @click.option("--team-size", default=3, show_default=True, help="Units on each side.")
 @click.option("--all-lineups", is_flag=True, help="Every lineup in turn, not random ones.")
 @click.option("--squares/--no-squares", default=True, help="Fix squares, or leave them to bots.")
+@click.option("--maps", type=int, help="Spread the setups over this many new maps.")
+@click.option("--size", metavar="WxH", help="Of those maps.  [default: that of the rules]")
 @click.option("--rules", default="classic", show_default=True, metavar="NAME|FILE")
 @click.option("--seed", type=int, help="Makes the same suite again.  [default: drawn, and printed]")
 @_force
@@ -81,12 +85,20 @@ def generate(
     from arena.setups.writing import write_suite
 
     seed = draw_seed() if seed is None else seed
+    shape["size"] = None if shape["size"] is None else _size(shape["size"])
     suite = generate_suite(path.stem, find_rules(rules), seed, **shape)
     write_suite(suite, path, overwrite=force)
     if as_json:
         say_json({**describe(suite), "output": str(path)})
     else:
-        say(f"Wrote {count(len(suite.scenarios), 'setup')} to {path}, from seed {seed}.")
+        maps = f" on {count(shape['maps'], 'map')}" if shape["maps"] else ""
+        say(f"Wrote {count(len(suite.scenarios), 'setup')}{maps} to {path}, from seed {seed}.")
+
+
+def _size(typed: str) -> tuple[int, int]:
+    if match := re.fullmatch(r"\s*(\d{1,9})\s*[xX×]\s*(\d{1,9})\s*", typed):
+        return int(match[1]), int(match[2])
+    raise SetupError(f"--size is {quote(typed)}, but must be a width and a height, such as 12x8")
 
 
 @setups.command()
@@ -94,7 +106,7 @@ def generate(
 @_rules
 @json_flag
 def check(sources: tuple[str, ...], rules: str | None, as_json: bool) -> None:
-    """Check that suites can be played, and warn of setups that repeat."""
+    """Check that suites can be played, and warn of setups that repeat or keep the sides apart."""
     rows = []
     for source in sources:
         row: dict[str, Any] = {"suite": source, "count": None, "error": None, "duplicates": []}
@@ -109,6 +121,10 @@ def check(sources: tuple[str, ...], rules: str | None, as_json: bool) -> None:
         for name, earlier in find_duplicates(suite):
             row["duplicates"].append({"setup": name, "repeats": earlier})
             say(f"Warning: {source}: setup {name!r} repeats {earlier!r}", err=True)
+        for one in suite.scenarios:
+            if why := cut_off(one):
+                row.setdefault("cut_off", []).append({"setup": one.setup.name, "why": why})
+                say(f"Warning: {source}: in setup {one.setup.name!r}, {why}", err=True)
         if not as_json:
             say(f"{source} is valid: {count(row['count'], 'setup')}.")
     if as_json:
@@ -169,23 +185,52 @@ def describe(suite: Suite) -> dict[str, Any]:
 def say_scenario(scenario: Scenario) -> None:
     rules, setup = scenario.rules, scenario.setup
     kind = "classic" if rules == CLASSIC else "custom"
-    say(f"\n{setup.name}  ({rules.width}×{rules.height}, {kind} rules)")
+    mechanics = f" with {', '.join(rules.mechanics)}" if rules.mechanics else ""
+    say(f"\n{setup.name}  ({rules.width}×{rules.height}, {kind} rules{mechanics})")
     cells: dict[Square, str] = {}
     legend: list[str] = []
     for side in SIDES:
         team = setup.team(side)
         if team.squares is None:
-            cells |= dict.fromkeys(rules.deploy_squares(side), "?")
+            for x, y in rules.deploy_squares(side):
+                cells[x, y] = "?" + (rules.map[y][x].strip(".") if rules.map else "")
         for slot, name in enumerate(team.lineup):
             tag = f"{side[0].upper()}{len(legend)}"
             if team.squares:
                 cells[team.squares[slot]] = tag
             place = f"on {list(team.squares[slot])}" if team.squares else "placed by its bot"
-            legend.append(f"{tag} {name} {place}{f', bar {team.bars[slot]}' if team.bars else ''}")
+            notes = [f"bar {team.bars[slot]}"] if team.bars else []
+            notes += _unit_notes(rules, name, team.squares[slot] if team.squares else None)
+            legend.append(", ".join([f"{tag} {name} {place}", *notes]))
     board = board_rows(rules, cells, 4)
     for row in range(max(len(board), len(legend) + 1)):
         drawn = board[row] if row < len(board) else " " * len(board[0])
         say(f"{drawn}  {legend[row - 1] if 0 < row <= len(legend) else ''}".rstrip())
+    if rules.map:
+        kinds = (f"{symbol} {_terrain_text(one)}" for symbol, one in rules.terrain.items())
+        say("    " + "   ".join(kinds))
+
+
+def _unit_notes(rules: Rules, name: str, square: Square | None) -> list[str]:
+    """The terrain that its tag covers, and what it can cast."""
+    notes = []
+    if square and rules.map and rules.map[square[1]][square[0]] != ".":
+        notes.append(f"in {rules.board.terrain(square).name}")
+    if abilities := rules.classes[name].abilities:
+        notes.append(f"casts {'/'.join(abilities)}")
+    return notes
+
+
+def _terrain_text(terrain: Terrain) -> str:
+    traits = {
+        "impassable": terrain.cost is None,
+        f"cost {terrain.cost}": (terrain.cost or 1) > 1,
+        f"defense {terrain.defense:+}": terrain.defense,
+        "opaque": terrain.opaque,
+        "goal": terrain.goal,
+    }
+    shown = ", ".join(text for text, holds in traits.items() if holds)
+    return f"{terrain.name} ({shown})" if shown else terrain.name
 
 
 def say_analysis(analysis: "Analysis") -> None:

@@ -50,11 +50,12 @@ def _write(text: str, path: Path, overwrite: bool) -> None:
 
 def suite_text(suite: Suite) -> str:
     document = _given(description=suite.description or None, seed=suite.seed)
-    drawn = _with_drawn_map(rules_table(suite.rules))
-    document["rules"], document["setup"] = (
-        drawn if suite.rules.mechanics else _inline(suite.rules),
-        [],
+    shared_table = rules_table(suite.rules)
+    too_long_for_a_line = suite.rules.mechanics or "terrain" in shared_table
+    document["rules"] = (
+        _with_drawn_map(shared_table) if too_long_for_a_line else _inline(suite.rules)
     )
+    document["setup"] = []
     for scenario in suite.scenarios:
         setup = scenario.setup
         own = _own_rules(scenario.rules, suite.rules)

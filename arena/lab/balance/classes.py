@@ -13,13 +13,14 @@ from arena import sim
 from arena.errors import SetupError
 from arena.game import Rules
 from arena.game.dice import derive_seed
-from arena.game.limits import MAX_STAT
+from arena.game.rules import stat_limits
 from arena.lab.balance import Effort, Genes, Sample, evolve
 from arena.sim.dealing import play_games
 
 _TEAM = 3
 _LEAST_CHANGE = 0.03  # a smaller one is lost in the noise, and only clutters the result
 _NUDGES = 8
+_LUCK_CHANGE = 25  # points, either way
 
 
 def strengths(rules: Rules, sample: Sample) -> NDArray[np.float64]:
@@ -38,15 +39,20 @@ def strengths(rules: Rules, sample: Sample) -> NDArray[np.float64]:
 class _Search:
     """A gene for each stat that may vary, of each class."""
 
-    def __init__(self, rules: Rules, stats: Sequence[str], tolerance: float) -> None:
+    def __init__(
+        self, rules: Rules, stats: Sequence[str], tolerance: float, new_luck: bool
+    ) -> None:
         self.rules, self.stats, self.tolerance = rules, stats, tolerance
         self.names = sorted(rules.classes)
         kinds = [rules.classes[name] for name in self.names]
         self.start = np.array([getattr(kind, stat) for kind in kinds for stat in stats])
-        self.scale = np.maximum(abs(self.start), 1)
-        self.low = self.start - abs(self.start) // 2
-        self.high = self.start + abs(self.start) // 2
-        self.low, self.high = self.low.clip(-MAX_STAT), self.high.clip(None, MAX_STAT)
+        luck = np.tile([stat == "luck" for stat in stats], len(kinds))
+        # Mean damage goes with 100 + luck, so a change of luck is a share of that.
+        self.scale = np.where(luck, 100 + self.start, np.maximum(abs(self.start), 1))
+        may_change = (self.start > 0) | new_luck
+        room = np.where(luck, _LUCK_CHANGE * may_change, abs(self.start) // 2)
+        limits = np.tile([stat_limits(stat) for stat in stats], (len(kinds), 1)).T
+        self.low, self.high = (self.start - room).clip(*limits), (self.start + room).clip(*limits)
 
     def rules_of(self, genes: Genes) -> Rules:
         values = iter(genes)
@@ -96,12 +102,15 @@ class _Search:
 
 
 def balance_classes(
-    rules: Rules, stats: Sequence[str], tolerance: float, effort: Effort
+    rules: Rules, stats: Sequence[str], tolerance: float, effort: Effort, new_luck: bool = False
 ) -> tuple[Rules, dict[str, Any]]:
-    """The new rules, and a report. Each strength is to be within `tolerance` of a half."""
+    """The new rules, and a report. Each strength is to be within `tolerance` of a half.
+
+    A class without luck gets some only with `new_luck`.
+    """
     if len(rules.classes) < 2:
         raise SetupError("--rules has one class, so there is nothing to balance it against")
-    search = _Search(rules, stats, tolerance)
+    search = _Search(rules, stats, tolerance, new_luck)
     bounds = list(zip(search.low, search.high, strict=True))
     genes = evolve(search.judge, bounds, search.first(effort), effort, search.tidy)
     found = search.rules_of(genes)

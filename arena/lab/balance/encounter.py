@@ -9,12 +9,14 @@ import numpy as np
 
 from arena.errors import SetupError, require, suggest
 from arena.game import Rules, RulesError, Setup, Team, UnitClass
-from arena.game.limits import MAX_NAME, MAX_STAT, MAX_TURNS
-from arena.game.rules import REQUIRED_STATS, Span
+from arena.game.limits import MAX_NAME, MAX_TURNS
+from arena.game.rules import REQUIRED_STATS, Span, stat_limits
 from arena.lab.balance import POPULATION, Effort, Genes, Sample, evolve
 from arena.sim.dealing import Results, play_games
 from arena.text import quote
 
+# The genes, in order. Luck is one only if the monster has some, or --bound names it.
+_STATS = (*REQUIRED_STATS, "luck")
 _NEW_MONSTER = {
     "hp": (200, 3000),
     "attack": (10, 150),
@@ -60,8 +62,10 @@ class Encounter:
         return Setup(Team(self.party), Team((self.monster,) * self.count), self.monster)
 
     def rules_of(self, genes: Genes) -> Rules:
-        classes = {**self.rules.classes, self.monster: UnitClass(self.monster, *genes)}
-        return replace(self.rules, classes=classes)
+        stats: dict[str, Any] = dict(zip(_STATS, genes, strict=False))
+        known = self.rules.classes.get(self.monster)
+        monster = replace(known, **stats) if known else UnitClass(self.monster, **stats)
+        return replace(self.rules, classes={**self.rules.classes, self.monster: monster})
 
     def play(self, genes: Genes, sample: Sample) -> Results:
         rules = self.rules_of(genes)
@@ -96,14 +100,15 @@ def balance_encounter(
     """The rules with the monster in them, and a report. `given` bounds some of its stats."""
     known = encounter.rules.classes.get(encounter.monster)
     bounds = _bounds(encounter, known, given)
+    stats = _STATS[: len(bounds)]
     low, high = np.array(bounds).T
     middle = tuple(map(int, (low + high) // 2))
-    start = tuple(getattr(known, stat) for stat in REQUIRED_STATS) if known else middle
+    start = tuple(getattr(known, stat) for stat in stats) if known else middle
     others = np.random.default_rng(effort.seed).integers(low, high + 1, (3 * POPULATION, len(low)))
     found = evolve(encounter.judge, bounds, [start, *map(tuple, others)], effort)
     before, after = (
         {
-            "stats": dict(zip(REQUIRED_STATS, genes, strict=True)),
+            "stats": dict(zip(stats, genes, strict=True)),
             **encounter.measure(encounter.play(genes, effort.check)),
         }
         for genes in (start, found)
@@ -111,7 +116,7 @@ def balance_encounter(
     return encounter.rules_of(found), {
         "reached": after["wins_in_range"] >= encounter.wins,
         "monster": encounter.monster,
-        "bounds": dict(zip(REQUIRED_STATS, bounds, strict=True)),
+        "bounds": dict(zip(stats, bounds, strict=True)),
         "before": before,
         "after": after,
     }
@@ -119,12 +124,12 @@ def balance_encounter(
 
 def _bounds(encounter: Encounter, known: UnitClass | None, given: Mapping[str, Span]) -> list[Span]:
     for stat in given:
-        if stat not in REQUIRED_STATS:
-            hint = suggest(stat[:80], REQUIRED_STATS)
+        if stat not in _STATS:
+            hint = suggest(stat[:80], _STATS)
             raise SetupError(f"--bound has the unknown stat {quote(stat)}. {hint}")
     bounds = [
         given.get(stat) or (_around(known, stat) if known else _NEW_MONSTER[stat])
-        for stat in REQUIRED_STATS
+        for stat in (_STATS if "luck" in given or (known and known.luck) else REQUIRED_STATS)
     ]
     try:
         for extreme in zip(*bounds, strict=True):
@@ -139,4 +144,5 @@ def _around(kind: UnitClass, stat: str) -> Span:
     if stat in ("range", "area", "move"):  # these make it the monster that it is
         return value, value
     low, high = sorted((-(-value // 2), 2 * value))
-    return max(low, -MAX_STAT), min(high, MAX_STAT)
+    lowest, highest = stat_limits(stat)
+    return max(low, lowest), min(high, highest)
