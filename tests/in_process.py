@@ -6,7 +6,7 @@ import pkgutil
 from dataclasses import replace
 
 from arena import codec
-from arena.game import CLASSIC, Game, Setup, Team, UnitClass, random_setup
+from arena.game import CLASSIC, Belief, Game, Setup, Team, UnitClass, random_setup
 from arena.game.board import SIDES
 from arena.game.dice import bot_seed
 from arena.sdk.bot import declared_options
@@ -37,11 +37,22 @@ def start_bot(name, seed=0, **options):
     return bot
 
 
+def _view(game, bot):
+    """With the bot's belief kept up, as the SDK would."""
+    side = game.state.actor.side
+    if game.state.rules.fog:
+        beliefs = vars(bot).setdefault("beliefs", {})
+        bot.belief, told = beliefs.get(side) or (Belief(side), 0)
+        bot.belief.update(game.events_seen(side)[told:], game.view(side))
+        beliefs[side] = bot.belief, len(game.events_seen(side))
+    return game.view(side)
+
+
 def play_turn(game, bot):
     """Returns the answers that the turn took."""
     turn, answers = game.state.turn, []
     while game.state.turn == turn:
-        answers.append(bot.act(game.state))
+        answers.append(bot.act(_view(game, bot)))
         assert answers[-1]
         for action in answers[-1]:
             if game.outcome:

@@ -24,7 +24,7 @@ FAR = 2**30  # more than any path costs
 
 # The cost of the way, and whether the line is clear, from one square of one map to every other.
 _ROW = np.dtype(
-    [("key", np.int64), ("cost", np.int32, (SQUARES,)), ("clear", np.bool_, (SQUARES,))], align=True
+    [("key", np.int64), ("cost", np.int32, (SQUARES,)), ("clear", np.uint8, (SQUARES,))], align=True
 )
 _ROW_TYPE, _ROW_SIZE, _ROW_COUNT = numba.from_dtype(_ROW), _ROW.itemsize, 2 * SQUARES
 _TABLE = np.zeros(_ROW_COUNT, _ROW)
@@ -136,7 +136,7 @@ def next_step(position: Position, x: int, y: int, to_x: int, to_y: int) -> tuple
     whole = path_cost(position, x, y, to_x, to_y)
     for across, down in (-1, 0), (0, -1), (0, 1), (1, 0):
         rest = path_cost(position, x + across, y + down, to_x, to_y)
-        if rest != NO_PATH and path_cost(position, x, y, x + across, y + down) + rest == whole:
+        if 0 <= rest < whole and path_cost(position, x, y, x + across, y + down) + rest == whole:
             return x + across, y + down
     return x, y
 

@@ -210,26 +210,34 @@ def _way(position: Position, x: int, y: int, target: int) -> int:
 
 @jit
 def _find_way(position: Position, target: int) -> None:
-    """`_approach` on a map. The first pass counts the best moves, and the second makes one."""
+    """`_approach` on a map."""
     actor, enemy = unit_at(position, position.active), unit_at(position, target)
     if distance(actor, enemy.x, enemy.y) <= actor.range and in_sight(position, 1 << target, True):
         return
+    count = _best_moves(position, target, NOBODY)
+    if count:
+        _best_moves(position, target, roll(position, 0, count - 1))
+
+
+@jit
+def _best_moves(position: Position, target: int, chosen: int) -> int:
+    """Count the legal moves that shorten the way most, and make the one numbered `chosen`."""
+    actor = unit_at(position, position.active)
     left, right = max(0, actor.x - actor.move), min(position.width - 1, actor.x + actor.move)
     top, bottom = max(0, actor.y - actor.move), min(position.height - 1, actor.y + actor.move)
-    least, chosen = _way(position, actor.x, actor.y, target) - 1, NOBODY
-    for _ in range(2):
-        count = 0
-        for x in range(left, right + 1):
-            for y in range(top, bottom + 1):
-                if can_move(position, x, y) and (way := _way(position, x, y, target)) <= least:
-                    count, least = count if way == least else 0, way
-                    if count == chosen:
-                        step(position, x, y)
-                        return
-                    count += 1
-        if not count:
-            return
-        chosen = roll(position, 0, count - 1)
+    least, count, to_x, to_y = _way(position, actor.x, actor.y, target) - 1, 0, 0, 0
+    for x in range(left, right + 1):
+        for y in range(top, bottom + 1):
+            way = _way(position, x, y, target) if can_move(position, x, y) else ANYWHERE
+            if way < least:
+                least, count = way, 0
+            if way == least:
+                if count == chosen:
+                    to_x, to_y = x, y
+                count += 1
+    if chosen != NOBODY:
+        step(position, to_x, to_y)
+    return count
 
 
 @jit

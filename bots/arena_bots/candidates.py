@@ -4,18 +4,23 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arena import sim
-from arena.sdk import Attack, End, Move
+from arena.game import Rules
+from arena.sdk import Attack, Cast, End, Move
 
 Candidates = NDArray[np.int64]
 
 _SIDE = 32  # of the largest board
 _ATTACK = _SIDE * _SIDE
 STAY = 2 * _ATTACK
+_CAST = 3 * _ATTACK  # and `_ATTACK` more for each ability
 MAX_CANDIDATES = STAY + 1
 _DISTANCE_WEIGHT = 30
 
 
-def as_action(candidate: int) -> Move | Attack | End:
+def as_action(candidate: int, rules: Rules) -> Move | Attack | Cast | End:
+    if candidate >= _CAST:
+        ability, square = divmod(candidate - _CAST, _ATTACK)
+        return Cast(sorted(rules.abilities)[ability], *divmod(square, _SIDE))
     if candidate == STAY:
         return End()  # it stays only once it has attacked, or has nobody to attack
     return (Attack if candidate >= _ATTACK else Move)(*divmod(candidate % _ATTACK, _SIDE))
@@ -23,18 +28,20 @@ def as_action(candidate: int) -> Move | Attack | End:
 
 @sim.jit
 def list_phase(position: sim.Position, draws: int, found: Candidates) -> int:
-    """The attacks if there are any, else the moves; shuffled, so that ties fall at random."""
-    count = _add_attacks(position, found)
-    if not count:
-        count = _add_moves(position, draws, found, 0)
+    """The casts, and the attacks or else the moves; shuffled, so that ties fall at random."""
+    attacks = _add_attacks(position, found)
+    count = _add_casts(position, found, attacks)
+    if not attacks:
+        count = _add_moves(position, draws, found, count)
     _shuffle(position, found, count)
     return count
 
 
 @sim.jit
 def list_children(position: sim.Position, draws: int, found: Candidates) -> int:
-    """The attacks and the moves together."""
-    return _add_moves(position, draws, found, _add_attacks(position, found))
+    """The attacks, the casts and the moves together."""
+    count = _add_casts(position, found, _add_attacks(position, found))
+    return _add_moves(position, draws, found, count)
 
 
 @sim.jit
@@ -42,6 +49,8 @@ def is_legal(position: sim.Position, candidate: int) -> bool:
     x, y = candidate // _SIDE % _SIDE, candidate % _SIDE
     if candidate < _ATTACK:
         return sim.can_move(position, x, y)
+    if candidate >= _CAST:
+        return sim.can_cast(position, (candidate - _CAST) // _ATTACK, x, y)
     return candidate == STAY or sim.can_attack(position, x, y)
 
 
@@ -54,8 +63,10 @@ def apply(position: sim.Position, candidate: int) -> int:
         sim.move(position, x, y)
     elif candidate < STAY:
         sim.attack(position, x, y)
-    else:
+    elif candidate == STAY:
         _stay(position)
+    else:
+        sim.cast(position, (candidate - _CAST) // _ATTACK, x, y)
     return 1 if position.turn == turn else 0
 
 
@@ -86,6 +97,18 @@ def _add_attacks(position: sim.Position, found: Candidates) -> int:
 
 
 @sim.jit
+def _add_casts(position: sim.Position, found: Candidates, count: int) -> int:
+    """Each ability on the square of each of its targets. The moves need the rest of the room."""
+    for ability in range(position.ability_count if position.units[position.active].mp else 0):
+        for number in range(position.unit_count):
+            unit = position.units[number]
+            if unit.hp and count < _ATTACK and sim.can_cast(position, ability, unit.x, unit.y):
+                found[count] = _CAST + ability * _ATTACK + unit.x * _SIDE + unit.y
+                count += 1
+    return count
+
+
+@sim.jit
 def _add_moves(position: sim.Position, draws: int, found: Candidates, start: int) -> int:
     left, right, top, bottom = _box(position, position.units[position.active].move)
     count = start
@@ -110,7 +133,8 @@ def _has_enemy_in_range(position: sim.Position, x: int, y: int) -> bool:
     actor = position.units[position.active]
     for number in range(position.unit_count):
         unit = position.units[number]
-        if unit.side != actor.side and unit.hp and abs(unit.x - x) + abs(unit.y - y) <= actor.range:
+        near = unit.side != actor.side and abs(unit.x - x) + abs(unit.y - y) <= actor.range
+        if near and unit.hp and sim.clear_line(position, x, y, unit.x, unit.y):
             return True
     return False
 
@@ -125,6 +149,8 @@ def _stay(position: sim.Position) -> None:
         away = abs(unit.x - actor.x) + abs(unit.y - actor.y)
         cost = unit.hp + _DISTANCE_WEIGHT * away
         if unit.side == actor.side or not unit.hp or away > actor.range or (ties and cost > least):
+            continue
+        if not sim.can_attack(position, unit.x, unit.y):
             continue
         ties = ties + 1 if cost == least else 1
         if sim.roll(position, 1, ties) == 1:

@@ -1,6 +1,6 @@
 """What `offensive` and `ninja` share: a team that closes in on one target."""
 
-from arena.sdk import Move, Unit, option
+from arena.sdk import Cast, Unit, option
 
 from .scripted import Script, Scripted
 
@@ -26,8 +26,26 @@ class Hunter(Scripted):
     def approach(self) -> Script:
         assert self.target is not None
         actor, target = self.state.actor, self.state.units[self.target]
-        away = target.distance_to(actor.square)
-        if away <= actor.kind.range:
+        if actor.distance_to(target.square) <= actor.kind.range and (
+            not self.state.rules.mechanics or target in self.state.enemies_in_range()
+        ):
             return
-        if nearer := [one for one in self.state.legal_moves() if target.distance_to(one) < away]:
-            yield Move(*self.least(nearer, target.distance_to))
+        if move := self.head_for(self.state, self.whereabouts(self.state, target)):
+            yield move
+
+    def cast_if_useful(self) -> Script:
+        """The first ability, by name, that harms someone or that someone in reach needs."""
+        actor = self.state.actor
+        for name in () if self.state.attacked else sorted(actor.kind.abilities):
+            ability, targets = self.state.rules.abilities[name], self.cast_targets(name)
+            if ability.heal and not ability.power:
+                targets = [one for one in targets if _needs(one, ability.heal)]
+            elif not ability.power:
+                targets = [one for one in targets if one.id != actor.id and name not in one.effects]
+            if targets:
+                yield Cast(name, *self.best(targets).square)
+                return
+
+
+def _needs(unit: Unit, heal: int) -> bool:
+    return unit.kind.hp - unit.hp >= min(heal, (unit.kind.hp + 1) // 2)

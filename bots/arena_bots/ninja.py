@@ -26,6 +26,7 @@ class Ninja(Hunter):
             yield from self.attack_most()
 
     def attack_most(self) -> Script:
+        yield from self.cast_if_useful()
         if squares := self.state.legal_attacks():
             hits = self.enemies_within(self.state.actor.kind.area)
             yield Attack(*self.least(squares, lambda square: -hits(square)))
@@ -35,5 +36,5 @@ class Ninja(Hunter):
             yield Move(*self.least(squares, self.enemies_within(self.danger)))
 
     def enemies_within(self, reach: int) -> Callable[[Square], int]:
-        enemies = self.state.enemies
+        enemies = self.state.enemies_in_sight()
         return lambda square: sum([enemy.distance_to(square) <= reach for enemy in enemies])

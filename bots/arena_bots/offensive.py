@@ -10,6 +10,8 @@ class Offensive(Hunter):
     name = "offensive"
 
     def script(self) -> Script:
+        if self.state.actor.mp:
+            yield from self.cast_if_useful()
         had_attacked = self.state.attacked
         yield from self.attack_best()
         if self.state.attacked and not had_attacked and self.has_target():
@@ -17,6 +19,8 @@ class Offensive(Hunter):
         if self.wants_new_target():
             self.target = self.best(self.state.enemies).id
         yield from self.approach()
+        if self.state.actor.mp:
+            yield from self.cast_if_useful()
         yield from self.attack_best()
 
     def attack_best(self) -> Script:

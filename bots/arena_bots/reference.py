@@ -1,14 +1,16 @@
 """What all six references share. Their play is frozen, and so is the order of their rolls."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TypeVar
 
 from arena.game import Dice
-from arena.sdk import Bot, Square
+from arena.sdk import Bot, Move, Square, State, Unit, distance
 
 T = TypeVar("T")
 
 _CERTAIN = 1_000_000
+_FAR = 2**30  # more than any path costs
 
 
 class Reference(Bot):
@@ -35,3 +37,32 @@ class Reference(Bot):
             elif price == lowest:
                 cheapest.append(choice)
         return self.dice.pick(cheapest)
+
+    def whereabouts(self, state: State, enemy: Unit) -> Square:
+        """Where it was last seen or, once that is ruled out, the nearest square that is not."""
+        if not enemy.hidden:
+            return enemy.square
+        return min(self.belief.squares(state, enemy), key=enemy.distance_to)
+
+    def head_for(self, state: State, goal: Square) -> Move | None:
+        """The move that shortens the way most, if any does."""
+        cost = way(state, goal)
+        now = cost(state.actor.square)
+        nearer = [square for square in state.legal_moves() if cost(square) < now]
+        return Move(*self.least(nearer, cost)) if nearer else None
+
+    def nearest_enemy(self, state: State) -> Square:
+        squares = [self.whereabouts(state, enemy) for enemy in state.enemies]
+        return min(squares, key=lambda square: way(state, square)(state.actor.square))
+
+
+def way(state: State, goal: Square) -> Callable[[Square], int]:
+    """The cost from a square to `goal`. With no path, the nearest is the best to shoot from."""
+    if not state.rules.map:
+        return partial(distance, goal)
+
+    def cost(square: Square) -> int:
+        path = state.rules.board.path_cost(square, goal)
+        return _FAR + distance(square, goal) if path is None else path
+
+    return cost

@@ -4,12 +4,12 @@ from abc import abstractmethod
 from collections.abc import Iterator
 
 from arena.game import Attacked, Hit, apply, damage
-from arena.sdk import Action, Attack, End, Move, State
+from arena.sdk import Action, Attack, Cast, End, Move, State, Unit
 
 from .reference import Reference
 
 # A script yields its actions, and None where it needs the exact HP that its attack left.
-Script = Iterator[Move | Attack | None]
+Script = Iterator[Move | Attack | Cast | None]
 
 _END = End()
 
@@ -22,6 +22,15 @@ class Scripted(Reference):
     @abstractmethod
     def script(self) -> Script:
         """The rest of the turn in `self.state`."""
+
+    def cast_targets(self, name: str) -> list[Unit]:
+        """The units on whose own squares the actor can cast that ability."""
+        state, actor, ability = self.state, self.state.actor, self.state.rules.abilities[name]
+        if ability.cost > actor.mp:
+            return []
+        in_line = state.rules.board.in_line(actor.square, ability.range)
+        team = state.standing(actor.side) if ability.on == "friends" else state.enemies_in_sight()
+        return [unit for unit in team if unit.square in in_line]
 
     def act(self, state: State) -> list[Action]:
         self.state, paused, self._paused = state, self._paused, None
@@ -43,16 +52,18 @@ class Scripted(Reference):
         return actions
 
 
-def _foresee(state: State, action: Move | Attack) -> State | None:
-    """The state after a first action. None if the dice or the game's end may change the plan."""
+def _foresee(state: State, action: Move | Attack | Cast) -> State | None:
+    """The state after a first action. None if the dice, fog or the game's end may change plans."""
     square = action.x, action.y
     if isinstance(action, Move):
-        return state.after_move(square)
+        return None if state.rules.fog else state.after_move(square)
+    if isinstance(action, Cast) or state.rules.fog or state.actor.kind.luck:
+        return None
     victims = state.hit_by(square)
-    power, jitter = state.actor.kind.attack, state.rules.attack_jitter
-    if not [one for one in victims if damage(power + jitter, one.kind.defense) >= one.hp]:
+    power, jitter = state.attack_of(state.actor), state.rules.attack_jitter
+    if not [one for one in victims if damage(power + jitter, state.defense_of(one)) >= one.hp]:
         return state._replace(attacked=True)
-    doomed = [one for one in victims if damage(power - jitter, one.kind.defense) >= one.hp]
+    doomed = [one for one in victims if damage(power - jitter, state.defense_of(one)) >= one.hp]
     if doomed != victims or doomed == state.enemies:
         return None
     return apply(

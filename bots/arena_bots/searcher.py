@@ -7,10 +7,10 @@ import numpy as np
 
 from arena import sim
 from arena.game import CLASSIC, Game, random_setup
-from arena.sdk import Action, Attack, End, Move, State, option
+from arena.sdk import Action, Attack, Cast, End, Move, State, option
 
 from .candidates import MAX_CANDIDATES, Candidates, as_action, list_phase
-from .reference import Reference
+from .reference import Reference, way
 
 
 class Searcher(Reference):
@@ -32,17 +32,26 @@ class Searcher(Reference):
         gc.freeze()  # so that no collection walks through Numba on a turn's time
 
     def act(self, state: State) -> list[Action]:
-        action = self._decide(state)
-        if isinstance(action, Move) and not state.attacked:
+        action = self._close_in(state) or self._decide(state)
+        if isinstance(action, Move) and not (state.attacked or state.rules.fog):
             # No dice come between a move and what follows it, so one answer holds both.
             return [action, self._decide(state.after_move((action.x, action.y)))]
         return [action]
 
-    def _decide(self, state: State) -> Move | Attack | End:
-        position = sim.from_state(state, self.dice.draw())
+    def _close_in(self, state: State) -> Move | None:
+        """A short search finds no way round a wall, and nobody in fog."""
+        if not (state.rules.map or state.rules.fog) or state.legal_attacks():
+            return None
+        goal, kind = self.nearest_enemy(state), state.actor.kind
+        near = way(state, goal)(state.actor.square) <= kind.move + kind.range + 1
+        return None if near and state.enemies_in_sight() else self.head_for(state, goal)
+
+    def _decide(self, state: State) -> Move | Attack | Cast | End:
+        whole = self.belief.draw(state, self.dice.draw()) if state.rules.fog else state
+        position = sim.from_state(whole, self.dice.draw())
         candidates = self._candidates(position)
         best = candidates[0] if len(candidates) == 1 else self.choose(position, candidates)
-        return as_action(int(best))
+        return as_action(int(best), state.rules)
 
     def _candidates(self, position: sim.Position) -> Candidates:
         found = np.empty(MAX_CANDIDATES, np.int64)

@@ -5,10 +5,13 @@ A tactic returns a whole turn, or None to leave it to the next. See docs/tactici
 
 from typing import NamedTuple
 
-from arena.game import damage
-from arena.sdk import Action, Attack, Bot, End, Move, Square, State, Unit, distance, option
+from arena.game import Ability, damage
+from arena.sdk import Action, Attack, Bot, Cast, End, Move, Square, State, Unit, distance, option
 
 Turn = list[Action]
+
+NO_WAY = 10**9  # more than any path costs
+CLUSTER_GAP = 2  # squares this near each other are in one cluster
 
 
 class Style(NamedTuple):
@@ -23,45 +26,83 @@ STYLES = {
 }
 
 
-def damage_rate(attacker: Unit, target: Unit) -> float:
-    """In proportion to the damage of each tick, if the attacker never stops."""
-    return damage(attacker.kind.attack, target.kind.defense) * attacker.kind.speed
-
-
-def threatens(enemy: Unit, square: Square) -> bool:
-    return enemy.distance_to(square) <= enemy.kind.move + enemy.kind.range + enemy.kind.area
+def clusters(squares: list[Square]) -> list[list[Square]]:
+    """Groups in which each square is near some other."""
+    groups: list[list[Square]] = []
+    for square in squares:
+        near = [one for one in groups if any(distance(square, to) <= CLUSTER_GAP for to in one)]
+        joined = [square, *(member for one in near for member in one)]
+        groups = [*(one for one in groups if one not in near), joined]
+    return groups
 
 
 class Field:
-    """What the acting unit sees at the start of its turn."""
+    """What the acting unit knows as it decides."""
 
-    def __init__(self, state: State, style: Style) -> None:
-        self.state, self.style = state, style
-        self.me, self.enemies = state.actor, state.enemies
+    def __init__(self, state: State, style: Style, possible: dict[int, list[Square]]) -> None:
+        """`possible` has the squares on which each hidden enemy can be."""
+        self.state, self.style, self.possible = state, style, possible
+        self.me, self.board = state.actor, state.rules.board
         self.team = state.standing(self.me.side)
+        self.enemies = [self._guess(enemy) for enemy in state.enemies]
         self.squares = [self.me.square, *state.legal_moves()]
         self.prey = max(self.enemies, key=self.priority)
-        self.aims = self._aims()
+        self.aims = sorted(self.aims_of(None), key=self.worth, reverse=True)
 
-    def _aims(self) -> list[Square]:
-        """The squares that it can attack this turn, moving first if need be: the best first."""
-        rules, kind = self.state.rules, self.me.kind
-        board = [(x, y) for x in range(rules.width) for y in range(rules.height)]
-        aims = [
+    def _guess(self, enemy: Unit) -> Unit:
+        """A hidden enemy is taken to be as near as it can be to where it was last seen."""
+        if not enemy.hidden:
+            return enemy
+        x, y = min(self.possible[enemy.id], key=enemy.distance_to)
+        return enemy._replace(x=x, y=y)
+
+    def aims_of(self, ability: Ability | None) -> list[Square]:
+        """The squares that it can attack or cast on this turn, moving first if need be."""
+        how = ability or self.me.kind
+        on_friends = ability and ability.on == "friends"
+        targets = self.team if on_friends else self.state.enemies_in_sight()
+        near = {aim for one in targets for aim in self.state.rules.within(how.area, one.square)}
+        return [
             aim
-            for aim in board
-            if self.me.distance_to(aim) <= kind.move + kind.range
-            and any(enemy.distance_to(aim) <= kind.area for enemy in self.enemies)
-            and any(distance(square, aim) <= kind.range for square in self.squares)
+            for aim in sorted(near)
+            if self.me.distance_to(aim) <= self.me.kind.move + how.range
+            and any(self.can_aim(square, aim, ability) for square in self.squares)
         ]
-        return sorted(aims, key=self.worth, reverse=True)
+
+    def can_aim(self, square: Square, aim: Square, ability: Ability | None = None) -> bool:
+        if distance(square, aim) > (ability or self.me.kind).range:
+            return False
+        if not self.board.clear_line(square, aim):
+            return False
+        # A move may lose sight of the target, or take the caster out of its own spell.
+        if square != self.me.square and (ability or self.state.rules.fog):
+            return bool(self.state.after_move(square).hit_by(aim, ability and ability.name))
+        return True
+
+    def way(self, start: Square, goal: Square) -> int:
+        cost = self.board.path_cost(start, goal)
+        return NO_WAY + distance(start, goal) if cost is None else cost
+
+    def damage_rate(self, attacker: Unit, target: Unit) -> float:
+        """In proportion to the damage of each tick, if the attacker never stops."""
+        state = self.state
+        return damage(state.attack_of(attacker), state.defense_of(target)) * state.speed_of(
+            attacker
+        )
+
+    def threatens(self, enemy: Unit, square: Square) -> bool:
+        reach = enemy.kind.range + enemy.kind.area
+        if enemy.distance_to(square) <= reach and self.board.clear_line(enemy.square, square):
+            return True
+        return self.way(square, enemy.square) <= enemy.kind.move + reach
 
     def priority(self, enemy: Unit) -> float:
         """The most dangerous for each HP: the harm that it does, over the time to stop it."""
-        return sum(damage_rate(enemy, friend) for friend in self.team) / self.time_to_kill(enemy)
+        harm = sum(self.damage_rate(enemy, friend) for friend in self.team)
+        return harm / self.time_to_kill(enemy)
 
     def time_to_kill(self, enemy: Unit) -> float:
-        return enemy.hp / sum(damage_rate(friend, enemy) for friend in self.team)
+        return enemy.hp / sum(self.damage_rate(friend, enemy) for friend in self.team)
 
     def worth(self, aim: Square) -> float:
         """Of an attack there. One that needs a move is worth less, as the next turn is later."""
@@ -69,11 +110,12 @@ class Field:
         return worth if self.in_range(aim) else 0.8 * worth
 
     def in_range(self, aim: Square) -> bool:
-        return self.me.distance_to(aim) <= self.me.kind.range
+        return self.can_aim(self.me.square, aim)
 
     def danger(self, square: Square) -> float:
         """The damage rate of all the enemies that could hit it there on their next turn."""
-        return sum(damage_rate(one, self.me) for one in self.enemies if threatens(one, square))
+        me = self.me._replace(x=square[0], y=square[1]) if self.state.rules.map else self.me
+        return sum(self.damage_rate(one, me) for one in self.enemies if self.threatens(one, square))
 
     def safest(self, squares: list[Square]) -> Square:
         """The least danger, and then the most room."""
@@ -83,12 +125,23 @@ class Field:
 
         return min(squares, key=risk)
 
-    def attack(self, aim: Square) -> Turn:
+    def attack(self, aim: Square, ability: Ability | None = None) -> Turn:
         """Without a move if it can, since one action brings the next turn sooner than two."""
-        if self.in_range(aim):
-            return [Attack(*aim), End()]
-        stands = [one for one in self.squares if distance(one, aim) <= self.me.kind.range]
-        return [Move(*self.safest(stands)), Attack(*aim)]
+        action = Cast(ability.name, *aim) if ability else Attack(*aim)
+        if self.can_aim(self.me.square, aim, ability):
+            return [action] if self.state.moved else [action, End()]
+        stands = [one for one in self.squares if self.can_aim(one, aim, ability)]
+        return [Move(*self.safest(stands)), action]
+
+    def casts(self) -> list[tuple[Ability, Square, list[Unit]]]:
+        """Each cast that it can make this turn, with its targets."""
+        known = (self.state.rules.abilities[name] for name in self.me.kind.abilities)
+        return [
+            (ability, aim, self.state.hit_by(aim, ability.name))
+            for ability in known
+            if ability.cost <= self.me.mp
+            for aim in self.aims_of(ability)
+        ]
 
     def hit_and_run(self) -> Turn | None:
         """An attack from here and then a move, if that gets it away from some danger."""
@@ -99,16 +152,51 @@ class Field:
         return None
 
     def go(self, square: Square) -> Turn:
-        return [End()] if square == self.me.square else [Move(*square), End()]
+        if square == self.me.square:
+            return [End()]
+        # In fog the move may show an enemy to attack, so it asks to decide again.
+        return [Move(*square)] if self.state.rules.fog else [Move(*square), End()]
+
+    def goals_ahead(self) -> int:
+        """How many more goals its side holds than the enemy may."""
+        goals = self.board.goals
+        held = sum(one.square in goals for one in self.team)
+        squares = (self.possible.get(one.id, [one.square]) for one in self.enemies)
+        return held - sum(any(square in goals for square in some) for some in squares)
 
 
 def knock_out(field: Field) -> Turn | None:
     """Finish an enemy that even the weakest roll would finish."""
-    weakest = field.me.kind.attack - field.state.rules.attack_jitter
+    state = field.state
+    weakest = state.attack_of(field.me) - state.rules.attack_jitter
     for aim in field.aims:
-        if any(one.hp <= damage(weakest, one.kind.defense) for one in field.state.hit_by(aim)):
+        if any(one.hp <= damage(weakest, state.defense_of(one)) for one in state.hit_by(aim)):
             return field.attack(aim)
     return None
+
+
+def heal(field: Field) -> Turn | None:
+    """Give back the most HP that it can, unless much of a heal would be wasted."""
+    best, most = None, 0
+    for ability, aim, friends in field.casts():
+        given = sum(min(ability.heal, one.kind.hp - one.hp) for one in friends)
+        if ability.on == "friends" and given > most and given >= 0.8 * ability.heal:
+            best, most = field.attack(aim, ability), given
+    return best
+
+
+def blast(field: Field) -> Turn | None:
+    """Cast to do harm, if that does more than its attack."""
+    state, best = field.state, None
+
+    def harm(power: int, enemies: list[Unit]) -> float:
+        return sum(field.priority(one) * damage(power, state.defense_of(one)) for one in enemies)
+
+    most = max([0, *(harm(state.attack_of(field.me), state.hit_by(aim)) for aim in field.aims)])
+    for ability, aim, enemies in field.casts():
+        if ability.power and (done := harm(ability.power, enemies)) > most:
+            best, most = field.attack(aim, ability), done
+    return best
 
 
 def splash(field: Field) -> Turn | None:
@@ -133,25 +221,91 @@ def keep_distance(field: Field) -> Turn | None:
     return field.hit_and_run() if field.me.kind.range > 1 else None
 
 
+def take_cover(field: Field) -> Turn | None:
+    """Make its best attack from ground that protects it better."""
+    for aim in field.aims[:1]:
+        stands = [one for one in field.squares if field.can_aim(one, aim)]
+        cover = max(stands, key=lambda square: field.board.terrain(square).defense)
+        if field.board.terrain(cover).defense > field.board.terrain(field.me.square).defense:
+            return [Move(*cover), Attack(*aim)]
+    return None
+
+
 def strike(field: Field) -> Turn | None:
     """Make the attack that is worth most."""
     return field.attack(field.aims[0]) if field.aims else None
 
 
+def prepare(field: Field) -> Turn | None:
+    """With the fight near and nobody to hit, cast what neither harms nor heals on most units."""
+    best, most = None, 0
+    if any(field.danger(friend.square) for friend in field.team):
+        for ability, aim, targets in field.casts():
+            fresh = sum(ability.name not in one.effects for one in targets)
+            if not (ability.power or ability.heal) and fresh > most:
+                best, most = field.attack(aim, ability), fresh
+    return best
+
+
+def hold_goal(field: Field) -> Turn | None:
+    """Stay on a goal while that would win the game, so that the enemy has to come."""
+    fighting = field.state.inactive_turns < len(field.state.units)
+    if field.me.square in field.board.goals and field.goals_ahead() > 0 and not fighting:
+        return [End()]
+    return None
+
+
+def scout(field: Field) -> Turn | None:
+    """With no enemy in sight, look from the square that is most likely to show one."""
+    if field.state.enemies_in_sight():
+        return None
+
+    def found(square: Square) -> float:
+        seen = field.board.in_line(square, field.me.kind.sight)
+        return sum(len(seen.intersection(some)) / len(some) for some in field.possible.values())
+
+    lookout = max(field.squares, key=found)
+    return field.go(lookout) if found(lookout) >= 0.5 else None
+
+
 def lie_in_wait(field: Field) -> Turn | None:
     """Before the fight, let the enemy walk into reach. Doing nothing refills the bar most."""
+    if field.board.goals and field.me.square not in field.board.goals:
+        return None
     patient = field.state.inactive_turns < field.style.patience * field.state.rules.inactive_limit
     if patient and not any(field.danger(friend.square) for friend in field.team):
         return [End()]
     return None
 
 
+def pick_cluster(field: Field) -> Turn | None:
+    """Group the enemies and the free goals, and head for the group that is best for its way."""
+    if not field.board.goals:
+        return None
+    worth = {one.square: field.priority(one) / field.priority(field.prey) for one in field.enemies}
+    # Goals matter only until the side leads, and not while its friends are in a fight.
+    if field.goals_ahead() <= 0 and field.state.inactive_turns >= min(field.state.turn, 4):
+        taken = {one.square for one in field.team}
+        worth |= {goal: 1.0 for goal in field.board.goals if goal not in taken}
+
+    def appeal(group: list[Square]) -> float:
+        way = sum(min(field.way(one.square, to) for to in group) for one in field.team)
+        return sum(worth[square] for square in group) / (1 + way)
+
+    group = max(clusters(list(worth)), key=appeal)
+    goal = min(group, key=lambda square: field.way(field.me.square, square))
+    return field.go(min(field.squares, key=lambda one: (field.way(one, goal), field.danger(one))))
+
+
 def advance(field: Field) -> Turn:
     """Head for the prey."""
-    return field.go(min(field.squares, key=field.prey.distance_to))
+    return field.go(min(field.squares, key=lambda square: field.way(square, field.prey.square)))
 
 
-TACTICS = (knock_out, splash, flee, keep_distance, strike, lie_in_wait, advance)
+TACTICS = (
+    *(knock_out, heal, blast, splash, flee, keep_distance, take_cover, strike),
+    *(prepare, hold_goal, scout, lie_in_wait, pick_cluster, advance),
+)
 
 
 class Tactician(Bot):
@@ -171,6 +325,7 @@ class Tactician(Bot):
         return nearest[: len(self.lineups[self.side])]
 
     def act(self, state: State) -> Turn:
-        field = Field(state, STYLES[self.style])
+        possible = {one.id: self.belief.squares(state, one) for one in state.enemies if one.hidden}
+        field = Field(state, STYLES[self.style], possible)
         self.note, turn = next((one.__name__, turn) for one in TACTICS if (turn := one(field)))
         return turn

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 
-from any_rules import SEEDS, examples, scenarios
+from any_rules import SEEDS, deep_scenarios, examples, scenarios
 from arena import sim
 from arena.game import CLASSIC, Attack, End, Game, Move, State, Unit
 from arena_bots import candidates
@@ -112,7 +112,7 @@ def test_sending_a_turn_whole_changes_nothing(name, scenario, seed):
 
 @pytest.mark.parametrize("name", ["random", "offensive"])
 @examples(100)
-@given(scenario=scenarios(), seed=SEEDS)
+@given(scenario=scenarios() | deep_scenarios(fog=False), seed=SEEDS)
 def test_a_playout_policy_is_its_bot_roll_for_roll(name, scenario, seed):
     game = Game(*scenario, seed)
     position = sim.from_state(game.state, game.dice.state)
@@ -138,7 +138,7 @@ def test_a_playout_policy_is_its_bot_roll_for_roll(name, scenario, seed):
 def test_candidates_are_all_attacks_the_moves_into_range_and_staying(scenario, seed):
     state, found = Game(*scenario, seed).state, np.empty(candidates.MAX_CANDIDATES, np.int64)
     count = candidates.list_children(sim.from_state(state, seed), 6, found)
-    *actions, stay = map(candidates.as_action, found[:count].tolist())
+    *actions, stay = (candidates.as_action(one, state.rules) for one in found[:count].tolist())
     attacks, moves = (
         [(one.x, one.y) for one in actions if isinstance(one, kind)] for kind in (Attack, Move)
     )

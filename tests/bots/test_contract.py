@@ -6,17 +6,30 @@ import shutil
 import subprocess
 import sys
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 import pytest
 from hypothesis import given
 
-from any_rules import SEEDS, examples, scenarios
-from arena.game import CLASSIC, Game, UnitClass, random_setup
+from any_rules import SEEDS, deep_scenarios, examples, scenarios
+from arena.game import (
+    CLASSIC,
+    Ability,
+    Game,
+    Outcome,
+    Setup,
+    Sighted,
+    Team,
+    UnitClass,
+    random_setup,
+)
+from arena.game.rules import with_map
 from arena.sdk.bot import declared_options
 from harness import ROOT
 from in_process import REFERENCES, TARGETS, play_game, play_turn, signature, start_bot
 
+HUNTERS = [name for name in TARGETS if name != "random"]
 every_reference = pytest.mark.parametrize("name", REFERENCES)
 with_tactician = pytest.mark.parametrize("name", [*REFERENCES, "tactician"])
 
@@ -27,6 +40,44 @@ with_tactician = pytest.mark.parametrize("name", [*REFERENCES, "tactician"])
 def test_it_plays_legally_and_repeatably_under_any_rules(name, scenario, seed):
     first, second = (play_game(*scenario, seed, [name, name]) for _ in range(2))
     assert first.events == second.events
+
+
+@pytest.mark.parametrize("name", TARGETS)
+@examples(40)
+@given(scenario=deep_scenarios(turns=16), seed=SEEDS)
+def test_it_plays_legally_on_maps_with_luck_abilities_and_fog(name, scenario, seed):
+    assert play_game(*scenario, seed, [name, name]).outcome
+
+
+def duel(rules, left, right, name):
+    """Against a unit whose bar fills too slowly for it to act."""
+    quick, slow = rules.classes["archer"], replace(rules.classes["fighter"], speed=1)
+    rules = replace(rules, classes={"archer": quick, "fighter": slow}, turn_limit=25)
+    setup = Setup(Team(("archer",), (left,), (0,)), Team(("fighter",), (right,), (0,)))
+    game, bots = Game(rules, setup, 1), {"left": start_bot(name), "right": start_bot("random")}
+    while not game.outcome:
+        play_turn(game, bots[game.state.actor.side])
+    return game
+
+
+@pytest.mark.parametrize(("name", "fog"), [*product(TARGETS, [True]), *product(HUNTERS, [False])])
+def test_it_walks_round_a_wall_to_where_the_enemy_was(name, fog):
+    rules = with_map(replace(CLASSIC, fog=fog), ["....#...."] * 5 + ["........."])
+    game = duel(rules, (0, 0), (8, 0), name)
+    if name == "random":  # it wanders again once it has found someone
+        assert any(isinstance(event, Sighted) for event in game.events_seen("left"))
+    else:
+        assert game.state.units[1].hp < 500
+
+
+@pytest.mark.parametrize("name", [*REFERENCES, "tactician"])
+def test_it_casts_what_wins(name):
+    bolt = Ability("bolt", 1, 9, 0, "enemies", power=1000)
+    archer = replace(CLASSIC.classes["archer"], mp=1, abilities=("bolt",))
+    rules = replace(
+        CLASSIC, abilities={"bolt": bolt}, classes={**CLASSIC.classes, "archer": archer}
+    )
+    assert duel(rules, (0, 0), (5, 5), name).outcome == Outcome("left", "annihilation")
 
 
 @with_tactician

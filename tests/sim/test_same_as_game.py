@@ -1,18 +1,21 @@
 """The simulator against arena.game, event for event."""
 
+import pickle
 from dataclasses import replace
 from itertools import product
 
+import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from any_rules import SEEDS, examples, scenarios
+from any_rules import SEEDS, deep_scenarios, examples, legal_actions, scenarios
 from arena import sim
 from arena.game import (
     CLASSIC,
     Attack,
     Attacked,
     Began,
+    Cast,
     Dice,
     End,
     Ended,
@@ -103,3 +106,57 @@ def test_damage_is_the_same():
     attacks = [-MAX_STAT, *range(-2, 80), MAX_STAT, 2 * MAX_STAT]
     for attack, defense in product(attacks, [-MAX_STAT, *range(-120, 121, 5), MAX_STAT]):
         assert sim.damage(attack, defense) == damage(attack, defense)
+
+
+def test_whole_games_are_the_same_on_maps_with_luck_abilities_and_fog():
+    met = set()
+
+    @examples(300)
+    @given(deep_scenarios(), SEEDS)
+    def check(scenario, seed):
+        rules, game, dice = scenario[0], Game(*scenario, seed), Dice(seed + 1)
+        position, names = sim.positions(1)[0], sorted(rules.abilities)
+        sim.copy(sim.from_state(game.state, game.dice.state), position)
+        while not game.outcome:
+            legal = legal_actions(game.view(game.state.actor.side))
+            listed = [Move(*one) for one in sim.legal_moves(position).tolist()]
+            listed += [Attack(*one) for one in sim.legal_attacks(position).tolist()]
+            for number, name in enumerate(names):
+                listed += [Cast(name, *one) for one in sim.legal_casts(position, number).tolist()]
+            assert {*listed, End()} == set(legal)
+            kind = dice.pick(sorted({one.type for one in legal}))
+            action = dice.pick([one for one in legal if one.type == kind])
+            if isinstance(action, Cast):
+                sim.cast(position, names.index(action.ability), action.x, action.y)
+            else:
+                play(position, action)
+            for event in game.play(action):
+                met.update([event.type, *(hit.critical for hit in getattr(event, "hits", ()))])
+            assert sim.to_state(position, rules) == game.state
+            assert (position.dice, sim.outcome(position)) == (game.dice.state, game.outcome)
+            if not game.outcome and dice.lucky(20):  # it goes on from any state, effects and all
+                position = sim.from_state(game.state, game.dice.state)
+
+    check()
+    assert met >= {"cast", True}
+
+
+@examples(60)
+@given(deep_scenarios(), SEEDS)
+def test_paths_lines_and_sight_are_the_same(scenario, seed):
+    state, dice = Game(*scenario, seed).state, Dice(seed)
+    position, board = pickle.loads(pickle.dumps(sim.from_state(state))), state.rules.board
+    squares = list(product(range(state.rules.width), range(state.rules.height)))
+    for _ in range(40):
+        a, b = dice.pick(squares), dice.pick(squares)
+        cost = board.path_cost(a, b)
+        assert sim.path_cost(position, *a, *b) == (sim.NO_PATH if cost is None else cost)
+        assert sim.next_step(position, *a, *b) == (board.next_step(a, b) or a)
+        assert sim.clear_line(position, *a, *b) == board.clear_line(a, b)
+        assert sim.sees(position, sim.RIGHT, *a) == state.sees("right", a)
+
+
+def test_a_view_is_refused():
+    rules = replace(CLASSIC, width=20, fog=True)
+    with pytest.raises(ValueError, match="hidden by fog"):
+        sim.from_state(Game(rules, random_setup(rules, 1), 1).view("left"))

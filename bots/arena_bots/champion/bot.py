@@ -70,7 +70,8 @@ class Champion1(Bot):
         if state.attacked and state.turn in self._rest:
             return self._rest.pop(state.turn)
         began = time.perf_counter()
-        position = sim.from_state(state, self._dice.draw())
+        whole = self.belief.draw(state, self._dice.draw()) if state.rules.fog else state
+        position = sim.from_state(whole, self._dice.draw())
         if self.clock and self.time_ms is not None:
             turn = self._search_until(position, began + self.time_ms / 3000)
         else:
@@ -79,7 +80,7 @@ class Champion1(Bot):
         if isinstance(actions[0], Attack):  # it may end the game, and then nothing can follow
             self._rest = {state.turn: actions[1:]}
             return actions[:1]
-        return actions
+        return actions[:1] if state.rules.fog else actions  # a move shows what was only drawn
 
     def _search(self, position: sim.Position, work: int) -> int:
         if self.alphabeta:

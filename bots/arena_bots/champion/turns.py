@@ -127,7 +127,7 @@ def _add_attacks(
         unit = position.units[number]
         if unit.side == actor.side or not unit.hp or covered >> number & 1:
             continue
-        if move and not actor.area and abs(unit.x - actor.x) + abs(unit.y - actor.y) <= actor.range:
+        if move and not actor.area and _can_aim(position, actor.x, actor.y, unit.x, unit.y):
             continue
         aim, hit = _aim(position, x, y, number)
         if aim != NO_AIM:
@@ -142,21 +142,43 @@ def _aim(position: sim.Position, x: int, y: int, target: int) -> tuple[int, int]
     actor, enemy = position.units[position.active], position.units[target]
     if abs(enemy.x - x) + abs(enemy.y - y) > actor.range + actor.area:
         return NO_AIM, 0
+    if position.fog and not _sees_from(position, x, y, target):
+        return NO_AIM, 0
     if not actor.area:
+        if not sim.clear_line(position, x, y, enemy.x, enemy.y):
+            return NO_AIM, 0
         return enemy.x * _SIDE + enemy.y, 1 << target
     aim_x, aim_y = _towards(x, y, enemy.x, enemy.y, actor.range)
     best, grid = aim_x * _SIDE + aim_y, min(actor.area, _AIM_GRID)
     most, struck = _splash(position, aim_x, aim_y)
+    if not sim.clear_line(position, x, y, aim_x, aim_y):
+        best, most, struck = NO_AIM, 0, 0
     for across in range(-grid, grid + 1):
         for down in range(abs(across) - grid, grid - abs(across) + 1):
             aim_x = enemy.x + _stretch(across, actor.area, grid)
             aim_y = enemy.y + _stretch(down, actor.area, grid)
             on_board = 0 <= aim_x < position.width and 0 <= aim_y < position.height
-            if on_board and abs(aim_x - x) + abs(aim_y - y) <= actor.range:
+            if on_board and _can_aim(position, x, y, aim_x, aim_y):
                 count, hit = _splash(position, aim_x, aim_y)
                 if count > most:
                     best, most, struck = aim_x * _SIDE + aim_y, count, hit
     return best, struck
+
+
+@sim.jit
+def _can_aim(position: sim.Position, x: int, y: int, aim_x: int, aim_y: int) -> bool:
+    near = abs(aim_x - x) + abs(aim_y - y) <= position.units[position.active].range
+    return bool(near and sim.clear_line(position, x, y, aim_x, aim_y))
+
+
+@sim.jit
+def _sees_from(position: sim.Position, x: int, y: int, target: int) -> bool:
+    """Whether the side would see `target` with the actor on `x, y`."""
+    actor, enemy = position.units[position.active], position.units[target]
+    was, actor.x, actor.y = (actor.x, actor.y), x, y
+    seen = sim.sees(position, actor.side, enemy.x, enemy.y)
+    actor.x, actor.y = was
+    return seen
 
 
 @sim.jit
@@ -182,6 +204,9 @@ def _approach(position: sim.Position, target: int) -> tuple[int, int]:
     """A free square on the way to `target`, no nearer than a hit needs; else the actor's own."""
     actor, enemy = position.units[position.active], position.units[target]
     across, down = abs(enemy.x - actor.x), abs(enemy.y - actor.y)
+    straight = sim.path_cost(position, actor.x, actor.y, enemy.x, enemy.y) == across + down
+    if not (straight and sim.clear_line(position, actor.x, actor.y, enemy.x, enemy.y)):
+        return _walk_round(position, target)
     east, south = 1 if enemy.x > actor.x else -1, 1 if enemy.y > actor.y else -1
     for steps in range(min(actor.move, across + down - actor.range - actor.area), 0, -1):
         for sideways in range(min(across, steps), max(0, steps - down) - 1, -1):
@@ -189,3 +214,17 @@ def _approach(position: sim.Position, target: int) -> tuple[int, int]:
             if sim.can_move(position, x, y):
                 return x, y
     return actor.x, actor.y
+
+
+@sim.jit
+def _walk_round(position: sim.Position, target: int) -> tuple[int, int]:
+    """The last free square in reach on a cheapest path, or the first from which it can hit."""
+    actor, enemy = position.units[position.active], position.units[target]
+    x, y = best = actor.x, actor.y
+    for _ in range(min(actor.move, SQUARES)):
+        x, y = sim.next_step(position, x, y, enemy.x, enemy.y)
+        if sim.can_move(position, x, y):
+            best = x, y
+            if _aim(position, x, y, target)[0] != NO_AIM:
+                break
+    return best
