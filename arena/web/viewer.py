@@ -1,16 +1,27 @@
 """A replay as the viewer takes it. Every state is worked out here, so the page needs no rules."""
 
+import json
 from collections.abc import Sequence
 
 from arena import codec
-from arena.game import Attacked, Moved, State
+from arena.game import Attacked, Casted, Lost, Moved, Side, Sighted, State
 from arena.game.board import SIDES
-from arena.replay.narration import PlayedTurn, narrate, opening_state, tell_fault, tell_outcome
+from arena.replay.narration import (
+    PlayedTurn,
+    each_turn,
+    narrate,
+    opening_state,
+    tell_fault,
+    tell_outcome,
+)
 from arena.replay.record import Replay
 from arena.text import one_line, printable
+from arena.web.looks import page_rules
 from arena.web.pages import render
+from arena.web.shown import shown_events, sight_of
 
 VIEWER_STYLES = ("board", "viewer")
+_DRAWN = Moved, Attacked, Casted, Sighted, Lost
 
 
 def replay_page(replay: Replay, nav: Sequence[tuple[str, str]] = ()) -> str:
@@ -25,14 +36,15 @@ def viewer_data(replay: Replay) -> codec.Map:
     last = turns[-1].after if turns else opening_state(replay)
     states = [*(turn.before for turn in turns), last] if last else []
     return {
-        "rules": codec.dump_rules(record.rules),
+        "rules": page_rules(record.rules),
         "names": {side: one_line(replay.bots[side].label) for side in SIDES},
         "units": [[unit.side, unit.kind.name] for unit in last.units] if last else [],
         "frames": [_frame(state) for state in states],
-        "turns": [_turn(turn) for turn in turns],
+        "turns": [[*_told(turn), turn.note, turn.micros] for turn in turns],
         "outcome": tell_outcome(replay),
         "faults": [[tell_fault(replay, one), printable(one.output)] for one in record.faults],
         "output": {side: printable(text) for side, text in record.output.items() if text.strip()},
+        **_mechanics(replay, turns, states),
     }
 
 
@@ -41,6 +53,48 @@ def _frame(state: State) -> list[int]:
     return [state.active, state.inactive_turns, *units]
 
 
-def _turn(turn: PlayedTurn) -> list[object]:
-    seen = codec.dump_events(one for one in turn.events if isinstance(one, Moved | Attacked))
-    return [seen, " ".join(turn.sentences), turn.note, turn.micros]
+def _told(turn: PlayedTurn) -> list[object]:
+    drawn = (one for one in turn.events if isinstance(one, _DRAWN))
+    return [shown_events(turn, drawn), " ".join(turn.sentences)]
+
+
+class _Shared:
+    """Values that many turns have in common. The page holds each once, and turns its number."""
+
+    def __init__(self) -> None:
+        self.values: list[object] = []
+        self._numbers: dict[str, int] = {}
+
+    def number(self, value: object) -> int:
+        number = self._numbers.setdefault(json.dumps(value), len(self.values))
+        if number == len(self.values):
+            self.values.append(value)
+        return number
+
+
+def _mechanics(replay: Replay, turns: list[PlayedTurn], states: list[State]) -> codec.Map:
+    """For each frame: `status` has each unit's MP and effects, and `views` what fog changes."""
+    rules, shared, data = replay.record.rules, _Shared(), dict[str, object]()
+    if rules.abilities or any(kind.mp for kind in rules.classes.values()):
+        data["status"] = [
+            shared.number([[unit.mp, *unit.effects.items()] for unit in state.units])
+            for state in states
+        ]
+    if rules.fog and turns:
+        data["views"] = {side: _view(replay, side, turns, shared) for side in SIDES}
+    return data and data | {"shared": shared.values}
+
+
+def _view(replay: Replay, side: Side, truth: list[PlayedTurn], shared: _Shared) -> codec.Map:
+    """Only what differs from the truth. A turn that was told as it happened is None."""
+
+    def frame(state: State) -> list[int]:
+        ghosts = [[unit.id, unit.x, unit.y] for unit in state.units if unit.hidden]
+        return [shared.number(sight_of(state, side)), shared.number(ghosts)]
+
+    frames, turns = [], []
+    for turn, true in zip(each_turn(replay, side), truth, strict=True):
+        frames.append(frame(turn.before))
+        same = (turn.events, turn.sentences) == (true.events, true.sentences)
+        turns.append(None if same else shared.number(_told(turn)))
+    return {"frames": [*frames, frame(turn.after)], "turns": turns}

@@ -11,7 +11,6 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
-from arena import codec
 from arena.errors import SetupError
 from arena.game import Rules
 from arena.game.limits import MAX_TEAM as MAX_TEAM
@@ -21,6 +20,7 @@ from arena.runs.settings import Settings
 from arena.setups.suite import find_rules
 from arena.store.database import open_store
 from arena.store.games import load_replay
+from arena.web.looks import page_rules
 from arena.web.pages import render
 from arena.web.play.game import LiveGame, NewGame, Opponent
 from arena.web.play.person import TICKS_A_SECOND, Order, WrongClickError
@@ -71,7 +71,7 @@ def serve_play(
 
 def _page(opponents: Sequence[Opponent], rules: Rules) -> str:
     data = {
-        "rules": codec.dump_rules(rules),
+        "rules": page_rules(rules),
         "classes": list(rules.classes),
         "most": rules.team_limit,
         "ticks_a_second": TICKS_A_SECOND,

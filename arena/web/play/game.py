@@ -28,6 +28,7 @@ from arena.store.games import game_id
 from arena.store.pairs import add_game
 from arena.text import printable
 from arena.web.play.person import Order, Person, WrongClickError
+from arena.web.shown import shown_events, sight_of
 
 
 class Opponent(NamedTuple):
@@ -197,18 +198,26 @@ def _setup(new_game: NewGame) -> Setup:
 
 
 def _view_of(new_game: NewGame, bot: Opponent, referee: Referee) -> codec.Map:
-    game, side = referee.game, new_game.side
-    turns = narrate(Replay(bot.players(side), referee.record))[-_LOGGED_TURNS:] if game else []
+    """Under fog, all of it comes from the person's view. A bot's note could name its square."""
+    game, side, fog = referee.game, new_game.side, referee.record.rules.fog
+    turns = (
+        narrate(Replay(bot.players(side), referee.record), side if fog else None) if game else []
+    )
     return {
         "phase": "thinking" if game else "starting",
         "side": side,
         "active_clock": new_game.active_clock,
         "names": {side: "You", opponent(side): bot.entrant.label},
         "state": game and codec.dump_state(game.view(side)),
-        "events": codec.dump_events(game.events_seen(side) if game else []),
+        "events": [event for turn in turns for event in shown_events(turn, turn.events)],
+        **({"sight": sight_of(game.view(side), side)} if game and fog else {}),
         "log": [
-            {"side": turn.before.actor.side, "text": " ".join(turn.sentences), "note": turn.note}
-            for turn in turns
+            {
+                "side": turn.before.actor.side,
+                "text": " ".join(turn.sentences),
+                "note": None if fog else turn.note,
+            }
+            for turn in turns[-_LOGGED_TURNS:]
             if len(turn.events) > 1
         ],
     }

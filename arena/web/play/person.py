@@ -1,16 +1,16 @@
 """A person as a player: clicks become answers for the referee, and only legal ones do."""
 
 from time import monotonic
-from typing import Literal
+from typing import Literal, assert_never
 
 from pydantic import BaseModel
 
 from arena import codec
-from arena.game import Attack, End, Game, IllegalActionError, Move, Side, State, Unit
+from arena.game import Action, Attack, Cast, End, Game, IllegalActionError, Move, Side, State, Unit
 from arena.game.board import Square
-from arena.game.rules import damage
 from arena.referee.messages import Answer, Placement, act_of
 from arena.referee.protocol import Referee
+from arena.web.play.previews import attack_preview, cast_preview
 
 TICKS_A_SECOND = 50
 
@@ -22,10 +22,11 @@ class WrongClickError(Exception):
 class Order(BaseModel):
     """`shown` says that the page has caught up, so that no animation costs the person time."""
 
-    type: Literal["place", "move", "attack", "end", "pause", "resume", "shown", "leave"]
+    type: Literal["place", "move", "attack", "cast", "end", "pause", "resume", "shown", "leave"]
     prompt: int = 0
     x: int = 0
     y: int = 0
+    ability: str = ""
 
 
 class Stopwatch:
@@ -61,12 +62,24 @@ class Person:
         game = self._referee.game
         if game is None:
             return self._place(order)
-        if order.type in ("pause", "resume", "shown"):
-            if order.type != "shown":
-                self._paused = order.type == "pause"
-            self._watch.run(not self._paused)
-            return None
-        return self._act(game, order)
+        match order.type:
+            case "pause" | "resume" | "shown":
+                if order.type != "shown":
+                    self._paused = order.type == "pause"
+                self._watch.run(not self._paused)
+                return None
+            case "move":
+                return self._act(game, Move(order.x, order.y))
+            case "attack":
+                return self._act(game, Attack(order.x, order.y))
+            case "cast":
+                return self._act(game, Cast(order.ability, order.x, order.y))
+            case "end":
+                return self._act(game, End())
+            case "place" | "leave":  # `LiveGame` takes a "leave" itself
+                raise WrongClickError("Your units are already placed.")
+            case _:
+                assert_never(order.type)
 
     def _place(self, order: Order) -> tuple[Answer, float] | None:
         record, square = self._referee.record, (order.x, order.y)
@@ -85,13 +98,9 @@ class Person:
             self._placed.append(square)
         return None
 
-    def _act(self, game: Game, order: Order) -> tuple[Answer, float]:
+    def _act(self, game: Game, action: Action) -> tuple[Answer, float]:
         if self._paused:
             raise WrongClickError("The game is paused.")
-        if order.type == "place":
-            raise WrongClickError("Your units are already placed.")
-        aimed = Move if order.type == "move" else Attack
-        action = End() if order.type == "end" else aimed(order.x, order.y)
         try:
             Game.from_state(game.state, 0).play(action)  # a copy, so the real dice stay unrolled
         except IllegalActionError as error:
@@ -106,10 +115,12 @@ class Person:
         game, rules = self._referee.game, self._referee.record.rules
         if game is None:
             return {"phase": "place", "deploy": rules.deploy_squares(self.side), **self._placing()}
+        view = game.view(self.side)
         return {
             "phase": "turn",
-            "moves": game.state.legal_moves(),
-            "attacks": [_preview(game.state, square) for square in game.state.legal_attacks()],
+            "moves": view.legal_moves(),
+            "attacks": [attack_preview(view, square) for square in view.legal_attacks()],
+            **(_casting(view) if rules.abilities else {}),
             "paused": self._paused,
             "running": self._watch.running,
             "ticks": self._ticks,
@@ -120,7 +131,7 @@ class Person:
         lineup = record.setup.team(self.side).lineup
         first = 0 if self.side == "left" else len(record.setup.left.lineup)
         units = tuple(
-            Unit(first + slot, self.side, kind, kind.hp, x, y, 0)
+            Unit(first + slot, self.side, kind, kind.hp, x, y, 0, mp=kind.mp)
             for slot, (x, y) in enumerate(self._placed)
             for kind in [record.rules.classes[lineup[slot]]]
         )
@@ -128,18 +139,9 @@ class Person:
         return {"state": state, "unplaced": lineup[len(units) :]}
 
 
-def _preview(state: State, square: Square) -> codec.Map:
-    rules, kind = state.rules, state.actor.kind
-    weakest, strongest = kind.attack - rules.attack_jitter, kind.attack + rules.attack_jitter
-    return {
-        "square": square,
-        "area": rules.within(kind.area, square),
-        "hits": [
-            {
-                "unit": enemy.id,
-                "low": damage(weakest, enemy.kind.defense),
-                "high": damage(strongest, enemy.kind.defense),
-            }
-            for enemy in state.hit_by(square)
-        ],
-    }
+def _casting(view: State) -> codec.Map:
+    casts = [
+        {"ability": name, "aims": [cast_preview(view, name, square) for square in squares]}
+        for name, squares in view.legal_casts().items()
+    ]
+    return {"casts": casts, "speeds": [view.speed_of(unit) for unit in view.units]}

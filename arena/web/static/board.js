@@ -1,10 +1,13 @@
 // Shows states and events. It knows no rules: what is legal, and what follows, is the caller's.
 import { el, svg } from "dom";
+import emblems from "emblems";
 import { piece, unitTag } from "pieces";
+import { figure, groundClass, scenery, terrainAt } from "terrain";
 
 const CELL = 100;
 const BAR = 76;
-const MARKS = ["place", "move", "attack", "area"];
+const MARKS = ["place", "move", "attack", "cast", "area"];
+const MP_BAR = 44;
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 const middle = (n) => (n + 0.5) * CELL;
@@ -17,9 +20,11 @@ const tile = (x, y, attributes) =>
 export const sleep = (ms) => new Promise((done) => setTimeout(done, ms));
 
 export class Board {
-  #rules; #root; #squares; #pieces; #effects; #cursor; #spoken; #onSquare; #onHover;
+  #rules; #root; #squares; #fog; #pieces; #effects; #cursor; #spoken; #onSquare; #onHover;
   #units = new Map();
   #focus = [0, 0];
+  #sees = () => true;
+  #touched = false;
   #drawings = 0; // lets an animation see that it was overtaken
 
   constructor(container, rules) {
@@ -34,11 +39,14 @@ export class Board {
         class: "board", viewBox: `${-edge} ${-edge} ${across} ${down}`, style: `--shape: ${across / down}`,
         role: "img", "aria-label": `Board of ${width} by ${height}`,
         onkeydown: (event) => this.#press(event),
+        onpointerdown: (event) => { this.#touched = event.pointerType === "touch"; },
       },
       svg("g", { class: "axes", "font-size": edge * 0.55 },
         range(width).map((x) => label(middle(x), -edge / 2, x)),
         range(height).map((y) => label(-edge / 2, middle(y), y))),
       this.#squares,
+      svg("g", { class: "layer" }, range(height).map((y) => range(width).map((x) => this.#scenery(x, y)))),
+      (this.#fog = svg("path", { class: "layer fog" })),
       (this.#pieces = svg("g", { class: "layer" })),
       (this.#effects = svg("g", { class: "layer" })),
       (this.#cursor = tile(0, 0, { class: "cursor" })),
@@ -47,11 +55,14 @@ export class Board {
     container.append(this.#root, this.#spoken);
   }
 
+  /** A view under fog also has its `side`, and its `sight`: a bit for each square, in base64. */
   draw(state) {
     this.#drawings++;
     this.#effects.replaceChildren();
     this.#units = new Map(state.units.map((unit) => [unit.id, this.#unit(unit, unit.id === state.active)]));
-    this.#pieces.replaceChildren(...[...this.#units.values()].map(({ node }) => node));
+    const ghostsFirst = [...this.#units.values()].sort((a, b) => Boolean(b.hidden) - Boolean(a.hidden));
+    this.#pieces.replaceChildren(...ghostsFirst.map(({ node }) => node));
+    this.#shade(state.sight);
   }
 
   /** A `draw` or another `animate` in the meantime wins, and this one stops. */
@@ -61,22 +72,31 @@ export class Board {
     for (const event of still ? [] : events) {
       const actor = this.#units.get(event.unit);
       if (!actor) continue;
+      if (event.type === "sighted" || event.type === "lost") {
+        this.#sight(actor, event);
+        continue;
+      }
       for (const { node } of this.#units.values()) node.classList.toggle("active", node === actor.node);
       if (event.type === "moved") await this.#move(actor, event, 340 / speed);
-      if (event.type === "attacked") await this.#attack(actor, event, 720 / speed);
+      if (event.type === "attacked") await this.#strike(actor, event, 720 / speed);
+      if (event.type === "cast") await this.#strike(actor, event, 1000 / speed);
       if (drawing !== this.#drawings) return;
+      if (event.type === "moved" && actor.side === stateAfter.side) this.#shade(stateAfter.sight);
       this.#effects.replaceChildren();
     }
     this.draw(stateAfter);
   }
 
+  /** `marks.tone` colours the squares of a cast. */
   highlight(marks = {}) {
+    this.#root.style.setProperty("--aim", `var(--${marks.tone ?? "bad"})`);
     for (const square of this.#squares) square.classList.remove(...MARKS);
     for (const mark of MARKS) {
       for (const [x, y] of marks[mark] ?? []) this.#squares[y * this.#rules.width + x]?.classList.add(mark);
     }
   }
 
+  /** The handler's third argument is true for a finger, which cannot point without clicking. */
   onSquare(handler) {
     this.#onSquare = handler;
     this.#takeKeys();
@@ -95,11 +115,24 @@ export class Board {
 
   #square(x, y) {
     return tile(x, y, {
-      class: (x + y) % 2 ? "square odd" : "square",
+      class: ((x + y) % 2 ? "square odd" : "square") + groundClass(terrainAt(this.#rules, x, y)),
       "data-square": `${x},${y}`,
-      onclick: () => { this.#point(x, y); this.#onSquare?.(x, y); },
+      onclick: () => { this.#point(x, y); this.#onSquare?.(x, y, this.#touched); },
       onpointerenter: () => this.#onHover?.(x, y),
     });
+  }
+
+  #scenery(x, y) {
+    const terrain = terrainAt(this.#rules, x, y), drawn = terrain ? scenery(terrain) : [];
+    return drawn.length > 0 && svg("g", { transform: `translate(${middle(x)} ${middle(y)})` }, drawn);
+  }
+
+  #shade(sight) {
+    const { width, height } = this.#rules, bytes = sight && atob(sight);
+    const bit = (n) => (bytes.charCodeAt(n >> 3) >> (n & 7)) & 1;
+    this.#sees = (x, y) => !sight || bit(y * width + x) === 1;
+    const cover = (x, y) => (this.#sees(x, y) ? "" : `M${x * CELL} ${y * CELL}h${CELL}v${CELL}h${-CELL}z`);
+    this.#fog.setAttribute("d", range(height).flatMap((y) => range(width).map((x) => cover(x, y))).join(""));
   }
 
   #point(x, y) {
@@ -114,10 +147,11 @@ export class Board {
     if (!step) return this.#onSquare?.(...this.#focus);
     const { width, height } = this.#rules;
     const x = clamp(this.#focus[0] + step[0], width - 1), y = clamp(this.#focus[1] + step[1], height - 1);
-    const there = [...this.#units.values()].find((unit) => unit.hp && unit.x === x && unit.y === y);
+    const there = [...this.#units.values()].filter((unit) => unit.hp && unit.x === x && unit.y === y);
     const marks = MARKS.filter((mark) => this.#squares[y * width + x].classList.contains(mark));
-    const who = there ? [`${unitTag(there)} ${there.class}, ${there.hp} HP`] : [];
-    this.#spoken.textContent = [x, y, ...who, ...marks].join(", ");
+    const who = there.map((unit) => `${unitTag(unit)} ${unit.class}${unit.hidden ? " was here" : ""}, ${unit.hp} HP`);
+    const ground = [terrainAt(this.#rules, x, y)?.name, !this.#sees(x, y) && "unseen"].filter(Boolean);
+    this.#spoken.textContent = [x, y, ...ground, ...who, ...marks].join(", ");
     this.#point(x, y);
     this.#onHover?.(x, y);
   }
@@ -132,46 +166,86 @@ export class Board {
     const node = svg(
       "g",
       {
-        class: `unit${active ? " active" : ""}${unit.hp ? "" : " out"}`, style: `transform: ${at(unit)}`,
+        class: `unit${active ? " active" : ""}${unit.hp ? "" : " out"}${unit.hidden ? " ghost" : ""}`,
+        style: `transform: ${at(unit)}`,
         "data-unit": unit.id, "data-x": unit.x, "data-y": unit.y, "data-hp": unit.hp,
       },
       tile(-0.5, -0.5, { class: "halo" }), body,
       bar("track", 29, 8, 1), health, bar("track", 39, 4, 1), bar("atb", 39, 4, (unit.bar ?? 0) / rules.bar_full),
       svg("rect", { class: "badge", x: -45, y: -45, width: 28, height: 17, rx: 6 }),
       svg("text", { class: "tag", x: -31, y: -36.5 }, unitTag(unit)),
+      this.#status(unit),
     );
     return { ...unit, node, health };
   }
 
+  /** MP on the right, effects on the left, and a pennant on a goal. */
+  #status(unit) {
+    const rules = this.#rules, { mp } = rules.classes[unit.class];
+    const column = (kind, share) =>
+      svg("rect", { class: kind, x: 38, y: 24 - MP_BAR * share, width: 6, height: MP_BAR * share, rx: 2 });
+    const sources = new Set(Object.keys(unit.effects ?? {}).map((name) => rules.abilities[name].on));
+    return [
+      mp > 0 && [column("track", 1), column("mp", (unit.mp ?? 0) / mp)],
+      [...sources].map((on) => figure(`effect ${on}`, emblems[on])),
+      terrainAt(rules, unit.x, unit.y)?.goal && figure("flag held", emblems.held),
+      rules.fog && svg("text", { class: "doubt", x: 34, y: -33 }, "?"),
+    ];
+  }
+
+  #sight(unit, { type, x = unit.x, y = unit.y }) {
+    Object.assign(unit, { x, y, hidden: type === "lost" });
+    unit.node.style.transform = at(unit);
+    unit.node.classList.toggle("ghost", unit.hidden);
+  }
+
   #move(actor, { x, y }, ms) {
+    if (x === undefined || actor.hidden) return sleep(ms / 2); // fog hides one end of its way
     const from = at(actor);
     Object.assign(actor, { x, y });
+    actor.node.querySelector(".held")?.remove();
     actor.node.style.transform = at(actor);
     actor.node.animate({ transform: [from, at(actor)] }, { duration: ms, easing: "ease-in-out" });
     return sleep(ms);
   }
 
-  #attack(actor, { x, y, hits }, ms) {
-    const { width, height, classes } = this.#rules;
+  /** An attack or a cast. Fog may hide the square aimed at, or where it came from. */
+  #strike(actor, { type, ability: name, x, y, hits }, ms) {
+    const { width, height, classes, abilities } = this.#rules;
+    const ability = type === "cast" ? abilities[name] : null, tone = ability ? ` spell ${ability.tone}` : "";
     const show = (node, frames) => {
       this.#effects.append(node);
       node.animate(frames, { duration: ms, fill: "forwards" });
     };
-    const inArea = (column, row) => Math.abs(column - x) + Math.abs(row - y) <= classes[actor.class].area;
-    const area = range(height).map((row) => range(width).map((col) => inArea(col, row) && tile(col, row)));
-    show(svg("g", { class: "blast" }, area), { opacity: [0, 1, 1, 0.7, 0] });
-    const line = { x1: middle(actor.x), y1: middle(actor.y), x2: middle(x), y2: middle(y) };
-    show(svg("line", { class: "shot", pathLength: 1, ...line }), { strokeDashoffset: [0.5, -0.4, -1.1, -1.1] });
-    const far = Math.hypot(x - actor.x, y - actor.y) || 1;
-    const lunge = { x: actor.x + (0.3 * (x - actor.x)) / far, y: actor.y + (0.3 * (y - actor.y)) / far };
-    actor.node.animate({ transform: [at(actor), at(lunge), at(actor)] }, ms * 0.45);
-    for (const { unit, damage } of hits) {
+    const rise = (unit, kind, text, scale = 1, lift = 0) => {
+      const label = svg("text", { class: kind, "font-size": scale * (30 + 2 * Math.max(width, height)) }, text);
+      const path = [0, 0.4].map((up) => at({ x: unit.x, y: unit.y - lift - up }));
+      show(label, { transform: path, opacity: [0, 1, 1, 1, 1, 0] });
+    };
+    if (x !== undefined) {
+      const reach = (ability ?? classes[actor.class]).area;
+      const inArea = (column, row) => Math.abs(column - x) + Math.abs(row - y) <= reach;
+      const area = range(height).map((row) => range(width).map((col) => inArea(col, row) && tile(col, row)));
+      show(svg("g", { class: `blast${tone}` }, area), { opacity: [0, 1, 1, 0.7, 0] });
+    }
+    if (x !== undefined && !actor.hidden) {
+      const line = { x1: middle(actor.x), y1: middle(actor.y), x2: middle(x), y2: middle(y) };
+      const shot = svg("line", { class: `shot${tone}`, pathLength: 1, ...line });
+      show(shot, { strokeDashoffset: [0.5, -0.4, -1.1, -1.1] });
+      const far = Math.hypot(x - actor.x, y - actor.y) || 1;
+      const lunge = { x: actor.x + (0.3 * (x - actor.x)) / far, y: actor.y + (0.3 * (y - actor.y)) / far };
+      if (!ability) actor.node.animate({ transform: [at(actor), at(lunge), at(actor)] }, ms * 0.45);
+    }
+    if (ability) rise(actor, `damage${tone}`, name, 0.7, -0.6);
+    for (const { unit, damage, critical, healed = 0 } of hits) {
       const target = this.#units.get(unit);
-      target.hp = Math.max(0, target.hp - damage);
+      target.hp = Math.max(0, target.hp - damage) + healed;
       target.health.style.width = `${(BAR * target.hp) / classes[target.class].hp}px`;
       if (!target.hp) target.node.animate({ opacity: [1, 1, 0] }, { duration: ms, fill: "forwards" });
-      const number = svg("text", { class: "damage", "font-size": 30 + 2 * Math.max(width, height) }, `−${damage}`);
-      show(number, { transform: [at(target), at({ x: target.x, y: target.y - 0.4 })], opacity: [0, 1, 1, 1, 1, 0] });
+      if (critical) rise(target, "damage critical", `−${damage}!`, 1.35);
+      else if (damage) rise(target, "damage", `−${damage}`);
+      if (healed) rise(target, "damage spell heal", `+${healed}`, 1, damage ? 0.5 : 0);
+      if (!damage && !healed) rise(target, `damage${tone}`, ability.on === "friends" ? "▲" : "▼");
     }
     return sleep(ms);
   }

@@ -12,6 +12,21 @@ function meter(kind, label, value, full) {
   );
 }
 
+/** Its MP and effects, on a line that keeps its height so that the rows stand still. */
+function status(unit, rules) {
+  const { mp } = rules.classes[unit.class];
+  if (!(mp || rules.abilities || rules.fog)) return null;
+  const effect = ([name, turns]) => {
+    const { tone, text } = rules.abilities[name];
+    return el("span", { class: `chip ${tone}`, title: `${name}: ${text}` }, `${name} ${turns}`);
+  };
+  return el("span", { class: "status" }, unit.hp > 0 && [
+    mp > 0 && el("span", { class: "mana" }, `MP ${unit.mp ?? 0}/${mp}`),
+    Object.entries(unit.effects ?? {}).map(effect),
+    unit.hidden && el("i", { class: "muted" }, "hidden"),
+  ]);
+}
+
 function row(unit, state, rules) {
   const full = rules.classes[unit.class].hp;
   return el(
@@ -22,6 +37,7 @@ function row(unit, state, rules) {
     el("span", { class: "points" }, unit.hp ? `${unit.hp}` : "out"),
     meter(unit.hp / full > 0.3 ? "hp" : "hp low", "HP", unit.hp, full),
     meter("atb", "ATB", unit.bar ?? 0, rules.bar_full),
+    status(unit, rules),
   );
 }
 

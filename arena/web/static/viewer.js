@@ -1,11 +1,14 @@
 // The replay viewer. Turn N is the board as N began; one past the last turn is the end.
+import { abilityList } from "abilities";
 import { battleLog, duration } from "battle-log";
 import { Board, sleep } from "board";
 import { el, svg } from "dom";
 import { hpChart } from "hp-chart";
 import { drawRoster, SIDES } from "roster";
+import { terrainLegend } from "terrain";
 
 const SPEEDS = [0.5, 1, 2, 4, 8];
+const VIEWS = [[null, "Truth"], ["left", "Left sees"], ["right", "Right sees"]];
 const ICONS = {
   Start: "M5 5h3v14H5zM19 5v14L9 12z", Back: "M15 4l2 2-6 6 6 6-2 2-8-8z",
   Step: "M9 4L7 6l6 6-6 6 2 2 8-8z", End: "M16 5h3v14h-3zM5 5v14l10-7z",
@@ -13,18 +16,31 @@ const ICONS = {
 
 const fragment = () => new URLSearchParams(location.hash.slice(1));
 
-function stateAt(data, turn) {
+/** The truth, or with a `viewer` what that side knew. */
+function stateAt(data, turn, viewer = null) {
   const [active, inactive_turns, ...numbers] = data.frames[turn];
   const units = data.units.map(([side, kind], id) => {
     const [hp, x, y, bar] = numbers.slice(4 * id, 4 * id + 4);
     return { id, side, class: kind, hp, x, y, bar };
   });
-  return { active: turn < data.turns.length ? active : null, inactive_turns, units };
+  data.shared?.[data.status?.[turn]]?.forEach(([mp, ...effects], id) =>
+    Object.assign(units[id], { mp, effects: Object.fromEntries(effects) }));
+  const [sight, ghosts = []] = viewer ? data.views[viewer].frames[turn].map((number) => data.shared[number]) : [];
+  for (const [id, x, y] of ghosts) Object.assign(units[id], { x, y, hidden: true });
+  return { active: turn < data.turns.length ? active : null, inactive_turns, units, side: viewer, sight };
 }
 
-function logEntries(data) {
-  const turns = data.turns.map(([, text, note, micros], turn) =>
-    ({ side: data.units[data.frames[turn][0]][0], text, note, micros }));
+/** A turn's events and its text. */
+function told(data, turn, viewer) {
+  const number = viewer && data.views[viewer].turns[turn];
+  return number === null ? data.turns[turn] : data.shared[number];
+}
+
+function logEntries(data, viewer) {
+  const turns = data.turns.map(([, , note, micros], turn) => {
+    const [side] = data.units[data.frames[turn][0]];
+    return { side, text: told(data, turn, viewer)[1], note: viewer && viewer !== side ? null : note, micros };
+  });
   return [...turns, { side: null, text: data.outcome, note: null, micros: null }];
 }
 
@@ -35,26 +51,52 @@ class Viewer {
   run = 0; // each command starts a new one, which ends the one before
 
   constructor(root, data, signal) {
-    Object.assign(this, { data, last: data.turns.length, entries: logEntries(data) });
+    Object.assign(this, { data, last: data.turns.length });
     const seek = (turn) => this.seek(turn);
     const stage = el("div");
     this.board = new Board(stage, data.rules);
     this.chart = hpChart((turn) => stateAt(data, turn), this.last, seek);
-    this.log = battleLog(this.entries, seek);
+    this.logCard = el("div", { class: "card log" });
     this.roster = el("div");
     this.thoughts = el("div", { class: "thoughts" });
     this.caption = el("p", { class: "caption" });
     root.append(el("div", { class: "viewer-grid" },
-      el("div", { class: "card stage" }, stage, this.caption, this.controls()),
+      el("div", { class: "card stage" },
+        this.viewSwitch(), stage, this.caption, this.controls(), terrainLegend(data.rules), abilityList(data.rules)),
       el("div", { class: "panels" },
         el("div", { class: "card" }, this.roster, this.thoughts),
         el("div", { class: "card" }, this.chart.node),
-        el("div", { class: "card log" }, this.log.node))));
-    const follow = () => this.show(Number.parseInt(fragment().get("turn")) || 0);
+        this.logCard)));
+    const follow = () => {
+      this.lookAs(data.views ? SIDES.find((side) => side === fragment().get("view")) ?? null : null);
+      this.show(Number.parseInt(fragment().get("turn")) || 0);
+    };
     addEventListener("hashchange", () => { this.stop(); follow(); }, { signal });
     addEventListener("keydown", (event) => this.press(event), { signal });
     signal.addEventListener("abort", () => this.stop());
     follow();
+  }
+
+  viewSwitch() {
+    this.switches = (this.data.views ? VIEWS : []).map(([side, label]) =>
+      el("button", { class: side, title: "V", onclick: () => this.switchTo(side) }, label));
+    return this.data.views && el("div", { class: "views", role: "group", "aria-label": "View" }, this.switches);
+  }
+
+  /** A side, or null for the truth. */
+  lookAs(side) {
+    this.side = side;
+    this.entries = logEntries(this.data, side);
+    this.log = battleLog(this.entries, (turn) => this.seek(turn));
+    this.logCard.replaceChildren(this.log.node);
+    this.switches.forEach((button, n) => (button.ariaPressed = VIEWS[n][0] === side));
+  }
+
+  switchTo(side) {
+    const { playing } = this;
+    this.lookAs(side);
+    this.seek(this.turn);
+    if (playing) this.playOrPause();
   }
 
   controls() {
@@ -76,7 +118,8 @@ class Viewer {
     const command = {
       " ": () => this.playOrPause(), ArrowLeft: () => this.back(), ArrowRight: () => this.step(),
       Home: () => this.seek(0), End: () => this.seek(this.last),
-    }[event.key];
+      v: this.data.views && (() => this.switchTo(SIDES[SIDES.indexOf(this.side) + 1] ?? null)),
+    }[event.key === "V" ? "v" : event.key];
     if (!command) return;
     event.preventDefault();
     command();
@@ -85,7 +128,7 @@ class Viewer {
   show(wanted) {
     const { data } = this;
     const turn = (this.turn = Math.max(0, Math.min(this.last, wanted)));
-    const state = stateAt(data, turn);
+    const state = stateAt(data, turn, this.side);
     this.board.draw(state);
     drawRoster(this.roster, state, data.rules, data.names);
     this.thoughts.replaceChildren(...SIDES.map((side) => this.thought(side)));
@@ -95,6 +138,8 @@ class Viewer {
     this.log.mark(turn);
     const parameters = fragment();
     parameters.set("turn", turn);
+    if (this.side) parameters.set("view", this.side);
+    else parameters.delete("view");
     this.link.href = `#${parameters}`;
     this.link.textContent = `Turn ${turn} of ${this.last}`;
   }
@@ -133,8 +178,8 @@ class Viewer {
 
   /** Plays out the turn that is shown. False if another command came first. */
   async advance() {
-    const { run, turn, data } = this;
-    await this.board.animate(data.turns[turn][0], stateAt(data, turn + 1), Number(this.speed.value));
+    const { run, turn, data, side } = this;
+    await this.board.animate(told(data, turn, side)[0], stateAt(data, turn + 1, side), Number(this.speed.value));
     return run === this.run;
   }
 
