@@ -1,120 +1,16 @@
-"""Paths, lines and sight on a position's map.
+"""Paths, lines and sight on a position's map."""
 
-A position holds only its map. What follows from that is worked out for a square when first asked,
-and kept in one table for the process, so positions stay small and can be pickled.
-"""
-
-# Numba's inner modules have no types.
-# mypy: disable-error-code="import-untyped, no-untyped-call"
-
-from typing import Any
-
-import llvmlite.binding
-import numba
-import numpy as np
-from llvmlite import ir
-from numba.core import types
-
-from arena.game.limits import MAX_BOARD, MAX_TERRAINS
-from arena.sim._jit import inlined, jit
-from arena.sim._position import SQUARES, Position, intrinsic, unit_at
+from arena.sim._jit import jit
+from arena.sim._position import Position, unit_at
+from arena.sim._tables import FAR, on_board, row_of, square_number, terrain_at
 
 NO_PATH = -1
-FAR = 2**30  # more than any path costs
-
-# The cost of the way, and whether the line is clear, from one square of one map to every other.
-_ROW = np.dtype(
-    [("key", np.int64), ("cost", np.int32, (SQUARES,)), ("clear", np.uint8, (SQUARES,))], align=True
-)
-_ROW_TYPE, _ROW_SIZE, _ROW_COUNT = numba.from_dtype(_ROW), _ROW.itemsize, 2 * SQUARES
-_TABLE = np.zeros(_ROW_COUNT, _ROW)
-# By name, as compiled code outlives this process in the cache.
-llvmlite.binding.add_symbol("arena_board_rows", _TABLE.ctypes.data)
-
-
-@intrinsic
-def _row_at(_typing: Any, number: Any) -> Any:
-    def generate(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        module, word = builder.module, args[0].type
-        table = module.globals.get("arena_board_rows")
-        table = table or ir.GlobalVariable(module, ir.IntType(8), "arena_board_rows")
-        offset = builder.mul(builder.and_(args[0], word(_ROW_COUNT - 1)), word(_ROW_SIZE))
-        return builder.bitcast(builder.gep(table, [offset]), context.get_value_type(_ROW_TYPE))
-
-    return _ROW_TYPE(types.int64), generate
-
-
-@inlined
-def _number(x: int, y: int) -> int:
-    return (y * MAX_BOARD + x) & (SQUARES - 1)
-
-
-@inlined
-def terrain_at(position: Position, x: int, y: int) -> int:
-    return int(position._map[_number(x, y)] & (MAX_TERRAINS - 1))
-
-
-@inlined
-def on_board(position: Position, x: int, y: int) -> bool:
-    # `|` also refuses a float.
-    return bool((x | y) >= 0 and x < position.width and y < position.height)
-
-
-@inlined
-def _row(position: Position, x: int, y: int) -> Any:
-    key = position._map_id + _number(x, y)
-    row = _row_at(key)
-    if row.key != key:
-        _find_paths(position, x, y, row)
-        _find_lines(position, x, y, row)
-        row.key = key
-    return row
-
-
-@jit
-def _find_paths(position: Position, x: int, y: int, row: Any) -> None:
-    """Look again at the neighbours of each square to which a cheaper way was found."""
-    ring, waiting = np.empty(SQUARES, np.int64), np.empty(SQUARES, np.int64)
-    for square in range(SQUARES):
-        row.cost[square], waiting[square] = FAR, 0
-    ring[0], first, last = _number(x, y), 0, 0
-    if position._cost[terrain_at(position, x, y)]:
-        row.cost[ring[0]], last = 0, 1
-    while first < last:
-        square = ring[first % SQUARES]
-        waiting[square], first = 0, first + 1
-        for across, down in (-1, 0), (0, -1), (0, 1), (1, 0):
-            to_x, to_y = square % MAX_BOARD + across, square // MAX_BOARD + down
-            step, cost = _number(to_x, to_y), position._cost[terrain_at(position, to_x, to_y)]
-            if on_board(position, to_x, to_y) and 0 < cost < row.cost[step] - row.cost[square]:
-                row.cost[step] = row.cost[square] + cost
-                if not waiting[step]:
-                    ring[last % SQUARES], waiting[step], last = step, 1, last + 1
-
-
-@jit
-def _find_lines(position: Position, from_x: int, from_y: int, row: Any) -> None:
-    """As `Board.clear_line`, to each square."""
-    opaque = position._opaque
-    for square in range(SQUARES):
-        to_x, to_y, x, y = square % MAX_BOARD, square // MAX_BOARD, from_x, from_y
-        across, down = abs(to_x - x), abs(to_y - y)
-        east, south = 1 if to_x > x else -1, 1 if to_y > y else -1
-        clear = on_board(position, to_x, to_y) and on_board(position, x, y)
-        while clear and (x != to_x or y != to_y):
-            lead = (1 + 2 * abs(x - from_x)) * down - (1 + 2 * abs(y - from_y)) * across
-            if lead == 0 and opaque[terrain_at(position, x + east, y)]:
-                clear = opaque[terrain_at(position, x, y + south)] == 0
-            x, y = x + east * (lead <= 0), y + south * (lead >= 0)
-            if opaque[terrain_at(position, x, y)] and (x != to_x or y != to_y):
-                clear = False
-        row.clear[square] = clear
 
 
 @jit
 def cost_from(position: Position, x: int, y: int, to_x: int, to_y: int) -> int:
     """Between squares of a map; `FAR` if there is no way."""
-    return int(_row(position, x, y).cost[_number(to_x, to_y)])
+    return int(row_of(position, x, y).cost[square_number(to_x, to_y)])
 
 
 @jit
@@ -146,7 +42,7 @@ def clear_line(position: Position, x: int, y: int, to_x: int, to_y: int) -> bool
     """Whether no opaque square lies between the centres of two squares of the board."""
     if not position._map_id:
         return True
-    return bool(_row(position, x, y).clear[_number(to_x, to_y)])
+    return bool(row_of(position, x, y).clear[square_number(to_x, to_y)])
 
 
 @jit

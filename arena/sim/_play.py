@@ -4,7 +4,6 @@ import numpy as np
 
 from arena.game import IllegalActionError
 from arena.game.limits import MAX_ABILITIES
-from arena.sim._board import terrain_at
 from arena.sim._jit import inlined, jit
 from arena.sim._position import (
     ANNIHILATION,
@@ -32,6 +31,7 @@ from arena.sim._queries import (
     strength,
     targets_within,
 )
+from arena.sim._tables import terrain_at
 
 ANYWHERE = 2**62
 

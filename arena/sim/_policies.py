@@ -3,7 +3,7 @@
 Under fog they keep to its rules, but know where to look.
 """
 
-from arena.sim._board import FAR, NO_PATH, path_cost
+from arena.sim._board import NO_PATH, path_cost
 from arena.sim._jit import inlined, jit
 from arena.sim._play import ANYWHERE, close_turn, step, strike, use_ability
 from arena.sim._position import (
@@ -27,6 +27,7 @@ from arena.sim._queries import (
     is_free,
     targets_within,
 )
+from arena.sim._tables import FAR
 
 _CERTAIN = 1_000_000
 _ATTACK_FIRST = 750_000

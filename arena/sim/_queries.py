@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arena.game.limits import MAX_ABILITIES, MAX_BOARD
-from arena.sim._board import FAR, clear_line, cost_from, on_board, sees, terrain_at
+from arena.sim._board import clear_line, cost_from, sees
 from arena.sim._jit import inlined, jit
 from arena.sim._position import (
     ANNIHILATION,
@@ -21,6 +21,7 @@ from arena.sim._position import (
     lowest_bit,
     unit_at,
 )
+from arena.sim._tables import FAR, on_board, terrain_at
 
 _MOVE, _ATTACK, _CAST = range(3)
 

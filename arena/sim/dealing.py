@@ -7,11 +7,11 @@ from numpy.typing import NDArray
 
 from arena import sim
 from arena.game import Game, Rules, Unit, random_setup
-from arena.sim._board import terrain_at
 from arena.sim._convert import unit_row
 from arena.sim._play import begin_turn
 from arena.sim._position import UNIT, unit_at
 from arena.sim._queries import is_free, strength
+from arena.sim._tables import terrain_at
 
 Numbers = NDArray[np.int64]
 
