@@ -129,7 +129,7 @@ class _Maker:
         for symbol in "sé^":
             cost = self.number(1, 3, MAX_STEP_COST) if dice.lucky(80) else None
             opaque, goal = dice.lucky(40), dice.lucky(30)
-            legend[symbol] = Terrain(f"ground {symbol}", cost, self.signed(90), opaque, goal)
+            legend[symbol] = Terrain(f"ground_{symbol}", cost, self.signed(90), opaque, goal)
         symbols = [*legend, *"." * dice.pick([0, 8, 24])]
         rows = [[dice.pick(symbols) for _ in range(rules.width)] for _ in range(rules.height)]
         for x in 0, -1:  # room for each side

@@ -4,12 +4,13 @@
 # mypy: disable-error-code="import-untyped, misc"
 
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any, SupportsIndex
 
 import numpy as np
 
 from arena.errors import SetupError
-from arena.game import Dice, Game, Setup, Side, Team
+from arena.game import Dice, Game, Rules, Setup, Side, Team
 from arena.game.board import SIDES, opponent
 from arena.lab import encoding
 from arena.runs.settings import draw_seed
@@ -34,6 +35,25 @@ def env(*, rules: str | None = None, setups: str = "random") -> Any:
     return OrderEnforcingWrapper(_Environment(find_suite(setups, rules)))
 
 
+def _require_one_shape(suite: Suite) -> None:
+    def shape(rules: Rules) -> dict[str, str]:
+        return {
+            "boards of several sizes": f"{rules.width}×{rules.height}",
+            "several lists of abilities": ", ".join(sorted(rules.abilities)) or "none",
+            "classic rules beside further mechanics": f"{encoding.plane_count(rules)} planes",
+        }
+
+    for first, second in pairwise(suite.scenarios):
+        here, there = shape(first.rules), shape(second.rules)
+        for what in here:
+            if here[what] != there[what]:
+                raise SetupError(
+                    f"{suite.name} has {what}, but spaces have one shape: setup "
+                    f"{first.setup.name!r} has {here[what]}, and {second.setup.name!r} has "
+                    f"{there[what]}"
+                )
+
+
 class _Environment(AECEnv):
     game: Game
 
@@ -43,11 +63,10 @@ class _Environment(AECEnv):
         self.render_mode = None
         self.possible_agents = list(SIDES)
         self._suite, self._dice = suite, Dice(draw_seed())
-        every = [one.rules for one in suite.scenarios] or [suite.rules]
-        if len({(one.width, one.height) for one in every}) > 1:
-            raise SetupError(f"{suite.name} has boards of several sizes, but spaces have one shape")
-        shape = every[0].height, every[0].width, encoding.PLANES
-        actions = encoding.action_count(every[0])
+        _require_one_shape(suite)
+        rules = suite.scenarios[0].rules if suite.scenarios else suite.rules
+        shape = rules.height, rules.width, encoding.plane_count(rules)
+        actions = encoding.action_count(rules)
         self.action_spaces = {side: spaces.Discrete(actions) for side in SIDES}
         self.observation_spaces = {
             side: spaces.Dict(

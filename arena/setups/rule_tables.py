@@ -50,6 +50,8 @@ def _rows(typed: object) -> object:
     for y, row in enumerate(rows):
         if len(row) > MAX_BOARD:
             raise ValueError(f"row {y + 1} has {len(row)} squares, and the most is {MAX_BOARD}")
+    if max(map(len, rows)) < 2:
+        raise ValueError("is 1 square wide, but must be 2 or more. Each item or line is a row")
     return rows
 
 

@@ -87,7 +87,9 @@ def _own_rules(rules: Rules, shared: Rules) -> dict[str, object]:
 def _with_drawn_map(table: codec.Map) -> codec.Map:
     if "map" not in table:
         return table
-    return table | {"map": tomlkit.string("\n".join(["", *table["map"], ""]), multiline=True)}
+    # Not `tomlkit.string`, which cannot put the first row on the line after the quotes.
+    rows = (row.replace("\\", "\\\\").replace('"', '\\"') for row in table["map"])
+    return table | {"map": tomlkit.value("\n".join(['"""', *rows, '"""']))}
 
 
 def _inline(rules: Rules) -> object:

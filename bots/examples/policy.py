@@ -15,8 +15,9 @@ def policy(seen: dict[str, np.ndarray]) -> int:
     prey_y, prey_x = np.unravel_index(hp.argmin(), hp.shape)
     y, x = np.indices(hp.shape)
     away = (abs(y - prey_y) + abs(x - prey_x)).ravel()
-    # Moves, attacks, then the end of the turn. Any attack comes before any move.
-    scores = np.concatenate([-away, 100 - away, [-100]])
+    abilities = len(seen["action_mask"][:-1]) // len(away) - 2
+    # Moves, attacks, the end of the turn, then casts. It likes an attack best, then a move.
+    scores = np.concatenate([-away, 100 - away, [-200], *[-100 - away] * abilities])
     return int(np.where(seen["action_mask"], scores, -np.inf).argmax())
 
 

@@ -106,3 +106,38 @@ def test_analyse_refuses_to_overwrite_before_it_plays():
     suite = write("mixed.toml", MIXED)
     assert "--force" in refused("setups", "analyse", suite, "--output", suite)
     assert arena_json("runs")["runs"] == []
+
+
+def test_generated_maps_are_shown_checked_and_analysed():
+    rules = write("foggy.toml", "fog = true")
+    flags = "--rules", rules, "--maps", 2, "--size", "8x5", "--count", 2, "--seed", 1
+    assert "2 setups on 2 maps" in arena("setups", "generate", "a.toml", *flags).stdout
+    drawn = arena("setups", "show", "a.toml").stdout
+    assert "(8×5, custom rules with terrain, fog)" in drawn
+    assert "* flag (goal)" in drawn
+    assert not arena("setups", "check", "a.toml").stderr
+    bot = write_bot("still.py", "return []")
+    arena("setups", "analyse", "a.toml", bot, "--rounds", 1, "--jobs", 1, "-o", "b.toml")
+    assert find_suite("b.toml").scenarios == find_suite("a.toml").scenarios
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        ("--size 8x8", "needs --maps"),
+        ("--maps 0", "--maps is 0"),
+        ("--maps 3 --count 2", "each of the 3 maps needs a setup"),
+        ("--maps 1 --size 8", "such as 12x8"),
+        ("--maps 1 --size 3x8", "is 3, but must be a whole number from 4 to 32"),
+        ("--maps 1 --size 8x1", "--team-size is 3"),
+    ],
+)
+def test_bad_flags_for_maps(flags, message):
+    assert message in refused("setups", "generate", "a.toml", *flags.split())
+
+
+def test_check_warns_of_sides_that_cannot_meet():
+    suite = write("apart.toml", '[[setup]]\nlineup = ["fighter"]\nmap = "..#.."')
+    assert "the sides cannot reach each other" in arena("setups", "check", suite).stderr
+    (row,) = arena_json("setups", "check", suite)["suites"]
+    assert [one["setup"] for one in row["cut_off"]] == ["1"]

@@ -1,3 +1,4 @@
+import json
 import signal
 import sys
 from dataclasses import replace
@@ -29,6 +30,14 @@ UNEVEN = """
     [classes.assassin]
     [classes.archer]
 """
+DEEP = """
+    classic_classes = false
+    fog = true
+    map = ["..T...", "...#*."]
+    classes.archer = { luck = 90, sight = 5 }
+    classes.bomber = { mp = 4, sight = 3, abilities = ["fire"] }
+    abilities.fire = { cost = 2, range = 3, area = 1, on = "enemies", power = 70 }
+"""
 
 
 def run(*args, status):
@@ -37,7 +46,7 @@ def run(*args, status):
     result = CliRunner().invoke(main, ["balance", *map(str, args)])
     for one, handler in handlers.items():
         signal.signal(one, handler)
-    assert result.exit_code == status, result.output
+    assert result.exit_code in ((0, 1) if status is None else (status,)), result.output
     return result.output
 
 
@@ -129,6 +138,47 @@ def test_a_miss_is_said_and_a_seed_repeats(args):
     assert run(*args, "out.toml", *QUICK, "--force", status=1).endswith(first[-400:])
 
 
+def report_of(*args):
+    """Whether so short a search reaches its target is not the point."""
+    output = run(*args, *QUICK, "--json", status=None)
+    return json.loads(output[output.index("{") :])
+
+
+def test_classes_keep_their_mechanics_and_get_no_luck_unasked():
+    report = report_of("classes", "out.toml", "--rules", write("deep.toml", DEEP))
+    rules = find_rules("deep.toml")
+    changed = {
+        row["class"]: replace(
+            rules.classes[row["class"]], **{k: v["after"] for k, v in row["changes"].items()}
+        )
+        for row in report["classes"]
+    }
+    assert find_rules("out.toml") == replace(rules, classes=changed)
+    assert changed["bomber"].luck == 0
+
+
+def test_luck_alone_can_level_two_classes():
+    archer = CLASSIC.classes["archer"]
+    kinds = {"a": replace(archer, name="a"), "b": replace(archer, name="b", attack=39)}
+    write_rules(replace(CLASSIC, classes=kinds), "", Path("two.toml"), overwrite=False)
+    weak, _ = report_of("classes", "out.toml", "--rules", "two.toml", "--vary", "luck")["classes"]
+    assert weak["before"] + 0.05 < weak["after"]
+    assert 0 < find_rules("out.toml").classes["a"].luck <= 25
+
+
+def test_a_monster_keeps_its_abilities_and_its_luck_is_searched():
+    flags = "--rules", write("deep.toml", DEEP), "--force"
+    report = report_of("encounter", "out.toml", *flags, "--party=bomber", "--monster=archer")
+    assert report["bounds"]["luck"] == [45, 100]
+    flags += "--party=archer", "--monster=bomber", "--bound=luck=10:20"
+    report, rules = report_of("encounter", "out.toml", *flags), find_rules("deep.toml")
+    monster = replace(rules.classes["bomber"], **report["after"]["stats"])
+    assert 10 <= monster.luck <= 20
+    wanted = replace(rules, classes={**rules.classes, "bomber": monster})
+    assert find_rules("out.toml") == find_suite("out-suite.toml").scenarios[0].rules == wanted
+    assert "knows where to look" in run("encounter", "out.toml", *flags, *QUICK, status=None)
+
+
 def test_a_monster_with_every_stat_fixed_is_only_measured():
     fixed = [f"--bound={one}" for one in ("hp=300", "attack=30", "defense=15", "speed=30")]
     run("encounter", "out.toml", "--monster", "bomber", *fixed, "--turns=1:99", *QUICK, status=0)
@@ -152,6 +202,7 @@ def test_nothing_is_overwritten_unasked(name):
         ("--turns=80:40", "'80:40'"),
         ("--bound=atack=3", "Did you mean 'attack'"),
         ("--bound=hp=0:9", "hp is 0"),
+        ("--bound=luck=0:101", "luck is 101"),
         ("--bound=hp", "LOW:HIGH"),
         ("--wins=101", "--wins is 101"),
         ("--seed=-1", "--seed is -1"),

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from any_rules import examples, scenarios
 from arena.game import CLASSIC
+from arena.game.rules import has_only_classic_mechanics
 from arena.lab.analysis import judge
 from arena.setups.generating import find_duplicates, generate_suite
 from arena.setups.suite import find_suite
@@ -24,10 +25,24 @@ FROZEN = {
 }
 
 
+def as_released(scenario):
+    """Classic suites were hashed before rule sets had the fields of the further mechanics."""
+    values = asdict(scenario)
+    rules = values["rules"]
+    del rules["legend"]
+    if has_only_classic_mechanics(scenario.rules):
+        for key in "map", "terrain", "fog", "abilities":
+            del rules[key]
+        for kind in rules["classes"].values():
+            for key in "luck", "mp", "abilities", "sight":
+                del kind[key]
+    return values
+
+
 @pytest.mark.parametrize("name", FROZEN)
 def test_a_released_suite_never_changes(name):
     suite = find_suite(name)
-    loaded = json.dumps([suite.seed, [asdict(one) for one in suite.scenarios]], sort_keys=True)
+    loaded = json.dumps([suite.seed, [as_released(one) for one in suite.scenarios]], sort_keys=True)
     assert hashlib.sha256(loaded.encode()).hexdigest() == FROZEN[name]
     assert find_duplicates(suite) == []
     assert all(one.setup.left.squares and one.setup.right.squares for one in suite.scenarios)
