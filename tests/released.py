@@ -136,10 +136,10 @@ def names():
             value = getattr(module, name)
             found[f"{module.__name__}.{name}"] = _parameters(value)
             if inspect.isclass(value) and value.__module__.startswith("arena"):
-                for member in dir(value):
+                for member in sorted({*dir(value), *getattr(value, "__dataclass_fields__", ())}):
                     if not member.startswith("_") and not hasattr(Exception, member):
                         found[f"{module.__name__}.{name}.{member}"] = _parameters(
-                            getattr(value, member)
+                            getattr(value, member, None)
                         )
     return found
 

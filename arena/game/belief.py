@@ -1,6 +1,6 @@
 """Where a hidden enemy can be, from the facts that a side has been told."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import assert_never
 
 from arena.game.board import Side, Square, distance, opponent
@@ -19,6 +19,8 @@ from arena.game.events import (
 )
 from arena.game.state import State
 from arena.game.unit import Unit
+
+_TELLING = 64  # with more squares that may have been aimed at, narrowing is slow and gains little
 
 
 class Belief:
@@ -72,14 +74,22 @@ class Belief:
         return view._replace(units=tuple(units))
 
     def _begin(self, events: Sequence[Event], view: State) -> None:
-        """A bot is not sent the opening, so count the moves since each enemy was last seen."""
+        """A bot is not sent the opening, so follow each enemy from where it was last seen."""
+        moved = {event.unit for event in events if isinstance(event, Moved)}
+        still = {one.id for one in view.units if one.side == self._side} - moved
         for enemy in view.standing(opponent(self._side)):
             squares = {enemy.square}
-            for event in reversed(events):
-                if event.unit == enemy.id and isinstance(event, Moved | Sighted):
-                    if isinstance(event, Sighted) or event.square:
-                        break
+            for event in _since_last_seen(enemy, events):
+                if isinstance(event, Moved):
                     squares = _one_move_from(squares, enemy, view)
+                elif isinstance(event, Attacked | Casted):
+                    reach, area = _reach_and_area(view, event)
+                    hit = [view.units[one.unit] for one in event.hits if one.unit in still]
+                    if event.square:
+                        squares &= view.rules.board.in_line(event.square, reach)
+                    elif hit:
+                        aims = view.rules.within(area, hit[0].square)
+                        squares = _in_line_of(squares, aims, reach, view)
             self._possible[enemy.id] = squares
         self._look(view)
 
@@ -93,11 +103,8 @@ class Belief:
                 elif unit.side != self._side:
                     moved = _one_move_from(possible[unit.id], unit, view)
                     possible[unit.id] = moved - view.seen_by(self._side)
-            case Attacked():
-                self._learn_from_aim(view, event, unit.kind.range, unit.kind.area)
-            case Casted():
-                ability = view.rules.abilities[event.ability]
-                self._learn_from_aim(view, event, ability.range, ability.area)
+            case Attacked() | Casted():
+                self._learn_from_aim(view, event)
             case Sighted():
                 possible[unit.id] = {(event.x, event.y)}
             case Began() | Ended() | Waited() | Lost():
@@ -105,9 +112,10 @@ class Belief:
             case _:
                 assert_never(event)
 
-    def _learn_from_aim(self, view: State, event: Attacked | Casted, reach: int, area: int) -> None:
+    def _learn_from_aim(self, view: State, event: Attacked | Casted) -> None:
         """The aim was in line of the actor, near all who were hit, and near none of the rest."""
         rules, hit = view.rules, {one.unit for one in event.hits}
+        reach, area = _reach_and_area(view, event)
         first = view.units[min(hit)]
         team = view.standing(first.side)
         if event.square:
@@ -119,6 +127,8 @@ class Belief:
             if not unit.hidden:
                 was_hit = unit.id in hit
                 aims = {aim for aim in aims if (distance(aim, unit.square) <= area) == was_hit}
+        if len(aims) > _TELLING:
+            return
         covered = _union(rules.within(area, aim) for aim in aims)
         for unit in team:
             if unit.hidden and unit.id in hit:
@@ -126,7 +136,7 @@ class Belief:
             elif unit.hidden and len(aims) == 1:
                 self._possible[unit.id] -= covered
         if view.units[event.unit].hidden:
-            self._possible[event.unit] &= _union(rules.board.in_line(aim, reach) for aim in aims)
+            self._possible[event.unit] = _in_line_of(self._possible[event.unit], aims, reach, view)
 
     def _look(self, view: State) -> None:
         """If this rules out an enemy's true square, a `Sighted` follows."""
@@ -138,6 +148,30 @@ class Belief:
 
 def _union(groups: Iterable[Iterable[Square]]) -> set[Square]:
     return set().union(*groups)
+
+
+def _since_last_seen(unit: Unit, events: Sequence[Event]) -> list[Event]:
+    """Its own events since the last that gave its square."""
+    since: list[Event] = []
+    for event in events:
+        if event.unit == unit.id:
+            placed = isinstance(event, Sighted) or (isinstance(event, Moved) and event.square)
+            since = [] if placed else [*since, event]
+    return since
+
+
+def _reach_and_area(view: State, event: Attacked | Casted) -> tuple[int, int]:
+    kind = view.units[event.unit].kind
+    means = view.rules.abilities[event.ability] if isinstance(event, Casted) else kind
+    return means.range, means.area
+
+
+def _in_line_of(
+    squares: set[Square], aims: Collection[Square], reach: int, view: State
+) -> set[Square]:
+    if len(aims) > _TELLING:
+        return squares
+    return squares & _union(view.rules.board.in_line(aim, reach) for aim in aims)
 
 
 def _one_move_from(squares: set[Square], unit: Unit, view: State) -> set[Square]:

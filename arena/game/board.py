@@ -120,8 +120,10 @@ def _neighbours(square: Square) -> tuple[Square, ...]:
     return (x - 1, y), (x, y - 1), (x, y + 1), (x + 1, y)
 
 
-# Games on one map share what has been worked out for it.
-board_of = lru_cache(maxsize=16)(Board)
+@lru_cache(maxsize=16)
+def board_of(rows: tuple[tuple[Terrain, ...], ...]) -> Board:
+    """Games on one map share what has been worked out for it."""
+    return Board(rows)
 
 
 @lru_cache(maxsize=16)

@@ -25,20 +25,40 @@ class Unit(_Values):
     effects: Mapping[str, int] = MappingProxyType({})  # turns left, by ability
     hidden: bool = False  # in a view: `x` and `y` are where it was last seen
 
-    def __new__(cls, *values: Any, **named: Any) -> Self:
-        further = {name: named.pop(name) for name in FURTHER if name in named}
-        unit = super().__new__(cls, *values, **named)
+    def __new__(
+        cls,
+        id: int,
+        side: Side,
+        kind: UnitClass,
+        hp: int,
+        x: int,
+        y: int,
+        bar: int,
+        *,
+        mp: int = mp,
+        effects: Mapping[str, int] = effects,
+        hidden: bool = hidden,
+    ) -> Self:
+        further = {"mp": mp, "effects": effects, "hidden": hidden}
+        unit = super().__new__(cls, id, side, kind, hp, x, y, bar)
         vars(unit).update((name, value) for name, value in further.items() if value)
         return unit
 
     def _replace(self, /, **changes: Any) -> Self:
-        return type(self)(**self._asdict() | vars(self) | changes)
+        further = vars(self) | {name: changes.pop(name) for name in FURTHER if name in changes}
+        unit = super()._replace(**changes)
+        vars(unit).update((name, value) for name, value in further.items() if value)
+        return unit
+
+    __replace__ = _replace  # for `copy.replace`
 
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError(f"a unit cannot change: use _replace({name}=...)")
 
     def __eq__(self, other: object) -> bool:
-        return tuple.__eq__(self, other) is True and vars(self) == getattr(other, "__dict__", {})
+        if not isinstance(other, tuple):
+            return NotImplemented
+        return tuple.__eq__(self, other) and vars(self) == getattr(other, "__dict__", {})
 
     def __ne__(self, other: object) -> bool:
         return not self == other

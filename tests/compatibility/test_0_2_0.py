@@ -51,10 +51,14 @@ def test_the_commands_and_flags():
 def test_the_public_names_and_their_parameters():
     now = released.names()
     for name, parameters in PINNED["names"].items():
+        # A parameter may gain a default.
+        offered = [
+            one[:-1] if one[:-1] in parameters and one[-1] == "=" else one for one in now[name]
+        ]
         positional = [one for one in parameters if not one.startswith("*")]
-        assert now[name][: len(positional)] == positional, name
-        assert set(parameters) <= set(now[name]), name
-        assert all(one.endswith("=") for one in set(now[name]) - set(parameters)), name
+        assert offered[: len(positional)] == positional, name
+        assert set(parameters) <= set(offered), name
+        assert all(one.endswith("=") for one in set(offered) - set(parameters)), name
 
 
 def test_every_built_in_bot_plays_as_it_did():

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from arena import codec
 from arena.game import CLASSIC, Game, RulesError, Setup, Team, damage, random_setup
 
 FIGHTER = CLASSIC.classes["fighter"]
@@ -18,7 +19,7 @@ def test_the_manual_states_the_classic_rules():
     manual = (Path(__file__).parents[2] / "docs/rules.md").read_text(encoding="utf-8")
     for kind in CLASSIC.classes.values():
         assert "| `{}` | {} | {} | {} | {} | {} | {} | {} |".format(*astuple(kind)) in manual
-    for key in set(CLASSIC.__slots__) - {"classes"}:
+    for key in codec.dump_rules(CLASSIC).keys() - {"classes"}:
         value = str(getattr(CLASSIC, key)).replace("(", "[").replace(")", "]")
         assert f"| `{key}` | {value} |" in manual
 
