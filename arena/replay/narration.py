@@ -46,18 +46,20 @@ class PlayedTurn:
     micros: int | None
 
 
-def opening_state(replay: Replay) -> State | None:
+def opening_state(replay: Replay, side: Side | None = None) -> State | None:
     """The position before the first turn. None if a side never placed its units."""
     record = replay.record
     if any(record.setup.team(side).squares is None for side in SIDES):
         return None
-    return opening(record.rules, record.setup, Dice(record.seed))
+    state = opening(record.rules, record.setup, Dice(record.seed))
+    return View(state, side).state if side else state
 
 
 def narrate(replay: Replay, side: Side | None = None) -> list[PlayedTurn]:
     """Every turn that began, the one cut short by a forfeit too. It tells, and checks nothing.
 
-    With a `side`, the states, events and sentences are those of its view.
+    With a `side`, the states, events and sentences are those of its view, and under fog the
+    notes only its own.
     """
     return list(each_turn(replay, side))
 
@@ -77,7 +79,8 @@ def each_turn(replay: Replay, side: Side | None = None) -> Iterator[PlayedTurn]:
             sentences += tell_event(earlier, event, state)
         if not sentences:
             sentences.append(f"{unit_name(state.actor)} is to act.")
-        note = printable(record.notes[number]) if number in record.notes else None
+        private = record.rules.fog and side not in (None, before.actor.side)
+        note = printable(record.notes[number]) if number in record.notes and not private else None
         micros = record.micros[number] if number < len(record.micros) else None
         yield PlayedTurn(number, before, state, tuple(events), tuple(sentences), note, micros)
 

@@ -30,6 +30,7 @@ from arena.game.board import SIDES
 from arena.game.limits import MAX_TURNS
 from arena.game.outcome import Reason, Winner
 from arena.game.play import opening
+from arena.game.rules import has_only_classic_mechanics
 from arena.replay.record import Fault, FaultKind, GameRecord, Player, Stage
 from arena.text import complaint, one_line, place_in, quote
 from arena_protocol.base import Model, Square
@@ -219,21 +220,27 @@ def _build(file: _File) -> GameRecord:
         placed=file.placed,
         output=file.output,
     )
+    if file.format == 1 and not has_only_classic_mechanics(record.rules):
+        raise SetupError("format is 1, but rules with a map, luck, MP, abilities or fog need 2")
     record.setup.check(record.rules)
     if record.events:
         state = opening(record.rules, record.setup, Dice(record.seed))
-        _check_events(record, len(state.units))
+        _check_events(record, len(state.units), file.format)
         record.turns = reduce(apply, record.events, state).turn
     return record
 
 
-def _check_events(record: GameRecord, units: int) -> None:
+def _check_events(record: GameRecord, units: int, version: int) -> None:
     width, height = record.rules.width, record.rules.height
     for number, event in enumerate(record.events):
         place = f"events[{number}]"
         hits = event.hits if isinstance(event, Attacked | Casted) else ()
         if (unit := max([event.unit, *(hit.unit for hit in hits)])) >= units:
             raise SetupError(f"{place} names unit {unit}; the units are 0 to {units - 1}")
+        if isinstance(event, Attacked) and not all(hit.damage for hit in hits):
+            raise SetupError(f"{place} has a hit of 0, but an attack's damage is at least 1")
+        if version == 1 and any(hit.critical for hit in hits):
+            raise SetupError(f"{place} has a critical hit, which needs format 2")
         if isinstance(event, Sighted | Lost):
             raise SetupError(f"{place} is `{event.type}`, but a replay holds no side's view")
         if isinstance(event, Casted) and event.ability not in record.rules.abilities:

@@ -9,6 +9,7 @@ from arena.game.board import opponent
 from arena.game.play import step_of, take_step
 from arena.replay.file import SavedReplay
 from arena.replay.record import Fault, GameRecord, Replay
+from arena.text import one_line
 
 
 def verify(replay: Replay) -> str | None:
@@ -23,7 +24,8 @@ def verify(replay: Replay) -> str | None:
         _asides(record),
         _digest(replay),
     )
-    return next(departures, None)
+    departure = next(departures, None)
+    return departure and one_line(departure, 2000)  # it may name a class or an ability
 
 
 def _events(record: GameRecord, game: Game) -> Iterator[str]:

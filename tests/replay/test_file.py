@@ -59,7 +59,7 @@ def test_seven_keys_are_enough():
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda d: d.update(format=2, events=None), "has format 2.*Upgrade"),
+        (lambda d: d.update(format=3, events=None), "has format 3.*Upgrade"),
         (lambda d: d.update(format=True), "format is True"),
         (lambda d: d.pop("seed"), "lacks the key 'seed'"),
         (lambda d: d["events"][2].update(unit=4), r"events\[2\] names unit 4"),
