@@ -1,13 +1,14 @@
 """`arena replay`"""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
 
 import click
 
 from arena.cli.flags import json_flag
 from arena.cli.output import board_rows, count, say, say_json, say_table
-from arena.game import CLASSIC, Side, State
+from arena.game import CLASSIC, Rules, Side, State, Terrain, Unit
 from arena.game.board import SIDES
 from arena.positions.position import tell_goal
 from arena.replay.file import read_replay, replay_text, write_replay
@@ -32,6 +33,7 @@ from arena.text import last_lines, one_line, printable
 @click.argument("game")
 @click.option("--turn", type=int, metavar="N", help="Show the board and bars as turn N began.")
 @click.option("--boards", is_flag=True, help="Show a board for each turn.")
+@click.option("--view", type=click.Choice(SIDES), help="Under fog, show only what this side knew.")
 @click.option("--output", is_flag=True, help="Show what each bot printed.")
 @click.option("--export", type=Path, metavar="FILE", help="Write the game as a replay file.")
 @click.option("--html", type=Path, metavar="FILE", help="Write a page that plays the game.")
@@ -45,6 +47,7 @@ def replay(
     game: str,
     turn: int | None,
     boards: bool,
+    view: Side | None,
     output: bool,
     export: Path | None,
     html: Path | None,
@@ -56,11 +59,14 @@ def replay(
     """Show, export or verify a game. GAME is RUN/NUMBER or a replay file."""
     if as_json and (turn is not None or boards or output):
         raise click.UsageError("--json cannot go with --turn, --boards or --output.")
+    if view and (as_json or output or export or html or gif or save or check):
+        raise click.UsageError("--view goes only with --turn or --boards: the rest use the truth.")
     if turn is not None and boards:
         raise click.UsageError("--turn shows one board and --boards all of them: choose one.")
     if save and turn is None:
         raise click.UsageError("--save-position needs --turn N, the turn to save.")
     found = find_replay(game)
+    _check_view(found, view)
     departure = verify(found)
     if check:
         _say_departure(departure, len(found.record.events), as_json)
@@ -70,13 +76,18 @@ def replay(
     if as_json and not check:
         click.echo(replay_text(found), nl=False)
     if turn is not None:
-        say_turn(found, turn)
+        say_turn(found, turn, view)
     elif boards or not (output or export or html or gif or check or as_json):
-        say_game(found, boards=boards)
+        say_game(found, boards=boards, view=view)
     if output:
         say_output(found)
     if departure:
         say(f"Warning: this replay does not verify: {departure}", err=True)
+
+
+def _check_view(found: Replay, view: Side | None) -> None:
+    if view and not found.record.rules.fog:
+        raise click.UsageError("--view needs a game under fog: in this one both sides saw it all.")
 
 
 def _write_files(found: Replay, export: Path | None, html: Path | None, gif: Path | None) -> None:
@@ -129,21 +140,22 @@ _TAIL_LINES = 15
 _INDENT = " " * 17  # the width of a turn's number and time
 
 
-def say_game(replay: Replay, *, boards: bool) -> None:
+def say_game(replay: Replay, *, boards: bool, view: Side | None = None) -> None:
     _say_players(replay)
-    if state := opening_state(replay):
+    _say_legend(replay.record.rules, view)
+    if state := opening_state(replay, view):
         say("\nOpening")
-        _say_position(state)
+        _say_position(state, view)
     if state and replay.record.events:
         say(f"\n{'Turn':>5} {'Thought':>9}  Battle log")
-        for turn in each_turn(replay):
+        for turn in each_turn(replay, view):
             if boards:
                 say()
-                _say_board(turn.before, acting=True, indent=_INDENT)
+                _say_board(turn.before, view, acting=True, indent=_INDENT)
             _say_log(turn)
             state = turn.after
         say("\nFinal position")
-        _say_position(state)
+        _say_position(state, view)
     say(f"\n{tell_outcome(replay)}")
     for fault in replay.record.faults:
         say(tell_fault(replay, fault))
@@ -151,12 +163,13 @@ def say_game(replay: Replay, *, boards: bool) -> None:
             say(last_lines(fault.output, _TAIL_LINES))
 
 
-def say_turn(replay: Replay, number: int) -> None:
-    turn = find_turn(replay, number)
+def say_turn(replay: Replay, number: int, view: Side | None = None) -> None:
+    turn = find_turn(replay, number, view)
     _say_players(replay)
+    _say_legend(replay.record.rules, view)
     mover = player_name(replay, turn.before.actor.side)
     say(f"\nTurn {number}, tick {turn.before.tick:,}: {mover} is to play")
-    _say_position(turn.before, acting=True)
+    _say_position(turn.before, view, acting=True)
     say()
     _say_log(turn)
 
@@ -183,31 +196,71 @@ def _say_players(replay: Replay) -> None:
     say(f"{rules}, {record.rules.width}×{record.rules.height}{setup}, game seed {record.seed}")
 
 
-def _say_position(state: State, *, acting: bool = False) -> None:
-    _say_board(state, acting=acting)
-    say()
-    say_table(
-        ["Unit", "Class", ">HP", "Square", f">Bar of {state.rules.bar_full}"],
-        [
-            [
-                unit_tag(unit) + "*" * (acting and unit.id == state.active),
-                one_line(unit.kind.name),
-                f"{unit.hp}/{unit.kind.hp}",
-                *((list(unit.square), unit.bar) if unit.hp else ("out", "-")),
-            ]
-            for unit in state.units
-        ],
-    )
+def _say_legend(rules: Rules, view: Side | None) -> None:
+    for symbol, terrain in rules.terrain.items():
+        say(f"  {symbol}  {_tell_terrain(terrain)}")
+    if view:
+        say(f"Fog, as the {view} saw it: ? marks an unseen square, or where a unit was last seen.")
+    elif rules.fog:
+        say("Fog is lifted here. Add --view left or --view right for what a side saw.")
 
 
-def _say_board(state: State, *, acting: bool, indent: str = "") -> None:
-    """Not through `say`, which drops colour: a board holds nobody's text."""
-    cells = {
-        unit.square: click.style(unit_tag(unit) + "*" * (acting and unit is state.actor), colour)
-        for side, colour in _COLOURS.items()
-        for unit in state.standing(side)
+def _tell_terrain(terrain: Terrain) -> str:
+    traits = {
+        "impassable": terrain.cost is None,
+        f"costs {terrain.cost}": terrain.cost not in (None, 1),
+        f"{terrain.defense:+} defense": terrain.defense,
+        "opaque": terrain.opaque,
+        "a goal": terrain.goal,
     }
-    rows = board_rows(state.rules, cells, len(unit_tag(state.units[-1])) + 1)
+    return ", ".join([one_line(terrain.name), *(words for words, has in traits.items() if has)])
+
+
+def _say_position(state: State, view: Side | None, *, acting: bool = False) -> None:
+    _say_board(state, view, acting=acting)
+    say()
+    rules = state.rules
+    columns: dict[str, Callable[[Unit], object]] = {
+        "Unit": lambda unit: _mark(unit, state, acting),
+        "Class": lambda unit: one_line(unit.kind.name),
+        ">HP": lambda unit: f"{unit.hp}/{unit.kind.hp}",
+    }
+    if any(unit.kind.mp for unit in state.units):
+        columns[">MP"] = lambda unit: f"{unit.mp}/{unit.kind.mp}" if unit.kind.mp else "-"
+    columns["Square"] = lambda unit: _tell_square(unit, rules)
+    columns[f">Bar of {rules.bar_full}"] = lambda unit: unit.bar if unit.hp else "-"
+    if any(unit.effects for unit in state.units):
+        columns["Effects"] = lambda unit: ", ".join(
+            f"{one_line(name)} ({count(turns, 'turn')})" for name, turns in unit.effects.items()
+        )
+    say_table(list(columns), [[cell(unit) for cell in columns.values()] for unit in state.units])
+
+
+def _mark(unit: Unit, state: State, acting: bool) -> str:
+    return unit_tag(unit) + "?" * unit.hidden + "*" * (acting and unit.id == state.active)
+
+
+def _tell_square(unit: Unit, rules: Rules) -> str:
+    if not unit.hp:
+        return "out"
+    if unit.hidden:
+        return f"last seen on {list(unit.square)}"
+    ground = f" {one_line(rules.board.terrain(unit.square).name)}" if rules.map else ""
+    return f"{list(unit.square)}{ground}"
+
+
+def _say_board(state: State, view: Side | None, *, acting: bool, indent: str = "") -> None:
+    """Not through `say`, which drops colour: a map's symbols are printable."""
+    rules, cells = state.rules, {}
+    if view:
+        everywhere = rules.within(rules.width + rules.height, (0, 0))
+        for x, y in set(everywhere) - state.seen_by(view):
+            cells[x, y] = click.style(f"{rules.map[y][x] if rules.map else '.'}?", dim=True)
+    # The hidden first, as another unit may have taken the square since.
+    for unit in sorted(state.units, key=lambda unit: not unit.hidden):
+        if unit.hp:
+            cells[unit.square] = click.style(_mark(unit, state, acting), _COLOURS[unit.side])
+    rows = board_rows(rules, cells, len(unit_tag(state.units[-1])) + (3 if view else 1))
     drawn = "\n".join(indent + row.rstrip() for row in rows)
     click.echo(drawn, color=False if os.getenv("NO_COLOR") else None)
 

@@ -2,9 +2,16 @@
 
 import json
 import re
+from dataclasses import replace
 from pathlib import Path
 
+from arena.game import CLASSIC, Ability, Attack, Cast, End, Game, Move, Setup, Team
+from arena.game.rules import with_map
+from arena.replay.file import write_replay
+from arena.replay.record import GameRecord, Replay
 from harness import ROOT, arena, arena_json, refused, short_games, write, write_bot
+from records import BOTS
+from staged import kind
 
 GOLDEN = ROOT / "tests/data/replay-1.json"
 
@@ -74,3 +81,54 @@ def test_a_stored_forfeit_is_shown_exported_and_verified():
     assert arena_json("replay", "duel/1") == json.loads(Path("game.json").read_text())
     assert arena("replay", "game.json", "--verify").stdout.startswith("Verified")
     assert "no game 2" in refused("replay", "duel/2")
+
+
+def deep_replay():
+    """A mage slows a pawn and hits it, unseen; then the pawn steps away."""
+    mage = kind("mage", luck=100, mp=3, abilities=("slow",), range=9, sight=9, speed=15)
+    rules = replace(
+        with_map(CLASSIC, ["T.....", "..~#*."]),
+        classes={"mage": mage, "pawn": kind(sight=1, speed=2)},
+        abilities={"slow": Ability("slow", 2, 9, 0, "enemies", speed=-1, turns=2)},
+        attack_jitter=0,
+        fog=True,
+        turn_limit=3,
+    )
+    setup = Setup(Team(("mage",), ((0, 0),), (9999,)), Team(("pawn",), ((5, 0),), (9990,)))
+    game = Game(rules, setup, 1)
+    for action in Cast("slow", 5, 0), Move(1, 0), Move(4, 0), End(), Attack(4, 0), End():
+        game.play(action)
+    notes = {0: "left's plan", 1: "right's plan"}
+    record = GameRecord(rules, setup, 1, game.events, game.outcome, 3, notes=notes)
+    write_replay(Replay(BOTS, record), Path("deep.json"))
+    return "deep.json"
+
+
+def assert_in_order(text, *parts):
+    assert re.search(".*".join(map(re.escape, parts)), " ".join(text.split()))
+
+
+def test_a_map_casts_effects_and_critical_hits_are_shown():
+    assert_in_order(
+        arena("replay", deep_replay()).stdout,
+        *("# wall, impassable, opaque", "* flag, a goal", "T forest, costs 2, +20 defense"),
+        *("0 L0 . . . . R1 1 . . ~ # * .", "MP", "3/3 [0, 0] forest", "casts slow at [5, 0]"),
+        *("gets -1 speed for 2 turns", "left's plan", "right's plan", "for a critical 60"),
+        *("Final position", "1/3", "slow (1 turn)"),
+    )
+
+
+def test_a_view_shows_only_what_its_side_knew():
+    shown = arena("replay", deep_replay(), "--view", "right", "--boards").stdout
+    assert_in_order(
+        shown,
+        *("0 L0? .? .? .? . R1 1 .? .? ~? #? *? .", "last seen on [0, 0]", "L0?* .?"),
+        *("L0 mage moves unseen", "right's plan", "Final position", "0 L0? .? .? . R1 ."),
+    )
+    assert "[1, 0]" not in shown
+    assert "left's plan" not in shown
+    assert "L0?* mage" in " ".join(
+        arena("replay", "deep.json", "--view", "right", "--turn", 2).stdout.split()
+    )
+    assert "--view goes only with" in refused("replay", "deep.json", "--view", "left", "--json")
+    assert "needs a game under fog" in refused("replay", GOLDEN, "--view", "left")
