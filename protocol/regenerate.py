@@ -15,7 +15,9 @@ from pydantic import TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema
 
 from arena.codec import Map
-from arena.game import Rules, Setup, Side, Team, UnitClass
+from arena.game import Ability, Rules, Setup, Side, Team, UnitClass
+from arena.game.rules import with_map
+from arena.game.setup import with_squares
 from arena.referee.client import Client
 from arena.referee.driver import play_batched, play_game
 from arena.referee.launch import Launch
@@ -46,6 +48,24 @@ TINY = Rules(
 AMBUSH = Setup(Team(("ranger",), None, (90,)), Team(("imp", "imp"), ((2, 0), (2, 1)), (0, 50)))
 DUEL = Setup(Team(("ranger",), ((0, 0),), (90,)), Team(("ranger",), ((2, 0),), (80,)))
 
+RANGER = TINY.classes["ranger"]
+WOODS = replace(with_map(TINY, [".#*.", ".T..", "~..."]), turn_limit=3)
+MAGIC = replace(
+    TINY,
+    turn_limit=3,
+    classes={"ranger": replace(RANGER, hp=90, luck=90, mp=3, abilities=("fire", "mend"))},
+    abilities={
+        "fire": Ability("fire", 2, 2, 0, "enemies", power=10, speed=-2, turns=2),
+        "mend": Ability("mend", 1, 0, 0, "friends", heal=5),
+    },
+)
+MIST = replace(TINY, width=5, turn_limit=4, fog=True, classes={"ranger": replace(RANGER, sight=2)})
+
+
+def duel(x: int) -> Setup:
+    return replace(DUEL, right=replace(DUEL.right, squares=((x, 0),)))
+
+
 HELLO = {"type": "hello", "protocol": VERSION, "token": "0123456789abcdef" * 2, "name": "demo"}
 READY = {"type": "ready"}
 END = {"type": "end"}
@@ -61,6 +81,14 @@ def move(x: int, y: int) -> Map:
 
 def attack(x: int, y: int) -> Map:
     return {"type": "attack", "x": x, "y": y}
+
+
+def cast(ability: str, x: int, y: int) -> Map:
+    return {"type": "cast", "ability": ability, "x": x, "y": y}
+
+
+def declaring(*features: str) -> Map:
+    return {"hello": {**HELLO, "features": list(features)}, "player": Player(features=features)}
 
 
 @dataclass(frozen=True)
@@ -133,6 +161,30 @@ SCENES = {
         right=[READY] * 4,
         hello={**HELLO, "features": ["batch"]},
         player=Player(features=["batch"]),
+    ),
+    "terrain": Scene(
+        [GameSpec(0, WOODS, with_squares(duel(3), "left", None), 9, 2000)],
+        left=[
+            READY,
+            {"type": "placement", "squares": [[0, 1]]},
+            act(move(1, 1), END),
+            act(attack(2, 0), END),
+            READY,
+        ],
+        right=[READY, act(move(2, 0), attack(1, 1)), READY],
+        **declaring("legal", "terrain", "abilities", "fog"),
+    ),
+    "abilities": Scene(
+        [GameSpec(0, MAGIC, DUEL, 10, 2000)],
+        left=[READY, act(cast("fire", 2, 0), END), act(cast("mend", 0, 0), END), READY],
+        right=[READY, act(attack(0, 0), END), READY],
+        **declaring("legal", "abilities"),
+    ),
+    "fog": Scene(
+        [GameSpec(0, MIST, duel(4), 11, 2000)],
+        left=[READY, act(END), act(move(1, 0)), act(attack(3, 0)), READY],
+        right=[READY, act(move(3, 0), END), act(attack(1, 0), move(4, 1)), READY],
+        **declaring("legal", "fog"),
     ),
 }
 

@@ -10,11 +10,13 @@ from typing import Any, Literal
 
 from arena import codec
 from arena.catalog.finder import Program
+from arena.check import mechanics
 from arena.check.games import LINEUP, SHORT, CheckedBot, CheckGame, NonconformanceError, with_stats
 from arena.errors import SetupError
 from arena.game import Action, Attack, Move, Side, State, Unit, UnitClass
 from arena.game.board import SIDES
 from arena.game.limits import MAX_BAR, MAX_BOARD, MAX_STAT, MAX_TEAM
+from arena.game.rules import MECHANICS
 from arena.referee.client import Client
 from arena.referee.launch import Launch, script_hint
 from arena.runs.roster import entrants_of
@@ -263,6 +265,53 @@ def _several_games(bot: CheckedBot) -> str:
     return "played game after game in one process"
 
 
+@check("critical hits", "Critical hits", needs=_PLAYS_BOTH)
+def _critical_hits(bot: CheckedBot) -> str:
+    _play_each(bot, mechanics.critical_games())
+    return "played classes with luck"
+
+
+@check("terrain", "Terrain and lines", needs=(*_PLAYS_BOTH, "placement"), feature="terrain")
+def _terrain(bot: CheckedBot) -> str:
+    _play_each(bot, mechanics.terrain_games())
+    return "placed, moved and aimed among walls, water, forest and a new terrain"
+
+
+@check("abilities", "Abilities", needs=(*_PLAYS_BOTH, "split turns"), feature="abilities")
+def _abilities(bot: CheckedBot) -> str:
+    _play_each(bot, mechanics.ability_games())
+    return "took casts and effects, and finished turns that began with a cast"
+
+
+@check("fog", "Fog", needs=(*_PLAYS_BOTH, "split turns"), feature="fog")
+def _fog(bot: CheckedBot) -> str:
+    _play_each(bot, mechanics.fog_games(list(bot.player.features)))
+    return "played against hidden enemies, and took events with no square"
+
+
+def _play_each(bot: CheckedBot, games: list[CheckGame]) -> None:
+    """`several games` is over by now, so a failure that does not repeat is reported here."""
+    bot.worn = None
+    for game in games:
+        bot.play(replace(game, patient=True))
+    if bot.worn:
+        raise bot.worn
+
+
+def _excuse(check: Check, bot: CheckedBot) -> str | None:
+    """Why a failure is only a warning: a bot may be older than the mechanic that it fails."""
+    features = list(bot.hello.features or ()) if bot.hello else []
+    by_default = features == ["batch", *MECHANICS]  # as the SDK says for a class that names none
+    if check.feature in MECHANICS and by_default:
+        return (
+            f"it cannot play under `{check.feature}`, which the SDK declares for it. To opt out, "
+            "list only what it can play: `class Mine(Bot, mechanics=[])`"
+        )
+    if check.probe is _critical_hits and (by_default or not set(features) & set(MECHANICS)):
+        return "it cannot play under rules in which a class has `luck`"
+    return None
+
+
 @check("quit", "quit", needs=("handshake",))
 def _quit(bot: CheckedBot) -> str:
     client = bot.connect()
@@ -347,6 +396,8 @@ def _run(check: Check, bot: CheckedBot, found: Program) -> CheckResult:
         if bot.hello is None and failure.problem.startswith(_NOT_RUNNABLE):
             command = shlex.join(bot.client.launch.command)
             raise SetupError(f"{found.text}: {failure.problem}\n  command: {command}") from None
+        if excuse := _excuse(check, bot):
+            return CheckResult(check.name, "warning", f"{excuse}\n{_explain(check, failure)}")
         return CheckResult(check.name, "failed", _explain(check, failure))
     return CheckResult(check.name, "warning" if isinstance(seen, Warned) else "ok", str(seen))
 

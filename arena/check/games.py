@@ -9,7 +9,7 @@ import msgspec
 
 from arena import codec
 from arena.codec import Map
-from arena.game import CLASSIC, Action, Attack, End, Move, Rules, Setup, Side, State, Team
+from arena.game import CLASSIC, Action, Attack, Cast, End, Move, Rules, Setup, Side, State, Team
 from arena.game.board import SIDES, opponent
 from arena.referee.client import Client
 from arena.referee.driver import SpoiltBatchError, drive, play_batched
@@ -34,7 +34,10 @@ LINEUP = ("archer", "fighter", "black_belt")
 
 
 def scripted_action(state: State) -> Action:
-    """The opponent: it attacks if it can, and otherwise closes in."""
+    """The opponent: it casts or attacks if it can, and otherwise closes in."""
+    if casts := state.legal_casts():
+        name = list(casts)[state.actor.mp % len(casts)]  # a different one as its MP runs down
+        return Cast(name, *casts[name][0])
     if attacks := state.legal_attacks():
         return Attack(*attacks[0])
     if state.attacked or not (moves := state.legal_moves()):

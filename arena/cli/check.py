@@ -13,11 +13,11 @@ from arena.cli.output import TerminalObserver, count, say, say_json, say_table
 from arena.cli.replay import find_replay
 from arena.codec import dump_action
 from arena.errors import require
-from arena.game import Waited
+from arena.game import State, Waited
 from arena.game.play import steps_of
 from arena.positions.position import PositionSuite, write_turn
 from arena.positions.proof import prove, tell_worth
-from arena.replay.narration import find_turn
+from arena.replay.narration import find_turn, unit_name
 from arena.runs.settings import Settings, given
 from arena.text import last_lines, one_line
 
@@ -123,6 +123,8 @@ def debug(game: str, bot: str, turn: int, as_json: bool, **flags: Any) -> None:
         say_json({"recorded": was, "played": now, "note": played and played.note, **told})
     else:
         say(f"Turn {turn} in the record, by {player.label}: {' '.join(recorded.sentences)}")
+        if replay.record.rules.fog:
+            _say_hidden(recorded.before, find_turn(replay, turn, recorded.before.actor.side).before)
         if played and len(played.events) > 1:
             say(f"Turn {turn} now, by {entrant.label}: {' '.join(played.sentences)}")
         if played and played.note:
@@ -136,6 +138,16 @@ def debug(game: str, bot: str, turn: int, as_json: bool, **flags: Any) -> None:
             say(f"Its output:\n{last_lines(result.output, 200)}")
     if result.fault:
         raise click.exceptions.Exit(1)
+
+
+def _say_hidden(truth: State, view: State) -> None:
+    """The sentences tell the truth, which the bot did not have."""
+    hidden = [
+        f"{unit_name(one)} on {list(truth.units[one.id].square)}, last seen on {list(one.square)}"
+        for one in view.units
+        if one.hidden
+    ]
+    say(f"Hidden from its side as the turn began: {'; '.join(hidden) or 'nobody'}.")
 
 
 @click.command()

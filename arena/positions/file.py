@@ -2,6 +2,7 @@
 
 import tomllib
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 from typing import Annotated
@@ -11,7 +12,7 @@ from pydantic import Field
 
 from arena import codec
 from arena.errors import SetupError, suggest
-from arena.game import CLASSIC, Attack, IllegalActionError, Rules, Side, Square, State, Unit
+from arena.game import CLASSIC, Cast, IllegalActionError, Move, Rules, Side, Square, State, Unit
 from arena.game.board import SIDES
 from arena.game.limits import MAX_TEAM, require
 from arena.game.play import next_turn
@@ -31,6 +32,7 @@ from arena.replay.record import Replay
 from arena.setups.rule_tables import plain_name
 from arena.setups.suite import rule_finder
 from arena.setups.suite_tables import RulesChoice, at_place, chosen_rules, require_new_name
+from arena.setups.writing import rules_table
 from arena.text import quote
 from arena.toml_file import MAX_BYTES, FileModel, read_toml
 
@@ -46,6 +48,8 @@ class UnitTable(FileModel):
     x: int
     y: int
     bar: int | None = None
+    mp: int | None = None
+    effects: dict[str, int] = Field(default_factory=dict)
 
     def build(self, rules: Rules, number: int, side: Side, acts: bool) -> Unit:
         name = plain_name(self.kind)
@@ -58,7 +62,29 @@ class UnitTable(FileModel):
         require("x", self.x, 0, rules.width - 1)
         require("y", self.y, 0, rules.height - 1)
         require("bar", bar, 0, _MAX_BAR)
-        return Unit(number, side, kind, hp, self.x, self.y, bar if hp else 0)
+        mp, square = kind.mp if self.mp is None else self.mp, (self.x, self.y)
+        require("mp", mp, 0, kind.mp)
+        if not rules.board.passable(square):
+            raise SetupError(f"{list(square)} is impassable {rules.board.terrain(square).name}")
+        if self.effects and not hp:
+            raise SetupError("it is knocked out, so it can have no effects")
+        effects = self._effects(rules)
+        return Unit(number, side, kind, hp, *square, bar if hp else 0, mp=mp, effects=effects)
+
+    def _effects(self, rules: Rules) -> dict[str, int]:
+        lasting = {name: one.turns for name, one in rules.abilities.items() if one.turns}
+        effects = {}
+        for typed, turns in self.effects.items():
+            if (name := plain_name(typed)) not in lasting:
+                raise SetupError(
+                    f"effects: {quote(typed)} is no ability with turns. "
+                    f"These rules have {', '.join(lasting) or 'none'}."
+                )
+            if name in effects:
+                raise SetupError(f"effects: {quote(typed)} gives {name} a second time")
+            require(f"effects.{name}", turns, 1, lasting[name])
+            effects[name] = turns
+        return dict(sorted(effects.items()))
 
 
 class GoalTable(FileModel):
@@ -70,6 +96,12 @@ class GoalTable(FileModel):
     turns: list[str] = Field(default_factory=list)
 
     def build(self, state: State) -> Goal:
+        for key in ("survive_for", "win_within") if state.rules.fog else ():
+            if getattr(self, key):
+                raise SetupError(
+                    f"{key} cannot be judged under fog, as its search would let each side see "
+                    "everything. Use hit, knock_out, out_of_reach or turns."
+                )
         enemies = [enemy.id for enemy in state.enemies]
         for key, ids in (("hit", self.hit), ("knock_out", self.knock_out)):
             for one in ids:
@@ -93,8 +125,12 @@ class GoalTable(FileModel):
 
 
 def _legal_turn(state: State, text: str) -> WholeTurn:
+    turn = tuple(
+        replace(one, ability=plain_name(one.ability)) if isinstance(one, Cast) else one
+        for one in read_turn(text)
+    )
     try:
-        return turn_of(play_turn(state, read_turn(text)).events)
+        return turn_of(play_turn(state, turn).events)
     except IllegalActionError as error:
         raise SetupError(f"the turn {quote(text)} is illegal: {error}") from None
 
@@ -193,11 +229,13 @@ def save_position(replay: Replay, number: int, source: str, path: Path) -> Posit
 
 def _position_table(replay: Replay, turn: PlayedTurn, name: str) -> codec.Map:
     state = turn.before
-    rules = {**codec.dump_rules(state.rules), "classic_classes": False}
+    description = f"The goal is what {player_name(replay, state.actor.side)} did."
+    if state.rules.fog:
+        description += " Here, unlike in that game, a bot is told where hidden enemies stand."
     return {
         "name": name,
-        "description": f"The goal is what {player_name(replay, state.actor.side)} did.",
-        "rules": "classic" if state.rules == CLASSIC else rules,
+        "description": description,
+        "rules": "classic" if state.rules == CLASSIC else rules_table(state.rules),
         "active": state.active,
         "turn": state.turn,
         "tick": state.tick,
@@ -210,6 +248,8 @@ def _position_table(replay: Replay, turn: PlayedTurn, name: str) -> codec.Map:
 def _unit_tables(state: State, side: Side) -> Iterator[codec.Map]:
     for unit in codec.dump_state(state)["units"]:
         if unit["side"] == side:
+            if state.rules.classes[unit["class"]].mp:
+                unit.setdefault("mp", 0)  # the wire leaves it out at 0, and a file when it is full
             yield {key: value for key, value in unit.items() if key not in ("id", "side")}
 
 
@@ -218,7 +258,7 @@ def _goal(turn: PlayedTurn) -> codec.Map:
     if not hit:
         return {"turns": [write_turn(played)]}
     # A move after the attack may have needed the square of a lucky knock-out.
-    attack = played[: 1 + max(i for i, one in enumerate(played) if isinstance(one, Attack))]
+    attack = played[: 1 + max(i for i, one in enumerate(played) if not isinstance(one, Move))]
     try:
         units = play_turn(turn.before, attack).state.units
     except IllegalActionError as error:

@@ -5,15 +5,18 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from arena.errors import SetupError
-from arena.game import Attack, Attacked, End, Event, Game, Move, State
+from arena.game import Attack, Attacked, Cast, Casted, End, Event, Game, Move, Moved, State, Unit
 from arena.game.play import steps_of, unlucky_game
 from arena.replay.narration import unit_name
-from arena.text import quote
+from arena.text import one_line, quote
 
 # A unit's whole turn, without the `End`.
-WholeTurn = tuple[Move | Attack, ...]
+WholeTurn = tuple[Move | Attack | Cast, ...]
 
-_ACTION = re.compile(r"(move|attack)\s*\[?\s*([0-9]{1,9})\s*,\s*([0-9]{1,9})\s*\]?")
+_ACTION = re.compile(
+    r"(?:(?P<verb>move|attack)|cast\s++(?P<ability>.{1,80}?)(?=[\s\[]))"
+    r"\s*+\[?\s*+(?P<x>[0-9]{1,9})\s*,\s*(?P<y>[0-9]{1,9})\s*\]?"
+)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -53,11 +56,13 @@ def play_turn(state: State, turn: WholeTurn) -> Game:
 
 
 def turn_of(events: Iterable[Event]) -> WholeTurn:
-    return tuple(step for step in steps_of(events) if isinstance(step, Move | Attack))
+    return tuple(step for step in steps_of(events) if isinstance(step, Move | Attack | Cast))
 
 
 def hit_in(events: Iterable[Event]) -> list[int]:
-    return [hit.unit for event in events if isinstance(event, Attacked) for hit in event.hits]
+    """Who took damage, which a cast without `power` does not do."""
+    strikes = (event for event in events if isinstance(event, Attacked | Casted))
+    return [hit.unit for event in strikes for hit in event.hits if hit.damage]
 
 
 def read_turn(text: str) -> WholeTurn:
@@ -65,31 +70,42 @@ def read_turn(text: str) -> WholeTurn:
     if parts[-1] == "end":
         parts.pop()
     found = [match for part in parts if (match := _ACTION.fullmatch(part))]
-    if len({match[1] for match in found}) != len(parts):
+    if len({match["verb"] == "move" for match in found}) != len(parts):
         raise SetupError(
-            f"{quote(text)} is not a turn. Write at most one move and one attack, "
-            "as in 'move 1,2; attack 3,2', or 'end' for neither."
+            f"{quote(text)} is not a turn. Write at most one move and one attack or cast, "
+            "as in 'move 1,2; attack 3,2' or 'cast fire 3,2', or 'end' for neither."
         )
-    return tuple((Move if one[1] == "move" else Attack)(int(one[2]), int(one[3])) for one in found)
+    return tuple(map(_read_action, found))
+
+
+def _read_action(match: re.Match[str]) -> Move | Attack | Cast:
+    x, y = int(match["x"]), int(match["y"])
+    if match["ability"]:
+        return Cast(match["ability"], x, y)
+    return Move(x, y) if match["verb"] == "move" else Attack(x, y)
 
 
 def write_turn(turn: WholeTurn) -> str:
-    return "; ".join(f"{one.type} {one.x},{one.y}" for one in turn) or "end"
+    verbs = (f"cast {one.ability}" if isinstance(one, Cast) else one.type for one in turn)
+    actions = (f"{verb} {one.x},{one.y}" for verb, one in zip(verbs, turn, strict=True))
+    return "; ".join(actions) or "end"
 
 
 def tell_turn(state: State, turn: WholeTurn) -> str:
-    after, words = play_turn(state, turn).state, []
-    for action in turn:
-        square = action.x, action.y
-        if isinstance(action, Move):
-            words.append(f"moves to {list(square)}")
-        else:
-            hits = (
-                f"{'hits' if after.units[enemy.id].hp else 'knocks out'} {unit_name(enemy)}"
-                for enemy in state.hit_by(square)
-            )
-            words.append(f"attacks {list(square)} and {' and '.join(hits)}")
+    game, words = play_turn(state, turn), []
+    for event in game.events:
+        if isinstance(event, Moved):
+            words.append(f"moves to {[event.x, event.y]}")
+        elif isinstance(event, Attacked | Casted):
+            verb = f"casts {one_line(event.ability)} at" if isinstance(event, Casted) else "attacks"
+            hits = (_tell_hit(game.state.units[hit.unit], hit.damage) for hit in event.hits)
+            words.append(f"{verb} {[event.x, event.y]} and {' and '.join(hits)}")
     return f"{unit_name(state.actor)} {', then '.join(words) or 'does nothing'}"
+
+
+def _tell_hit(target: Unit, damage: int) -> str:
+    verb = "knocks out" if not target.hp else "hits" if damage else "affects"
+    return f"{verb} {unit_name(target)}"
 
 
 def tell_goal(position: Position) -> str:

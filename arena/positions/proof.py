@@ -1,17 +1,31 @@
 """Whether a turn meets a position's goal, by searching every action, reply and roll."""
 
-import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache, partial
-from itertools import islice, product
-from typing import NamedTuple, Self
+from itertools import combinations, islice, product
 
 from arena.errors import SetupError
-from arena.game import Attack, Attacked, Ended, Hit, Move, Square, State, apply, damage
+from arena.game import (
+    Ability,
+    Attack,
+    Attacked,
+    Cast,
+    Casted,
+    Ended,
+    Game,
+    Hit,
+    Move,
+    State,
+    Unit,
+    UnitClass,
+    apply,
+    damage,
+)
 from arena.game.outcome import outcome_after_turn
 from arena.game.play import unlucky_game
 from arena.positions.position import Position, WholeTurn, hit_in, play_turn, turn_of, write_turn
+from arena.positions.timeline import Timeline
 
 MAX_STEPS = 1_000_000
 
@@ -25,46 +39,16 @@ class TooLargeError(SetupError):
         super().__init__(f"the search takes more than the limit of {MAX_STEPS:,} steps")
 
 
-class Timeline(NamedTuple):
-    """The earliest and latest moments at which each bar fills, in ticks × `scale` from now.
-
-    A bar can roll thousands of values, which matter only for who acts next. Spans cover them
-    all at once. They may allow an order that no rolls give, but never miss one.
-    """
-
-    scale: int
-    now: tuple[int, int]
-    fills: tuple[tuple[int, int], ...]
-
-    @classmethod
-    def of(cls, state: State) -> Self:
-        scale, full = math.lcm(*(unit.kind.speed for unit in state.units)), state.rules.bar_full
-        moments = ((full - unit.bar) * scale // unit.kind.speed for unit in state.units)
-        return cls(scale, (0, 0), tuple((one, one) for one in moments))
-
-    def next_turns(self, state: State) -> Iterator[tuple[int, "Timeline"]]:
-        """Each unit that may act once the actor's turn is over, with the timeline by then."""
-        scale, (early, late), fills = self.scale, self.now, list(self.fills)
-        low, high = state.rules.refill[state.moved + state.attacked]
-        full, step = state.rules.bar_full, scale // state.actor.kind.speed
-        fills[state.active] = early + (full - high) * step, late + (full - low) * step
-        standing = [unit.id for unit in state.units if unit.hp]
-        last, holder = min((fills[one][1], one) for one in standing)
-        for one in standing:
-            first = fills[one][0]
-            if (first, one) <= (last, holder):
-                now = max(early, first + -first % scale), max(late, last + -last % scale)
-                yield one, Timeline(scale, now, tuple((max(a, first), b) for a, b in fills))
-
-
 Choice = Callable[[int, int], int]  # a worth, given the window of alpha-beta
+Strike = Attack | Cast
 
 
 class Search:
     """What the actor's side is sure of after `depth` turns, if the dice do their worst (or best).
 
     A game that goes on is worth the lead in units, then in HP. With `guarding`, it is worth
-    nothing, and losing a unit is as bad as losing the game.
+    nothing, and losing a unit is as bad as losing the game. Both sides see everything, so it
+    cannot serve fog.
     """
 
     def __init__(
@@ -76,7 +60,9 @@ class Search:
 
     def worth(self, turn: WholeTurn, floor: int = -WIN, ceiling: int = WIN) -> int:
         """Exact between `floor` and `ceiling`, and otherwise the one that it passes."""
-        return self._follow(turn, self._root, floor, ceiling)
+        if self._root.rules.fog:
+            raise SetupError("a search of later turns cannot serve fog")
+        return self._follow(turn, Timeline.of(self._root), self._root, floor, ceiling)
 
     def best(self, turns: Iterable[WholeTurn]) -> tuple[WholeTurn, int]:
         turns = list(turns)
@@ -86,13 +72,15 @@ class Search:
                 best, most = turn, worth
         return best, most
 
-    def _follow(self, turn: WholeTurn, state: State, low: int, high: int) -> int:
+    def _follow(
+        self, turn: WholeTurn, timeline: Timeline, state: State, low: int, high: int
+    ) -> int:
         if not (turn and state.enemies):
-            return self._end(Timeline.of(self._root), self._depth, state, low, high)
-        square = turn[0].x, turn[0].y
-        if isinstance(turn[0], Move):
-            return self._follow(turn[1:], state.after_move(square), low, high)
-        return self._attack(partial(self._follow, turn[1:]), state, square, low, high)
+            return self._end(self._depth, timeline, state, low, high)
+        action, then = turn[0], partial(self._follow, turn[1:])
+        if isinstance(action, Move):
+            return then(timeline, state.after_move((action.x, action.y)), low, high)
+        return self._strike(then, timeline, state, action, low, high)
 
     def _choose(self, choices: Iterable[Choice], most: bool, low: int, high: int) -> int:
         for choice in choices:
@@ -105,55 +93,62 @@ class Search:
                 return high if most else low
         return low if most else high
 
-    def _attack(
+    def _strike(
         self,
-        then: Callable[[State, int, int], int],
+        then: Callable[[Timeline, State, int, int], int],
+        timeline: Timeline,
         state: State,
-        square: Square,
+        strike: Strike,
         low: int,
         high: int,
     ) -> int:
-        attack, jitter = state.actor.kind.attack, state.rules.attack_jitter
         # The likeliest choice of the dice comes first, which lets alpha-beta cut the rest short.
         order = -1 if (state.actor.side == self._side) == self._lucky else 1
-        enemies = state.hit_by(square)
-        rolls = [_damages(attack, jitter, one.kind.defense, one.hp)[::order] for one in enemies]
-        ids = [one.id for one in enemies]
-        events = (
-            Attacked(state.active, *square, tuple(map(Hit, ids, one))) for one in product(*rolls)
-        )
-        choices = (partial(then, apply(state, event)) for event in events)
-        return self._choose(choices, self._lucky, low, high)
+        targets = _targets(state, strike)
+        rolls = [_damages(state, strike, one)[::order] for one in targets]
+        ids, x, y = [one.id for one in targets], strike.x, strike.y
 
-    def _act(self, timeline: Timeline, left: int, state: State, low: int, high: int) -> int:
-        if state.attacked and (state.moved or left == 1 or not state.enemies):
-            return self._end(timeline, left, state, low, high)  # a last move changes no worth
+        def after(damages: tuple[int, ...]) -> Choice:
+            hits = tuple(map(Hit, ids, damages))
+            if isinstance(strike, Attack):
+                return partial(then, timeline, apply(state, Attacked(state.active, x, y, hits)))
+            cast, later = apply(state, Casted(state.active, strike.ability, x, y, hits)), timeline
+            bar = state.rules.abilities[strike.ability].bar
+            for one in targets:
+                later = later.after_cast(state, cast, one, bar)
+            return partial(then, later, cast)
+
+        return self._choose(map(after, product(*rolls)), self._lucky, low, high)
+
+    def _act(self, left: int, timeline: Timeline, state: State, low: int, high: int) -> int:
+        if state.attacked and (state.moved or not state.enemies or not _squares_count(left, state)):
+            return self._end(left, timeline, state, low, high)
         mine = state.actor.side == self._side
-        return self._choose(self._actions(timeline, left, state), mine, low, high)
+        return self._choose(self._actions(left, timeline, state), mine, low, high)
 
-    def _actions(self, timeline: Timeline, left: int, state: State) -> Iterator[Choice]:
-        then = partial(self._act, timeline, left)
-        # Attacks that hit the same enemies are one, and so in the last turn are the ways to them.
+    def _actions(self, left: int, timeline: Timeline, state: State) -> Iterator[Choice]:
+        then, moves_count = partial(self._act, left), _squares_count(left, state)
+        # Strikes with the same targets are one, and so at the end are the ways to them.
         stands = [state]
-        if left == 1:
+        if not moves_count:
             stands += map(state.after_move, state.legal_moves())
-        attacks = {
-            tuple(enemy.id for enemy in one.hit_by(square)): (one, square)
+        strikes = {
+            (_ability(strike), *(unit.id for unit in _targets(one, strike))): (one, strike)
             for one in stands
-            for square in self._counted(one.legal_attacks())
+            for strike in self._counted(_legal_strikes(one))
         }
-        for one, square in attacks.values():
-            yield partial(self._attack, then, one, square)
-        if left > 1:
+        for one, strike in strikes.values():
+            yield partial(self._strike, then, timeline, one, strike)
+        if moves_count:
             for square in state.legal_moves():
-                yield partial(then, state.after_move(square))
-        yield partial(self._end, timeline, left, state)
+                yield partial(then, timeline, state.after_move(square))
+        yield partial(self._end, left, timeline, state)
 
-    def _counted(self, squares: list[Square]) -> list[Square]:
-        self._steps += len(squares) // 8  # so that the limit bounds time on large boards too
-        return squares
+    def _counted(self, strikes: list[Strike]) -> list[Strike]:
+        self._steps += len(strikes) // 8  # so that the limit bounds time on large boards too
+        return strikes
 
-    def _end(self, timeline: Timeline, left: int, state: State, low: int, high: int) -> int:
+    def _end(self, left: int, timeline: Timeline, state: State, low: int, high: int) -> int:
         if self._guarding and not all(state.units[one].hp for one in self._team):
             return -WIN
         if not state.enemies:
@@ -165,7 +160,7 @@ class Search:
             return 0 if self._guarding else lead(state, self._side)
         choices = (
             partial(
-                self._act, later, left - 1, state._replace(active=one, moved=False, attacked=False)
+                self._act, left - 1, later, state._replace(active=one, moved=False, attacked=False)
             )
             for one, later in timeline.next_turns(state)
         )
@@ -176,29 +171,67 @@ def lead(state: State, side: str) -> int:
     return sum((UNIT + one.hp) * (1 if one.side == side else -1) for one in state.units if one.hp)
 
 
+def _squares_count(left: int, state: State) -> bool:
+    """Whether it matters where the actor ends: for later turns, or for goals held at a limit."""
+    if left > 1:
+        return True
+    rules = state.rules
+    ends = state.turn + 1 >= rules.turn_limit or state.inactive_turns + 1 >= rules.inactive_limit
+    return ends and bool(rules.board.goals)
+
+
+def _legal_strikes(state: State) -> list[Strike]:
+    strikes: list[Strike] = [Attack(*square) for square in state.legal_attacks()]
+    for name, squares in state.legal_casts().items():
+        strikes += (Cast(name, *square) for square in squares)
+    return strikes
+
+
+def _ability(strike: Strike) -> str | None:
+    return strike.ability if isinstance(strike, Cast) else None
+
+
+def _targets(state: State, strike: Strike) -> list[Unit]:
+    return state.hit_by((strike.x, strike.y), _ability(strike))
+
+
+def _force(state: State, strike: Strike) -> tuple[int, int]:
+    """The attack before jitter, and the chance in 100 of a critical hit."""
+    if isinstance(strike, Cast):
+        return state.rules.abilities[strike.ability].power, 0
+    return state.attack_of(state.actor), state.actor.kind.luck
+
+
+def _damages(state: State, strike: Strike, target: Unit) -> tuple[int, ...]:
+    """All that the target can lose, from the least to the most."""
+    attack, luck = _force(state, strike)
+    if isinstance(strike, Cast) and not attack:
+        return (0,)
+    return _rolled(attack, state.rules.attack_jitter, luck, state.defense_of(target), target.hp)
+
+
 @lru_cache(maxsize=4096)
-def _damages(attack: int, jitter: int, defense: int, hp: int) -> tuple[int, ...]:
+def _rolled(attack: int, jitter: int, luck: int, defense: int, hp: int) -> tuple[int, ...]:
     if jitter > MAX_STEPS // 1000:
         raise TooLargeError
-    return tuple(
-        sorted({min(hp, damage(attack + one, defense)) for one in range(-jitter, jitter + 1)})
-    )
+    factors = [1] * (luck < 100) + [2] * (luck > 0)
+    plain = {damage(attack + one, defense) for one in range(-jitter, jitter + 1)}
+    return tuple(sorted({min(hp, factor * one) for factor in factors for one in plain}))
 
 
 def whole_turns(state: State) -> Iterator[WholeTurn]:
     """Every turn that is legal whatever the dice do."""
     yield ()
-    for square in state.legal_attacks():
-        attack = Attack(*square)
-        yield (attack,)
+    for strike in _legal_strikes(state):
+        yield (strike,)
         game = unlucky_game(state)
-        game.play(attack)
+        game.play(strike)
         if not game.outcome:
-            yield from ((attack, Move(*one)) for one in game.state.legal_moves())
+            yield from ((strike, Move(*one)) for one in game.state.legal_moves())
     for square in state.legal_moves():
         move = Move(*square)
         yield (move,)
-        yield from ((move, Attack(*one)) for one in state.after_move(square).legal_attacks())
+        yield from ((move, one) for one in _legal_strikes(state.after_move(square)))
 
 
 DEPTH = 3
@@ -214,24 +247,46 @@ class Judge:
     def is_right(self, turn: WholeTurn) -> bool:
         """Whether `turn` meets the goal whatever the dice and the opponent do."""
         goal, game = self._goal, play_turn(self._state, turn)
-        after = game.state._replace(active=self._state.active)
         return (
             (not goal.turns or turn_of(game.events) in goal.turns)
             and set(goal.hit) <= set(hit_in(game.events))
-            and not any(after.units[one].hp for one in goal.knock_out)
-            and not (goal.out_of_reach and _within_reach(after))
+            and not any(game.state.units[one].hp for one in goal.knock_out)
+            and not (goal.out_of_reach and any(map(_within_reach, self._ends(turn, game))))
             and (not goal.survive_for or self._surviving.worth(turn, -1, 0) >= 0)
             and (not goal.win_within or self._winning.worth(turn, WIN - 1, WIN) >= WIN)
         )
 
+    def _ends(self, turn: WholeTurn, unlucky: Game) -> Iterator[State]:
+        """With each set of enemies that luck could also knock out, which frees their squares."""
+        before, after = self._state, unlucky.state._replace(active=self._state.active)
+        frail = []
+        for strike, one in product(turn, hit_in(unlucky.events)):
+            if not isinstance(strike, Move) and after.units[one].hp:
+                (attack, luck), target = _force(before, strike), before.units[one]
+                most = damage(attack + before.rules.attack_jitter, before.defense_of(target))
+                if most * (2 if luck else 1) >= target.hp:
+                    frail.append(one)
+        for size in range(len(frail) + 1):
+            for fallen in combinations(frail, size):
+                units = (one.with_hp(0) if one.id in fallen else one for one in after.units)
+                yield after._replace(units=tuple(units))
+
 
 def _within_reach(state: State) -> bool:
-    """Whether some enemy could hit the actor, if it had the next turn."""
+    """Whether some enemy could damage the actor, if it had the next turn."""
+    prey, abilities = state.actor, state.rules.abilities
     for enemy in state.enemies:
-        moves = state._replace(active=enemy.id, moved=False).legal_moves()
-        reach = enemy.kind.range + enemy.kind.area
-        if any(state.actor.distance_to(square) <= reach for square in (enemy.square, *moves)):
-            return True
+        turn = state._replace(active=enemy.id, moved=False, attacked=False)
+        weapons: dict[str | None, UnitClass | Ability] = {None: enemy.kind}
+        weapons |= {name: abilities[name] for name in enemy.kind.abilities if abilities[name].power}
+        reach = max(one.range + one.area for one in weapons.values())
+        for square in enemy.square, *turn.legal_moves():
+            if prey.distance_to(square) <= reach:
+                # By the area and not `hit_by`, as a splash also hits a unit that fog hides.
+                for strike in _legal_strikes(turn.after_move(square)):
+                    weapon = weapons.get(_ability(strike))
+                    if weapon and prey.distance_to((strike.x, strike.y)) <= weapon.area:
+                        return True
     return False
 
 
@@ -266,6 +321,9 @@ def _prove(position: Position, depth: int) -> Proof:
     wrong = [turn for turn in turns if not verdicts[turn]]
     if not (right and wrong):
         doubt = f"{'every' if right else 'no'} turn meets the goal"
+        return Proof(name, depth, len(right), len(wrong), doubt=doubt)
+    if state.rules.fog:
+        doubt = "under fog, a search of later turns would let each side see everything"
         return Proof(name, depth, len(right), len(wrong), doubt=doubt)
     answer, secures = Search(state, depth).best(right)
     rival, otherwise = Search(state, depth, lucky=True).best(wrong)

@@ -4,10 +4,12 @@ import json
 import re
 import shlex
 import sys
+from pathlib import Path
 
 import pytest
 
 from arena.check.conformance import CHECKS, FAULT_SECTIONS
+from arena.game.rules import MECHANICS
 from arena.runs.settings import REFERENCES
 from harness import ROOT, arena, arena_json, raw_bot, refused, write, write_bot
 
@@ -48,7 +50,7 @@ def test_the_references_pass(bot):
 
 @pytest.mark.parametrize("flags", [ROOMY, ("--turn-ms", 0, "--transport", "tcp")])
 def test_the_bot_of_the_specification_passes_every_check(flags):
-    report = arena_json("check", chaser(), *flags)
+    report = arena_json("check", chaser('["legal"]}', f"{['legal', *MECHANICS]}}}"), *flags)
     assert named(report, passed=True, warning=False) == [name for name in NAMES if name != "batch"]
 
 
@@ -89,7 +91,54 @@ def test_a_broken_bot_fails_the_one_check(name, when, code, evidence):
 
 
 def test_every_check_has_a_broken_bot():
-    assert {row[0] for row in BROKEN} | {"timing", "legal", "same seed"} == set(NAMES)
+    others = {"timing", "legal", "same seed"}
+    assert {row[0] for row in (*BROKEN, *UNREADY)} | others == set(NAMES)
+
+
+UNREADY = [
+    ("critical hits", "'critical' not in str(message)"),
+    ("terrain", "all(one['cost'] for one in start['rules'].get('terrain', {}).values())"),
+    ("abilities", "'effects' not in str(message)"),
+    ("fog", "all('x' in one for one in message['events'] if one['type'] == 'moved')"),
+]
+
+
+@pytest.mark.parametrize(("name", "belief"), UNREADY)
+def test_a_bot_fails_a_mechanic_that_it_cannot_play(name, belief):
+    declared = [name if name in MECHANICS else "terrain"]
+    when = "if message['type'] == 'turn':"
+    bot = chaser(
+        '["legal"]}))\nwhile (message := msgpack.unpackb(socket.recv()))["type"] != "quit":',
+        f"{['legal', *declared]}}}))\n"
+        'while (message := msgpack.unpackb(socket.recv()))["type"] != "quit":\n'
+        "    start = message if message['type'] == 'start' else start\n"
+        f"    {when} assert {belief}",
+    )
+    assert "AssertionError" in the_failure(bot, name)
+
+
+OWN_DISTANCES = """
+me = state.actor
+assert not any(getattr(hit, "critical", 0) for e in self.events for hit in getattr(e, "hits", ()))
+for enemy in state.enemies:
+    if not state.attacked and enemy.distance_to(me.square) <= me.kind.range:
+        return [Attack(*enemy.square), End()]
+return End()
+"""
+
+
+def test_an_older_sdk_bot_is_only_warned_until_it_names_its_mechanics():
+    bot = write_bot("old.py", OWN_DISTANCES)
+    report = arena_json("check", bot, *ROOMY)
+    assert named(report, warning=True) == ["critical hits", "terrain", "fog"]
+    details = {one["name"]: one["detail"] for one in report["checks"]}
+    assert "mechanics=[]" in details["terrain"]
+    assert "no clear line" in details["terrain"]
+
+    write(bot, Path(bot).read_text().replace("(Bot)", "(Bot, mechanics=['fog'])"))
+    report = arena_json("check", bot, *ROOMY, status=1)
+    assert named(report, passed=False) == ["critical hits", "fog"]
+    assert report["skipped"] == ["legal", "terrain", "abilities"]
 
 
 def test_a_bot_that_counts_on_a_legal_action():

@@ -52,3 +52,33 @@ def test_a_forfeit_is_met_again():
     forfeit = arena_json("match", bot, "random", "--games", 2)["forfeits"][0]
     done = arena("debug", forfeit["game"], "--turn", forfeit["turn"], bot, status=1)
     assert forfeit["detail"] in done.stdout
+
+
+CASTER = """
+print([one.id for one in state.units if one.hidden])
+casts = [Cast(name, *aims[0]) for name, aims in state.legal_casts().items()]
+return self.rng.choice(casts or [End(), *(Move(*one) for one in state.legal_moves())])
+"""
+EVERY_MECHANIC = """
+fog = true
+turn_limit = 12
+map = ["..#.....", "..#.T...", "....#..."]
+classic_classes = false
+abilities.haste = { cost = 1, range = 0, area = 0, on = "friends", speed = 9, turns = 2 }
+
+[classes]
+archer = { mp = 9, abilities = ["haste"], sight = 1 }
+"""
+
+
+def test_under_every_mechanic_a_bot_gets_its_views_and_repeats_its_casts():
+    bot = write_bot("b.py", CASTER, "from arena.game import Cast")
+    arena("match", bot, bot, "--games", 2, "--seed", 1, "--rules", write("r.toml", EVERY_MECHANIC))
+    found = arena_json("debug", "match-1/0", "--turn", 11, bot)
+    assert found["played"] == found["recorded"]
+    assert found["played"][0]["ability"] == "haste"
+    assert (found["overruled"], found["fault"]) == ([], None)
+    first = found["output"].splitlines()[0]
+    assert first in arena("replay", "match-1/0", "--output").stdout
+    told = arena("debug", "match-1/0", "--turn", 11, bot).stdout
+    assert told.count("last seen on") == len(json.loads(first)) > 0

@@ -3,7 +3,8 @@ from dataclasses import replace
 
 import pytest
 
-from arena.game import CLASSIC, Attack, Dice, End, Game, Move, State, Unit, UnitClass
+from arena.game import CLASSIC, Ability, Attack, Cast, Dice, End, Game, Move, State, Unit, UnitClass
+from arena.game.rules import with_map
 from arena.positions import proof
 from arena.positions.position import Goal, Position, play_turn, read_turn
 from arena.positions.proof import WIN, Judge, Search, lead, prove, whole_turns
@@ -75,6 +76,9 @@ class Loaded(Dice):
             raise LookupError(range(low, high + 1))
         return self.rolls.pop(0)
 
+    def lucky(self, luck):
+        return luck == 100 or bool(self.roll(0, 1))
+
 
 def brute_force(game, side, until, dice, forced=None, rolls=(), action=None):
     """The real game, with every action and every roll, and no short cut."""
@@ -86,6 +90,7 @@ def brute_force(game, side, until, dice, forced=None, rolls=(), action=None):
     if action is None:
         actions = [End(), *(Move(*one) for one in state.legal_moves())]
         actions += [Attack(*one) for one in state.legal_attacks()]
+        actions += [Cast(name, *one) for name, aims in state.legal_casts().items() for one in aims]
         if forced is not None and state.turn == 0:
             actions, forced = forced[:1] or [End()], forced[1:]
         pick = max if state.actor.side == side else min
@@ -126,11 +131,40 @@ def tiny_state(seed, spread):
     return State(rules, units)
 
 
+def with_mechanics(state, seed):
+    dice = Dice(seed + 1000)
+    changes = {
+        "speed": dice.pick([-3, -1, 2, 5]),
+        "turns": dice.roll(1, 2),
+        "bar": dice.roll(-9, 9),
+    }
+    abilities = {
+        "hex": Ability("hex", 1, 2, 0, "enemies", dice.pick([0, 2]), defense=-50, **changes),
+        "aid": Ability("aid", 1, 2, 0, "friends", heal=2, attack=2, **changes),
+    }
+    kinds = [
+        replace(one.kind, luck=dice.pick([0, 30, 100]), mp=1, abilities=(dice.pick([*abilities]),))
+        for one in state.units
+    ]
+    rules = replace(
+        with_map(state.rules, ["".join(dice.pick("..*T") for _ in range(4))]),
+        attack_jitter=0,
+        turn_limit=dice.pick([3, 9]),
+        abilities=abilities,
+        classes={kind.name: kind for kind in kinds},
+    )
+    effects = [{}, {}, {dice.pick([*abilities]): 1}]
+    units = (one._replace(kind=kinds[one.id], mp=1, effects=effects[one.id]) for one in state.units)
+    return State(rules, tuple(units))
+
+
+@pytest.mark.parametrize("mechanics", [False, True])
 @pytest.mark.parametrize("spread", [0, 1])
 @pytest.mark.parametrize("seed", range(12))
-def test_the_search_agrees_with_the_real_game(seed, spread):
+def test_the_search_agrees_with_the_real_game(seed, spread, mechanics):
     """Exactly where bars are not rolled, and otherwise it errs only on the careful side."""
     state = tiny_state(seed, spread)
+    state = with_mechanics(state, seed) if mechanics else state
     for turn in Dice(seed).sample(turns := list(whole_turns(state)), min(2, len(turns))):
         worst, best = (
             brute_force(Game.from_state(state, 0), "left", 3, dice, list(turn))

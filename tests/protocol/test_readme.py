@@ -20,8 +20,8 @@ from arena.replay.record import FaultKind, Player
 from protocol.specimens import README, SCHEMA, generator, transcript
 
 SECTIONS = {
-    name.lower(): body
-    for name, body in re.findall(r"^### `(\w+)`\n(.*?)(?=^##)", README, re.M | re.S)
+    name.lower() + "ed" * bool(event): body  # the model of the `cast` event is `Casted`
+    for name, event, body in re.findall(r"^### `(\w+)`( event)?\n(.*?)(?=^##)", README, re.M | re.S)
 }
 MAPS = {name.lower(): one for name, one in SCHEMA["$defs"].items() if "properties" in one}
 TYPE_WORDS = {"object": "map"}

@@ -78,6 +78,19 @@ def test_the_transcripts_show_every_message_and_every_ending():
 
 
 @pytest.mark.parametrize(
+    ("name", "pieces"),
+    [
+        ("terrain", ['"cost": null', '"features": ["legal", "terrain"]', '"winner": "right"']),
+        ("abilities", ['"casts"', '"effects"', '"damage": 0', '"critical": true']),
+        ("fog", ['"hidden": true', '{"type": "moved", "unit": 1}', '"sighted"', '"lost"']),
+    ],
+)
+def test_a_transcript_shows_its_mechanic(name, pieces):
+    text = (FOLDER / "transcripts" / f"{name}.json").read_text()
+    assert [piece for piece in pieces if piece not in text] == []
+
+
+@pytest.mark.parametrize(
     ("sender", "message", "valid"),
     [
         ("bot", {"type": "ready", "id": 2**53, "mood": "fine"}, True),

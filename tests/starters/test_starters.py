@@ -29,6 +29,14 @@ EDITS = {
     "java": ("Bot.java", "!turn.attacked()", "false"),
     "rust": ("src/bot.rs", "(state.attacked,", "(true,"),
 }
+EVERY_MECHANIC = """
+fog = true
+turn_limit = 80
+map = ["...T...", ".#..~#.", "..T*T..", ".#~..#.", "...T..."]
+classes.archer = { luck = 30, sight = 2 }
+classes.bomber = { mp = 4, abilities = ["frost"] }
+abilities.frost = { cost = 1, range = 3, area = 1, on = "enemies", speed = -9, turns = 2 }
+"""
 PATIENT = ("--seed", 1, "--jobs", 1, "--turn-ms", 30_000)
 
 
@@ -74,6 +82,12 @@ def test_it_plays_move_for_move_like_the_python_starter(language, suite):
     assert rookie["digest"] == twin["digest"]
 
 
+def test_it_plays_like_the_python_starter_under_every_mechanic(language):
+    rules = write("all.toml", EVERY_MECHANIC)
+    rookie, twin = (play(bot, "--rules", rules, games=8) for bot in ("./rookie", "./twin"))
+    assert rookie["digest"] == twin["digest"]
+
+
 def test_it_plays_on_the_largest_board(language):
     rules = write("large.toml", "width = 32\nheight = 32\ndeploy_columns = 16\nturn_limit = 20\n")
     assert play("./rookie", "--rules", rules, games=2)["games"] == 2
@@ -100,6 +114,8 @@ def test_it_conforms(language):
     report = arena_json("check", "./rookie", "--turn-ms", 30_000)
     assert [one for one in report["checks"] if not one["passed"]] == []
     assert report["passed"]
+    quiet = {one["name"] for one in report["checks"] if not one["warning"]}
+    assert quiet >= {"critical hits", "terrain", "abilities", "fog"}
 
 
 def test_an_edit_plays_even_with_an_old_date_and_a_slip_is_shown(language):

@@ -1,6 +1,7 @@
 #!/usr/bin/env perl
 # A bot that speaks JSON lines on stdin and stdout, with core modules only.
 # It makes the most damaging attack within its reach, and otherwise closes in.
+# It works out its own moves on a flat, open board, so it declares no feature.
 use v5.20;
 use warnings;
 

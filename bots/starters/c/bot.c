@@ -5,6 +5,12 @@
 
 static int distance(Square a, Square b) { return abs(a.x - b.x) + abs(a.y - b.y); }
 
+static bool has(const Squares *squares, Square square) {
+    for (int i = 0; i < squares->count; i++)
+        if (distance(squares->at[i], square) == 0) return true;
+    return false;
+}
+
 /* Edit this. */
 int act(const Turn *turn, Action actions[MAX_ACTIONS]) {
     const Unit *me = &turn->units[turn->active], *nearest = NULL, *weakest = NULL;
@@ -14,7 +20,8 @@ int act(const Turn *turn, Action actions[MAX_ACTIONS]) {
         if (!unit->enemy || unit->hp == 0) continue;
         int away = distance(me->square, unit->square);
         if (!nearest || away < distance(me->square, nearest->square)) nearest = unit;
-        if (away <= range && (!weakest || unit->hp < weakest->hp)) weakest = unit;
+        if (unit->hidden || !has(&turn->attacks, unit->square)) continue;
+        if (!weakest || unit->hp < weakest->hp) weakest = unit;
     }
 
     /* Hit the weakest enemy in range. */

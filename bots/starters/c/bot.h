@@ -12,7 +12,8 @@ typedef struct { int hp, attack, defense, range, area, speed, move; } UnitClass;
 
 typedef struct {
     bool enemy;
-    int hp; /* 0 once knocked out */
+    bool hidden; /* by fog: `square` is where it was last seen */
+    int hp;      /* 0 once knocked out */
     int64_t bar;
     Square square;
     UnitClass kind;

@@ -30,6 +30,11 @@ static Value lookup(Value map, Value key) {
 static Value get(Value map, const char *key) { return lookup(map, text(key)); }
 static int64_t number(Value map, const char *key) { return get(map, key).via.i64; }
 
+static bool flag(Value map, const char *key) {
+    Value value = get(map, key);
+    return value.type == MSGPACK_OBJECT_BOOLEAN && value.via.boolean;
+}
+
 static bool is(Value message, const char *type) {
     return msgpack_object_equal(get(message, "type"), text(type));
 }
@@ -46,6 +51,7 @@ static Unit read_unit(Value game, Value unit) {
     Value kind = lookup(get(get(game, "rules"), "classes"), get(unit, "class"));
     return (Unit){
         .enemy = !msgpack_object_equal(get(unit, "side"), get(game, "side")),
+        .hidden = flag(unit, "hidden"),
         .hp = number(unit, "hp"),
         .bar = number(unit, "bar"),
         .square = {number(unit, "x"), number(unit, "y")},
@@ -59,8 +65,8 @@ static void read_turn(Value game, Value message, Turn *turn) {
     Value state = get(message, "state"), units = get(state, "units");
     turn->seed = number(game, "seed");
     turn->active = number(state, "active");
-    turn->moved = get(state, "moved").via.boolean;
-    turn->attacked = get(state, "attacked").via.boolean;
+    turn->moved = flag(state, "moved");
+    turn->attacked = flag(state, "attacked");
     turn->unit_count = units.via.array.size;
     for (int i = 0; i < turn->unit_count; i++)
         turn->units[i] = read_unit(game, units.via.array.ptr[i]);
@@ -88,8 +94,8 @@ static void put_hello(const char *token) {
     put_number("protocol", 1);
     put_text("token", token);
     put_text("name", "mybot");
-    put_array("features", 1);
-    put("legal");
+    put_array("features", 4);
+    put("legal"), put("terrain"), put("abilities"), put("fog");
 }
 
 static void put_placement(Value game, Value message) {

@@ -12,7 +12,9 @@ final class Bot {
         var enemies = turn.units().stream().filter(unit -> unit.enemy() && unit.hp() > 0).toList();
 
         // Hit the weakest enemy in range.
-        var near = enemies.stream().filter(e -> me.distanceTo(e.square()) <= range).toList();
+        var near = enemies.stream()
+                .filter(e -> !e.hidden() && turn.attacks().contains(e.square()))
+                .toList();
         if (!turn.attacked() && !near.isEmpty()) {
             Unit prey = Collections.min(near, comparingInt(Unit::hp));
             return List.of(Action.attack(prey.square()), Action.END);

@@ -28,7 +28,7 @@ public final class Client {
         Client client = new Client();
         Map<String, ?> answer = Map.of(
                 "type", "hello", "protocol", 1, "token", token, "name", "mybot",
-                "features", List.of("legal"));
+                "features", List.of("legal", "terrain", "abilities", "fog"));
         while (answer != null) {
             var packer = MessagePack.newDefaultBufferPacker();
             pack(packer, answer);
@@ -64,8 +64,8 @@ public final class Client {
                 get(game, "seed").asIntegerValue().asLong(),
                 list(state, "units").stream().map(this::unit).toList(),
                 number(state, "active"),
-                get(state, "moved").asBooleanValue().getBoolean(),
-                get(state, "attacked").asBooleanValue().getBoolean(),
+                flag(state, "moved"),
+                flag(state, "attacked"),
                 squares(legal, "moves"),
                 squares(legal, "attacks"));
     }
@@ -74,6 +74,7 @@ public final class Client {
         Value kind = get(get(get(game, "rules"), "classes"), text(unit, "class"));
         return new Unit(
                 !text(unit, "side").equals(text(game, "side")),
+                flag(unit, "hidden"),
                 new UnitClass(
                         number(kind, "hp"), number(kind, "attack"), number(kind, "defense"),
                         number(kind, "range"), number(kind, "area"), number(kind, "speed"),
@@ -93,6 +94,11 @@ public final class Client {
 
     private static Value get(Value map, String key) {
         return map.asMapValue().map().get(ValueFactory.newString(key));
+    }
+
+    /** False if the key is absent. */
+    private static boolean flag(Value map, String key) {
+        return ValueFactory.newBoolean(true).equals(get(map, key));
     }
 
     private static int number(Value map, String key) {

@@ -6,8 +6,8 @@ record Square(int x, int y) {}
 
 record UnitClass(int hp, int attack, int defense, int range, int area, int speed, int move) {}
 
-/** {@code hp} is 0 once the unit is knocked out. */
-record Unit(boolean enemy, UnitClass kind, int hp, long bar, Square square) {
+/** {@code hp} is 0 once knocked out. If fog has it {@code hidden}, its square is the last seen. */
+record Unit(boolean enemy, boolean hidden, UnitClass kind, int hp, long bar, Square square) {
     int distanceTo(Square other) {
         return Math.abs(square.x() - other.x()) + Math.abs(square.y() - other.y());
     }

@@ -12,8 +12,9 @@ export function act(game, { state, legal }) {
   const { range } = game.rules.classes[me.class];
   const enemies = state.units.filter((unit) => unit.side !== me.side && unit.hp > 0);
 
-  // Hit the weakest enemy in range.
-  const near = enemies.filter((enemy) => distance(me, enemy) <= range);
+  // Hit the weakest enemy in range. One that fog has hidden is listed where it was last seen.
+  const canAim = (enemy) => legal.attacks.some(([x, y]) => x === enemy.x && y === enemy.y);
+  const near = enemies.filter((enemy) => !enemy.hidden && canAim(enemy));
   if (!state.attacked && near.length > 0) {
     const { x, y } = least(near, (enemy) => enemy.hp);
     return [{ type: "attack", x, y }, { type: "end" }];

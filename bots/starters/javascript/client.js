@@ -13,9 +13,8 @@ if (!endpoint || !token) {
 
 const socket = new Request({ linger: 0 });
 socket.connect(endpoint);
-await socket.send(
-  encode({ type: "hello", protocol: 1, token, name: "mybot", features: ["legal"] }),
-);
+const features = ["legal", "terrain", "abilities", "fog"];
+await socket.send(encode({ type: "hello", protocol: 1, token, name: "mybot", features }));
 
 let game;
 for await (const [frame] of socket) {

@@ -9,7 +9,7 @@ pub fn act(game: &Game, Turn { state, legal }: &Turn) -> Vec<Action> {
     let enemies = || state.units.iter().filter(|u| u.side != me.side && u.hp > 0);
 
     // Hit the weakest enemy in range.
-    let near = enemies().filter(|enemy| me.distance_to(enemy.square()) <= range);
+    let near = enemies().filter(|enemy| !enemy.hidden && legal.attacks.contains(&enemy.square()));
     if let (false, Some(prey)) = (state.attacked, near.min_by_key(|enemy| enemy.hp)) {
         let (x, y) = prey.square();
         return vec![Action::Attack { x, y }, Action::End];

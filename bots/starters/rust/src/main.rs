@@ -19,7 +19,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         protocol: 1,
         token: setting("ARENA_TOKEN")?,
         name: "mybot",
-        features: vec!["legal"],
+        features: vec!["legal", "terrain", "abilities", "fog"],
     };
     loop {
         // Plain `to_vec` would write arrays, where the protocol has maps.

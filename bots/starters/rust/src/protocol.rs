@@ -137,6 +137,9 @@ pub struct Unit {
     pub x: i32,
     pub y: i32,
     pub bar: i64,
+    /// By fog: `x` and `y` are where it was last seen.
+    #[serde(default)]
+    pub hidden: bool,
 }
 
 impl Unit {
