@@ -4,6 +4,7 @@ import signal
 import sys
 import urllib.error
 import urllib.request
+from itertools import product
 from pathlib import Path
 
 import psutil
@@ -206,3 +207,148 @@ def test_ctrl_c_ends_a_bot_that_never_answers():
 
 def test_a_broken_bot_is_refused_before_the_address_is_printed():
     assert "could not start" in refused("play", "random", write("bot.py", "raise ValueError"))
+
+
+MAGIC = """
+map = ["..T.", "#..."]
+deploy_columns = 1
+attack_jitter = 0
+start_bar = [0, 0]
+classic_classes = false
+[classes.mage]
+hp = 500
+attack = 60
+defense = 0
+range = 3
+area = 0
+speed = 40
+move = 2
+luck = 30
+mp = 4
+abilities = ["fire", "rage"]
+[abilities.fire]
+cost = 1
+range = 4
+area = 1
+on = "enemies"
+power = 120
+[abilities.rage]
+cost = 2
+range = 0
+area = 0
+on = "friends"
+attack = 60
+turns = 9
+"""
+
+
+def test_casting_by_mouse_keyboard_and_touch(chromium, page):
+    def next_turn(mp):
+        expect(page.locator(".left .mana")).to_have_text(f"MP {mp}/4")
+        view = reach(url, "turn")
+        assert order(url, "end") is None
+        eventually(lambda: reach(url, "turn")["prompt"] > view["prompt"])
+        prompt = call(url, "state")["prompt"]
+        expect(page.locator("#table")).to_have_attribute("data-prompt", str(prompt))
+
+    act = "return [Move(2, 0), End()] if state.actor.x == 3 else End()"
+    bot = write_bot("bot.py", act + "\n")
+    Path(bot).write_text(Path(bot).read_text() + "    def place(self, _): return [(3, 0)]\n")
+    page.emulate_media(reduced_motion="reduce")
+    with serving("play", bot, "--seed", 1, "--rules", write("magic.toml", MAGIC)) as url:
+        page.goto(url)
+        expect(page.locator("#classes")).to_contain_text("Luck30%MP4firerage")
+        page.click("#start")
+        phase(page, "place")
+        page.click('#board [data-square="0,1"]', force=True)
+        expect(page.locator("#refusal")).to_contain_text("impassable wall")
+        page.click('#board [data-square="0,0"]', force=True)
+        page.click("#end")
+        phase(page, "turn")
+        page.keyboard.press("2")
+        expect(page.locator("#preview")).to_have_text("L0 mage would get +60 attack for 9 turns")
+        page.get_by_role("application").press("Enter")
+        next_turn(2)
+        expect(page.locator("#preview")).to_contain_text("100 of 500 HP (30% for a critical 200)")
+        expect(page.get_by_role("button", name="rage")).to_be_enabled()
+        page.get_by_role("button", name="fire").click()
+        page.click('#board [data-square="0,0"]', force=True)
+        expect(page.locator("#refusal")).to_contain_text("must have a target")
+        page.hover('#board [data-square="1,0"]', force=True)
+        expect(page.locator("#board .area")).to_have_count(4)
+        page.click('#board [data-square="1,0"]', force=True)
+        next_turn(1)
+        expect(page.get_by_role("button", name="rage")).to_be_disabled()
+        with chromium.new_context(has_touch=True) as context:
+            phone = context.new_page()
+            phone.goto(url)
+            phone.get_by_role("button", name="fire").tap()
+            phone.tap('#board [data-square="2,0"]', force=True)
+            expect(phone.locator("#hint")).to_have_text("Tap again to cast fire.")
+            expect(phone.locator("#preview")).to_have_text("R1 mage would lose 100 of 400 HP")
+            phone.tap('#board [data-square="2,0"]', force=True)
+            expect(phone.locator('[data-unit="1"]')).to_have_attribute("data-hp", "300")
+        page.goto("about:blank")
+
+
+DARK = MAGIC.replace(
+    '["..T.", "#..."]', '["...T..", "...T..", "...T.."]\nfog = true\nturn_limit = 6'
+)
+DARK = DARK.replace("range = 3", "range = 3\nsight = 9").replace("move = 2", "move = 4")
+SNEAK = """
+way = json.load(open("way.json"))
+self.note = f"secret {way}"
+print(self.note, flush=True)
+x, y = way[1 + (state.actor.square == tuple(way[1]))]
+return [Move(x, y), End()]
+"""
+
+
+def all_that_is_sent(url, way, seed):
+    """To a person on the right, who tries every square that is no legal move and then waits."""
+
+    def note(view):
+        counters = "game", "prompt", "version", "stored", "replay"
+        view = call(url, f"state?game={view['game']}")
+        return {key: value for key, value in view.items() if key not in counters}
+
+    write("way.json", json.dumps(way))
+    assert begin(url, lineup=["mage"], side="right") is None
+    placing = [note(reach(url, "place")), order(url, "place", 5, 1), note(reach(url, "place"))]
+    assert order(url, "end") is None
+    sent = []
+    while (view := reach(url, "turn", "over"))["phase"] == "turn":
+        for kind, x, y in product(("move", "attack", "cast"), range(4), range(3)):
+            if kind != "move" or [x, y] not in view["moves"]:
+                tried = {"type": kind, "x": x, "y": y, "ability": "fire", "prompt": view["prompt"]}
+                sent.append(call(url, "order", tried)["refusal"])
+                assert sent[-1]
+        with pytest.raises(urllib.error.HTTPError, match="404") as caught:
+            call(url, f"replay/{view['game'] - 1}")
+        caught.value.close()
+        sent.append(note(view))
+        assert order(url, "end") is None
+    sent.append(note(view))
+    with urllib.request.urlopen(url) as lobby:
+        everything = json.dumps([placing, sent]) + lobby.read().decode()
+    assert "secret" not in everything
+    assert str(seed) not in everything
+    with urllib.request.urlopen(url + view["replay"][1:]) as replay:
+        assert f"secret {way}" in replay.read().decode()
+    return placing, sent
+
+
+def test_under_fog_a_person_is_sent_nothing_that_depends_on_the_unseen():
+    bot, seed = write_bot("bot.py", SNEAK, top="import json"), 918273645
+    placing = '    def place(self, _): return [tuple(json.load(open("way.json"))[0])]\n'
+    Path(bot).write_text(Path(bot).read_text() + placing)
+    ways = [[0, 0], [2, 1], [2, 0]], [[0, 0], [0, 2], [1, 1]], [[0, 2], [0, 0], [1, 1]]
+    with serving("play", bot, "--seed", seed, "--rules", write("dark.toml", DARK)) as url:
+        near, far, placed_elsewhere = (all_that_is_sent(url, way, seed) for way in ways)
+    assert near == far
+    assert near[0] == placed_elsewhere[0]
+    assert near[1] != placed_elsewhere[1]  # the opening squares are public
+    last = near[1][-1]
+    assert last["log"][0]["text"] == "L0 mage moves unseen."
+    assert [(u["x"], u["y"]) for u in last["state"]["units"] if u.get("hidden")] == [(0, 0)]
+    assert any("unseen by its side" in one for one in near[1])

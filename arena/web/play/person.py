@@ -83,6 +83,7 @@ class Person:
 
     def _place(self, order: Order) -> tuple[Answer, float] | None:
         record, square = self._referee.record, (order.x, order.y)
+        rules = record.rules
         missing = len(record.setup.team(self.side).lineup) - len(self._placed)
         if order.type == "end" and not missing:
             return Placement(0, tuple(self._placed)), 0
@@ -90,7 +91,9 @@ class Person:
             raise WrongClickError("Place all your units first.")
         if square in self._placed:
             del self._placed[self._placed.index(square) :]
-        elif square not in record.rules.deploy_squares(self.side):
+        elif square in rules.within(0, square) and not rules.board.passable(square):
+            raise WrongClickError(f"That is impassable {rules.board.terrain(square).name}.")
+        elif square not in rules.deploy_squares(self.side):
             raise WrongClickError(f"Your units start on the marked squares, on the {self.side}.")
         elif not missing:
             raise WrongClickError("All your units are placed. Click one to take it back.")
