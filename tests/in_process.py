@@ -67,6 +67,7 @@ def play_game(rules, setup, seed, names):
     bots, teams = {}, []
     for side, name in zip(SIDES, names, strict=True):
         bot = bots[side] = start_bot(name, bot_seed(seed, side))
+        bot.rules = rules
         bot.side, bot.lineups = side, {one: setup.team(one).lineup for one in SIDES}
         teams.append(Team(bot.lineups[side], tuple(bot.place(rules.deploy_squares(side)))))
     game = Game(rules, Setup(*teams), seed)

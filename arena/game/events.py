@@ -1,7 +1,7 @@
 """What happens in a game, and how it changes the state. `type` is an event's name on the wire."""
 
 from dataclasses import dataclass
-from typing import ClassVar, assert_never
+from typing import Any, ClassVar, assert_never
 
 from arena.game.abilities import Ability
 from arena.game.board import Square
@@ -41,6 +41,9 @@ class Hit:
     unit: int
     damage: int
     critical: bool = False
+
+    def __setstate__(self, values: list[Any]) -> None:
+        Hit.__init__(self, *values)  # an older pickle has fewer
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,6 +1,6 @@
 """A game in progress: whose turn it is, what its actions bring about, and when it ends."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Self, assert_never
 
 from arena.game.actions import Action, Attack, Cast, End, Move
@@ -31,6 +31,8 @@ from arena.game.view import View
 class Game:
     """A game in progress: its `state`, all its `events` so far, and in the end its `outcome`."""
 
+    _views: Mapping[Side, View] = {}  # none without fog
+
     def __init__(self, rules: Rules, setup: Setup, seed: int) -> None:
         dice = Dice(seed)
         self._open(opening(rules, setup, dice), dice)
@@ -49,7 +51,8 @@ class Game:
         self.dice = dice
         self.events: list[Event] = []
         self.outcome: Outcome | None = None
-        self._views = {side: View(state, side) for side in SIDES} if state.rules.fog else {}
+        if state.rules.fog:
+            self._views = {side: View(state, side) for side in SIDES}
 
     def play(self, action: Action) -> list[Event]:
         """Take one action for the actor. If that ends its turn, the next unit's turn begins."""

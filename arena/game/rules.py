@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import MISSING, dataclass, field, fields, replace
 from functools import cached_property
+from typing import Any
 
 from arena.game.abilities import Ability
 from arena.game.board import SIDES, Board, Side, Square, board_of, flat_board, squares_within
@@ -27,6 +28,10 @@ Span = tuple[int, int]
 # Those that a bot must know of to play legally. Each is a feature of the protocol.
 MECHANICS = ("terrain", "abilities", "fog")
 _SIGHT = 4
+_PICKLED_BY_0_2_0 = (
+    *("width", "height", "deploy_columns", "bar_full", "start_bar", "refill"),
+    *("attack_jitter", "inactive_limit", "turn_limit", "classes"),
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +57,9 @@ class UnitClass:
         require(f"the number of {key}.abilities", len(known), 0, MAX_CLASS_ABILITIES)
         if twice := [name for name in known if known.count(name) > 1]:
             raise RulesError(f"{key}.abilities has {twice[0][:MAX_NAME]!r} twice")
+
+    def __setstate__(self, values: list[Any]) -> None:
+        UnitClass.__init__(self, *values)  # an older pickle has fewer
 
 
 STATS = tuple(one.name for one in fields(UnitClass) if one.type is int)
@@ -103,6 +111,12 @@ class Rules:
         self._check_names()
         if self.map:
             self._check_map()
+
+    def __setstate__(self, state: dict[str, Any] | list[Any]) -> None:
+        if isinstance(state, list):
+            Rules.__init__(self, **dict(zip(_PICKLED_BY_0_2_0, state, strict=True)))
+        else:
+            vars(self).update(state)
 
     def _drop_what_is_unused(self) -> None:
         """So that rule sets which play alike are equal, and have one written form."""

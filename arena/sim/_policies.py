@@ -144,7 +144,7 @@ def _offend(position: Position, target: int) -> int:
         target = victim
         if position.moved or unit_at(position, victim).hp or position._winner != ONGOING:
             return target
-    if position._winner != ONGOING:  # by a cast
+    if position._winner != ONGOING or (position.moved and position.attacked):  # by a cast
         return target
     lost = target == NOBODY or not unit_at(position, target).hp
     if lost or roll(position, 1, _CERTAIN) <= _RETARGET:

@@ -4,7 +4,7 @@
 # mypy: disable-error-code="import-untyped, no-untyped-call"
 
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 import numba
 import numpy as np
@@ -69,7 +69,7 @@ POSITION = np.dtype((np.record, np.dtype(_FIELDS, align=True)))
 
 _UNIT_TYPE, _POSITION_TYPE = numba.from_dtype(UNIT), numba.from_dtype(POSITION)
 _UNIT_SIZE = UNIT.itemsize
-_HEADER_SIZE = (POSITION.fields or {})["units"][1]
+_HEADER_SIZE = cast(Any, POSITION.fields)["units"][1]
 _WHOLE_SIZE = POSITION.itemsize
 
 

@@ -76,7 +76,9 @@ class Field:
             return False
         # A move may lose sight of the target, or take the caster out of its own spell.
         if square != self.me.square and (ability or self.state.rules.fog):
-            return bool(self.state.after_move(square).hit_by(aim, ability and ability.name))
+            return bool(
+                self.state.after_move(square).hit_by(aim, ability.name if ability else None)
+            )
         return True
 
     def way(self, start: Square, goal: Square) -> int:

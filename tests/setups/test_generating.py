@@ -20,6 +20,8 @@ from arena.setups.writing import write_suite
 # Never change one of these: ship a suite under a new name.
 FROZEN = {
     "regression-1": "a051549d9b8370097963c4da8621d35af5afb824d531c50eed3bac0df9edff75",
+    "regression-fog-1": "9bbe21055ebd230657d972f7f016dd513177afc8daba7c1625d320e12ea6817f",
+    "regression-tactics-1": "469a45e70f024cc7724bfa89de4d0997285b46804ac53142ba5e1e60143bfe33",
     "smoke": "b5de120a6f3db91a6f805a62c317aca08456bfe5fca5ca34844fca0f7106883b",
     "variety-1": "68323336e16e5fb5b56a711fa63b0d19b978e621cc3a4958e5d8117b052e2f9b",
 }

@@ -64,7 +64,8 @@ def test_a_damaged_file_is_compiled_again(tmp_path, monkeypatch):
     monkeypatch.delenv("NUMBA_CACHE_DIR")
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "xdg"))
     finish(start())
-    [stored] = [path for path in Path("xdg/atb-arena/compiled").iterdir() if not path.suffix]
+    files = [path for path in Path("xdg/atb-arena/compiled").iterdir() if not path.suffix]
+    stored = max(files, key=lambda path: path.stat().st_mtime_ns)  # the simulator's come first
     stored.write_bytes(stored.read_bytes()[:-9])
     assert finish(start()) == (13, 1)
     assert finish(start()) == (13, 0)

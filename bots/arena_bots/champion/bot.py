@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 from arena import sim
 from arena.game import CLASSIC, Dice, Game, Setup, Team, random_setup
 from arena.game.board import SIDES
-from arena.sdk import Action, Attack, Bot, Square, State, option
+from arena.sdk import Action, Attack, Bot, Move, Square, State, option
 
 from . import alphabeta, playouts
-from .turns import as_actions
+from .turns import ATTACKS, as_actions
 from .value import make_judge
 
 _OPENINGS, _SQUARES_TRIED = 24, 12
@@ -76,11 +76,28 @@ class Champion1(Bot):
             turn = self._search_until(position, began + self.time_ms / 3000)
         else:
             turn = self._search(position, self.work)
+        if not turn & ATTACKS and (move := self._close_in(state, whole)):
+            return [move]
         actions = as_actions(turn)[: 1 if state.moved or state.attacked else 2]
         if isinstance(actions[0], Attack):  # it may end the game, and then nothing can follow
             self._rest = {state.turn: actions[1:]}
             return actions[:1]
         return actions[:1] if state.rules.fog else actions  # a move shows what was only drawn
+
+    def _close_in(self, view: State, whole: State) -> Move | None:
+        """In a lull: its value knows nothing of walls, so it would wait behind one for ever."""
+        rules = view.rules
+        lull = view.inactive_turns >= len(view.units) and not view.attacked
+        if not ((rules.map or rules.fog) and lull):
+            return None
+        ways = (
+            (cost, square)
+            for square in view.legal_moves()
+            for enemy in whole.enemies
+            if (cost := rules.board.path_cost(square, enemy.square)) is not None
+        )
+        best = min(ways, default=None)
+        return best and Move(*best[1])
 
     def _search(self, position: sim.Position, work: int) -> int:
         if self.alphabeta:
