@@ -167,6 +167,14 @@ class Field:
         return held - sum(any(square in goals for square in some) for some in squares)
 
 
+def step_back(field: Field) -> Turn | None:
+    """Finish a turn whose attack is spent."""
+    if not field.state.attacked:
+        return None
+    refuge = field.safest(field.squares)
+    return [End()] if refuge == field.me.square else [Move(*refuge)]
+
+
 def knock_out(field: Field) -> Turn | None:
     """Finish an enemy that even the weakest roll would finish."""
     state = field.state
@@ -305,7 +313,7 @@ def advance(field: Field) -> Turn:
 
 
 TACTICS = (
-    *(knock_out, heal, blast, splash, flee, keep_distance, take_cover, strike),
+    *(step_back, knock_out, heal, blast, splash, flee, keep_distance, take_cover, strike),
     *(prepare, hold_goal, scout, lie_in_wait, pick_cluster, advance),
 )
 

@@ -50,8 +50,9 @@ def test_it_plays_legally_on_maps_with_luck_abilities_and_fog(name, scenario, se
 
 
 def duel(rules, left, right, name):
-    """Against a unit whose bar fills too slowly for it to act."""
-    quick, slow = rules.classes["archer"], replace(rules.classes["fighter"], speed=1)
+    """Against a unit whose bar fills too slowly for it to act, and which leads until it is hit."""
+    quick = rules.classes["archer"]
+    slow = replace(rules.classes["fighter"], speed=1, hp=quick.hp + 1)
     rules = replace(rules, classes={"archer": quick, "fighter": slow}, turn_limit=25)
     setup = Setup(Team(("archer",), (left,), (0,)), Team(("fighter",), (right,), (0,)))
     game, bots = Game(rules, setup, 1), {"left": start_bot(name), "right": start_bot("random")}
@@ -67,7 +68,7 @@ def test_it_walks_round_a_wall_to_where_the_enemy_was(name, fog):
     if name == "random":  # it wanders again once it has found someone
         assert any(isinstance(event, Sighted) for event in game.events_seen("left"))
     else:
-        assert game.state.units[1].hp < 500
+        assert game.outcome.winner == "left"
 
 
 @pytest.mark.parametrize("name", [*REFERENCES, "tactician"])

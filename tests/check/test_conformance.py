@@ -39,7 +39,7 @@ def the_failure(bot, name, *flags):
 
 
 @pytest.mark.alone
-@pytest.mark.parametrize("bot", REFERENCES)
+@pytest.mark.parametrize("bot", [*REFERENCES, "tactician"])
 def test_the_references_pass(bot):
     report = arena_json("check", bot, *ROOMY)
     assert report["passed"] is True
