@@ -16,7 +16,10 @@ F = TypeVar("F", bound=Callable[..., Any])
 json_flag = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 name_flag = click.option("--name", help="The run's name. The same name again goes on with it.")
 mlflow_flag = click.option("--mlflow", metavar="URI", help="Log the run to this MLflow store.")
-splits_flag = click.option("--splits", is_flag=True, help="Show results by side and by lineup.")
+judge_flag = click.option("--judge", metavar="NAME", help="Who reviews.  [default: champion]")
+splits_flag = click.option(
+    "--splits", is_flag=True, help="Show results by ending, side and lineup."
+)
 
 turn_flag = click.option(
     "--turn-ms", type=int, help="Time for a turn; 0 for no clock.  [default: 2000]"

@@ -4,6 +4,7 @@ import shlex
 
 from arena.cli.output import count, say, say_json, say_table
 from arena.gate.result import GateResult, Regression
+from arena.reports.summary import class_table, endings_lines
 from arena.reports.wording import elo, interval, record
 from arena.runs.results import (
     Conduct,
@@ -20,6 +21,7 @@ from arena.text import last_lines
 
 _WIDEST_CROSS_TABLE = 24
 _FORFEITS_SHOWN = 200
+_CLASS_ROWS_SHOWN = 50  # without --splits
 _REGRESSIONS_SHOWN = 10  # in full; the rest by name
 _SCORE = (">Games", ">Wins", ">Losses", ">Draws", ">Score")
 _CONDUCT = (">Median ms", ">Worst ms", ">Faults")
@@ -38,7 +40,14 @@ def say_result(result: RunResult, as_json: bool, splits: bool = False) -> None:
             _say_gate(result)
         case PlayResult():
             say(f"{' against '.join(result.bots)}. {result.outcome}")
+    if not isinstance(result, PlayResult) and (lines := endings_lines(result)):
+        say("\n".join(["", *lines]))
+    if isinstance(result, MatchResult | LeagueResult):
+        _say_classes(result, splits)
     if splits:
+        say("\nBy ending")
+        rows = [[row.bot, row.ending.replace("_", " "), *_score(row)] for row in result.by_ending]
+        say_table(["Bot", "Ending", *_SCORE], rows)
         say("\nBy side")
         say_table(["Bot", "Side", *_SCORE], [[r.bot, r.side, *_score(r)] for r in result.by_side])
         say("\nBy lineup")
@@ -71,6 +80,18 @@ def _say_standings(result: LeagueResult) -> None:
     if result.cross_table:
         say()
         _say_cross_table([row.bot for row in standings], result.cross_table)
+
+
+def _say_classes(result: MatchResult | LeagueResult, splits: bool) -> None:
+    table = class_table(result)
+    if len(table.rows) > _CLASS_ROWS_SHOWN and not splits:
+        say(f"What each class did: arena show {shlex.quote(result.name)} --splits")
+    elif table.rows:
+        say(f"\nBy class, {table.source}")
+        say_table(["Bot", "Class", *(f">{title}" for title in table.figures)], table.rows)
+        say(table.legend)
+    if table.warning:
+        say(table.warning)
 
 
 def _conduct(row: Conduct) -> list[object]:

@@ -12,7 +12,7 @@ from arena.cli.results import say_result
 from arena.errors import SetupError, require
 from arena.folders import home
 from arena.gate.result import any_result
-from arena.reports.export import write_csv, write_json
+from arena.reports.export import EventRow, event_rows, games_with_events, write_csv, write_json
 from arena.runs.results import LeagueResult, heading_of
 from arena.store.database import open_store, transaction
 from arena.store.games import FAULTS, OUTCOMES, GameFilter, GameRow, count_games, list_games
@@ -82,6 +82,9 @@ def delete(names: tuple[str, ...]) -> None:
 )
 @click.option("--standings", is_flag=True, help="In CSV, a row for each bot, not each game.")
 @click.option(
+    "--events", is_flag=True, help="In CSV, a row for each event; in JSON, each game's events."
+)
+@click.option(
     "--output",
     "-o",
     type=click.File("w", encoding="utf-8", lazy=True),
@@ -89,16 +92,19 @@ def delete(names: tuple[str, ...]) -> None:
     metavar="FILE",
     help="[default: standard output]",
 )
-def export(name: str, form: str | None, standings: bool, output: TextIO) -> None:
+def export(name: str, form: str | None, standings: bool, events: bool, output: TextIO) -> None:
     """Write a run's games as CSV, or its results and games as JSON."""
+    if standings and events:
+        raise click.UsageError("--standings and --events are two exports: choose one")
     if output.name == "-" and sys.__stdout__ is None:
         raise SetupError("standard output is closed. Name a file with --output.")
     with open_store() as db, transaction(db, write=False):
         run = get_run(db, name)
         if form == "json" or (form is None and output.name.lower().endswith(".json")):
-            write_json(
-                output, asdict(any_result(db, run)), "played", list_games(db, run, GameFilter())
-            )
+            played = games_with_events(db, run) if events else list_games(db, run, GameFilter())
+            write_json(output, asdict(any_result(db, run)), "played", played)
+        elif events:
+            write_csv(output, EventRow._fields, event_rows(db, run))
         elif not standings:
             write_csv(
                 output, [one.name for one in fields(GameRow)], list_games(db, run, GameFilter())

@@ -2,12 +2,88 @@
 
 import csv
 import json
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, TextIO
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple, TextIO
 
 from msgspec import to_builtins
 
+from arena import codec
+from arena.game import Attacked, Casted, Event, Side, State
+from arena.replay.tally import each_event, hp_change
+from arena.store.database import Database
+from arena.store.games import GameFilter, GameRow, list_games, load_record
+from arena.store.runs import Run
 from arena.text import printable
+
+
+class EventRow(NamedTuple):
+    """An attack or a cast has a row for each hit."""
+
+    game: str
+    event: int  # its place in the game
+    turn: int
+    tick: int
+    type: str
+    bot: str
+    side: Side
+    unit: int
+    unit_class: str
+    x: int | None = None
+    y: int | None = None
+    ticks: int | None = None
+    bar: int | None = None
+    ability: str | None = None
+    target: int | None = None
+    target_class: str | None = None
+    damage: int | None = None
+    critical: int | None = None  # 0 or 1, which a spreadsheet can sum
+    dealt: int | None = None
+    healed: int | None = None
+    hp_left: int | None = None
+
+
+def games_with_events(db: Database, run: Run) -> Iterator[codec.Map]:
+    """The events are as a replay file has them."""
+    for game in list_games(db, run, GameFilter()):
+        _, record = load_record(db, run, game.number)
+        yield {**to_builtins(game), "events": codec.dump_events(record.events)}
+
+
+def event_rows(db: Database, run: Run) -> Iterator[EventRow]:
+    for game in list_games(db, run, GameFilter()):
+        _, record = load_record(db, run, game.number)
+        for number, (before, event, after) in enumerate(each_event(record)):
+            yield from _rows(game, number, before, event, after)
+
+
+def _rows(
+    game: GameRow, number: int, before: State, event: Event, after: State
+) -> Iterator[EventRow]:
+    actor = before.units[event.unit]
+    row = EventRow(
+        game=game.game,
+        event=number,
+        turn=before.turn,
+        tick=after.tick,
+        type=event.type,
+        bot=game.left if actor.side == "left" else game.right,
+        side=actor.side,
+        unit_class=actor.kind.name,
+        **{name: getattr(event, name) for name in event.__match_args__ if name != "hits"},
+    )
+    if not isinstance(event, Attacked | Casted):
+        yield row
+        return
+    for hit in event.hits:
+        target = after.units[hit.unit]
+        yield row._replace(
+            target=target.id,
+            target_class=target.kind.name,
+            damage=hit.damage,
+            critical=int(hit.critical),
+            hp_left=target.hp,
+            **hp_change(before, hit, after)._asdict(),
+        )
 
 
 def write_csv(file: TextIO, columns: Sequence[str], rows: Iterable[object]) -> None:

@@ -1,12 +1,18 @@
 """A stored run's results. Their fields are the keys that `--json` prints."""
 
 import shlex
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
+from typing import get_args
 
 from arena import codec
 from arena.catalog.names import label_bots, parse_name, with_options
+from arena.errors import SetupError
+from arena.game.board import SIDES
+from arena.game.outcome import Reason
 from arena.replay.narration import tell_outcome
+from arena.replay.tally import ClassFigures, tally_game
 from arena.runs.settings import MatchSettings, Settings
 from arena.stats.sprt import EloResult, elo_result
 from arena.store import totals as stored
@@ -17,6 +23,8 @@ from arena.store.totals import StoredForfeit, Totals
 
 _BARE = ("cmd:", "wait:")  # names that take no options
 _WITH_OUTPUT = 100  # forfeits; the rest have theirs in their replays
+# The class figures need games played through again, so they come from a sample of this size.
+_SAMPLE_PAIRS, _SAMPLE_TURNS = 50, 10_000
 
 
 @dataclass(kw_only=True)
@@ -47,6 +55,25 @@ class LineupScore(Score):
 class OpponentScore(Score):
     bot: str
     opponent: str
+
+
+@dataclass(kw_only=True)
+class EndingScore(Score):
+    bot: str
+    ending: Reason
+
+
+@dataclass(kw_only=True)
+class BotClass(ClassFigures):
+    bot: str
+    unit_class: str
+
+
+@dataclass(kw_only=True)
+class ClassSummary:
+    by_class: list[BotClass]
+    sampled_games: int  # that `by_class` covers
+    damaged_games: list[str]  # of the sample, and left out of it
 
 
 @dataclass(kw_only=True)
@@ -103,10 +130,12 @@ class RunResult(RunHeading):
     left_out: list[LeftOut]
     forfeits: list[Forfeit]
     digest: str
+    endings: dict[Reason, int] = field(default_factory=dict)
+    by_ending: list[EndingScore] = field(default_factory=list)
 
 
 @dataclass(kw_only=True)
-class LeagueResult(RunResult):
+class LeagueResult(ClassSummary, RunResult):
     standings: list[Standing]
     cross_table: list[OpponentScore]
 
@@ -117,7 +146,7 @@ class UnratedResult(RunResult):
 
 
 @dataclass(kw_only=True)
-class MatchResult(Score, EloResult, UnratedResult):
+class MatchResult(ClassSummary, Score, EloResult, UnratedResult):
     bots: list[str]
 
 
@@ -142,6 +171,7 @@ def result_of(db: Database, run: Run, *, forfeits: bool = True) -> RunResult:
         totals = stored.sum_pairs(db, run, out)
         shown = {one.slot: one.label for one in entrants if one.status == "active"}
         lineups = stored.sum_lineups(db, run, out)
+        endings = stored.sum_endings(db, run, totals, out)
         result = RunResult(
             **vars(replace(heading_of(run), games=totals.games)),
             turns=totals.turns,
@@ -154,18 +184,26 @@ def result_of(db: Database, run: Run, *, forfeits: bool = True) -> RunResult:
             + [LeftOut(entrants[slot].label, entrants[slot].reason) for slot in out],
             forfeits=list(_forfeits(db, run, entrants)) if forfeits else [],
             digest=stored.run_digest(db, run),
+            endings=_count_endings(endings),
+            by_ending=[EndingScore(**row) for row in _split("ending", endings, shown)],
         )
         conduct = _conduct(db, run, shown)
         if run.kind in ("league", "ladder"):
             cross = [OpponentScore(**row) for row in _split("opponent", totals.against, shown)]
             standings = _standings(len(entrants), totals, conduct)
-            return LeagueResult(**vars(result), standings=standings, cross_table=cross)
+            classes = _classes(db, run, totals, out, shown)
+            return LeagueResult(
+                **vars(result) | vars(classes), standings=standings, cross_table=cross
+            )
         result = UnratedResult(**vars(result), conduct=list(conduct.values()))
         labels = [one.label for one in entrants]
         if run.kind == "match":
             elo = elo_result(totals.evidence[0, 1], MatchSettings.of(run.settings).test)
             score = score_of(totals.against[0, 1])
-            return MatchResult(**vars(result) | vars(score) | vars(elo), bots=labels)
+            classes = _classes(db, run, totals, out, shown)
+            return MatchResult(
+                **vars(result) | vars(score) | vars(elo) | vars(classes), bots=labels
+            )
         return _play_result(db, run, result, labels) if run.kind == "play" else result
 
 
@@ -184,6 +222,8 @@ def _play_result(db: Database, run: Run, result: RunResult, labels: list[str]) -
     replay = load_replay(db, game := game_id(run, 0))
     record, watch = replay.record, shlex.join(["arena", "replay", game])
     result.games, result.turns, result.digest = 1, record.turns, record.digest().hex()
+    if record.outcome:
+        result.endings[record.outcome.reason] = 1
     result.seconds = sum(record.micros) / 1e6
     result.forfeits = [
         Forfeit(labels[1], one.kind, one.detail, labels[0], game, one.turn, one.output, watch)
@@ -191,6 +231,37 @@ def _play_result(db: Database, run: Run, result: RunResult, labels: list[str]) -
         if one.forfeits
     ]
     return PlayResult(**vars(result), bots=labels, outcome=tell_outcome(replay))
+
+
+def _count_endings(scores: Mapping[tuple[int, int | str], Sequence[int]]) -> dict[Reason, int]:
+    games = Counter[int | str]()
+    for (_, reason), score in scores.items():
+        games[reason] += sum(score)
+    return {reason: games[reason] // 2 for reason in get_args(Reason)}  # a game has two bots
+
+
+def _classes(
+    db: Database, run: Run, totals: Totals, out: Sequence[int], labels: Mapping[int, str]
+) -> ClassSummary:
+    affordable = _SAMPLE_TURNS * totals.games // max(2 * totals.turns, 1)
+    pairs = stored.sample_pairs(db, run, max(1, min(_SAMPLE_PAIRS, affordable)), out)
+    sums: dict[tuple[int, str], ClassFigures] = defaultdict(ClassFigures)
+    damaged = []
+    for number in (2 * pair + game for pair in pairs for game in (0, 1)):
+        try:
+            slots, record = load_record(db, run, number)
+        except SetupError:  # the run's other results do not depend on it
+            damaged.append(game_id(run, number))
+            continue
+        for (side, name), figures in tally_game(record).items():
+            sums[slots[SIDES.index(side)], name].add(figures)
+    rows = [
+        BotClass(**vars(sums[slot, name]), bot=labels[slot], unit_class=name)
+        for slot, name in sorted(sums)
+        if slot in labels
+    ]
+    games = 2 * len(pairs) - len(damaged)
+    return ClassSummary(by_class=rows, sampled_games=games, damaged_games=damaged)
 
 
 def _conduct(db: Database, run: Run, labels: Mapping[int, str]) -> dict[int, Conduct]:

@@ -46,6 +46,10 @@ class GameRow:
     detail: str | None
 
     @property
+    def number(self) -> int:
+        return int(self.game.rpartition("/")[2])
+
+    @property
     def won_by(self) -> str | None:
         return {"left": self.left, "right": self.right}.get(self.winner or "")
 

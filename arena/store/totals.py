@@ -4,6 +4,8 @@ import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
+from random import Random
 from typing import NamedTuple
 
 from arena.store.database import Database
@@ -12,6 +14,7 @@ from arena.store.runs import Run
 
 Counts = list[int]  # pairs in which the first bot took 0, ½, 1, 1½ and 2 points
 _Score = list[int]  # losses, draws and wins
+_LOOKED_AT = 200  # pairs of each stretch, for a sample
 
 
 def _scores() -> dict[tuple[int, int | str], _Score]:
@@ -83,9 +86,63 @@ def sum_lineups(
     return scores
 
 
-def _leaving_out(slots: Collection[int]) -> str:
+def sum_endings(
+    db: Database, run: Run, totals: Totals, without: Collection[int] = ()
+) -> dict[tuple[int, int | str], _Score]:
+    """Each bot's score in the games that ended in each way. `totals` are of the same games."""
+    scores = _scores()
+    # Most games end by annihilation. Those are what remains, which spares sorting them.
+    for (slot, _), score in totals.by_side.items():
+        for taken, games in enumerate(score):
+            scores[slot, "annihilation"][taken] += games
+    rows = db.execute(
+        f"""SELECT left_slot, right_slot, winner, reason, count(*) FROM games
+        WHERE run = :run AND reason != 'annihilation'
+            {_leaving_out(without, "left_slot", "right_slot")}
+            AND number / 2 NOT IN (
+                SELECT number FROM pairs NOT INDEXED WHERE run = :run AND as_left IS NULL
+            )
+        GROUP BY left_slot << 20 | right_slot, winner, reason""",
+        {"run": run.id},
+    )
+    for left, right, winner, reason, games in rows:
+        for_left = ("right", "draw", "left").index(winner)
+        for slot, taken in (left, for_left), (right, 2 - for_left):
+            scores[slot, reason][taken] += games
+            scores[slot, "annihilation"][taken] -= games
+    return scores
+
+
+def sample_pairs(db: Database, run: Run, most: int, without: Collection[int] = ()) -> list[int]:
+    """The numbers of all the scored pairs, or if there are over `most`, one from each stretch.
+
+    Every Nth pair could be the same pairing or setup each time. So a stretch gives a pair whose
+    bots have been taken least, and fixed lots break ties.
+    """
+
+    def scored(start: int, before: int, limit: int) -> list[tuple[int, int, int]]:
+        return db.execute(
+            f"""SELECT number, first, second FROM pairs NOT INDEXED
+            WHERE run = ? AND number >= ? AND number < ? AND as_left IS NOT NULL
+            {_leaving_out(without)} ORDER BY number LIMIT ?""",
+            (run.id, start, before, limit),
+        ).fetchall()
+
+    end = next_pair(db, run)
+    if len(pairs := scored(0, end, most + 1)) <= most:
+        return [number for number, _, _ in pairs]
+    sample, lots, taken = [], Random(0), Counter[int]()
+    for start, before in pairwise(end * stretch // most for stretch in range(most + 1)):
+        if pairs := scored(start, before, _LOOKED_AT):
+            number, *bots = min(pairs, key=lambda p: taken[p[1]] + taken[p[2]] + lots.random())
+            sample.append(number)
+            taken.update(bots)
+    return sample
+
+
+def _leaving_out(slots: Collection[int], one: str = "first", other: str = "second") -> str:
     listed = ", ".join(str(int(slot)) for slot in slots)
-    return f"AND first NOT IN ({listed}) AND second NOT IN ({listed})" if slots else ""
+    return f"AND {one} NOT IN ({listed}) AND {other} NOT IN ({listed})" if slots else ""
 
 
 def run_digest(db: Database, run: Run) -> str:

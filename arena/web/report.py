@@ -10,6 +10,7 @@ from urllib.parse import urlencode
 from arena.gate.comparison import Comparison, list_comparisons
 from arena.gate.policy import GATE_TEST, Tally
 from arena.gate.result import GateResult, Regression, any_result
+from arena.reports.summary import class_table, endings_lines
 from arena.runs.results import (
     LeagueResult,
     MatchResult,
@@ -80,6 +81,8 @@ def _parts(db: Database, run: Run) -> dict[str, Any]:
         "sides": heat_map(result.by_side, "bot", "side", order),
         "lineups": heat_map(result.by_lineup, "lineup", "bot", order),
         "conduct": conduct,
+        "endings": endings_lines(result),
+        "classes": class_table(result) if isinstance(result, MatchResult | LeagueResult) else None,
         "faulty": list(list_games(db, run, faulty, _FAULTS)),
         "faulty_games": count_games(db, run, faulty),
         "picks": _picks(db, run, bots),
