@@ -1,26 +1,55 @@
 """Runs the real `arena` command, and writes the bots that tests play with."""
 
+import atexit
 import json
+import os
 import shlex
 import shutil
 import subprocess
 import sys
 import textwrap
 import time
+from collections import deque
 from pathlib import Path
 
 import psutil
 import pytest
 
+from warm import SECONDS, WarmArena
+
 ROOT = Path(__file__).resolve().parent.parent
 ARENA = str(Path(sys.executable).with_name("arena"))
 
 
+def _lasting_environment():
+    """Without the variables that no import reads."""
+    passing = "PYTEST_CURRENT_TEST", "ARENA_HOME"
+    return {name: value for name, value in os.environ.items() if name not in passing}
+
+
+_USUAL_ENVIRONMENT = _lasting_environment()
+_warm = deque()  # those that are idle
+
+
 def arena(*args, status=0, command=ARENA, **options):
-    done = subprocess.run(
-        [command, *map(str, args)], capture_output=True, text=True, timeout=500, **options
-    )
+    """Forked from a warm process, unless the test sets a command, an option or a variable."""
+    words = [str(word) for word in (command, *args)]
+    if command == ARENA and not options and _lasting_environment() == _USUAL_ENVIRONMENT:
+        done = _run_warm(words)
+    else:
+        done = subprocess.run(words, capture_output=True, text=True, timeout=SECONDS, **options)
     assert done.returncode == status, f"{done.stdout}\n{done.stderr}"
+    return done
+
+
+def _run_warm(words):
+    # Two take turns, so that a command and the next hash strings differently, as fresh ones do.
+    if len(_warm) < 2:
+        _warm.appendleft(WarmArena())
+        atexit.register(_warm[0].close)
+    warm = _warm.popleft()
+    done = warm.run(words)
+    _warm.append(warm)
     return done
 
 
