@@ -16,10 +16,11 @@ from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-from numba.core import config, serialize, sigutils, types
+from numba.core import config, entrypoints, serialize, sigutils, types
 from numba.core.compiler import CompileResult
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
+from numba.core.runtime import rtsys
 
 from arena.folders import compiled_folder
 from arena.sim._fingerprint import fingerprint
@@ -40,13 +41,14 @@ class _CacheFile:
         self._path = compiled_folder() / key if key else None
 
     def load_overload(self, _signature: object, context: Any) -> Any:
-        context.refresh()
         if self._path:
             if not (payload := _read(self._path)):
                 self._lock(self._path)
                 payload = _read(self._path)  # whoever held the lock may have written it
             if payload:
+                _provide_symbols(context)
                 return CompileResult._rebuild(context, *payload)
+        context.refresh()
         _announce()
         return None
 
@@ -72,6 +74,15 @@ class _CacheFile:
                     return fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
                 time.sleep(0.02)
         return None
+
+
+@cache
+def _provide_symbols(context: Any) -> None:
+    """Those that stored code may link to, without `refresh`, which loads the whole compiler."""
+    import numba.cpython.hashing  # noqa: F401
+
+    rtsys.initialize(context)
+    entrypoints.init_all()
 
 
 def _read(path: Path) -> Any:

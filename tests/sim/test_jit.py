@@ -60,6 +60,19 @@ def test_it_compiles_once_and_again_for_each_change_in_another_file():
     assert finish(start()) == (13, 0)
 
 
+def test_stored_code_runs_without_the_compiler():
+    """Arrays, strings and chance each link to something that the compiler would have set up."""
+    Path("main.py").write_text(
+        "import sys, numpy as np\n"
+        "from arena import sim\n"
+        "@sim.jit\n"
+        "def mixed(n):\n"
+        "    return np.ones(n).size + (hash('a') != hash('b')) + np.random.randint(1)\n"
+        "print(mixed(3) + 10 * ('numba.np.linalg' in sys.modules))\n"
+    )
+    assert [finish(start()), finish(start())] == [(14, 1), (4, 0)]
+
+
 def test_a_damaged_file_is_compiled_again(tmp_path, monkeypatch):
     monkeypatch.delenv("NUMBA_CACHE_DIR")
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "xdg"))
