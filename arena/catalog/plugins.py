@@ -1,12 +1,15 @@
-"""Finds installed bots through pluggy. A broken plugin costs only its own bots."""
+"""Finds installed bots and judges through pluggy. A broken plugin costs only its own."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from importlib.metadata import EntryPoint, entry_points
+from typing import TypeVar
 
 import pluggy
 
-from arena.sdk import BotSpec, plugin
+from arena.sdk import BotSpec, JudgeSpec, plugin
+
+Spec = TypeVar("Spec", BotSpec, JudgeSpec)
 
 _NAME = re.compile(r"[A-Za-z_][\w-]*")
 _TARGET = re.compile(r"[\w.]+:[\w.]+")
@@ -23,45 +26,62 @@ def versioned(spec: BotSpec) -> str:
     return f"{spec.name}@{spec.version}"
 
 
+def installed_judges(warn: Callable[[str], None]) -> dict[str, JudgeSpec]:
+    judges: dict[str, JudgeSpec] = {}
+    for point, spec in _offers("judge", JudgeSpec, warn):
+        if judges.setdefault(spec.name, spec) is not spec:
+            warn(f"{_who(point)} offers a second judge named {spec.name!r}, which is left out")
+    return judges
+
+
 def _installed(warn: Callable[[str], None]) -> list[BotSpec]:
     """A name belongs to the first plugin that offers it, in as many versions as it likes."""
     bots: dict[str, BotSpec] = {}
     owners: dict[str, EntryPoint] = {}
+    for point, spec in _offers("bot", BotSpec, warn):
+        if owners.setdefault(spec.name, point) is point and versioned(spec) not in bots:
+            bots[versioned(spec)] = spec
+        else:
+            warn(f"{_who(point)} offers a second bot named {spec.name!r}, which is left out")
+    return list(bots.values())
+
+
+def _offers(
+    noun: str, kind: type[Spec], warn: Callable[[str], None]
+) -> Iterator[tuple[EntryPoint, Spec]]:
     # Our own distribution first, so that no plugin can take the name of a reference.
     points = sorted(
         entry_points(group=plugin.GROUP), key=lambda one: (_owner(one) != "atb-arena", one.name)
     )
     for point in points:
-        who = f"the plugin {point.name!r} of {_owner(point)}"
         try:
-            offered = _offered(point)
+            offered = _offered(point, noun, kind)
         except (Exception, SystemExit) as error:
-            warn(f"{who} is left out: {type(error).__name__}: {error}")
+            warn(f"{_who(point)} is left out: {type(error).__name__}: {error}")
             continue
-        for spec in offered:
-            if owners.setdefault(spec.name, point) is point and versioned(spec) not in bots:
-                bots[versioned(spec)] = spec
-            else:
-                warn(f"{who} offers a second bot named {spec.name!r}, which is left out")
-    return list(bots.values())
+        yield from ((point, spec) for spec in offered)
 
 
-def _offered(point: EntryPoint) -> list[BotSpec]:
+def _offered(point: EntryPoint, noun: str, kind: type[Spec]) -> list[Spec]:
     manager = pluggy.PluginManager(plugin.GROUP)
     manager.add_hookspecs(plugin)
     manager.register(point.load(), point.name)
     manager.check_pending()  # or a misspelt hook is silent
-    if not manager.hook.arena_bots.get_hookimpls():
-        raise LookupError("it has no function arena_bots marked with @hookimpl")
-    specs = [spec for offer in manager.hook.arena_bots() for spec in offer]
+    if not (manager.hook.arena_bots.get_hookimpls() or manager.hook.arena_judges.get_hookimpls()):
+        raise LookupError("it has no function arena_bots or arena_judges marked with @hookimpl")
+    specs = [spec for offer in getattr(manager.hook, f"arena_{noun}s")() for spec in offer]
     for spec in specs:
-        if not isinstance(spec, BotSpec):
-            raise TypeError(f"arena_bots gave {spec!r}, not a BotSpec")
+        if not isinstance(spec, kind):
+            raise TypeError(f"arena_{noun}s gave {spec!r}, not a {kind.__name__}")
         if not _NAME.fullmatch(spec.name):
-            raise ValueError(f"a bot's name is letters, digits, _ and -, not {spec.name!r}")
+            raise ValueError(f"a {noun}'s name is letters, digits, _ and -, not {spec.name!r}")
         if not _TARGET.fullmatch(spec.target):
             raise ValueError(f"a target is package.module:Class, not {spec.target!r}")
     return specs
+
+
+def _who(point: EntryPoint) -> str:
+    return f"the plugin {point.name!r} of {_owner(point)}"
 
 
 def _owner(point: EntryPoint) -> str:

@@ -19,11 +19,11 @@ from arena.errors import ArenaError, SetupError
 
 _SETUP_ERROR, _ARENA_FAILED, _INTERRUPTED = 2, 4, 130
 _COMMANDS = {
-    **{name: name for name in ("balance", "bench", "replay", "setups", "stats", "tune")},
+    **{name: name for name in ("balance", "bench", "replay", "review", "setups", "stats", "tune")},
     **dict.fromkeys(("bots", "new"), "bots"),
     **dict.fromkeys(("check", "debug", "positions"), "check"),
     **dict.fromkeys(("match", "league", "ladder"), "league"),
-    **dict.fromkeys(("regress", "release", "releases"), "gate"),
+    **dict.fromkeys(("regress", "release", "releases", "withdraw"), "gate"),
     **dict.fromkeys(("runs", "show", "games", "export", "delete"), "runs"),
     **dict.fromkeys(("report", "serve", "play"), "web"),
 }

@@ -126,10 +126,14 @@ def _say_departure(departure: str | None, events: int, as_json: bool) -> None:
         raise click.exceptions.Exit(1)
 
 
+def is_replay_file(game: str) -> bool:
+    is_file = os.path.exists(game) and not os.path.isdir(game)
+    return is_file or game.lower().endswith(".json") or game.startswith(("/", "./", "../"))
+
+
 def find_replay(game: str) -> Replay:
     """A replay file, or else the stored game `RUN/NUMBER`."""
-    is_file = os.path.exists(game) and not os.path.isdir(game)
-    if is_file or game.lower().endswith(".json") or game.startswith(("/", "./", "../")):
+    if is_replay_file(game):
         return read_replay(Path(game))
     with open_store() as db:
         return load_replay(db, game)

@@ -214,22 +214,41 @@ def read_positions(path: Path) -> PositionSuite:
     return PositionSuite(path.stem, tuple(positions.values()), table.description)
 
 
+class PositionFile:
+    """A file to add positions to, which need not exist. No byte that it has is changed."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        held = read_positions(path).positions if path.exists() else ()
+        self._positions = {one.name: one for one in held}
+
+    def find(self, state: State, goal: Goal) -> Position | None:
+        same = (one for one in self._positions.values() if (one.state, one.goal) == (state, goal))
+        return next(same, None)
+
+    def add(self, source: str, state: State, goal: codec.Map, description: str) -> Position:
+        """`source` names the game in which a turn began with `state`."""
+        stem = f"{''.join(filter(str.isprintable, source))[-50:].strip()} turn {state.turn}"
+        names = (stem if number == 1 else f"{stem} #{number}" for number in count(1))
+        name = next(one for one in names if one not in self._positions)
+        table = _position_table(name, state, goal, description)
+        with at_place(f"turn {state.turn} cannot be saved"):
+            position = PositionTable.model_validate(table).build(state.rules)
+        _append(self._path, tomlkit.dumps({"position": [table]}))
+        self._positions[name] = position
+        return position
+
+
 def save_position(replay: Replay, number: int, source: str, path: Path) -> Position:
-    """Append turn `number`, with what it achieved as the goal. No byte of the file is changed."""
-    turn = find_turn(replay, number)
-    taken = {one.name for one in read_positions(path).positions} if path.exists() else set()
-    stem = f"{''.join(filter(str.isprintable, source))[-50:].strip()} turn {number}"
-    name = next(one for n in count(1) if (one := stem if n == 1 else f"{stem} #{n}") not in taken)
+    """Append turn `number`, with what it achieved as the goal."""
+    turn, file = find_turn(replay, number), PositionFile(path)
     with at_place(f"turn {number} cannot be saved"):
-        table = _position_table(replay, turn, name)
-        position = PositionTable.model_validate(table).build(replay.record.rules)
-    _append(path, tomlkit.dumps({"position": [table]}))
-    return position
+        goal = _goal(turn)
+    description = f"The goal is what {player_name(replay, turn.before.actor.side)} did."
+    return file.add(source, turn.before, goal, description)
 
 
-def _position_table(replay: Replay, turn: PlayedTurn, name: str) -> codec.Map:
-    state = turn.before
-    description = f"The goal is what {player_name(replay, state.actor.side)} did."
+def _position_table(name: str, state: State, goal: codec.Map, description: str) -> codec.Map:
     if state.rules.fog:
         description += " Here, unlike in that game, a bot is told where hidden enemies stand."
     return {
@@ -241,7 +260,7 @@ def _position_table(replay: Replay, turn: PlayedTurn, name: str) -> codec.Map:
         "tick": state.tick,
         "inactive_turns": state.inactive_turns,
         **{side: list(_unit_tables(state, side)) for side in SIDES},
-        "goal": _goal(turn),
+        "goal": goal,
     }
 
 

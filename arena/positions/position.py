@@ -92,15 +92,21 @@ def write_turn(turn: WholeTurn) -> str:
 
 
 def tell_turn(state: State, turn: WholeTurn) -> str:
-    game, words = play_turn(state, turn), []
-    for event in game.events:
+    game = play_turn(state, turn)
+    return tell_events(state.actor, game.events, game.state)
+
+
+def tell_events(actor: Unit, events: Iterable[Event], after: State) -> str:
+    """One turn's, without the figures that the dice gave."""
+    words = []
+    for event in events:
         if isinstance(event, Moved):
             words.append(f"moves to {[event.x, event.y]}")
         elif isinstance(event, Attacked | Casted):
             verb = f"casts {one_line(event.ability)} at" if isinstance(event, Casted) else "attacks"
-            hits = (_tell_hit(game.state.units[hit.unit], hit.damage) for hit in event.hits)
+            hits = (_tell_hit(after.units[hit.unit], hit.damage) for hit in event.hits)
             words.append(f"{verb} {[event.x, event.y]} and {' and '.join(hits)}")
-    return f"{unit_name(state.actor)} {', then '.join(words) or 'does nothing'}"
+    return f"{unit_name(actor)} {', then '.join(words) or 'does nothing'}"
 
 
 def _tell_hit(target: Unit, damage: int) -> str:

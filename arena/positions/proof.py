@@ -104,7 +104,7 @@ class Search:
     ) -> int:
         # The likeliest choice of the dice comes first, which lets alpha-beta cut the rest short.
         order = -1 if (state.actor.side == self._side) == self._lucky else 1
-        targets = _targets(state, strike)
+        targets = targets_of(state, strike)
         rolls = [_damages(state, strike, one)[::order] for one in targets]
         ids, x, y = [one.id for one in targets], strike.x, strike.y
 
@@ -133,9 +133,9 @@ class Search:
         if not moves_count:
             stands += map(state.after_move, state.legal_moves())
         strikes = {
-            (_ability(strike), *(unit.id for unit in _targets(one, strike))): (one, strike)
+            (_ability(strike), *(unit.id for unit in targets_of(one, strike))): (one, strike)
             for one in stands
-            for strike in self._counted(_legal_strikes(one))
+            for strike in self._counted(legal_strikes(one))
         }
         for one, strike in strikes.values():
             yield partial(self._strike, then, timeline, one, strike)
@@ -180,7 +180,7 @@ def _squares_count(left: int, state: State) -> bool:
     return ends and bool(rules.board.goals)
 
 
-def _legal_strikes(state: State) -> list[Strike]:
+def legal_strikes(state: State) -> list[Strike]:
     strikes: list[Strike] = [Attack(*square) for square in state.legal_attacks()]
     for name, squares in state.legal_casts().items():
         strikes += (Cast(name, *square) for square in squares)
@@ -191,11 +191,11 @@ def _ability(strike: Strike) -> str | None:
     return strike.ability if isinstance(strike, Cast) else None
 
 
-def _targets(state: State, strike: Strike) -> list[Unit]:
+def targets_of(state: State, strike: Strike) -> list[Unit]:
     return state.hit_by((strike.x, strike.y), _ability(strike))
 
 
-def _force(state: State, strike: Strike) -> tuple[int, int]:
+def force_of(state: State, strike: Strike) -> tuple[int, int]:
     """The attack before jitter, and the chance in 100 of a critical hit."""
     if isinstance(strike, Cast):
         return state.rules.abilities[strike.ability].power, 0
@@ -204,7 +204,7 @@ def _force(state: State, strike: Strike) -> tuple[int, int]:
 
 def _damages(state: State, strike: Strike, target: Unit) -> tuple[int, ...]:
     """All that the target can lose, from the least to the most."""
-    attack, luck = _force(state, strike)
+    attack, luck = force_of(state, strike)
     if isinstance(strike, Cast) and not attack:
         return (0,)
     return _rolled(attack, state.rules.attack_jitter, luck, state.defense_of(target), target.hp)
@@ -222,7 +222,7 @@ def _rolled(attack: int, jitter: int, luck: int, defense: int, hp: int) -> tuple
 def whole_turns(state: State) -> Iterator[WholeTurn]:
     """Every turn that is legal whatever the dice do."""
     yield ()
-    for strike in _legal_strikes(state):
+    for strike in legal_strikes(state):
         yield (strike,)
         game = unlucky_game(state)
         game.play(strike)
@@ -231,14 +231,14 @@ def whole_turns(state: State) -> Iterator[WholeTurn]:
     for square in state.legal_moves():
         move = Move(*square)
         yield (move,)
-        yield from ((move, one) for one in _legal_strikes(state.after_move(square)))
+        yield from ((move, one) for one in legal_strikes(state.after_move(square)))
 
 
 DEPTH = 3
 _MAX_TURNS = 20_000
 
 
-class Judge:
+class GoalCheck:
     def __init__(self, position: Position) -> None:
         self._state, self._goal = position.state, position.goal
         self._winning = Search(self._state, self._goal.win_within)
@@ -251,7 +251,7 @@ class Judge:
             (not goal.turns or turn_of(game.events) in goal.turns)
             and set(goal.hit) <= set(hit_in(game.events))
             and not any(game.state.units[one].hp for one in goal.knock_out)
-            and not (goal.out_of_reach and any(map(_within_reach, self._ends(turn, game))))
+            and not (goal.out_of_reach and any(map(within_reach, self._ends(turn, game))))
             and (not goal.survive_for or self._surviving.worth(turn, -1, 0) >= 0)
             and (not goal.win_within or self._winning.worth(turn, WIN - 1, WIN) >= WIN)
         )
@@ -262,7 +262,7 @@ class Judge:
         frail = []
         for strike, one in product(turn, hit_in(unlucky.events)):
             if not isinstance(strike, Move) and after.units[one].hp:
-                (attack, luck), target = _force(before, strike), before.units[one]
+                (attack, luck), target = force_of(before, strike), before.units[one]
                 most = damage(attack + before.rules.attack_jitter, before.defense_of(target))
                 if most * (2 if luck else 1) >= target.hp:
                     frail.append(one)
@@ -272,7 +272,7 @@ class Judge:
                 yield after._replace(units=tuple(units))
 
 
-def _within_reach(state: State) -> bool:
+def within_reach(state: State) -> bool:
     """Whether some enemy could damage the actor, if it had the next turn."""
     prey, abilities = state.actor, state.rules.abilities
     for enemy in state.enemies:
@@ -283,7 +283,7 @@ def _within_reach(state: State) -> bool:
         for square in enemy.square, *turn.legal_moves():
             if prey.distance_to(square) <= reach:
                 # By the area and not `hit_by`, as a splash also hits a unit that fog hides.
-                for strike in _legal_strikes(turn.after_move(square)):
+                for strike in legal_strikes(turn.after_move(square)):
                     weapon = weapons.get(_ability(strike))
                     if weapon and prey.distance_to((strike.x, strike.y)) <= weapon.area:
                         return True
@@ -312,11 +312,11 @@ def prove(position: Position) -> Proof:
 
 
 def _prove(position: Position, depth: int) -> Proof:
-    name, state, judge = position.name, position.state, Judge(position)
+    name, state, check = position.name, position.state, GoalCheck(position)
     turns = list(islice(whole_turns(state), _MAX_TURNS + 1))
     if len(turns) > _MAX_TURNS:
         return Proof(name, depth, doubt=f"it has more than the limit of {_MAX_TURNS:,} turns")
-    verdicts = {turn: judge.is_right(turn) for turn in turns}
+    verdicts = {turn: check.is_right(turn) for turn in turns}
     right = [turn for turn in turns if verdicts[turn]]
     wrong = [turn for turn in turns if not verdicts[turn]]
     if not (right and wrong):

@@ -7,7 +7,7 @@ from arena.game import Setup, Team
 from arena.game.board import SIDES
 from arena.game.dice import derive_seed
 from arena.positions.position import Position, PositionSuite, tell_goal, tell_turn, turn_of
-from arena.positions.proof import Judge, TooLargeError
+from arena.positions.proof import GoalCheck, TooLargeError
 from arena.referee.client import Client, stop_clients
 from arena.referee.driver import play_game
 from arena.referee.launch import cannot_start
@@ -72,7 +72,7 @@ def _judge(position: Position, record: GameRecord) -> PositionResult:
             told = f"{fault.kind}: {one_line(fault.detail, 1000)}"
             return PositionResult(position.name, False, played, wanted, told)
     try:
-        return PositionResult(position.name, Judge(position).is_right(turn), played, wanted)
+        return PositionResult(position.name, GoalCheck(position).is_right(turn), played, wanted)
     except TooLargeError as error:
         raise SetupError(
             f"position {position.name!r}: {error}. Lower its win_within or survive_for."

@@ -2,7 +2,8 @@
 
 from arena.game import Action, Attack, Cast, End, Move, Square, State, Unit, distance
 from arena.sdk.bot import Bot, option
-from arena.sdk.plugin import BotSpec, hookimpl
+from arena.sdk.judge import Judge, Judgement
+from arena.sdk.plugin import BotSpec, JudgeSpec, hookimpl
 from arena.sdk.serving import serve
 
 __all__ = [
@@ -12,6 +13,9 @@ __all__ = [
     "BotSpec",
     "Cast",
     "End",
+    "Judge",
+    "JudgeSpec",
+    "Judgement",
     "Move",
     "Square",
     "State",

@@ -1,4 +1,4 @@
-"""The pluggy hook through which an installed package offers its bots."""
+"""The pluggy hooks through which an installed package offers its bots and judges."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -19,6 +19,20 @@ class BotSpec:
     version: str
     target: str
     summary: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class JudgeSpec:
+    """Names a `Judge`. Its `target`, `package.module:Class`, is imported only for a review."""
+
+    name: str
+    target: str
+
+
+@_hookspec
+def arena_judges() -> Iterable[JudgeSpec]:
+    """The judges that this plugin offers."""
+    raise NotImplementedError
 
 
 @_hookspec

@@ -7,7 +7,7 @@ from pydantic import TypeAdapter
 from arena.errors import SetupError
 from arena.positions.file import save_position
 from arena.positions.position import turn_of
-from arena.positions.proof import Judge
+from arena.positions.proof import GoalCheck
 from arena.positions.scoring import find_positions
 from arena.replay.file import read_replay
 from arena.replay.narration import narrate
@@ -129,7 +129,7 @@ def test_any_turn_is_saved_and_the_file_loses_nothing():
     assert any(position.goal.hit for position in saved)
     for position, turn in zip(saved, turns, strict=True):
         assert position.state == turn.before
-        assert Judge(position).is_right(turn_of(turn.events))
+        assert GoalCheck(position).is_right(turn_of(turn.events))
 
     assert "needs --turn" in refused("replay", "m/0", "--save-position", path)
     for text, number in [("position = []", 0), ("width = 3", 0), ("", 16)]:

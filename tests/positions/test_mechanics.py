@@ -8,7 +8,7 @@ from arena.errors import SetupError
 from arena.game import Cast, Dice, End, Game, Move, random_setup
 from arena.positions.file import save_position
 from arena.positions.position import read_turn, tell_turn, turn_of, write_turn
-from arena.positions.proof import Judge, prove, whole_turns
+from arena.positions.proof import GoalCheck, prove, whole_turns
 from arena.positions.scoring import find_positions
 from arena.replay.narration import narrate
 from arena.replay.record import GameRecord, Player, Replay
@@ -45,7 +45,7 @@ def position(*changes):
 
 
 def right_turns(found):
-    return {write_turn(turn) for turn in whole_turns(found.state) if Judge(found).is_right(turn)}
+    return {write_turn(turn) for turn in whole_turns(found.state) if GoalCheck(found).is_right(turn)}
 
 
 def test_a_cast_round_a_wall_is_the_proved_answer():
@@ -73,7 +73,7 @@ def test_a_turn_may_be_a_cast():
 @pytest.mark.parametrize(("luck", "sure"), [(0, False), (99, False), (100, True)])
 def test_only_a_certain_critical_hit_knocks_out(luck, sure):
     found = position("luck = 0", f"luck = {luck}", "x = 1, y = 0", "x = 3, y = 0, mp = 0")
-    assert Judge(found).is_right(read_turn("attack 4,0")) == sure
+    assert GoalCheck(found).is_right(read_turn("attack 4,0")) == sure
 
 
 @pytest.mark.parametrize(("luck", "safe"), [(0, True), (1, False)])
@@ -87,7 +87,7 @@ def test_to_survive_is_to_survive_a_critical_hit(luck, safe):
             "survive_for = 2",
         ),
     )
-    assert Judge(found).is_right(read_turn("move 1,1")) == safe
+    assert GoalCheck(found).is_right(read_turn("move 1,1")) == safe
 
 
 @pytest.mark.parametrize(
@@ -102,7 +102,7 @@ def test_reach_follows_paths_and_casts(enemy, safe):
     found = position(
         *('"fighter", hp = 40, x = 4, y = 0', enemy, "knock_out = [1]", "out_of_reach = true"),
     )
-    assert Judge(found).is_right(()) == safe
+    assert GoalCheck(found).is_right(()) == safe
 
 
 @pytest.mark.parametrize(("luck", "safe"), [(0, True), (50, False)])
@@ -113,7 +113,7 @@ def test_a_lucky_knock_out_may_free_a_square_for_another_enemy(luck, safe):
         *("[[position]]", "classes.fighter = { range = 0, move = 0 }\n[[position]]"),
         *("x = 4, y = 0 }", 'x = 1, y = 0 }, { class = "black_belt", x = 3, y = 0 }'),
     )
-    assert Judge(found).is_right(read_turn("attack 1,0")) == safe
+    assert GoalCheck(found).is_right(read_turn("attack 1,0")) == safe
 
 
 @pytest.mark.parametrize(
@@ -171,4 +171,4 @@ def test_every_turn_is_saved_as_it_was(fog):
         save_position(replay, turn.number, "game", Path("saved.toml"))
     for saved, turn in zip(find_positions("saved.toml").positions, turns, strict=True):
         assert saved.state == turn.before
-        assert Judge(saved).is_right(turn_of(turn.events))
+        assert GoalCheck(saved).is_right(turn_of(turn.events))

@@ -7,7 +7,7 @@ from arena.game import CLASSIC, Ability, Attack, Cast, Dice, End, Game, Move, St
 from arena.game.rules import with_map
 from arena.positions import proof
 from arena.positions.position import Goal, Position, play_turn, read_turn
-from arena.positions.proof import WIN, Judge, Search, lead, prove, whole_turns
+from arena.positions.proof import WIN, GoalCheck, Search, lead, prove, whole_turns
 from arena.positions.scoring import find_positions
 
 TACTICS = {position.name: position for position in find_positions("tactics-1").positions}
@@ -50,7 +50,7 @@ def test_a_knock_out_that_needs_luck_is_wrong(goal, hp, right):
         Unit(0, "left", CLASSIC.classes["assassin"], 250, 0, 0, 10_000),
         Unit(1, "right", CLASSIC.classes["archer"], hp, 1, 0, 0),
     )
-    judge = Judge(Position("luck", State(CLASSIC, units), goal))
+    judge = GoalCheck(Position("luck", State(CLASSIC, units), goal))
     assert judge.is_right(read_turn("attack 1,0")) == right
 
 
@@ -62,7 +62,7 @@ def test_safety_is_told_square_by_square(name):
         square = play_turn(position.state, turn).state.units[0].square
         shot = any(isinstance(action, Attack) for action in turn)
         safe = danger.distance_to(square) > 3
-        assert Judge(position).is_right(turn) == (safe and (shot or not position.goal.hit))
+        assert GoalCheck(position).is_right(turn) == (safe and (shot or not position.goal.hit))
 
 
 class Loaded(Dice):
