@@ -1,6 +1,7 @@
 """Worker processes, one for each job. Results come back in the order that the work went out."""
 
 import contextlib
+import os
 import resource
 import signal
 import subprocess
@@ -17,7 +18,6 @@ from arena.referee.launch import Launch
 from arena.referee.messages import Hello
 from arena.replay.packed import PackedPair
 from arena.runs.schedule import MOST_BOTS_RUNNING, Pair
-from arena.runs.settings import usable_cores
 
 _DEATHS_ALLOWED = 2  # over one task
 _FEWEST_OPEN_FILES = 64  # with fewer, ZeroMQ may abort
@@ -29,6 +29,10 @@ FLOODED = 70
 
 # A worker answers a launch with the bot's `Hello`, a pair with its games, or either with an error.
 Task = Pair | Launch
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class Notice(NamedTuple):

@@ -22,9 +22,9 @@ from arena.referee.sandbox import require_bubblewrap
 from arena.replay.packed import PackedPair
 from arena.replay.record import Player
 from arena.runs.observer import Observer
-from arena.runs.pool import Notice, Pool
+from arena.runs.pool import Notice, Pool, usable_cores
 from arena.runs.schedule import Pair, chunk_size, merged
-from arena.runs.settings import Settings, usable_cores
+from arena.runs.settings import Settings
 from arena.setups.suite import Suite
 from arena.store.runs import Entrant
 

@@ -1,10 +1,9 @@
 """The settings of a command that plays games: those that all share, and each kind's own."""
 
-import os
 import secrets
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, fields
-from typing import Any, ClassVar, Literal, Self
+from typing import Any, ClassVar, Literal, Self, get_args
 
 from arena.errors import SetupError, require
 from arena.game.dice import SEED_LIMIT
@@ -13,6 +12,8 @@ from arena.stats.sprt import Sprt
 
 REFERENCES = ("random", "offensive", "ninja", "montecarlo", "minimax", "mcts")
 MAX_GAMES, MAX_GATE_GAMES = 10**9, 100_000
+Policy = Literal["beat", "ratchet", "keep", "strict"]
+POLICIES: tuple[Policy, ...] = get_args(Policy)
 _MAX_JOBS = 1024
 _MAX_BATCH = 256
 _MAX_MS = 24 * 60 * 60 * 1000
@@ -118,20 +119,48 @@ class GateSettings(Settings):
     kind = "gate"
     setups: str = "regression-1"
     baseline: str | None = None
-    policy: Literal["beat", "strict"] = "beat"
-    max_games: int = 4000
+    policy: Policy = "beat"
+    bounds: Sequence[float] | None = None
+    max_games: int | None = None
+    fail_fast: bool = False
     opponents: Sequence[str] = REFERENCES
     positions: str | None = None
 
     @property
     def most_games(self) -> int:
-        return self.max_games
+        if self.max_games is not None:
+            return self.max_games
+        # A difference of two scores is noisier than one, and seven tests must all end.
+        return 20_000 if self.policy in ("ratchet", "keep") else 4000
+
+    def kept(self) -> dict[str, Any]:
+        return super().kept() | {"max_games": self.most_games}
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        require("--max-games", self.max_games, 1, MAX_GATE_GAMES)
-        if self.policy not in ("beat", "strict"):
-            raise SetupError(f"--policy is {self.policy!r}, but must be beat or strict")
+        require("--max-games", self.most_games, 1, MAX_GATE_GAMES)
+        if self.policy not in POLICIES:
+            raise SetupError(
+                f"--policy is {self.policy!r}, but must be one of {', '.join(POLICIES)}"
+            )
+        if self.bounds is not None:
+            self._check_bounds(self.bounds)
+
+    def _check_bounds(self, bounds: Sequence[float]) -> None:
+        two = isinstance(bounds, list | tuple) and len(bounds) == 2
+        if not (two and all(isinstance(one, int | float) for one in bounds)):
+            raise SetupError(f"--bounds is {bounds!r}, but must be two numbers: ELO0 and ELO1")
+        try:
+            Sprt(*bounds)
+        except ValueError as error:
+            raise SetupError(f"--bounds: {error}") from None
+        if self.policy == "strict":
+            raise SetupError("--bounds sets a sequential test, and the policy strict has none")
+        if self.policy == "keep" and bounds[0] >= 0:
+            raise SetupError(
+                "--bounds: under keep, ELO0 is the loss that must not pass, so it is below 0, "
+                "as in --bounds -30 0"
+            )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -147,7 +176,7 @@ class TuneSettings(_Scheduled):
 
 
 # These belong to one command, and are not among the settings kept with its run.
-PASSING = frozenset({"name", "seed", "jobs", "trace", "batch", "cluster"})
+PASSING = frozenset({"name", "seed", "jobs", "trace", "batch", "cluster", "fail_fast"})
 
 
 def given(flags: Mapping[str, Any]) -> dict[str, Any]:
@@ -162,7 +191,3 @@ def pairs_in(games: int) -> int:
 
 def draw_seed() -> int:
     return secrets.randbelow(SEED_LIMIT)
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
