@@ -28,7 +28,7 @@ def league(bots: Sequence[_Bot] | _Bot = (), **flags: Any) -> dict[str, Any]:
 
 
 def regress(bot: _Bot, **flags: Any) -> dict[str, Any]:
-    """`opponents` is a list of what `--opponent` takes."""
+    """`opponents` is a list of what `--opponent` takes, and `bounds` two numbers."""
     return asdict(run_gate(_name(bot), _as_typed(flags, GateSettings, "config"), Observer()))
 
 

@@ -1,4 +1,4 @@
-"""`arena regress`, `arena release` and `arena releases`"""
+"""`arena regress`, `arena release`, `arena releases` and `arena withdraw`"""
 
 import os
 from pathlib import Path
@@ -9,13 +9,15 @@ import click
 from arena.cli.flags import json_flag, mlflow_flag, name_flag, playing_flags, stacked, track
 from arena.cli.output import TerminalObserver, say, say_json, say_table
 from arena.cli.results import say_result
-from arena.errors import suggest, writing
+from arena.errors import SetupError, suggest, writing
 from arena.gate.result import ReleaseResult
 from arena.reports.junit import junit_xml
 from arena.reports.markdown import markdown_summary
-from arena.runs.settings import given
+from arena.runs.settings import POLICIES, given
 from arena.store.database import open_store
-from arena.store.releases import list_releases
+from arena.store.releases import latest_release, list_releases, withdraw_release
+from arena.store.runs import now
+from arena.text import composed, quote
 
 _STATUS = {"pass": 0, "fail": 1, "inconclusive": 3}
 
@@ -38,14 +40,29 @@ _gate_flags = stacked(
     click.option(
         "--baseline",
         metavar="BOT|git:REV",
-        help="The version to beat.  [default: the bot's latest release]",
+        help="The version to compare with.  [default: the bot's latest release]",
     ),
     click.option(
         "--policy",
-        type=click.Choice(["beat", "strict"]),
-        help="Win a sequential test against each opponent, or every game.  [default: beat]",
+        type=click.Choice(POLICIES),
+        help="beat: stronger than every opponent. ratchet: stronger than the baseline, and no "
+        "worse than it against each reference. keep: no worse against any. strict: win every "
+        "game.  [default: beat]",
     ),
-    click.option("--max-games", type=int, help="For each opponent.  [default: 4000]"),
+    click.option(
+        "--bounds",
+        type=float,
+        nargs=2,
+        metavar="ELO0 ELO1",
+        help="The lead that should fail, and the lead that should pass.  "
+        "[default: 0 20; under keep, -60 0]",
+    ),
+    click.option(
+        "--max-games",
+        type=int,
+        help="For each opponent.  [default: 4000; under ratchet and keep, 20000]",
+    ),
+    click.option("--fail-fast", is_flag=True, help="Stop at the first opponent that it fails."),
     click.option(
         "--opponent",
         "opponents",
@@ -71,7 +88,7 @@ _gate_flags = stacked(
 @click.command()
 @_gate_flags
 def regress(**flags: Any) -> None:
-    """Say whether BOT beats its previous version and every reference.
+    """Say whether BOT may ship, from games against its baseline and every reference.
 
     Exits with 0 on a pass, 1 on a fail, and 3 if the games did not settle it.
     """
@@ -127,10 +144,10 @@ def releases(name: str | None, as_json: bool) -> None:
         say_json({"releases": found})
     elif found:
         say_table(
-            ["Release", "Date", "Content", "Gate", "Policy", "Suite", ">Games", "Beat"],
+            ["Release", "Date", "Content", "Gate", "Policy", "Suite", ">Games", "Against"],
             [
                 [
-                    one.text,
+                    f"{one.text} (withdrawn)" if one.withdrawn else one.text,
                     one.created[:10],
                     one.content[:12],
                     *(one.evidence[key] for key in ("name", "policy", "suite", "games")),
@@ -143,3 +160,24 @@ def releases(name: str | None, as_json: bool) -> None:
         say(f"There are no releases of {name}. {suggest(name, {one.name for one in every})}")
     else:
         say("There are no releases" + (f" of {name}." if name else "."))
+
+
+@click.command()
+@click.argument("text", metavar="NAME@VERSION")
+@json_flag
+def withdraw(text: str, as_json: bool) -> None:
+    """Take a release out of use as a baseline. Its record stays, and it can still play."""
+    with open_store() as db:
+        every = {one.text: one for one in list_releases(db)}
+        if not (found := every.get(composed(text))):
+            hint = suggest(text, every) if every else "Nothing has been released here."
+            raise SetupError(f"there is no release {quote(text)}. {hint}")
+        withdraw_release(db, found, now())
+        latest = latest_release(db, found.name)
+    if as_json:
+        say_json({"withdrawn": found.text, "baseline": latest.text if latest else None})
+    else:
+        say(
+            f"{found.text} was withdrawn already." if found.withdrawn else f"Withdrew {found.text}."
+        )
+        say(f"The baseline is {latest.text}." if latest else f"{found.name} has no baseline now.")

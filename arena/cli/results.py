@@ -5,7 +5,7 @@ import shlex
 from arena.cli.output import count, say, say_json, say_table
 from arena.gate.result import GateResult, Regression
 from arena.reports.summary import class_table, endings_lines
-from arena.reports.wording import elo, interval, record
+from arena.reports.wording import elo, interval, lead, policy, record, score_columns
 from arena.runs.results import (
     Conduct,
     Forfeit,
@@ -55,6 +55,8 @@ def say_result(result: RunResult, as_json: bool, splits: bool = False) -> None:
         say_table(["Bot", "Lineup", *_SCORE], rows)
     _say_footer(result)
     if isinstance(result, GateResult):
+        for warning in result.warnings:
+            say(f"Warning: {warning}")
         say("\n  ".join([f"\nVerdict: {result.verdict}", *result.reasons]))
 
 
@@ -186,16 +188,18 @@ def _settled(test: SprtState, first: str) -> str:
 
 def _say_gate(result: GateResult) -> None:
     baseline = result.baseline or "none, so the references alone"
-    say(f"Gate for {result.bot}: policy {result.policy}, suite {result.suite}.")
+    say(f"Gate for {result.bot}: policy {policy(result)}, suite {result.suite}.")
     say(f"Baseline: {baseline}.\n")
+    headers, scores = score_columns(result)
     say_table(
-        ["Opponent", "Verdict", *_SCORE[:4], ">Elo", ">95% interval", ">LLR"],
+        ["Opponent", "Verdict", *_SCORE[:4], *headers, ">Elo", ">95% interval", ">LLR"],
         [
             [
-                *(row.bot, row.verdict, *_score(row)[:4], elo(row.elo), interval(row)),
-                "-" if row.llr is None else f"{row.llr:+.2f}",
+                *(row.bot, "skipped" if row.skipped else row.verdict, *_score(row)[:4]),
+                *(*cells, *lead(row)),
+                "-" if row.llr is None or not row.games else f"{row.llr:+.2f}",
             ]
-            for row in result.opponents
+            for row, cells in zip(result.opponents, scores, strict=True)
         ],
     )
     if positions := result.positions:

@@ -60,6 +60,8 @@ def _say_tuning(result: "TuningResult") -> None:
         [(key, f"{one.score:.1%}", f"{one.low:.1%} to {one.high:.1%}") for key, one in rows],
     )
     say(f"\n{_verdict(result.gain)}")
+    if result.gain and result.recommended == "defaults":
+        say("The defaults scored more on fresh seeds, so keep them.")
     for label, forfeits in result.forfeits.items():
         say(f"{label} forfeited {count(forfeits, 'game')}, the search included.")
     say(f"\n{shlex.join(result.arguments)}")

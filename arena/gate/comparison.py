@@ -1,13 +1,15 @@
 """A gate's games against one opponent, as far as the store has them."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 from arena.game.dice import derive_seed
-from arena.gate.policy import Ruling, Tally
+from arena.gate.no_worse import NO_WORSE_TEST, NoWorse
+from arena.gate.policy import GATE_TEST, Ruling, Tally
 from arena.runs.schedule import Pairing
 from arena.runs.settings import MAX_GATE_GAMES, GateSettings, pairs_in
 from arena.setups.suite import Suite
+from arena.stats.sprt import Sprt
 from arena.store.database import Database
 from arena.store.games import game_id
 from arena.store.pairs import StoredPair, forfeits_in, list_pairs
@@ -28,6 +30,8 @@ class Series:
     pairing: Pairing
     offset: int
     tally: Tally
+    watched: int  # the slot of the bot whose forfeits the tally is told of
+    pairs: list[StoredPair] = field(init=False, default_factory=list)
 
     def stored(self) -> Iterator[StoredPair]:
         return list_pairs(self.db, self.run, self.offset, self.offset + _SERIES_PAIRS)
@@ -37,9 +41,10 @@ class Series:
         own = (
             f"{game_id(self.run, game)} ({kind}: {detail})"
             for game, slot, kind, detail in forfeits
-            if slot == pair.first
+            if slot == self.watched
         )
         self.tally.add(pair, next(own, None))
+        self.pairs.append(pair)
 
 
 class Comparison:
@@ -49,40 +54,84 @@ class Comparison:
         self, db: Database, run: Run, suite: Suite, entrants: list[Entrant], slot: int
     ) -> None:
         candidate, opponent, bots = entrants[CANDIDATE], entrants[slot], len(entrants)
-        self.opponent, self.settings = opponent, GateSettings.of(run.settings)
-        settings, has_baseline = self.settings, self.settings.baseline is not None
+        settings = GateSettings.of(run.settings)
+        self.opponent, self.settings, self.suite = opponent, settings, suite
+        policy, has_baseline = settings.policy, settings.baseline is not None
         self.is_baseline = has_baseline and opponent.slot == BASELINE
+        self.is_first_mark = policy == "ratchet" and not has_baseline
         size = len(suite.scenarios) or _RANDOM_ROUND
-        most = pairs_in(settings.max_games) if settings.policy == "beat" else size
+        most = size if policy == "strict" else pairs_in(settings.most_games)
         # By name, so that a reference plays the same games with a baseline and without.
         seed = derive_seed(run.seed, "gate", "baseline" if self.is_baseline else opponent.name)
 
-        def series(first: int, position: int, most: int) -> Series:
-            pairing = Pairing(first, opponent.slot, seed)
-            return Series(db, run, pairing, position * _SERIES_PAIRS, Tally(size, most))
+        def series(first: int, second: int, position: int, watched: int) -> Series:
+            pairing, tally = Pairing(first, second, seed), Tally(size, most, None)
+            return Series(db, run, pairing, position * _SERIES_PAIRS, tally, watched)
 
-        self.own = series(CANDIDATE, opponent.slot - 1, most)
+        self.own = series(CANDIDATE, slot, slot - 1, CANDIDATE)
+        self.no_worse: NoWorse | None = None
+        if policy == "beat" or (policy == "ratchet" and self.is_baseline):
+            self.own.tally.test = _bounded(GATE_TEST, settings)
+        elif policy == "keep":
+            self.no_worse = NoWorse(size, most, self.is_baseline, _bounded(NO_WORSE_TEST, settings))
+        elif policy == "ratchet" and has_baseline:
+            self.no_worse = NoWorse(size, most, head_to_head=False)
         # In the sandbox the two games of a pair have other dice, so they never look alike.
         same = (candidate.content, candidate.options) == (opponent.content, opponent.options)
         self.own.tally.twins = same and settings.sandbox
-        self.compared = None
+        self.compared = self.swapped = None
         if has_baseline and not self.is_baseline:
-            self.compared = series(BASELINE, bots + opponent.slot - 3, size)
-            for pair in self.compared.stored():
-                self.compared.add(pair)
+            self.compared = series(BASELINE, slot, bots + slot - 3, BASELINE)
+        elif self.no_worse and settings.sandbox:
+            # The same games with the bots swapped. They show identical play, and score nothing.
+            self.swapped = series(BASELINE, CANDIDATE, 2 * bots - 3, CANDIDATE)
+        if other := self.compared or self.swapped:
+            for pair in other.stored():
+                other.add(pair)
         for pair in self.own.stored():
-            if self.own_done():
+            if self.own.tally.pairs >= most or self.ruling():
                 break
-            self.own.add(pair)
+            self.add(pair)
 
-    def own_done(self) -> bool:
-        return self.own.tally.pairs >= self.own.tally.most_pairs or self.ruling() is not None
+    def add(self, pair: StoredPair) -> None:
+        """The next pair of any of its series."""
+        series = self.own if pair.first == CANDIDATE else self.compared or self.swapped
+        assert series
+        series.add(pair)
+        if (rule := self.no_worse) and not rule.ruling():
+            needed = [one.pairs for one in self.in_step()]
+            if all(len(pairs) > rule.pairs for pairs in needed):
+                own, *other = (pairs[rule.pairs] for pairs in needed)
+                rule.add(own, other[0] if other else None)
+
+    def in_step(self) -> list[Series]:
+        """The series of which the rule now needs one pair each."""
+        if self.no_worse and self.compared:
+            return [self.own, self.compared]
+        if self.no_worse and self.swapped and self.no_worse.identical:
+            return [self.own, self.swapped]
+        return [self.own]
+
+    @property
+    def rule(self) -> NoWorse | Tally:
+        return self.no_worse or self.own.tally
 
     def ruling(self) -> Ruling | None:
-        if self.settings.policy == "beat":
-            return self.own.tally.beat()
-        baseline = self.compared.tally if self.compared else None
-        return self.own.tally.strict(self.is_baseline, baseline)
+        tally = self.own.tally
+        if self.no_worse:
+            swapped = self.swapped.tally.forfeited() if self.swapped else None
+            return tally.forfeited() or swapped or self.no_worse.ruling()
+        if self.is_first_mark:
+            return tally.first_mark()
+        if tally.test:
+            return tally.beat()
+        return tally.strict(self.is_baseline, self.compared.tally if self.compared else None)
+
+
+def _bounded(test: Sprt, settings: GateSettings) -> Sprt:
+    if not settings.bounds:
+        return test
+    return replace(test, elo0=settings.bounds[0], elo1=settings.bounds[1])
 
 
 def list_comparisons(db: Database, run: Run) -> list[Comparison]:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from arena.runs.settings import MAX_GATE_GAMES
 from arena.stats.sprt import Sprt
 from arena.store.pairs import StoredPair
 
@@ -11,12 +12,28 @@ Decision = Literal["H0", "H1"]
 Ruling = tuple[Verdict, str]
 
 GATE_TEST = Sprt(0, 20)
+REPEATING = "the games keep repeating"
+RESTS_ON_FORFEITS = "the verdict would rest on games that {who} forfeited"
+_INCOMPLETE = "forfeits by others left the round incomplete"
+
+
+def repeats(barren: int, round_pairs: int) -> bool:
+    """Whether so many pairs in a row told nothing new that more would not either."""
+    return barren >= max(round_pairs, 10)
+
+
+def unsettled(pairs: int, more_pairs: int) -> Ruling:
+    fits = 2 * (pairs + more_pairs) <= MAX_GATE_GAMES
+    advice = "raise --max-games" if fits else "that is past the limit, so widen --bounds"
+    need = f"about {2 * more_pairs:,} more are likely to"
+    return "inconclusive", f"{2 * pairs} games did not settle it, and {need}; {advice}"
 
 
 @dataclass(slots=True)
 class Tally:
     round_pairs: int
     most_pairs: int
+    test: Sprt | None = GATE_TEST  # None where another rule decides
     twins: bool = False  # known to be the same bot, where the games cannot show it
     pairs: int = 0
     turns: int = 0
@@ -47,18 +64,36 @@ class Tally:
         self.alike += pair.digests[:32] == pair.digests[32:]
         if pair.evidence is not None:
             self.evidence[pair.evidence] += 1
-            self.at_worst[pair.evidence - 2 * gifts if pair.fresh else 0] += 1
+            # Where a level pair counts for the candidate, a forfeit must not make one of a repeat.
+            whole_pair = gifts and (not pair.fresh or (self.test and self.test.elo0 < 0))
+            self.at_worst[0 if whole_pair else pair.evidence - 2 * gifts] += 1
             self.barren = 0
-        if self.pairs >= self.round_pairs:
-            self.best_decision = self.best_decision or GATE_TEST.decide(self.evidence)
+        if self.test and self.pairs >= self.round_pairs:
+            self.best_decision = self.best_decision or self.test.decide(self.evidence)
             self.worst_decision = self.worst_decision or (
-                GATE_TEST.decide(self.at_worst) if self.unfair else self.best_decision
+                self.test.decide(self.at_worst) if self.unfair else self.best_decision
             )
 
     @property
     def llr(self) -> float:
         """Of the two counts' ratios, the one nearer to a doubt."""
-        return min(GATE_TEST.llr(self.evidence), max(GATE_TEST.llr(self.at_worst), 0))
+        assert self.test
+        return min(self.test.llr(self.evidence), max(self.test.llr(self.at_worst), 0))
+
+    def more_pairs(self) -> int:
+        """How many more it is likely to need."""
+        more = 0.0
+        counts = (self.evidence, self.best_decision), (self.at_worst, self.worst_decision)
+        for seen, decision in counts:
+            if self.test and not decision:
+                more = max(more, self.test.hypotheses.more_pairs(seen, self.test.bound))
+        more *= self.pairs / max(sum(self.evidence), 1)  # repeats will go on
+        return max(round(more), self.fewest_pairs() - self.pairs, 1)
+
+    def fewest_pairs(self) -> int:
+        """With fewer, no bot could pass."""
+        sweep = self.test.hypotheses.sweep(self.test.bound) if self.test else 0
+        return max(self.round_pairs, sweep)
 
     def beat(self) -> Ruling | None:
         """The policy `beat`. None while it needs more pairs.
@@ -68,17 +103,31 @@ class Tally:
         """
         if ruling := self._at_once():
             return ruling
+        assert self.test
+        low, high = self.test.elo0, self.test.elo1
         if self.worst_decision == "H1":
-            return "pass", "it is stronger"
+            return "pass", "it is stronger" if low >= 0 else f"it is not {-low:g} Elo weaker"
         if self.best_decision == "H0":
-            return "fail", f"it is not {GATE_TEST.elo1:g} Elo stronger"
+            return "fail", f"it is not {high:g} Elo stronger" if high > 0 else "it is weaker"
         if self.best_decision and self.worst_decision:
-            return "inconclusive", "the verdict would rest on games that the opponent forfeited"
-        if self.barren >= max(self.round_pairs, 10):
-            return "inconclusive", "the games keep repeating"
+            return "inconclusive", RESTS_ON_FORFEITS.format(who="the opponent")
+        if repeats(self.barren, self.round_pairs):
+            return "inconclusive", REPEATING
         if self.pairs >= self.most_pairs:
-            return "inconclusive", f"{2 * self.pairs} games did not settle it; raise --max-games"
+            return unsettled(self.pairs, self.more_pairs())
         return None
+
+    def first_mark(self) -> Ruling | None:
+        """The policy `ratchet` with no baseline: one round, with no forfeit."""
+        if ruling := self.forfeited():
+            return ruling
+        if self.pairs < self.round_pairs:
+            return (
+                unsettled(self.pairs, self.more_pairs()) if self.pairs >= self.most_pairs else None
+            )
+        if self.unfair:
+            return "inconclusive", _INCOMPLETE
+        return "pass", "it played a round with no forfeit, and has no baseline to match"
 
     def strict(self, is_baseline: bool, baseline: "Tally | None") -> Ruling | None:
         """The policy `strict`. `baseline` is the baseline's own round against this reference."""
@@ -92,14 +141,17 @@ class Tally:
         if is_baseline and 2 * wins <= games:
             return "fail", f"it won {wins} of {games} games, and must win most"
         if self.unfair or (baseline and (baseline.unfair or baseline.forfeit)):
-            return "inconclusive", "forfeits by others left the round incomplete"
+            return "inconclusive", _INCOMPLETE
         if baseline and self.turns > baseline.turns:
             return "fail", f"it took {self.turns} turns, and the baseline only {baseline.turns}"
         return "pass", f"it won {wins} of {games} games"
 
+    def forfeited(self) -> Ruling | None:
+        return ("fail", f"it forfeited {self.forfeit}") if self.forfeit else None
+
     def _at_once(self) -> Ruling | None:
-        if self.forfeit:
-            return "fail", f"it forfeited {self.forfeit}"
+        if ruling := self.forfeited():
+            return ruling
         if self.twins:
             return "fail", "it is the very same bot"
         if self.pairs == self.alike == self.round_pairs:

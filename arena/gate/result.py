@@ -1,20 +1,22 @@
 """A gate's verdict, worked out from its stored games, and what got worse."""
 
 import shlex
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from itertools import islice
 
 from arena.game.board import SIDES, Side
 from arena.gate.comparison import BASELINE, CANDIDATE, Comparison, list_comparisons
-from arena.gate.policy import GATE_TEST, Verdict
+from arena.gate.margin import margin_warnings
+from arena.gate.policy import GATE_TEST, Verdict, unsettled
 from arena.replay.narration import PlayedTurn, narrate
 from arena.replay.record import Replay
 from arena.runs.results import RunResult, Score, UnratedResult, result_of, score_of
-from arena.runs.settings import GateSettings
+from arena.runs.settings import MAX_GATE_GAMES, GateSettings
 from arena.stats.elo import estimate_elo
 from arena.store.database import Database, transaction
 from arena.store.games import game_id, load_replay
+from arena.store.pairs import StoredPair
 from arena.store.runs import Run, kept_suite, list_entrants
 
 
@@ -49,6 +51,9 @@ class OpponentVerdict(Score):
     high: float
     llr: float | None
     bound: float
+    baseline_score: float | None = None  # from 0 to 1, where the verdict compares the two
+    more_games: int | None = None  # that it is likely to need, if --max-games ended it
+    skipped: bool = False  # by --fail-fast
 
 
 @dataclass
@@ -72,6 +77,8 @@ class GateResult(UnratedResult):
     opponents: list[OpponentVerdict]
     positions: PositionsVerdict | None
     regressions: list[Regression]
+    bounds: list[float] | None = None
+    warnings: list[str] = field(default_factory=list)
 
 
 @dataclass(kw_only=True)
@@ -87,9 +94,17 @@ def any_result(db: Database, run: Run, *, forfeits: bool = True) -> RunResult:
 def gate_result(db: Database, run: Run) -> GateResult:
     with transaction(db, write=False):
         result, entrants = result_of(db, run), list_entrants(db, run)
-        opponents = [_verdict(comparison) for comparison in list_comparisons(db, run)]
+        comparisons, failed_fast = list_comparisons(db, run), "failed_fast" in run.findings
+        opponents = [_verdict(comparison, failed_fast) for comparison in comparisons]
+        warnings = list(setting_warnings(comparisons))
+        for comparison, row in zip(comparisons, opponents, strict=True):
+            if row.verdict == "pass":
+                warnings += margin_warnings(comparison)
     settings, verdicts = GateSettings.of(run.settings), {row.verdict for row in opponents}
-    reasons = [f"Against {row.bot}, {row.reason}." for row in opponents if row.verdict != "pass"]
+    against = (row for row in opponents if row.verdict != "pass" and not row.skipped)
+    reasons = [f"Against {row.bot}, {row.reason}." for row in against]
+    if skipped := ", ".join(row.bot for row in opponents if row.skipped):
+        reasons.append(f"With --fail-fast, it stopped before {skipped}.")
     positions = PositionsVerdict(**kept) if (kept := run.findings.get("positions")) else None
     if settings.positions:
         verdicts.add(positions.verdict if positions else "inconclusive")
@@ -104,7 +119,9 @@ def gate_result(db: Database, run: Run) -> GateResult:
         baseline=settings.baseline and entrants[BASELINE].label,
         policy=settings.policy,
         suite=kept_suite(db, run).name,
+        bounds=list(settings.bounds) if settings.bounds else None,
         reasons=reasons,
+        warnings=warnings,
         opponents=opponents,
         positions=positions,
         regressions=[
@@ -113,9 +130,26 @@ def gate_result(db: Database, run: Run) -> GateResult:
     )
 
 
-def _verdict(comparison: Comparison) -> OpponentVerdict:
-    tally = comparison.own.tally
-    verdict, reason = comparison.ruling() or ("inconclusive", "its games are not finished")
+def setting_warnings(comparisons: Sequence[Comparison]) -> Iterator[str]:
+    """What is known before any game."""
+    settings = comparisons[0].settings
+    if comparisons[0].is_first_mark:
+        yield "With no baseline, ratchet asks only for a round with each opponent and no forfeit."
+    fewest = max(comparison.rule.fewest_pairs() for comparison in comparisons)
+    if fewest > comparisons[0].rule.most_pairs:
+        advice = " Widen --bounds." if 2 * fewest > MAX_GATE_GAMES else ""
+        yield (
+            f"This gate cannot pass with --max-games {settings.most_games}: "
+            f"even the best of results needs {2 * fewest} games.{advice}"
+        )
+
+
+def _verdict(comparison: Comparison, failed_fast: bool) -> OpponentVerdict:
+    tally, rule, ruling = comparison.own.tally, comparison.rule, comparison.ruling()
+    unfinished = "it was left out by --fail-fast" if failed_fast else "its games are not finished"
+    verdict, reason = ruling or ("inconclusive", unfinished)
+    more = rule.more_pairs() if verdict == "inconclusive" else 0
+    compared = comparison.compared if comparison.no_worse else None
     estimate = estimate_elo(tally.evidence)
     return OpponentVerdict(
         **vars(score_of(tally.score)),
@@ -126,9 +160,17 @@ def _verdict(comparison: Comparison) -> OpponentVerdict:
         elo=estimate.elo,
         low=estimate.low,
         high=estimate.high,
-        llr=tally.llr if comparison.settings.policy == "beat" else None,
-        bound=GATE_TEST.bound,
+        llr=rule.llr if rule.test else None,
+        bound=(rule.test or GATE_TEST).bound,
+        baseline_score=_share(compared.pairs[: rule.pairs]) if compared else None,
+        more_games=2 * more if ruling == unsettled(rule.pairs, more) else None,
+        skipped=failed_fast and not ruling,
     )
+
+
+def _share(pairs: Sequence[StoredPair]) -> float | None:
+    points = [pair.points for pair in pairs if pair.points is not None]
+    return sum(points) / (4 * len(points)) if points else None
 
 
 def find_regressions(comparison: Comparison) -> Iterator[Regression]:

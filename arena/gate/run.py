@@ -1,7 +1,7 @@
 """Plays a gate, and releases a bot if and only if it passes."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -13,6 +13,7 @@ from arena.catalog.names import parse_name, with_options
 from arena.catalog.revisions import freeze_revision
 from arena.errors import SetupError
 from arena.gate.comparison import BASELINE, CANDIDATE, Comparison, Series, list_comparisons
+from arena.gate.policy import Verdict
 from arena.gate.result import (
     GateResult,
     PositionsVerdict,
@@ -20,17 +21,18 @@ from arena.gate.result import (
     ReleaseResult,
     find_regressions,
     gate_result,
+    setting_warnings,
 )
 from arena.positions.scoring import find_positions, score_positions
 from arena.referee.client import Client
 from arena.runs.observer import Observer
 from arena.runs.opening import RunRequest, open_run
 from arena.runs.recorder import Recorder
-from arena.runs.schedule import Schedule
+from arena.runs.schedule import Pair, Schedule
 from arena.runs.settings import GateSettings
 from arena.setups.suite import find_suite
 from arena.store.database import Database, open_store
-from arena.store.releases import Release, add_release, list_releases, taken
+from arena.store.releases import Release, add_release, latest_release, list_releases, taken
 from arena.store.runs import find_run, get_run, list_entrants, now, save_run
 from arena.text import composed
 
@@ -54,6 +56,14 @@ def run_gate(
         elif not stored and (latest := _latest_release(db, candidate)):
             given["baseline"] = latest
         settings = GateSettings.of(stored.settings if stored else {}, given)
+        if settings.policy == "keep" and not settings.baseline:
+            raise SetupError(
+                f"the policy keep needs a baseline, and {candidate.name or text} has no release "
+                "in use. Name one, as in --baseline git:HEAD"
+            )
+        named = composed(parse_name(settings.baseline).target) if settings.baseline else None
+        if any(one.withdrawn and one.text == named for one in list_releases(db)):
+            observer.warn(f"the baseline {named} has been withdrawn")
         if settings.positions:
             if not settings.baseline:
                 observer.warn("with no baseline, the test positions cannot fail the gate")
@@ -65,15 +75,29 @@ def run_gate(
             settings = replace(settings, seed=find_suite(settings.setups, settings.rules).seed)
         bots = [frozen or text, *filter(None, [settings.baseline]), *settings.opponents]
         with open_run(db, RunRequest(settings, given, bots, names), observer) as recorder:
-            run = recorder.run
-            run.finished = False
-            save_run(db, run)
-            # Kept with the run, as finding them replays every one of those games.
-            found = (_play_comparison(recorder, one) for one in list_comparisons(db, run))
-            run.findings["regressions"] = [vars(one) for some in found for one in some]
-            if settings.positions and "positions" not in run.findings:
-                run.findings["positions"] = vars(_play_positions(recorder, settings))
-        return gate_result(db, run)
+            _play_gate(recorder, settings)
+        return gate_result(db, recorder.run)
+
+
+def _play_gate(recorder: Recorder, settings: GateSettings) -> None:
+    run = recorder.run
+    run.finished = False
+    run.findings.pop("failed_fast", None)
+    save_run(recorder.db, run)
+    comparisons = list_comparisons(recorder.db, run)
+    for warning in setting_warnings(comparisons):
+        recorder.observer.warn(warning)
+    # Kept with the run, as finding them replays every one of those games.
+    regressions: list[Regression] = []
+    for comparison in comparisons:
+        if _play_comparison(recorder, comparison) == "fail":
+            regressions += find_regressions(comparison)
+            if settings.fail_fast:
+                run.findings["failed_fast"] = True
+                break
+    run.findings["regressions"] = [vars(one) for one in regressions]
+    if settings.positions and not run.findings.keys() & {"positions", "failed_fast"}:
+        run.findings["positions"] = vars(_play_positions(recorder, settings))
 
 
 def _with_config(given: Mapping[str, Any]) -> dict[str, Any]:
@@ -100,33 +124,47 @@ def _baseline(candidate: Program, text: str, names: dict[str, str], observer: Ob
 
 
 def _latest_release(db: Database, candidate: Program) -> str | None:
-    releases = list_releases(db, composed(candidate.name or "").partition("@")[0])
-    return releases[-1].text if releases else None
+    release = latest_release(db, composed(candidate.name or "").partition("@")[0])
+    return release.text if release else None
 
 
-def _play_comparison(recorder: Recorder, comparison: Comparison) -> list[Regression]:
-    """Returns what got worse against this opponent."""
+def _play_comparison(recorder: Recorder, comparison: Comparison) -> Verdict:
     own, compared = comparison.own, comparison.compared
-    _play_series(recorder, own, own.tally.most_pairs, comparison.own_done)
+    most = own.tally.most_pairs
+
+    def play(series: Sequence[Series], pairs: int, done: Callable[[], object]) -> None:
+        """A pair of each in turn, up to `pairs` of each."""
+        wanted = _wanted(recorder, [(one, one.tally.pairs) for one in series], pairs)
+        played = recorder.play(wanted)
+        while not done() and any(one.tally.pairs < pairs for one in series):
+            comparison.add(next(played))
+            tally = series[0].tally
+            round_end = -(-tally.pairs // tally.round_pairs) * tally.round_pairs
+            recorder.observer.progress(2 * tally.pairs, 2 * min(pairs, round_end))
+
+    if len(both := comparison.in_step()) > 1:
+        play(both, most, lambda: comparison.ruling() or len(comparison.in_step()) == 1)
+    play([own], most, comparison.ruling)
     ruling = comparison.ruling()
-    # The baseline's games are needed only to count its turns, or to show what got worse.
+    # Otherwise the baseline's games are needed only to count its turns, or to show what got worse.
     if compared and (ruling is None or ruling[0] == "fail"):
-        pairs = min(own.tally.pairs, own.tally.round_pairs)
-        _play_series(recorder, compared, pairs, lambda: compared.tally.pairs >= pairs)
+        play([compared], min(own.tally.pairs, own.tally.round_pairs), lambda: False)
     verdict, _ = comparison.ruling() or ("inconclusive", "")
     games = 2 * own.tally.pairs
     recorder.observer.note(f"Against {comparison.opponent.label}: {verdict} after {games} games.")
-    return list(find_regressions(comparison)) if verdict == "fail" else []
+    return verdict
 
 
-def _play_series(recorder: Recorder, series: Series, pairs: int, done: Callable[[], bool]) -> None:
-    tally, pairings = series.tally, [series.pairing]
-    schedule = Schedule(recorder.entrants, pairings, pairs, recorder.suite, offset=series.offset)
-    played = recorder.play([schedule.pair(number)] for number in range(tally.pairs, pairs))
-    while not done():
-        series.add(next(played))
-        round_end = -(-tally.pairs // tally.round_pairs) * tally.round_pairs
-        recorder.observer.progress(2 * tally.pairs, 2 * min(pairs, round_end))
+def _wanted(
+    recorder: Recorder, stored: Sequence[tuple[Series, int]], pairs: int
+) -> Iterator[list[Pair]]:
+    """`stored` has each series with the number of its pairs that are played already."""
+    entrants, suite = recorder.entrants, recorder.suite
+    for number in range(min(played for _, played in stored), pairs):
+        for one, played in stored:
+            if number >= played:
+                schedule = Schedule(entrants, [one.pairing], pairs, suite, offset=one.offset)
+                yield [schedule.pair(number)]
 
 
 def _play_positions(recorder: Recorder, settings: GateSettings) -> PositionsVerdict:
@@ -161,7 +199,7 @@ def release_bot(
     result = run_gate(text, given, observer, frozen)
     if result.verdict != "pass":
         return ReleaseResult(**vars(result), released=None)
-    keys = (*_EVIDENCE, "opponents", "positions")
+    keys = (*_EVIDENCE, "bounds", "opponents", "positions", "warnings")
     evidence = {key: msgspec.to_builtins(getattr(result, key)) for key in keys}
     with open_store() as db:
         options = list_entrants(db, get_run(db, result.name))[CANDIDATE].options

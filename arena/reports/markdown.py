@@ -30,18 +30,24 @@ def _gate(result: GateResult) -> Iterator[str]:
     verdict = {"pass": "✅ Passed", "fail": "❌ Failed", "inconclusive": "⚠️ Inconclusive"}
     yield f"## {verdict[result.verdict]}: {_label(result.bot)}"
     baseline = f"Baseline {_label(result.baseline)}" if result.baseline else "No baseline"
-    yield f"{baseline}, policy {_label(result.policy)}, suite {_label(result.suite)}."
+    yield f"{baseline}, policy {_label(wording.policy(result))}, suite {_label(result.suite)}."
     yield from _items("Why", result.reasons, _sentence)
+    yield from _items("Warnings", result.warnings, _sentence)
     yield "### Opponents"
+    headers, scores = wording.score_columns(result)
     yield from _table(
-        ["Opponent", "Verdict", ">Games", ">W-L-D", ">Elo", ">95% interval"],
+        ["Opponent", "Verdict", ">Games", ">W-L-D", *headers, ">Elo", ">95% interval"],
         [
             [
                 _label(row.bot),
-                "pass" if row.verdict == "pass" else f"**{row.verdict}**",
-                *(row.games, record(row), elo(row.elo), interval(row)),
+                "skipped"
+                if row.skipped
+                else "pass"
+                if row.verdict == "pass"
+                else f"**{row.verdict}**",
+                *(row.games, record(row), *cells, *wording.lead(row)),
             ]
-            for row in result.opponents
+            for row, cells in zip(result.opponents, scores, strict=True)
         ],
     )
     if positions := result.positions:

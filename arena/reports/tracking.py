@@ -31,7 +31,7 @@ _FACTS = ("kind", "seed", "bot", "bots", "baseline", "policy", "suite")
 _FIGURES = (
     *("games", "turns", "seconds", "wins", "losses", "draws", "void_pairs", "repeated_pairs"),
     *("elo", "rating", "low", "high", "los", "llr", "median_ms", "worst_ms"),
-    *("total", "candidate", "baseline"),
+    *("total", "candidate", "baseline", "baseline_score", "more_games"),
 )
 _LONGEST_VALUE = 6000  # MLflow's limit for a parameter
 
@@ -138,6 +138,7 @@ def _metrics(summary: Map) -> Iterator[tuple[str, float]]:
     yield "forfeits", len(summary["forfeits"])
     if summary["kind"] == "gate":
         yield "passed", float(summary["verdict"] == "pass")
+        yield "warnings", len(summary["warnings"])
         yield "regressions", len(summary["regressions"])
         yield from _figures("positions/", summary["positions"] or {})
     for part in ("standings", "opponents", "conduct"):

@@ -23,6 +23,29 @@ def elo(value: float) -> str:
     return f"{value:+z.0f}"
 
 
+def lead(row: OpponentVerdict) -> tuple[str, str]:
+    """In Elo, and its interval."""
+    return (elo(row.elo), interval(row)) if row.games else ("-", "-")
+
+
+def share(value: float | None) -> str:
+    return "-" if value is None else f"{value:.1%}"
+
+
+def policy(result: GateResult) -> str:
+    if not result.bounds:
+        return result.policy
+    return "{} with bounds {:+zg} and {:+zg} Elo".format(result.policy, *result.bounds)
+
+
+def score_columns(result: GateResult) -> tuple[list[str], list[list[str]]]:
+    """The headers and cells that set each score beside the baseline's, if the verdicts do."""
+    if all(row.baseline_score is None for row in result.opponents):
+        return [], [[] for _ in result.opponents]
+    cells = [[share(row.share), share(row.baseline_score)] for row in result.opponents]
+    return [">Score", ">Baseline's"], cells
+
+
 def positions_score(positions: PositionsVerdict) -> str:
     before = positions.baseline
     solved = f"{positions.candidate} of {positions.total} solved"
@@ -47,6 +70,7 @@ def explain_gate(result: GateResult) -> str:
     """The verdict, its reasons, and the first few games that got worse."""
     lines = [f"The gate's verdict on {result.bot}: {result.verdict}"]
     lines += [f"  {reason}" for reason in result.reasons]
+    lines += [f"Warning: {warning}" for warning in result.warnings]
     if regressions := result.regressions:
         shown = regressions[:_REGRESSIONS_SHOWN]
         lines.append(f"What got worse ({len(shown)} of {len(regressions)}):")

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from arena.catalog.names import parse_name
+from arena.runs.settings import Policy
 from arena.toml_file import FileModel, read_toml
 
 
@@ -59,7 +60,9 @@ def from_folder(folder: Path, text: str) -> str:
 
 class GateFile(PlayingFile):
     baseline: str | None = None
-    policy: Literal["beat", "strict"] | None = None
+    policy: Policy | None = None
+    bounds: list[float] | None = None
+    fail_fast: bool | None = None
     max_games: int | None = None
     opponents: list[str] | None = None
     positions: str | None = None

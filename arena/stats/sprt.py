@@ -1,23 +1,86 @@
 """The sequential test of one Elo difference against another. See docs/statistics.md."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Literal
 
 from arena.stats.elo import ELO_PER_LOGIT, SCORES, check_counts, estimate_elo
 
 _MOST_ELO = 1000
-_ERROR_RATE = 0.05
+_MOST_PAIRS = 10**9
 _UNSEEN = 0.001  # stands for a count of 0, so that every result stays possible
+
+
+def score_after(score: float, elo: float) -> float:
+    """What a bot scores if it is `elo` stronger than one that scores `score`."""
+    return 1 / (1 + (1 - score) / score * math.exp(-elo / ELO_PER_LOGIT))
+
+
+@dataclass(frozen=True, slots=True)
+class Hypotheses:
+    """Two means for a pair's result, which is one of `values`. Counts are of those values."""
+
+    values: Sequence[float]  # from the lowest to the highest
+    mean0: float
+    mean1: float
+
+    def llr(self, counts: Sequence[int]) -> float:
+        if not any(counts):
+            return 0.0
+        weights = [count or _UNSEEN for count in counts]
+        return self._misfit(weights, self.mean0) - self._misfit(weights, self.mean1)
+
+    def sweep(self, bound: float) -> int:
+        """The pairs with which the best of results reaches this ratio."""
+        others = [0] * (len(self.values) - 1)
+        return bisect_left(range(_MOST_PAIRS), bound, key=lambda won: self.llr([*others, won]))
+
+    def more_pairs(self, counts: Sequence[int], bound: float) -> float:
+        """The mean wait for either bound, if the ratio drifts and scatters as it has so far."""
+        pairs, llr = sum(counts), self.llr(counts)
+        if abs(llr) >= bound:
+            return 0.0
+        middle = (self.mean0 + self.mean1) / 2
+        squares = sum(n * (one - middle) ** 2 for n, one in zip(counts, self.values, strict=True))
+        # One virtual pair, so that results that are all alike still scatter.
+        scatter = (self.mean1 - self.mean0) ** 2 * (pairs + 1) / (squares + 0.25) or _UNSEEN
+        ahead, behind, drift = bound - abs(llr), bound + abs(llr), abs(llr) / max(pairs, 1)
+        pull = 2 * drift / scatter
+        if pull < 1e-6:
+            return ahead * behind / scatter
+        arrives = math.expm1(-pull * behind) / math.expm1(-pull * 2 * bound)
+        return (arrives * ahead - (1 - arrives) * behind) / drift
+
+    def _misfit(self, weights: Sequence[float], mean: float) -> float:
+        """The log-likelihood lost by the best distribution of results that has this mean."""
+        from scipy.optimize import brentq
+
+        terms = [(weight, one - mean) for weight, one in zip(weights, self.values, strict=True)]
+        below, above = mean - self.values[0], self.values[-1] - mean
+
+        def slope(theta: float) -> float:
+            total = 0.0
+            for weight, gap in terms:
+                total += weight * gap / (1 + theta * gap)
+            # Cancelling the pole at each end leaves the root in place, and quick to find.
+            return total * (1 - theta * below) * (1 + theta * above)
+
+        inside = 1 - 1e-14
+        low, high = -inside / above, inside / below
+        # After a vast sweep the root is nearer to a pole than floats can tell.
+        theta = low if slope(low) <= 0 else high if slope(high) >= 0 else brentq(slope, low, high)
+        return sum(weight * math.log1p(theta * gap) for weight, gap in terms)
 
 
 @dataclass(frozen=True, slots=True)
 class Sprt:
-    """H0: the first bot leads by `elo0`. H1: it leads by `elo1`. Both error rates are 5%."""
+    """H0: the first bot leads by `elo0`. H1: it leads by `elo1`."""
 
     elo0: float
     elo1: float
+    error_rate: float = field(default=0.05, kw_only=True)  # of each kind
 
     def __post_init__(self) -> None:
         given = f"{self.elo0:g} and {self.elo1:g}"
@@ -29,43 +92,25 @@ class Sprt:
     @property
     def bound(self) -> float:
         """H1 is accepted at this log-likelihood ratio, and H0 at its negative."""
-        return math.log((1 - _ERROR_RATE) / _ERROR_RATE)
+        return math.log((1 - self.error_rate) / self.error_rate)
+
+    @property
+    def hypotheses(self) -> Hypotheses:
+        return Hypotheses(SCORES, score_after(0.5, self.elo0), score_after(0.5, self.elo1))
 
     def llr(self, counts: Sequence[int]) -> float:
         """The log-likelihood ratio of H1 to H0, from the five pair counts."""
         check_counts(counts)
-        if not any(counts):
-            return 0.0
-        weights = [count or _UNSEEN for count in counts]
-        return _misfit(weights, self.elo0) - _misfit(weights, self.elo1)
+        return self.hypotheses.llr(counts)
 
     def decide(self, counts: Sequence[int]) -> Literal["H0", "H1"] | None:
         """The hypothesis that the pairs settle on, if they do."""
-        llr = self.llr(counts)
+        return self.decision_at(self.llr(counts))
+
+    def decision_at(self, llr: float) -> Literal["H0", "H1"] | None:
         if abs(llr) < self.bound:
             return None
         return "H1" if llr > 0 else "H0"
-
-
-def _misfit(weights: Sequence[float], elo: float) -> float:
-    """The log-likelihood lost by the best distribution of pairs whose mean score is `elo`'s."""
-    from scipy.optimize import brentq
-
-    mean = 1 / (1 + math.exp(-elo / ELO_PER_LOGIT))
-    terms = [(weight, score - mean) for weight, score in zip(weights, SCORES, strict=True)]
-
-    def slope(theta: float) -> float:
-        total = 0.0
-        for weight, gap in terms:
-            total += weight * gap / (1 + theta * gap)
-        # Cancelling the pole at each end leaves the root in place, and quick to find.
-        return total * (1 - theta * mean) * (1 + theta * (1 - mean))
-
-    inside = 1 - 1e-14
-    low, high = -inside / (1 - mean), inside / mean
-    # After a vast sweep the root is nearer to a pole than floats can tell.
-    theta = low if slope(low) <= 0 else high if slope(high) >= 0 else brentq(slope, low, high)
-    return sum(weight * math.log1p(theta * gap) for weight, gap in terms)
 
 
 @dataclass(frozen=True)

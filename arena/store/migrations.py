@@ -92,4 +92,6 @@ _RELEASES = (
     )""",
 )
 
-MIGRATIONS: tuple[tuple[str, ...], ...] = (_RUNS_AND_GAMES, _RELEASES)
+_WITHDRAWALS = ("ALTER TABLE releases ADD COLUMN withdrawn TEXT",)
+
+MIGRATIONS: tuple[tuple[str, ...], ...] = (_RUNS_AND_GAMES, _RELEASES, _WITHDRAWALS)

@@ -128,6 +128,12 @@ def forfeits_in(db: Database, run: Run, pair: int) -> list[tuple[int, int, str, 
     ).fetchall()
 
 
+def stalled_games(db: Database, run: Run) -> set[int]:
+    """The numbers of the games that a limit ended."""
+    query = "SELECT number FROM games WHERE run = ? AND reason IN ('inactivity', 'turn_limit')"
+    return {number for (number,) in db.execute(query, (run.id,))}
+
+
 def next_pair(db: Database, run: Run) -> int:
     """Pairs are stored in schedule order, so this is where a run goes on."""
     (last,) = db.execute("SELECT max(number) FROM pairs WHERE run = ?", (run.id,)).fetchone()

@@ -1,4 +1,4 @@
-"""Released versions of bots. A release is never changed or deleted."""
+"""Released versions of bots. A release may be withdrawn, but is never changed or deleted."""
 
 import json
 import sqlite3
@@ -17,6 +17,7 @@ class Release:
     created: str
     options: dict[str, Any]
     evidence: dict[str, Any]  # the gate's summary, which outlasts the gate's run
+    withdrawn: str | None = None  # when
 
     @property
     def text(self) -> str:
@@ -24,11 +25,11 @@ class Release:
 
 
 def add_release(db: Database, release: Release) -> None:
-    *texts, options, evidence = astuple(release)
+    *texts, options, evidence, withdrawn = astuple(release)
     try:
         db.execute(
-            "INSERT INTO releases VALUES (NULL, ?, ?, ?, ?, ?, ?)",
-            (*texts, json.dumps(options), json.dumps(evidence)),
+            "INSERT INTO releases VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
+            (*texts, json.dumps(options), json.dumps(evidence), withdrawn),
         )
     except sqlite3.IntegrityError:
         raise taken(release.text) from None
@@ -41,8 +42,23 @@ def taken(text: str) -> SetupError:
 def list_releases(db: Database, name: str | None = None) -> list[Release]:
     """The oldest first."""
     rows = db.execute(
-        "SELECT name, version, content, created, options, evidence FROM releases"
+        "SELECT name, version, content, created, options, evidence, withdrawn FROM releases"
         " WHERE ?1 IS NULL OR name = ?1 ORDER BY id",
         (name,),
     )
-    return [Release(*row[:4], *map(json.loads, row[4:])) for row in rows]
+    return [
+        Release(name, version, content, created, json.loads(options), json.loads(evidence), when)
+        for name, version, content, created, options, evidence, when in rows
+    ]
+
+
+def latest_release(db: Database, name: str) -> Release | None:
+    """Of those that are not withdrawn."""
+    return next((one for one in reversed(list_releases(db, name)) if not one.withdrawn), None)
+
+
+def withdraw_release(db: Database, release: Release, when: str) -> None:
+    db.execute(
+        "UPDATE releases SET withdrawn = ifnull(withdrawn, ?) WHERE name = ? AND version = ?",
+        (when, release.name, release.version),
+    )

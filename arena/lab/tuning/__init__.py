@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any
+from typing import Any, Literal
 
 from optuna.distributions import distribution_to_json
 
@@ -42,7 +42,8 @@ class TuningResult:
     trials: list[dict[str, object]]  # each one's options and score
     options: Options
     left_alone: Options
-    arguments: list[str]
+    recommended: Literal["tuned", "defaults"]
+    arguments: list[str]  # name what is recommended
     games: int
     tuned: Measure
     defaults: Measure
@@ -121,6 +122,8 @@ def _tune(study: Study, games: TrialGames, space: Space, settings: TuneSettings)
     defaults = games.play({}, *fresh)
     unchanged = best.items() <= bot.options.items()
     tuned = defaults if unchanged else games.play(best, *fresh)
+    gain = None if unchanged else measure_gain(tuned, defaults)
+    worse = gain is not None and gain.score < 0
     return TuningResult(
         name=study.name,
         seed=seed,
@@ -129,11 +132,12 @@ def _tune(study: Study, games: TrialGames, space: Space, settings: TuneSettings)
         trials=[{"options": one.params, "score": one.value} for one in study.trials],
         options=best,
         left_alone={key: one for key, one in bot.options.items() if key not in space},
-        arguments=_arguments(bot, best),
+        recommended="defaults" if unchanged or worse else "tuned",
+        arguments=_arguments(bot, {} if worse else best),
         games=_CONFIRMATION * in_a_trial,
         tuned=measure(tuned),
         defaults=measure(defaults),
-        gain=None if unchanged else measure_gain(tuned, defaults),
+        gain=gain,
         forfeits=dict(games.forfeits),
     )
 
