@@ -4,6 +4,9 @@ EXTRAS := dev,balance,cluster,learn,mlflow,tune
 PIP := $(BIN)/python -m pip install --quiet --constraint requirements.lock
 conda = micromamba create --quiet --yes --prefix $(CURDIR)/build/pythons/$(1) -c conda-forge $(2)
 
+# The tests start thousands of Python processes, which should not each compile the sources.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: league install gate warm-up pythons test lint lock clean
 
 league: .venv/installed
@@ -56,6 +59,9 @@ $(BIN)/python:
 	$(PIP) --editable .
 	@touch $@
 
+# With uv, as pip would spend minutes on unpacking, and on compiling modules that nothing imports.
 .venv/installed-dev: pyproject.toml requirements.lock | $(BIN)/python
-	$(PIP) --editable ".[$(EXTRAS)]"
+	$(PIP) uv
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --constraint requirements.lock \
+		--editable ".[$(EXTRAS)]"
 	@touch $@ .venv/installed

@@ -37,8 +37,16 @@ def clean(wheel):
     """The bin folder of an environment with the wheel and its declared dependencies alone."""
     folder = wheel.parent / "env"
     run(sys.executable, "-m", "venv", "--without-pip", folder)
-    install(folder / "bin", "--no-compile", wheel, "-c", ROOT / "requirements.lock")
+    pins = "-c", ROOT / "requirements.lock"
+    # uv links the large libraries from its cache. pip then resolves the wheel's needs itself.
+    uv("install", folder / "bin/python", wheel, *pins)
+    uv("uninstall", folder / "bin/python", "atb-arena")
+    install(folder / "bin", wheel, *pins)
     return folder / "bin"
+
+
+def uv(verb, python, *args):
+    run(sys.executable, "-m", "uv", "pip", verb, "-q", "-p", python, *args)
 
 
 def install(bin_folder, *args):
@@ -104,7 +112,7 @@ def test_every_python_plays_the_same_league(wheel, age, tmp_path):
         env["LD_PRELOAD"] = " ".join(map(str, libraries))
         run(python, "-c", "import sqlite3; assert sqlite3.sqlite_version == '3.34.0'", env=env)
     pinned = write("pins.txt", "\n".join(pins))
-    run(sys.executable, "-m", "uv", "pip", "install", "-q", "-p", python, wheel, "-c", pinned)
+    uv("install", python, wheel, "-c", pinned)
     assert small_league(command=python.with_name("arena"), env=env) == small_league()
 
 
