@@ -3,11 +3,12 @@
 import os
 from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
-from arena.cli.flags import json_flag
-from arena.cli.output import board_rows, count, say, say_json, say_table
+from arena.cli.flags import json_flag, judge_flag
+from arena.cli.output import TerminalObserver, board_rows, count, say, say_json, say_table
 from arena.game import CLASSIC, Rules, Side, State, Terrain, Unit
 from arena.game.board import SIDES
 from arena.positions.position import tell_goal
@@ -28,6 +29,9 @@ from arena.store.database import open_store
 from arena.store.games import load_replay
 from arena.text import last_lines, one_line, printable
 
+if TYPE_CHECKING:
+    from arena.review.game import GameReview
+
 
 @click.command()
 @click.argument("game")
@@ -37,6 +41,10 @@ from arena.text import last_lines, one_line, printable
 @click.option("--output", is_flag=True, help="Show what each bot printed.")
 @click.option("--export", type=Path, metavar="FILE", help="Write the game as a replay file.")
 @click.option("--html", type=Path, metavar="FILE", help="Write a page that plays the game.")
+@click.option(
+    "--review", is_flag=True, help="With --html: judge each turn, as `arena review` does."
+)
+@judge_flag
 @click.option("--gif", type=Path, metavar="FILE", help="Write the game as an animation.")
 @click.option(
     "--save-position", "save", type=Path, metavar="FILE", help="Add turn N to these test positions."
@@ -51,6 +59,8 @@ def replay(
     output: bool,
     export: Path | None,
     html: Path | None,
+    review: bool,
+    judge: str | None,
     gif: Path | None,
     save: Path | None,
     check: bool,
@@ -59,6 +69,7 @@ def replay(
     """Show, export or verify a game. GAME is RUN/NUMBER or a replay file."""
     if as_json and (turn is not None or boards or output):
         raise click.UsageError("--json cannot go with --turn, --boards or --output.")
+    _check_review(html, review, judge)
     if view and (as_json or output or export or html or gif or save or check):
         raise click.UsageError("--view goes only with --turn or --boards: the rest use the truth.")
     if turn is not None and boards:
@@ -70,9 +81,10 @@ def replay(
     departure = verify(found)
     if check:
         _say_departure(departure, len(found.record.events), as_json)
+    judged = _review(game, found, judge) if review else None
     if save and turn is not None:
         _save_position(found, turn, game, save)
-    _write_files(found, export, html, gif)
+    _write_files(found, judged, export, html, gif)
     if as_json and not check:
         click.echo(replay_text(found), nl=False)
     if turn is not None:
@@ -90,14 +102,34 @@ def _check_view(found: Replay, view: Side | None) -> None:
         raise click.UsageError("--view needs a game under fog: in this one both sides saw it all.")
 
 
-def _write_files(found: Replay, export: Path | None, html: Path | None, gif: Path | None) -> None:
+def _check_review(html: Path | None, review: bool, judge: str | None) -> None:
+    if review and not html:
+        raise click.UsageError("--review needs --html. For the terminal, use `arena review`.")
+    if judge is not None and not review:
+        raise click.UsageError("--judge needs --review.")
+
+
+def _review(game: str, found: Replay, judge: str | None) -> "GameReview":
+    from arena.review.game import review_game
+    from arena.review.judging import find_judge
+
+    return review_game(game, found, find_judge(judge, TerminalObserver().warn))
+
+
+def _write_files(
+    found: Replay,
+    review: "GameReview | None",
+    export: Path | None,
+    html: Path | None,
+    gif: Path | None,
+) -> None:
     if export:
         write_replay(found, export)
         say(f"Wrote {export}", err=True)
     if html:
         from arena.web import pages, viewer
 
-        pages.save_page(html, viewer.replay_page(found))
+        pages.save_page(html, viewer.replay_page(found, review=review))
         say(f"Wrote {html}", err=True)
     if gif:
         from arena.web.gif import write_gif

@@ -231,7 +231,12 @@ def _say_bot(result: BotReview) -> None:
         say_table(
             ["Mistake", ">Turns", ">Loss a turn", ">Of all loss"],
             [
-                [WORDS[kind], one.turns, f"{one.loss / one.turns:.1%}", f"{findings.share(one):.0%}"]
+                [
+                    WORDS[kind],
+                    one.turns,
+                    f"{one.loss / one.turns:.1%}",
+                    f"{findings.share(one):.0%}",
+                ]
                 for kind, one in findings.by_mistake()
             ],
         )

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from arena.cli.flags import bot_flags, turn_flag
+from arena.cli.flags import bot_flags, judge_flag, turn_flag
 from arena.cli.output import TerminalObserver, say
 from arena.folders import home
 from arena.runs.settings import Settings, given
@@ -22,13 +22,19 @@ from arena.store.database import open_store
     type=click.Path(dir_okay=False, path_type=Path),
     help="The page to write.",
 )
-def report(name: str, path: Path) -> None:
+@click.option("--no-review", is_flag=True, help="Do not judge a failed gate's losses.")
+@judge_flag
+def report(name: str, path: Path, no_review: bool, judge: str | None) -> None:
     """Write a run's results as one web page."""
     from arena.web.pages import save_page
     from arena.web.report import saved_report
+    from arena.web.reviews import Reviews
 
+    if no_review and judge is not None:
+        raise click.UsageError("--judge cannot go with --no-review.")
+    reviews = None if no_review else Reviews(judge, TerminalObserver().warn)
     with open_store() as db:
-        save_page(path, saved_report(db, name))
+        save_page(path, saved_report(db, name, reviews))
     say(f"Wrote {path}.")
 
 
@@ -42,15 +48,17 @@ def report(name: str, path: Path) -> None:
 @click.option(
     "--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 for any."
 )
-def serve(host: str, port: int) -> None:
+@judge_flag
+def serve(host: str, port: int, judge: str | None) -> None:
     """Browse the stored runs and games, as they are played."""
     # Before NumPy loads. Its threads only slow fits this small, and take cores from the bots.
     os.environ.setdefault("OMP_NUM_THREADS", "1")
+    from arena.web.reviews import Reviews
     from arena.web.server import run_server
     from arena.web.site import site_routes
 
     with open_store():  # a store that cannot be read is an error now, not on every page
-        routes = site_routes()
+        routes = site_routes(Reviews(judge, TerminalObserver().warn))
     run_server(routes, host, port, lambda url: say(f"Serving {home()} at {url}"))
 
 

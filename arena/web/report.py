@@ -11,6 +11,7 @@ from arena.gate.comparison import Comparison, list_comparisons
 from arena.gate.policy import GATE_TEST, Tally
 from arena.gate.result import GateResult, Regression, any_result
 from arena.reports.summary import class_table, endings_lines
+from arena.review.mistakes import WORDS
 from arena.runs.results import (
     LeagueResult,
     MatchResult,
@@ -27,43 +28,51 @@ from arena.store.runs import Run, get_run, list_entrants
 from arena.store.totals import evidence_so_far
 from arena.web.charts import Axis, LineChart, Point, heat_map, line_chart, percent
 from arena.web.pages import render
+from arena.web.reviews import Reviews, losses_to_review, review_losses
 from arena.web.viewer import VIEWER_STYLES, replay_page, viewer_data
 
 _WINNERS, _FAULTS, _REGRESSIONS = 6, 8, 10
 _WINS_SEARCHED = 100
 
 
-def saved_report(db: Database, name: str) -> str:
+def saved_report(db: Database, name: str, reviews: Reviews | None = None) -> str:
+    """With `reviews`, a failed gate's losses are judged."""
     with transaction(db, write=False):  # the run may be going on in another process
         run = get_run(db, name)
         if run.kind == "play":
             return replay_page(load_replay(db, game_id(run, 0)))
-        parts = _parts(db, run)
+        parts = _parts(db, run, reviews)
         games = [one.game for one in (*parts["picks"], *parts["faulty"])]
         for one in parts["regressions"]:
             games += one.baseline_game, one.candidate_game
-        replays = {game: viewer_data(load_replay(db, game)) for game in dict.fromkeys(games)}
+        curves = parts["review"].curves if parts["review"] else ()
+        judged = {one.review.game: one.review for one in curves}
+        replays = {
+            game: viewer_data(load_replay(db, game), judged.get(game))
+            for game in dict.fromkeys([*games, *judged])
+        }
     return render(
         "report.html",
         styles=(*VIEWER_STYLES, "report"),
         script="report",
         data=replays,
         watch=_inside,
+        watch_review=_inside,
         url=None,
         **parts,
     )
 
 
-def served_report(db: Database, run: Run, page: Callable[..., str]) -> str:
+def served_report(db: Database, run: Run, reviews: Reviews | None, page: Callable[..., str]) -> str:
     """`page` renders a template with the server's links."""
-    return page("report.html", **_parts(db, run))
+    return page("report.html", **_parts(db, run, reviews))
 
 
 def _inside(game: str, turn: int | None = None) -> str:
     return "#" + urlencode({"game": game} | ({"turn": turn} if turn else {}))
 
 
-def _parts(db: Database, run: Run) -> dict[str, Any]:
+def _parts(db: Database, run: Run, reviews: Reviews | None) -> dict[str, Any]:
     result = any_result(db, run, forfeits=False)
     assert isinstance(result, LeagueResult | UnratedResult)
     league = result if isinstance(result, LeagueResult) else None
@@ -72,6 +81,11 @@ def _parts(db: Database, run: Run) -> dict[str, Any]:
     order = {"bot": bots, "opponent": bots, "side": ["left", "right"], "lineup": lineups}
     rated, faulty = _rated(result), GameFilter(fault="any")
     regressions = result.regressions if isinstance(result, GateResult) else []
+    shown = _in_turns(regressions)[:_REGRESSIONS]
+    losses = losses_to_review(db, run, result, shown) if isinstance(result, GateResult) else []
+    review = None
+    if reviews and losses and isinstance(result, GateResult):
+        review = review_losses(db, losses, result.bot, reviews)
     return {
         "run": result,
         "rated": rated,
@@ -86,7 +100,10 @@ def _parts(db: Database, run: Run) -> dict[str, Any]:
         "faulty": list(list_games(db, run, faulty, _FAULTS)),
         "faulty_games": count_games(db, run, faulty),
         "picks": _picks(db, run, bots),
-        "regressions": _in_turns(regressions)[:_REGRESSIONS],
+        "regressions": shown,
+        "losses": losses,
+        "review": review,
+        "mistake_words": WORDS,
     }
 
 
@@ -133,12 +150,12 @@ def trail(db: Database, run: Run, bots: Sequence[str]) -> LineChart | None:
     """A ladder's ratings, in the order of `bots`, or a sequential test's log-likelihood ratio."""
     if run.kind == "ladder":
         return line_chart(_rating_lines(db, run, bots))
-    if run.kind == "gate" and GateSettings.of(run.settings).policy == "beat":
-        lines = {
-            comparison.opponent.label: _llr_line(comparison)
-            for comparison in list_comparisons(db, run)
-        }
-        return line_chart(lines, GATE_TEST.bound)
+    if run.kind == "gate" and GateSettings.of(run.settings).policy != "strict":
+        tested = [one for one in list_comparisons(db, run) if one.rule.test and one.rule.pairs]
+        if not tested:
+            return None
+        bound = (tested[0].rule.test or GATE_TEST).bound
+        return line_chart({one.opponent.label: _llr_line(one, bound) for one in tested}, bound)
     if run.kind == "match" and (test := MatchSettings.of(run.settings).test):
         steps = evidence_so_far(db, run, (), _TEST_STEPS)
         points = [(games, test.llr(evidence[0, 1])) for games, evidence in steps]
@@ -158,9 +175,13 @@ def _rating_lines(db: Database, run: Run, bots: Sequence[str]) -> dict[str, list
     return {bot: line for bot, line in lines.items() if line}
 
 
-def _llr_line(comparison: Comparison) -> list[Point]:
+def _llr_line(comparison: Comparison, bound: float) -> list[Point]:
+    """Scaled, if its own test has another bound than the chart."""
+    if rule := comparison.no_worse:
+        steps = [*rule.trail[:: len(rule.trail) // _TEST_STEPS + 1], (2 * rule.pairs, rule.llr)]
+        return [(0, 0), *((games, llr * bound / rule.test.bound) for games, llr in steps)]
     ended = comparison.own.tally
-    series = replace(comparison.own, tally=Tally(ended.round_pairs, ended.most_pairs))
+    series = replace(comparison.own, tally=Tally(ended.round_pairs, ended.most_pairs, ended.test))
     points: list[Point] = [(0, 0)]
     for pairs, pair in enumerate(islice(series.stored(), ended.pairs), 1):
         series.add(pair)

@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable
 from functools import partial
 from importlib import import_module
+from typing import Any
 from urllib.parse import urlencode
 
 from starlette.exceptions import HTTPException
@@ -13,6 +14,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.routing import Route
 
+from arena.errors import SetupError
 from arena.runs.results import heading_of
 from arena.store.database import Database, open_store, transaction
 from arena.store.games import (
@@ -25,19 +27,25 @@ from arena.store.games import (
     load_replay,
 )
 from arena.store.runs import Run, get_run, list_entrants, list_runs
-from arena.text import quote
+from arena.text import printable, quote
 from arena.web.pages import render
 from arena.web.report import served_report
+from arena.web.reviews import Reviews
 from arena.web.viewer import replay_page
 
 _ROWS = 50
 
 
-def site_routes() -> list[Route]:
+def site_routes(reviews: Reviews) -> list[Route]:
     for slow in ("arena.stats.ratings", "scipy.optimize"):
         import_module(slow)  # now, so that the first visitor does not wait for it
     gc.freeze()  # or each large report has the collector walk through all of SciPy
-    pages = {"/": _runs, "/run": _run, "/games": _games, "/game": _game}
+    pages: dict[str, Callable[[Database, Request], Response]] = {
+        "/": _runs,
+        "/run": partial(_run, reviews),
+        "/games": _games,
+        "/game": partial(_game, reviews),
+    }
     return [_route(path, answer) for path, answer in pages.items()]
 
 
@@ -60,11 +68,12 @@ def _runs(db: Database, request: Request) -> Response:
     )
 
 
-def _run(db: Database, request: Request) -> Response:
+def _run(reviews: Reviews, db: Database, request: Request) -> Response:
     run = get_run(db, request.query_params.get("name", ""))
     if run.kind == "play":
         return RedirectResponse(_watch(game_id(run, 0)))
-    return _live(request, _state(db, run), partial(served_report, db, run))
+    asked = reviews if _wants_review(request) else None
+    return _live(request, _state(db, run), partial(served_report, db, run, asked))
 
 
 def _games(db: Database, request: Request) -> Response:
@@ -88,13 +97,24 @@ def _games(db: Database, request: Request) -> Response:
     return _live(request, _state(db, run), draw)
 
 
-def _game(db: Database, request: Request) -> Response:
+def _game(reviews: Reviews, db: Database, request: Request) -> Response:
     game = request.query_params.get("id", "")
     replay, run = load_replay(db, game), get_run(db, game.rpartition("/")[0])
     nav = [("Runs", "/")]
     if run.kind != "play":
         nav += [(run.name, _url("/run", name=run.name)), ("Games", _url("/games", run=run.name))]
-    return HTMLResponse(replay_page(replay, nav=nav))
+    if not _wants_review(request):
+        return HTMLResponse(replay_page(replay, nav, reviewUrl=_watch(game, review=1)))
+    try:
+        return HTMLResponse(replay_page(replay, nav, reviews.of(game, replay)))
+    except SetupError as error:
+        return HTMLResponse(replay_page(replay, nav, reviewProblem=printable(str(error))))
+
+
+def _wants_review(request: Request) -> bool:
+    if (asked := request.query_params.get("review", "0")) not in ("0", "1"):
+        raise HTTPException(400, f"review is 1 or 0, not {quote(asked)}")
+    return asked == "1"
 
 
 def _live(request: Request, state: object, draw: Callable[[Callable[..., str]], str]) -> Response:
@@ -102,7 +122,9 @@ def _live(request: Request, state: object, draw: Callable[[Callable[..., str]], 
     version = f'"{hashlib.sha256(repr(state).encode()).hexdigest()}"'
     if request.headers.get("if-none-match") == version:
         return Response(status_code=304, headers={"ETag": version})
-    page = partial(render, styles=("report",), script="site", data=version, url=_url, watch=_watch)
+    links: dict[str, Any] = {"url": _url, "watch": _watch}
+    links["watch_review"] = partial(_watch, review=1)
+    page = partial(render, styles=("report",), script="site", data=version, **links)
     return HTMLResponse(draw(page), headers={"ETag": version})
 
 
@@ -123,5 +145,5 @@ def _url(path: str, **query: object) -> str:
     return f"{path}?{urlencode(query)}"
 
 
-def _watch(game: str, turn: int | None = None) -> str:
-    return _url("/game", id=game) + (f"#turn={turn}" if turn else "")
+def _watch(game: str, turn: int | None = None, **query: object) -> str:
+    return _url("/game", id=game, **query) + (f"#turn={turn}" if turn else "")

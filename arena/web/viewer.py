@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from arena import codec
 from arena.game import Attacked, Casted, Lost, Moved, Side, Sighted, State
@@ -20,17 +21,25 @@ from arena.web.looks import page_rules
 from arena.web.pages import render
 from arena.web.shown import shown_events, sight_of
 
+if TYPE_CHECKING:
+    from arena.review.game import GameReview
+
 VIEWER_STYLES = ("board", "viewer")
 _DRAWN = Moved, Attacked, Casted, Sighted, Lost
 
 
-def replay_page(replay: Replay, nav: Sequence[tuple[str, str]] = ()) -> str:
-    """`nav` holds the text and the href of each link in the header."""
-    data = viewer_data(replay)
+def replay_page(
+    replay: Replay,
+    nav: Sequence[tuple[str, str]] = (),
+    review: "GameReview | None" = None,
+    **more: str,
+) -> str:
+    """`nav` holds the text and the href of each link in the header. `more` is for the script."""
+    data = viewer_data(replay, review) | more
     return render("replay.html", styles=VIEWER_STYLES, script="replay", data=data, nav=nav)
 
 
-def viewer_data(replay: Replay) -> codec.Map:
+def viewer_data(replay: Replay, review: "GameReview | None" = None) -> codec.Map:
     """`frames` holds the state as each turn began, and then the last one."""
     record, turns = replay.record, narrate(replay)
     last = turns[-1].after if turns else opening_state(replay)
@@ -45,6 +54,29 @@ def viewer_data(replay: Replay) -> codec.Map:
         "faults": [[tell_fault(replay, one), printable(one.output)] for one in record.faults],
         "output": {side: printable(text) for side, text in record.output.items() if text.strip()},
         **_mechanics(replay, turns, states),
+        **({"review": _review(review)} if review else {}),
+    }
+
+
+def _review(review: "GameReview") -> codec.Map:
+    from arena.review.game import MARKED
+    from arena.review.mistakes import WORDS
+
+    return {
+        "judge": review.judge,
+        "marked": MARKED,
+        "score": review.score("left"),
+        "turns": [
+            {
+                "side": one.side,
+                "chance": round(one.chance, 4),
+                "loss": round(one.loss, 4),
+                "mistake": one.mistake and WORDS[one.mistake],
+                "better": one.better_text,
+                "actions": [codec.dump_action(action) for action in one.better or ()],
+            }
+            for one in review.turns
+        ],
     }
 
 

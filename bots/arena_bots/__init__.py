@@ -1,6 +1,6 @@
 """The built-in bots, offered as any plugin offers its own. See docs/reference-bots.md."""
 
-from arena.sdk import BotSpec, hookimpl
+from arena.sdk import BotSpec, JudgeSpec, hookimpl
 
 _REFERENCES = (
     ("random", "Random", "Wanders, and attacks whoever is in range"),
@@ -18,6 +18,11 @@ _CHAMPIONS = (
     ("1.0", "Champion1", "Tries whole turns in playouts, with a hand-made value"),
     ("2.0", "Champion2", "Alpha-beta over whole turns, with a value learned by self-play"),
 )
+
+
+@hookimpl
+def arena_judges() -> list[JudgeSpec]:
+    return [JudgeSpec(name="champion", target=f"{__name__}.champion.judge:ChampionJudge")]
 
 
 @hookimpl

@@ -7,15 +7,15 @@ export function duration(micros) {
   return micros < 999_995 ? `${(micros / 1e3).toFixed(2)} ms` : `${(micros / 1e6).toFixed(2)} s`;
 }
 
-/** `entries` are {side, text, note, micros}. Returns the element, and `mark(turn)`. */
+/** `entries` are {side, text, note, micros, loss}. Returns the element, and `mark(turn)`. */
 export function battleLog(entries, seek) {
   const node = el("ol", { class: "battle-log", tabindex: 0, "aria-label": "Battle log" });
   let first = null;
-  const row = ({ side, text, note, micros }, n) => {
+  const row = ({ side, text, note, micros, loss }, n) => {
     const turn = first + n;
     return el("li", { class: side, onclick: () => seek(turn) },
       el("b", {}, side ? String(turn) : "End"),
-      el("span", {}, text, note && el("q", {}, note)),
+      el("span", {}, loss && el("span", { class: "loss" }, loss), text, note && el("q", {}, note)),
       el("small", {}, duration(micros)));
   };
   const mark = (turn) => {

@@ -4,6 +4,7 @@ import { battleLog, duration } from "battle-log";
 import { Board, sleep } from "board";
 import { el, svg } from "dom";
 import { hpChart } from "hp-chart";
+import { lossOf, reviewChart } from "review-chart";
 import { drawRoster, SIDES } from "roster";
 import { terrainLegend } from "terrain";
 
@@ -39,7 +40,8 @@ function told(data, turn, viewer) {
 function logEntries(data, viewer) {
   const turns = data.turns.map(([, , note, micros], turn) => {
     const [side] = data.units[data.frames[turn][0]];
-    return { side, text: told(data, turn, viewer)[1], note: viewer && viewer !== side ? null : note, micros };
+    const text = told(data, turn, viewer)[1], loss = lossOf(data.review, turn);
+    return { side, text, note: viewer && viewer !== side ? null : note, micros, loss };
   });
   return [...turns, { side: null, text: data.outcome, note: null, micros: null }];
 }
@@ -56,6 +58,7 @@ class Viewer {
     const stage = el("div");
     this.board = new Board(stage, data.rules);
     this.chart = hpChart((turn) => stateAt(data, turn), this.last, seek);
+    this.review = data.review?.turns.length ? reviewChart(data.review, this.last, data.rules.fog, seek) : null;
     this.logCard = el("div", { class: "card log" });
     this.roster = el("div");
     this.thoughts = el("div", { class: "thoughts" });
@@ -64,6 +67,7 @@ class Viewer {
       el("div", { class: "card stage" },
         this.viewSwitch(), stage, this.caption, this.controls(), terrainLegend(data.rules), abilityList(data.rules)),
       el("div", { class: "panels" },
+        this.review?.node ?? this.reviewOffer(),
         el("div", { class: "card" }, this.roster, this.thoughts),
         el("div", { class: "card" }, this.chart.node),
         this.logCard)));
@@ -75,6 +79,21 @@ class Viewer {
     addEventListener("keydown", (event) => this.press(event), { signal });
     signal.addEventListener("abort", () => this.stop());
     follow();
+  }
+
+  /** Only the server can judge a game, and it does so on request, as that takes seconds. */
+  reviewOffer() {
+    const { reviewUrl, reviewProblem } = this.data;
+    if (reviewProblem) return el("p", { class: "card ask-review fault" }, `No review: ${reviewProblem}`);
+    const button = el("button", {
+      class: "ask-review",
+      onclick: () => {
+        this.stop();
+        button.textContent = "Judging each turn…";
+        location.replace(reviewUrl + this.link.hash);
+      },
+    }, "Review this game");
+    return reviewUrl && this.last > 0 ? button : null;
   }
 
   viewSwitch() {
@@ -119,7 +138,8 @@ class Viewer {
       " ": () => this.playOrPause(), ArrowLeft: () => this.back(), ArrowRight: () => this.step(),
       Home: () => this.seek(0), End: () => this.seek(this.last),
       v: this.data.views && (() => this.switchTo(SIDES[SIDES.indexOf(this.side) + 1] ?? null)),
-    }[event.key === "V" ? "v" : event.key];
+      n: this.review && (() => this.review.jump(1)), p: this.review && (() => this.review.jump(-1)),
+    }[event.key.length === 1 ? event.key.toLowerCase() : event.key];
     if (!command) return;
     event.preventDefault();
     command();
@@ -135,6 +155,8 @@ class Viewer {
     this.caption.textContent = this.entries[turn].text;
     this.caption.classList.toggle("result", turn === this.last);
     this.chart.mark(turn);
+    this.review?.mark(turn);
+    if (this.review) this.board.highlight(this.review.squares(turn));
     this.log.mark(turn);
     const parameters = fragment();
     parameters.set("turn", turn);
