@@ -65,6 +65,8 @@ def _say_match(result: MatchResult) -> None:
     wins, losses = count(result.wins, "win"), count(result.losses, "loss", "losses")
     say(f"{first} against {second}: {wins}, {losses}, {count(result.draws, 'draw')}")
     say_elo(result, first, second)
+    if result.significant:
+        _say_how_to_review(result.name, second if result.low > 0 else first)
     say()
     say_table(["Bot", *_CONDUCT], [[row.bot, *_conduct(row)] for row in result.conduct])
 
@@ -206,11 +208,19 @@ def _say_gate(result: GateResult) -> None:
         theirs = "" if positions.baseline is None else f"; the baseline {positions.baseline}"
         say(f"\nTest positions: {positions.candidate} of {positions.total} solved{theirs}.")
     _say_regressions(result.regressions)
+    if any(row.verdict == "fail" and row.losses for row in result.opponents):
+        say()
+        _say_how_to_review(result.name, result.bot)
+
+
+def _say_how_to_review(run: str, bot: str) -> None:
+    say(f"Why {bot} lost: {shlex.join(['arena', 'review', run, '--bot', bot])}")
 
 
 def _say_regressions(regressions: list[Regression]) -> None:
     if regressions:
-        say(f"\nWhat got worse: {count(len(regressions), 'game')} won by the baseline, now lost")
+        games = count(len(regressions), "game")
+        say(f"\nWhat got worse: {games} in which the baseline did better")
     for number, one in enumerate(regressions):
         when = "before the first turn" if one.turn is None else f"in turn {one.turn}"
         say(f"  {one.setup}, as {one.side} against {one.opponent}: they part {when}")

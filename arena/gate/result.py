@@ -22,7 +22,7 @@ from arena.store.runs import Run, kept_suite, list_entrants
 
 @dataclass
 class Regression:
-    """A game that the baseline won and the candidate lost, and where the two part."""
+    """A game that went better for the baseline than for the candidate, and where the two part."""
 
     opponent: str
     setup: str
@@ -176,7 +176,7 @@ def _share(pairs: Sequence[StoredPair]) -> float | None:
 def find_regressions(comparison: Comparison) -> Iterator[Regression]:
     """At most one for each setup of the first round."""
     db, run, opponent = comparison.own.db, comparison.own.run, comparison.opponent.label
-    for candidate_games in _lost_where_it_won(comparison):
+    for candidate_games in _worse_games(comparison):
         found = []
         for side, lost, won in candidate_games:
             games = game_id(run, won), game_id(run, lost)
@@ -191,13 +191,15 @@ def find_regressions(comparison: Comparison) -> Iterator[Regression]:
         yield min(found, key=lambda one: one[0])[1]
 
 
-def _lost_where_it_won(comparison: Comparison) -> Iterator[list[tuple[Side, int, int]]]:
+def _worse_games(comparison: Comparison) -> Iterator[list[tuple[Side, int, int]]]:
     """For each such pair: the side, the candidate's game and the baseline's."""
     own = islice(comparison.own.stored(), comparison.own.tally.round_pairs)
+    # In half points. A bot that turns wins into draws fails as worse, so those games count there.
+    drop = 1 if comparison.no_worse else 2
     # In the sandbox the two games of a pair have other dice, so they cannot be compared.
     if comparison.is_baseline and not comparison.settings.sandbox:
         for pair in own:
-            if pair.points == 0:
+            if pair.points is not None and 2 - pair.points >= drop:
                 first = 2 * pair.number
                 yield [("left", first, first + 1), ("right", first + 1, first)]
     elif comparison.compared:
@@ -205,8 +207,8 @@ def _lost_where_it_won(comparison: Comparison) -> Iterator[list[tuple[Side, int,
             scores = (pair.as_left, other.as_left), (pair.as_right, other.as_right)
             if games := [
                 (side, 2 * pair.number + game, 2 * other.number + game)
-                for game, side in enumerate(SIDES)
-                if scores[game] == (0, 2)
+                for game, (side, (now, was)) in enumerate(zip(SIDES, scores, strict=True))
+                if now is not None and was is not None and was - now >= drop
             ]:
                 yield games
 
