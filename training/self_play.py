@@ -1,4 +1,4 @@
-"""Trains the champion's network by self-play, with TD(λ). See docs/champion.md."""
+"""Trains a network of champion 3.0 by self-play, with TD(λ). See docs/champion.md."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -9,115 +9,194 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arena import sim
-from arena.game import CLASSIC, Dice, Game, UnitClass, random_setup
-from arena_bots.champion.turns import MAX_TURNS, Turns, list_turns, play
-from arena_bots.champion.value import FEATURES, HIDDEN, Judge, make_judge, value
+from arena.game import CLASSIC, Dice, Game, Rules, State, UnitClass, random_setup
+from arena.setups.maps import generate_maps
+from arena.setups.suite import find_rules
+from arena_bots.champion import tree
+from arena_bots.champion.casts import MOST_TURNS
+from arena_bots.champion.network import OUTPUT, ROWS, Network, make_network, meet, value
+from arena_bots.champion.rows import NODES
+from arena_bots.champion.turns import Turns
 
 Floats = NDArray[np.float64]
 
-OPENINGS = 10_000
-LONGEST = 300  # turns; a longer game is cut short and judged
+OPENINGS = 3000
+MAPS = 12
+LONGEST = 200  # turns; a longer game is cut short and judged
 LAMBDA = 0.7
-EXPLORE = 3  # turns in a hundred that are played at random
-FIRST_STEP, LAST_STEP = 2e-3, 5e-5  # of Adam, which takes one step after each game
-BATCH = 1000  # games
+EXPLORE = 4  # turns in a hundred that are played at random
+BATCH = 64  # games, whose positions are shuffled together
+FIRST_STEP = 0.3  # of Adagrad, for each row; it falls to nothing by the last game
+_SETTING = ("role", "luck", "to_goal", "cover", "mapped")  # what `meet` tells a network
 
 
 @click.command(help=__doc__)
 @click.argument("output", type=click.Path(dir_okay=False, writable=True, path_type=Path))
-@click.option("--games", default=110_000, show_default=True, type=click.IntRange(1))
+@click.option("--games", default=100_000, show_default=True, type=click.IntRange(1))
 @click.option("--seed", default=1, show_default=True, type=click.IntRange(0, 2**32))
-def main(output: Path, games: int, seed: int) -> None:
+@click.option("--mechanics", is_flag=True, help="Play tactics and fog, and not flat boards.")
+@click.option("--work", default=0, type=click.IntRange(0), help="Of each turn's search.")
+@click.option(
+    "--start", type=click.Path(exists=True, dir_okay=False), help="Weights to go on from."
+)
+@click.option("--step", default=FIRST_STEP, show_default=True, type=click.FloatRange(0, 1))
+def main(
+    output: Path, games: int, seed: int, mechanics: bool, work: int, start: str | None, step: float
+) -> None:
     rng = np.random.default_rng(seed)
-    weights = rng.normal(0, 0.15, (FEATURES + 1, HIDDEN)).astype(np.float32)
-    weights[FEATURES] *= 0.2
-    judge, openings = make_judge(weights), sim.positions(OPENINGS)
-    for index, opening in enumerate(openings):
-        sim.copy(deal(Dice(int(rng.integers(2**62))), classic=index % 5 > 0), opening)
-    line, turns = sim.positions(LONGEST + 1), np.empty(MAX_TURNS, np.int64)
-    slope, mean, square = np.zeros((3, *weights.shape))
-    trial, errors = sim.positions(1)[0], []
-    for game in range(games):
-        sim.copy(openings[game % OPENINGS], line[0])
-        sim.seed(line[0], int(rng.integers(2**62)))
-        slope[:] = 0
-        errors.append(learn(line, self_play(line, trial, judge, turns), judge, slope))
-        mean += 0.1 * (slope - mean)
-        square += max(0.001, 1 / (game + 1)) * (slope * slope - square)
-        step = FIRST_STEP + (LAST_STEP - FIRST_STEP) * game / games
-        judge.weights[:] += step * mean / (np.sqrt(square) + 1e-6)
-        if len(errors) == BATCH or game == games - 1:
-            click.echo(f"{game + 1} games: squared error {np.mean(errors):.5f}", err=True)
+    network = make_network(np.load(start) if start else rng.normal(0, 0.06, (ROWS, NODES)))
+    openings, settings = deal(network, Dice(seed), mechanics, min(games, OPENINGS))
+    line, scratch = sim.positions(BATCH * LONGEST), sim.positions(3)
+    nodes, turns = tree.make_nodes(work), np.empty(MOST_TURNS, np.int64)
+    targets, squares, errors = np.empty(len(line)), np.full(ROWS, 0.01), []
+    for played in range(0, games, BATCH):
+        chosen = rng.integers(len(openings), size=min(BATCH, games - played))
+        owners: list[int] = []
+        for number in chosen.tolist():
+            at = len(owners)
+            sim.copy(openings[number], line[at])
+            sim.seed(line[at], int(rng.integers(2**62)))
+            room = line[at : at + LONGEST], targets[at : at + LONGEST]
+            length = self_play(*room, scratch, network, settings[number], nodes, turns, work)
+            owners += [number] * length
+        order, size = rng.permutation(len(owners)), step * (1 - played / games)
+        errors.append(
+            learn(line, targets, settings, np.array(owners), order, network, squares, size)
+        )
+        if len(errors) == 200 or played + BATCH >= games:
+            click.echo(f"{played + len(chosen)} games: error {np.mean(errors):.5f}", err=True)
             errors.clear()
-            np.save(output, judge.weights)
+            np.save(output, network.weights.astype(np.float16))
 
 
-def deal(dice: Dice, classic: bool) -> sim.Position:
-    """An opening. Some have other boards, classes and teams, so that it learns those too."""
-    rules, size, seed = CLASSIC, 3, dice.draw()
-    if not classic:
-        classes = {
-            name: UnitClass(
-                name,
-                hp=dice.roll(100, 500),
-                attack=dice.roll(20, 80),
-                defense=dice.roll(-20, 60),
-                range=dice.pick([1, 1, 2, 3, 4]),
-                area=dice.pick([0, 0, 0, 1, 2]),
-                speed=dice.roll(20, 80),
-                move=dice.roll(1, 4),
-            )
-            for name in "abc"
-        }
-        rules = replace(CLASSIC, width=dice.roll(5, 12), height=dice.roll(4, 10), classes=classes)
-        size = dice.roll(1, 5)
-    return sim.from_state(Game(rules, random_setup(rules, seed, size=size), seed).state)
+def deal(
+    network: Network, dice: Dice, mechanics: bool, count: int
+) -> tuple[NDArray[Any], NDArray[Any]]:
+    """Openings, and what the network must be told of each."""
+    mapped: list[Rules] = []
+    for rules in map(find_rules, ("tactics", "fog") if mechanics else ()):
+        mapped += [rules] * MAPS + generate_maps(rules, dice.draw(), MAPS, None, 3)
+    openings = sim.positions(count)
+    settings = np.zeros(count, [(name, network.dtype[name]) for name in _SETTING])
+    for number in range(count):
+        rules, size = dice.pick(mapped) if mechanics else CLASSIC, 3
+        if number % 8 == 7:  # so that it learns other boards, classes and teams too
+            rules, size = rules if mechanics else _any_flat_rules(dice), dice.roll(1, 5)
+        seed = dice.draw()
+        state: State = Game(rules, random_setup(rules, seed, size=size), seed).state
+        sim.copy(sim.from_state(state), openings[number])
+        meet(network, state)
+        settings[number] = tuple(network[name] for name in _SETTING)
+    return openings, settings
 
 
-@sim.jit
-def self_play(line: NDArray[Any], trial: sim.Position, judge: Judge, turns: Turns) -> int:
-    """Plays on from `line[0]`, looking one turn ahead. Returns the index of the last position."""
-    for last in range(LONGEST):
-        position = line[last]
-        if sim.winner(position) != sim.ONGOING:
-            return last
-        count, sign = list_turns(position, turns), 1 - 2 * position.units[position.active].side
-        best, highest = turns[sim.roll(position, 0, count - 1)], -np.inf
-        # Other dice than the game's, or it would learn to count on knowing its luck.
-        dice = sim.roll(position, 0, 2**62)
-        for index in range(count if sim.roll(position, 1, 100) > EXPLORE else 0):
-            sim.copy(position, trial)
-            sim.seed(trial, dice)
-            play(trial, turns[index])
-            worth = sign * value(trial, judge)
-            if worth > highest:
-                best, highest = turns[index], worth
-        sim.copy(position, line[last + 1])
-        play(line[last + 1], best)
-    return LONGEST
+def _any_flat_rules(dice: Dice) -> Rules:
+    classes = {
+        name: UnitClass(
+            name,
+            hp=dice.roll(100, 500),
+            attack=dice.roll(20, 80),
+            defense=dice.roll(-20, 60),
+            range=dice.pick([1, 1, 2, 3, 4]),
+            area=dice.pick([0, 0, 0, 1, 2]),
+            speed=dice.roll(20, 80),
+            move=dice.roll(1, 4),
+        )
+        for name in "abc"
+    }
+    return replace(CLASSIC, width=dice.roll(5, 12), height=dice.roll(4, 10), classes=classes)
 
 
 @sim.jit
-def learn(line: NDArray[Any], last: int, judge: Judge, slope: Floats) -> float:
-    """Adds to `slope` the way to a lower cross-entropy against each position's λ-return."""
-    target, squares = 1 / (1 + np.exp(-value(line[last], judge))), 0.0
-    for index in range(last - 1, -1, -1):
+def _tell(network: Network, setting: Any) -> None:
+    for number in range(len(network.role)):
+        network.role[number], network.luck[number] = setting.role[number], setting.luck[number]
+    for square in range(len(network.cover) if network.mapped or setting.mapped else 0):
+        network.to_goal[square] = setting.to_goal[square]
+        network.cover[square] = setting.cover[square]
+    network.mapped = setting.mapped
+
+
+@sim.jit
+def _chance(odds: float) -> float:
+    return float(1 / (1 + np.exp(-odds)))
+
+
+@sim.jit
+def self_play(
+    line: NDArray[Any],
+    targets: Floats,
+    scratch: NDArray[Any],
+    network: Network,
+    setting: Any,
+    nodes: tree.Nodes,
+    turns: Turns,
+    work: int,
+) -> int:
+    """Plays on from `line[0]`, and gives each position its λ-return. Returns how many there are."""
+    _tell(network, setting)
+    explored, length = np.zeros(LONGEST, np.bool_), 0
+    while length < LONGEST - 1 and sim.winner(line[length]) == sim.ONGOING:
+        position, after = line[length], line[length + 1]
+        chosen = tree.search(position, scratch, network, nodes, turns, work, 0, 0.6, 0.85)
+        targets[length] = _chance(nodes[0].value)
+        explored[length] = sim.roll(position, 1, 100) <= EXPLORE
+        if explored[length]:
+            chosen = sim.roll(position, 1, nodes[0].count)
+        sim.copy(position, after)
+        tree.play(after, nodes[chosen].turn)
+        if after.turn == position.turn:
+            sim.end_turn(after)
+        length += 1
+    later = _chance(value(line[length], network))
+    for index in range(length - 1, -1, -1):
+        searched = targets[index]
+        # What follows a random turn says nothing of the position before it.
+        targets[index] = searched if explored[index] else later
+        later = searched + LAMBDA * (targets[index] - searched)
+    return length
+
+
+@sim.jit
+def learn(
+    line: NDArray[Any],
+    targets: Floats,
+    settings: NDArray[Any],
+    owners: NDArray[np.int64],
+    order: NDArray[np.int64],
+    network: Network,
+    squares: Floats,
+    step: float,
+) -> float:
+    """A step towards a lower cross-entropy for each position. Returns the mean squared error."""
+    total, slope = 0.0, np.empty(NODES, np.float32)
+    for index in order:
         position = line[index]
-        chance = 1 / (1 + np.exp(-value(position, judge)))
-        error = target - chance
-        for node in range(HIDDEN):
-            slope[FEATURES, node] += error * judge.sums[node]
+        _tell(network, settings[owners[index]])
+        error = targets[index] - _chance(value(position, network))
+        total += error * error
         for number in range(position.unit_count):
-            signed = error * (1 - 2 * position.units[number].side)
-            for node in range(HIDDEN if position.units[number].hp else 0):
-                back = signed * judge.weights[FEATURES, node]
-                judge.hidden[number, node] = back * (judge.hidden[number, node] > 0)
-            for feature in range(FEATURES if position.units[number].hp else 0):
-                given = judge.features[number, feature]
-                for node in range(HIDDEN):
-                    slope[feature, node] += given * judge.hidden[number, node]
-        target, squares = chance + LAMBDA * error, squares + error * error
-    return float(squares / last)
+            if not position.units[number].hp:
+                continue
+            signed, hidden = error * (1 - 2 * position.units[number].side), network.hidden[number]
+            output = OUTPUT + network.role[number]
+            for node in range(len(slope)):
+                slope[node] = network.weights[output, node] * (hidden[node] > 0)
+            _nudge(network, squares, output, hidden, signed, step)
+            for fact in range(network.facts[number]):
+                size = signed * network.scales[number, fact]
+                _nudge(network, squares, network.rows[number, fact], slope, size, step)
+    return float(total / len(order))
+
+
+@sim.jit
+def _nudge(
+    network: Network, squares: Floats, row: int, slope: Any, size: float, step: float
+) -> None:
+    squares[row] += size * size
+    scale, weights = np.float32(step * size / np.sqrt(squares[row] + 1)), network.weights[row]
+    for node in range(len(slope)):
+        weights[node] += scale * slope[node]
 
 
 if __name__ == "__main__":

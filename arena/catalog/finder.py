@@ -96,6 +96,14 @@ class Finder:
             found = self._plugin(name.target)
         return replace(found, text=text, content=found.source.content())
 
+    def installed_version(self, bot: Program, identity: str) -> Program | None:
+        """The installed bot with that identity, under the name that `bot` was given."""
+        for spec in self.plugins.values():
+            if versioned(spec) == identity:
+                found = _installed(spec, bot.name or identity)
+                return replace(found, text=bot.text, content=found.source.content())
+        return None
+
     def _at_path(self, target: str) -> Program:
         path = Path(os.path.expanduser(target))
         folder = os.path.realpath(path.parent)

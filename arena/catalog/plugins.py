@@ -77,6 +77,8 @@ def _offered(point: EntryPoint, noun: str, kind: type[Spec]) -> list[Spec]:
             raise ValueError(f"a {noun}'s name is letters, digits, _ and -, not {spec.name!r}")
         if not _TARGET.fullmatch(spec.target):
             raise ValueError(f"a target is package.module:Class, not {spec.target!r}")
+        if isinstance(spec, BotSpec) and not isinstance(spec.rating, int | None):
+            raise TypeError(f"a rating is an int or None, not {spec.rating!r}")
     return specs
 
 

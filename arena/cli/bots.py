@@ -20,13 +20,15 @@ def bots(as_json: bool) -> None:
     from arena.catalog.plugins import installed_bots
 
     rows = [
-        {"name": name, "version": str(spec.version), "summary": str(spec.summary)}
-        for name, spec in installed_bots(Observer().warn).items()
+        {"name": name, "version": str(one.version), "rating": one.rating, "summary": str(one.summary)}
+        for name, one in installed_bots(Observer().warn).items()
     ]
     if as_json:
         say_json({"bots": rows})
     else:
-        say_table(["Bot", "Version", "Plays"], [list(row.values()) for row in rows])
+        cells = [["" if value is None else str(value) for value in row.values()] for row in rows]
+        say_table(["Bot", "Version", "Rating", "Plays"], cells)
+        say("Ratings are Elo above offensive, under the classic rules.")
 
 
 @click.command()

@@ -219,6 +219,8 @@ def _same_bot(
         if not frozen:
             raise
     else:
+        if bot.built_in and text == entrant.text:  # the name may mean a newer version by now
+            bot = finder.installed_version(bot, entrant.content) or bot
         same_options = parse_name(entrant.text).options == parse_name(text).options
         if bot.identity == entrant.content and same_options:
             return replace(bot, spare=frozen)

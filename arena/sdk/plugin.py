@@ -19,6 +19,7 @@ class BotSpec:
     version: str
     target: str
     summary: str = ""
+    rating: int | None = None  # measured under the classic rules, in Elo above `offensive`
 
 
 @dataclass(frozen=True, kw_only=True)

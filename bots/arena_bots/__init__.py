@@ -2,21 +2,29 @@
 
 from arena.sdk import BotSpec, JudgeSpec, hookimpl
 
-_REFERENCES = (
-    ("random", "Random", "Wanders, and attacks whoever is in range"),
-    ("offensive", "Offensive", "Hunts the weakest enemy nearby, as a team"),
-    ("ninja", "Ninja", "Hits as many as it can, then steps away"),
-    ("montecarlo", "MonteCarlo", "Judges each action by random playouts"),
-    ("minimax", "Minimax", "Searches three turns ahead with alpha-beta"),
-    ("mcts", "Mcts", "Monte Carlo tree search with offensive playouts"),
-)
-
-_TACTICIAN = ("tactician", "Tactician", "Tries a short list of named tactics in order")
-
-# Oldest first: the name alone means the last.
-_CHAMPIONS = (
-    ("1.0", "Champion1", "Tries whole turns in playouts, with a hand-made value"),
-    ("2.0", "Champion2", "Alpha-beta over whole turns, with a value learned by self-play"),
+# The name alone means the last of its versions. The ratings are from benchmarks/ratings.py.
+_BOTS = (
+    ("random@1.0", "random:Random", None, "Wanders, and attacks whoever is in range"),
+    ("offensive@1.0", "offensive:Offensive", 0, "Hunts the weakest enemy nearby, as a team"),
+    ("ninja@1.0", "ninja:Ninja", None, "Hits as many as it can, then steps away"),
+    ("montecarlo@1.0", "montecarlo:MonteCarlo", None, "Judges each action by random playouts"),
+    ("minimax@1.0", "minimax:Minimax", None, "Searches three turns ahead with alpha-beta"),
+    ("mcts@1.0", "mcts:Mcts", None, "Monte Carlo tree search with offensive playouts"),
+    ("tactician@1.0", "tactician:Tactician", None, "Tries a short list of named tactics in order"),
+    (
+        "sparring@1.0",
+        "sparring:Sparring",
+        None,
+        "An opponent with a level from 1 to 10, by default 5",
+    ),
+    ("champion@1.0", "champion.bot:Champion1", None, "Tries whole turns in playouts"),
+    (
+        "champion@2.0",
+        "champion.bot:Champion2",
+        None,
+        "Alpha-beta, with a value learned by self-play",
+    ),
+    ("champion@3.0", "champion.bot:Champion3", None, "Best-first search, for every mechanic"),
 )
 
 
@@ -28,14 +36,12 @@ def arena_judges() -> list[JudgeSpec]:
 @hookimpl
 def arena_bots() -> list[BotSpec]:
     return [
-        BotSpec(name=name, version="1.0", target=f"{__name__}.{name}:{kind}", summary=summary)
-        for name, kind, summary in (*_REFERENCES, _TACTICIAN)
-    ] + [
         BotSpec(
-            name="champion",
-            version=number,
-            target=f"{__name__}.champion.bot:{kind}",
+            name=versioned.partition("@")[0],
+            version=versioned.partition("@")[2],
+            target=f"{__name__}.{target}",
             summary=summary,
+            rating=rating,
         )
-        for number, kind, summary in _CHAMPIONS
+        for versioned, target, rating, summary in _BOTS
     ]

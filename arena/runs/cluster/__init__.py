@@ -64,7 +64,7 @@ class Cluster:
 
     def launch_of(self, bot: Program, number: int) -> Launch:
         """It only names the bot: each worker makes the real one for itself."""
-        name = bot.name if bot.built_in else None
+        name = bot.identity if bot.built_in else None
         self._bots[number] = RemoteBot(bot.text, name, "" if name else freeze(bot.source))
         shown = "(on a worker)", *bot.launch.command[-1:]
         return Launch(shown, "(the worker's copy)", id=number, text=bot.text)

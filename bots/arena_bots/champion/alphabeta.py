@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from arena import sim
 
 from .turns import ATTACKS, MAX_TURNS, MAX_UNITS, MOVES, SQUARES, focus_fire, list_turns, play
-from .value import WON, Judge, value
+from .value import WON, Valuer, value
 
 MAX_DEPTH, _QUIET = 24, 2
 PLIES = MAX_DEPTH + _QUIET + 1
@@ -31,7 +31,7 @@ _MEMORY = np.dtype(
 )
 
 
-def search(position: sim.Position, judge: Judge, work: int) -> int:
+def search(position: sim.Position, valuer: Valuer, work: int) -> int:
     memory, line = np.zeros(1, _MEMORY).view(np.recarray)[0], sim.positions(PLIES)
     root = line[0]
     sim.copy(position, root)
@@ -40,7 +40,7 @@ def search(position: sim.Position, judge: Judge, work: int) -> int:
     memory.work = work
     for depth in range(1, MAX_DEPTH + 1):
         before = int(memory.choice)
-        worth = _search(line, judge, memory, 0, depth, -_INFINITY, _INFINITY)
+        worth = _search(line, valuer, memory, 0, depth, -_INFINITY, _INFINITY)
         if worth <= -WON and depth > 1:
             return before  # all turns lose to perfect play, which the enemy may not find
         if memory.work < 0 or worth >= WON:
@@ -51,7 +51,7 @@ def search(position: sim.Position, judge: Judge, work: int) -> int:
 @sim.jit
 def _search(
     line: NDArray[Any],
-    judge: Judge,
+    valuer: Valuer,
     memory: Memory,
     ply: int,
     depth: int,
@@ -79,11 +79,11 @@ def _search(
         reduced = 1 if depth > 1 and tried >= _FULL_WIDTH else 0
         for left in range(depth - 1 - reduced, depth):
             if left == 0 or sim.winner(child) != sim.ONGOING:
-                worth = (1 - 2 * side) * _settle(child, line[ply + 2], judge, memory)
+                worth = (1 - 2 * side) * _settle(child, line[ply + 2], valuer, memory)
             elif child.units[child.active].side == side:
-                worth = _search(line, judge, memory, ply + 1, left, floor, beta)
+                worth = _search(line, valuer, memory, ply + 1, left, floor, beta)
             else:
-                worth = -_search(line, judge, memory, ply + 1, left, -beta, -floor)
+                worth = -_search(line, valuer, memory, ply + 1, left, -beta, -floor)
             if worth <= floor:
                 break
         if memory.work < 0 and (ply or depth > 1):
@@ -101,10 +101,10 @@ def _search(
 
 
 @sim.jit
-def _settle(position: sim.Position, trial: sim.Position, judge: Judge, memory: Memory) -> float:
+def _settle(position: sim.Position, trial: sim.Position, valuer: Valuer, memory: Memory) -> float:
     """Quiescence: the value to the left side, after any knock-outs that are on offer."""
     memory.work -= position.unit_count
-    worth = value(position, judge)
+    worth = value(position, valuer)
     if not _may_knock_out(position):
         return worth
     side = position.units[position.active].side
@@ -113,7 +113,7 @@ def _settle(position: sim.Position, trial: sim.Position, judge: Judge, memory: M
         if _may_knock_out(trial):
             play(trial, focus_fire(trial))
     memory.work -= position.unit_count
-    after = value(trial, judge)
+    after = value(trial, valuer)
     return max(worth, after) if side == sim.LEFT else min(worth, after)
 
 

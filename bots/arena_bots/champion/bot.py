@@ -2,8 +2,10 @@
 
 import gc
 import time
-from functools import cache
+from collections.abc import Callable
+from functools import cache, partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,22 +13,25 @@ from numpy.typing import NDArray
 from arena import sim
 from arena.game import CLASSIC, Dice, Game, Setup, Team, random_setup
 from arena.game.board import SIDES
-from arena.sdk import Action, Attack, Bot, Move, Square, State, option
+from arena.sdk import Action, Attack, Bot, Cast, Move, Square, State, option
 
 from . import alphabeta, playouts
+from .network import FAR
+from .planner import Planner, draw_positions
 from .turns import ATTACKS, as_actions
-from .value import make_judge
+from .value import make_valuer
 
 _OPENINGS, _SQUARES_TRIED = 24, 12
 _UNITS = 6  # work is counted in positions of a classic game; larger ones cost more
 _FIRST_WORK, _GROWTH = 50, 3
+_MOST_WORK = 10_000_000  # a tree of that many positions takes 320 MB
 
 
 class Champion1(Bot):
     name = "champion"
     version = "1.0"
 
-    work: int = option(5000, min=1, max=10_000_000, help="Positions judged in a turn, roughly")
+    work: int = option(5000, min=1, max=_MOST_WORK, help="Positions judged in a turn, roughly")
     alphabeta: bool = option(False, help="Search with alpha-beta, or else with playouts")
     horizon: int = option(8, min=0, max=100, help="Turns of focus fire in a playout")
     learned: bool = option(False, help="Correct the hand-made value with the trained network")
@@ -34,31 +39,29 @@ class Champion1(Bot):
 
     @classmethod
     def warm_up(cls) -> None:
-        openings, judge = sim.positions(1), make_judge(None)
+        openings, valuer = sim.positions(1), make_valuer(None)
         sim.copy(sim.from_state(Game(CLASSIC, random_setup(CLASSIC, 0), 0).state), openings[0])
-        alphabeta.search(openings[0], judge, 1)
-        playouts.search(openings[0], judge, 1, 1)
+        alphabeta.search(openings[0], valuer, 1)
+        playouts.search(openings[0], valuer, 1, 1)
         squares = np.zeros((0, 2), np.int64)
-        playouts.try_placement(openings, sim.positions(1)[0], judge, sim.LEFT, squares, 1)
+        playouts.try_placement(openings, sim.positions(1)[0], valuer, sim.LEFT, squares, 1)
         gc.freeze()  # so that no collection walks through Numba on a turn's time
 
     def start(self) -> None:
         # Not `self.rng`: Python does not promise the same choices in every version.
         self._dice = Dice(self.seed)
-        self._judge = make_judge(_weights() if self.learned else None)
+        self._valuer = make_valuer(_weights() if self.learned else None)
         self._rest: dict[int, list[Action]] = {}
 
     def place(self, squares: list[Square]) -> list[Square]:
         """Moves one unit at a time to its best square, against random enemy squares and bars."""
-        openings, trial = sim.positions(_OPENINGS), sim.positions(1)[0]
+        openings = sim.positions(_OPENINGS)
         for opening in openings:
             sim.copy(self._opening(), opening)
-        # The network knows an opening better than focus fire would play it.
-        horizon = 0 if self.learned else self.horizon
 
         def worth(placement: list[Square]) -> float:
             side, rows = SIDES.index(self.side), np.array(placement, np.int64)
-            return playouts.try_placement(openings, trial, self._judge, side, rows, horizon)
+            return self._try_placement(openings, side, rows)
 
         best = self._dice.sample(squares, len(self.lineups[self.side]))
         for number in (list(range(len(best))) * 2)[:8]:
@@ -73,7 +76,7 @@ class Champion1(Bot):
         whole = self.belief.draw(state, self._dice.draw()) if state.rules.fog else state
         position = sim.from_state(whole, self._dice.draw())
         if self.clock and self.time_ms is not None:
-            turn = self._search_until(position, began + self.time_ms / 3000)
+            turn = _search_until(partial(self._search, position), began + self.time_ms / 3000)
         else:
             turn = self._search(position, self.work)
         if not turn & ATTACKS and (move := self._close_in(state, whole)):
@@ -88,31 +91,17 @@ class Champion1(Bot):
         """In a lull: its value knows nothing of walls, so it would wait behind one for ever."""
         rules = view.rules
         lull = view.inactive_turns >= len(view.units) and not view.attacked
-        if not ((rules.map or rules.fog) and lull):
-            return None
-        ways = (
-            (cost, square)
-            for square in view.legal_moves()
-            for enemy in whole.enemies
-            if (cost := rules.board.path_cost(square, enemy.square)) is not None
-        )
-        best = min(ways, default=None)
-        return best and Move(*best[1])
+        return _nearer(view, whole) if (rules.map or rules.fog) and lull else None
 
     def _search(self, position: sim.Position, work: int) -> int:
         if self.alphabeta:
-            return alphabeta.search(position, self._judge, work * _UNITS)
-        return playouts.search(position, self._judge, work * _UNITS, self.horizon)
+            return alphabeta.search(position, self._valuer, work * _UNITS)
+        return playouts.search(position, self._valuer, work * _UNITS, self.horizon)
 
-    def _search_until(self, position: sim.Position, deadline: float) -> int:
-        """Ever larger searches, while the last one's time says that the next will fit."""
-        work = _FIRST_WORK
-        while True:
-            began = time.perf_counter()
-            turn = self._search(position, work)
-            now, work = time.perf_counter(), work * _GROWTH
-            if now + (now - began) * _GROWTH > deadline or work > 2**40:
-                return turn
+    def _try_placement(self, openings: NDArray[Any], side: int, rows: NDArray[np.int64]) -> float:
+        # The network knows an opening better than focus fire would play it.
+        trial, horizon = sim.positions(1)[0], 0 if self.learned else self.horizon
+        return playouts.try_placement(openings, trial, self._valuer, side, rows, horizon)
 
     def _opening(self) -> sim.Position:
         teams = []
@@ -130,6 +119,85 @@ class Champion2(Champion1):
     work = 2000
     alphabeta = True
     learned = True
+
+
+class Champion3(Champion2):
+    version = "3.0"
+
+    work = 2000
+    alphabeta: bool = option(True, help="Judge a position as it stands, or else after a playout")
+
+    @classmethod
+    def warm_up(cls) -> None:
+        planner, state = Planner(), Game(CLASSIC, random_setup(CLASSIC, 0), 0).state
+        planner.meet(state)
+        planner.best([sim.from_state(state)], 1)
+        planner.try_placement(sim.positions(0), sim.LEFT, np.zeros((0, 2), np.int64))
+        gc.freeze()
+
+    def start(self) -> None:
+        self._dice, self._rest = Dice(self.seed), {}
+        self._planner = Planner(self.learned, 0 if self.alphabeta else self.horizon)
+
+    def place(self, squares: list[Square]) -> list[Square]:
+        self._planner.meet(sim.to_state(self._opening(), self.rules))
+        return super().place(squares)
+
+    def act(self, state: State) -> list[Action]:
+        if state.attacked and state.turn in self._rest:
+            return self._rest.pop(state.turn)
+        began, rules = time.perf_counter(), state.rules
+        self._planner.meet(state)
+        drawn = draw_positions(state, self.belief, self._dice) if rules.fog else [state]
+        search = partial(self._planner.best, [*map(sim.from_state, drawn)])
+        if self.clock and self.time_ms is not None:
+            turn = _search_until(search, began + self.time_ms / 3000, _MOST_WORK)
+        else:
+            turn = search(self.work)
+        if not turn & ATTACKS and _is_adrift(drawn[0]) and (move := _nearer(state, drawn[0])):
+            return [move]
+        actions = as_actions(turn, sorted(rules.abilities))
+        if rules.fog or state.moved or state.attacked:
+            return actions[:1]
+        if isinstance(actions[0], Attack | Cast):
+            # After a critical hit, or the lack of one, another move may be better.
+            self._rest = {} if state.actor.kind.luck else {state.turn: actions[1:]}
+            return actions[:1]
+        return actions
+
+    def _try_placement(self, openings: NDArray[Any], side: int, rows: NDArray[np.int64]) -> float:
+        return self._planner.try_placement(openings, side, rows)
+
+
+def _search_until(search: Callable[[int], int], deadline: float, most: int = 2**40) -> int:
+    """Ever larger searches, while the last one's time says that the next will fit."""
+    work = _FIRST_WORK
+    while True:
+        began = time.perf_counter()
+        turn = search(work)
+        now, work = time.perf_counter(), work * _GROWTH
+        if now + (now - began) * _GROWTH > deadline or work > most:
+            return turn
+
+
+def _is_adrift(state: State) -> bool:
+    """In a lull, with every enemy too far away for the network to tell one way from another."""
+    if state.inactive_turns < len(state.units) or state.attacked:
+        return False
+    ways = (state.rules.board.path_cost(state.actor.square, one.square) for one in state.enemies)
+    return all(way is None or way >= FAR for way in ways)
+
+
+def _nearer(view: State, whole: State) -> Move | None:
+    """The move that leaves the shortest way to an enemy."""
+    ways = (
+        (cost, square)
+        for square in view.legal_moves()
+        for enemy in whole.enemies
+        if (cost := view.rules.board.path_cost(square, enemy.square)) is not None
+    )
+    best = min(ways, default=None)
+    return best and Move(*best[1])
 
 
 def _moved(placement: list[Square], number: int, square: Square) -> list[Square]:

@@ -8,12 +8,12 @@ from numpy.typing import NDArray
 from arena import sim
 
 from .turns import MAX_TURNS, Turns, list_turns, play
-from .value import Judge, playout
+from .value import Valuer, playout
 
 _LAST_SEED = 2**62
 
 
-def search(position: sim.Position, judge: Judge, work: int, horizon: int) -> int:
+def search(position: sim.Position, valuer: Valuer, work: int, horizon: int) -> int:
     """Successive halving: each round shares out equal work, and drops the worse half."""
     turns, trial = np.empty(MAX_TURNS, np.int64), sim.positions(1)[0]
     turns = turns[: list_turns(position, turns)]
@@ -21,7 +21,7 @@ def search(position: sim.Position, judge: Judge, work: int, horizon: int) -> int
     rounds = (len(turns) - 1).bit_length()
     for _ in range(rounds):
         each = max(1, work // (position.unit_count * (1 + horizon // 3) * rounds * len(turns)))
-        _try_turns(position, trial, judge, turns, totals, each, horizon)
+        _try_turns(position, trial, valuer, turns, totals, each, horizon)
         kept = np.argsort(-totals, kind="stable")[: (len(turns) + 1) // 2]
         turns, totals = turns[kept], totals[kept]
     return int(turns[0])
@@ -31,7 +31,7 @@ def search(position: sim.Position, judge: Judge, work: int, horizon: int) -> int
 def _try_turns(
     position: sim.Position,
     trial: sim.Position,
-    judge: Judge,
+    valuer: Valuer,
     turns: Turns,
     totals: NDArray[np.float64],
     each: int,
@@ -44,14 +44,14 @@ def _try_turns(
             sim.copy(position, trial)
             sim.seed(trial, seed)
             play(trial, turns[index])
-            totals[index] += sign * playout(trial, judge, horizon)
+            totals[index] += sign * playout(trial, valuer, horizon)
 
 
 @sim.jit
 def try_placement(
     openings: NDArray[Any],
     trial: sim.Position,
-    judge: Judge,
+    valuer: Valuer,
     side: int,
     squares: NDArray[np.int64],
     horizon: int,
@@ -63,5 +63,5 @@ def try_placement(
         for number in range(len(squares)):
             unit = trial.units[side * trial.left_count + number]
             unit.x, unit.y = squares[number, 0], squares[number, 1]
-        total += playout(trial, judge, horizon)
+        total += playout(trial, valuer, horizon)
     return total * (1 - 2 * side)

@@ -1,16 +1,20 @@
 """Whole turns, each packed into an integer: where to move, where to aim, and in which order."""
 
+from collections.abc import Sequence
+from typing import assert_never
+
 import numpy as np
 from numpy.typing import NDArray
 
 from arena import sim
-from arena.sdk import Action, Attack, End, Move
+from arena.sdk import Action, Attack, Cast, End, Move
 
 Turns = NDArray[np.int64]
 
-_SIDE = 32  # of the largest board
-SQUARES = _SIDE * _SIDE
+SIDE = 32  # of the largest board
+SQUARES = SIDE * SIDE
 WAIT, MOVES, ATTACKS, ATTACKS_FIRST = 0, 1 << 20, 1 << 21, 1 << 22
+ABILITY = 1 << 23  # times one more than its place among the sorted names: the attack is that cast
 NO_AIM = -1
 MAX_UNITS = 16
 
@@ -20,25 +24,43 @@ _MOVE_GRID, _AIM_GRID = 3, 2
 MAX_TURNS = (25 + 8) * (1 + 2 * 8)
 
 
-def as_actions(turn: int) -> list[Action]:
+def as_actions(turn: int, abilities: Sequence[str] = ()) -> list[Action]:
+    """`abilities` are the sorted names."""
     actions: list[Action] = []
     if turn & MOVES:
-        actions.append(Move(*divmod(turn % SQUARES, _SIDE)))
+        actions.append(Move(*divmod(turn % SQUARES, SIDE)))
     if turn & ATTACKS:
-        attack = Attack(*divmod(turn // SQUARES % SQUARES, _SIDE))
+        aim = divmod(turn // SQUARES % SQUARES, SIDE)
+        attack = Cast(abilities[turn // ABILITY - 1], *aim) if turn >= ABILITY else Attack(*aim)
         actions.insert(0 if turn & ATTACKS_FIRST else len(actions), attack)
     return actions if len(actions) == 2 else [*actions, End()]
+
+
+def as_turn(action: Action, abilities: Sequence[str]) -> int:
+    """The turn that has only that action."""
+    match action:
+        case End():
+            return WAIT
+        case Move():
+            return MOVES | action.x * SIDE + action.y
+        case Attack():
+            return ATTACKS | (action.x * SIDE + action.y) * SQUARES
+        case Cast():
+            number = abilities.index(action.ability) + 1
+            return ATTACKS | (action.x * SIDE + action.y) * SQUARES | number * ABILITY
+        case _:
+            assert_never(action)
 
 
 @sim.jit
 def play(position: sim.Position, turn: int) -> None:
     number, aim = position.turn, turn // SQUARES % SQUARES
     if turn & MOVES and not turn & ATTACKS_FIRST:
-        sim.move(position, turn // _SIDE % _SIDE, turn % _SIDE)
+        sim.move(position, turn // SIDE % SIDE, turn % SIDE)
     if turn & ATTACKS:
-        sim.attack(position, aim // _SIDE, aim % _SIDE)
+        sim.attack(position, aim // SIDE, aim % SIDE)
     if position.turn == number and turn & ATTACKS_FIRST:
-        sim.move(position, turn // _SIDE % _SIDE, turn % _SIDE)
+        sim.move(position, turn // SIDE % SIDE, turn % SIDE)
     if position.turn == number:
         sim.end_turn(position)
 
@@ -84,7 +106,7 @@ def focus_fire(position: sim.Position) -> int:
     if not sim.can_move(position, x, y):
         return WAIT
     aim = _aim(position, x, y, target)[0]
-    return MOVES | x * _SIDE + y | (0 if aim == NO_AIM else ATTACKS | aim * SQUARES)
+    return MOVES | x * SIDE + y | (0 if aim == NO_AIM else ATTACKS | aim * SQUARES)
 
 
 @sim.jit
@@ -105,7 +127,7 @@ def _add_move(
     """`found` starts with the `standing` attacks that need no move."""
     if not sim.can_move(position, x, y):
         return count
-    move, start = MOVES | x * _SIDE + y, count
+    move, start = MOVES | x * SIDE + y, count
     for attack in range(standing):
         found[count] = found[attack] | move | ATTACKS_FIRST
         count += 1
@@ -147,9 +169,9 @@ def _aim(position: sim.Position, x: int, y: int, target: int) -> tuple[int, int]
     if not actor.area:
         if not sim.clear_line(position, x, y, enemy.x, enemy.y):
             return NO_AIM, 0
-        return enemy.x * _SIDE + enemy.y, 1 << target
+        return enemy.x * SIDE + enemy.y, 1 << target
     aim_x, aim_y = _towards(x, y, enemy.x, enemy.y, actor.range)
-    best, grid = aim_x * _SIDE + aim_y, min(actor.area, _AIM_GRID)
+    best, grid = aim_x * SIDE + aim_y, min(actor.area, _AIM_GRID)
     most, struck = _splash(position, aim_x, aim_y)
     if not sim.clear_line(position, x, y, aim_x, aim_y):
         best, most, struck = NO_AIM, 0, 0
@@ -161,7 +183,7 @@ def _aim(position: sim.Position, x: int, y: int, target: int) -> tuple[int, int]
             if on_board and _can_aim(position, x, y, aim_x, aim_y):
                 count, hit = _splash(position, aim_x, aim_y)
                 if count > most:
-                    best, most, struck = aim_x * _SIDE + aim_y, count, hit
+                    best, most, struck = aim_x * SIDE + aim_y, count, hit
     return best, struck
 
 

@@ -1,0 +1,60 @@
+"""An opponent for every level, from `offensive` up to the champion. See docs/champion.md."""
+
+from typing import TypeVar
+
+from arena.game import Dice
+from arena.sdk import Action, Bot, Square, State, option
+
+from .champion.bot import Champion3
+from .offensive import Offensive
+
+B = TypeVar("B", bound=Bot)
+
+# For each level: the turns in a hundred that the champion plays, and its work in them.
+LEVELS = (
+    (0, 1),
+    (22, 1),
+    (42, 1),
+    (58, 1),
+    (72, 1),
+    (84, 1),
+    (93, 1),
+    (100, 1),
+    (100, 300),
+    (100, Champion3.work),
+)
+
+
+class Sparring(Bot):
+    name = "sparring"
+    version = "1.0"
+
+    level: int = option(5, min=1, max=len(LEVELS), help="1 is `offensive`, 10 the champion")
+
+    @classmethod
+    def warm_up(cls) -> None:
+        Champion3.warm_up()
+
+    def start(self) -> None:
+        self._offensive, self._champion = self._started(Offensive()), self._started(Champion3())
+        self._share, self._champion.work = LEVELS[self.level - 1]
+        self._dice = Dice(Dice(self.seed).draw())  # or it would roll as the two of them do
+        self._turn, self._player = -1, self._champion if self._share == 100 else self._offensive
+
+    def place(self, squares: list[Square]) -> list[Square]:
+        player = self._player
+        player.rules, player.side, player.lineups = self.rules, self.side, self.lineups
+        return player.place(squares)
+
+    def act(self, state: State) -> list[Action]:
+        if state.turn != self._turn:
+            well = self._dice.roll(1, 100) <= self._share
+            self._turn, self._player = state.turn, self._champion if well else self._offensive
+        if state.rules.fog:
+            self._player.belief = self.belief
+        return self._player.act(state)
+
+    def _started(self, bot: B) -> B:
+        bot.seed = self.seed
+        bot.start()
+        return bot
