@@ -4,6 +4,7 @@ pytest loads this in every project, even one with an `arena.py` of its own. So i
 `arena`, and its imports wait for a call.
 """
 
+import warnings
 from collections.abc import Callable
 from os import PathLike
 from typing import Any
@@ -32,6 +33,10 @@ def _gate(bot: str | PathLike[str], **flags: Any) -> dict[str, Any]:
         problem = printable("\n".join([f"Error: {error}", *getattr(error, "__notes__", ())]))
     else:
         if summary["verdict"] == "pass":
+            # The verdict is a pass, even in a project that makes errors of warnings.
+            with warnings.catch_warnings(action="always"):
+                for warning in summary["warnings"]:
+                    warnings.warn(warning, stacklevel=2)
             return summary
         problem = explain_gate(msgspec.convert(summary, GateResult))
     pytest.fail(problem, pytrace=False)

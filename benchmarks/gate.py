@@ -54,7 +54,7 @@ def run(couples: Iterator[Couple], head_to_head: bool) -> tuple[str, int]:
 
 
 @click.command(help=__doc__)
-@click.option("--runs", default=500, type=click.IntRange(min=1), help="Tests for each cell.")
+@click.option("--runs", default=400, type=click.IntRange(min=1), help="Tests for each cell.")
 @click.option("--seed", default=0, type=click.IntRange(min=0))
 def main(runs: int, seed: int) -> None:
     print("| Opponent | Pairs | Equal: passes | Mean games | Worse: passes | Mean games |")

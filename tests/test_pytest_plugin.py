@@ -51,3 +51,14 @@ def test_only_a_pass_passes_and_a_failure_gives_the_reasons():
     assert failures["test_unsettled"].startswith("The gate's verdict on ninja: inconclusive")
     assert "Did you mean 'ninja'?" in failures["test_misspelt"]
     assert "SetupError" not in failures["test_misspelt"]
+
+
+def test_the_warnings_of_a_pass_are_shown_and_fail_nothing(capfd):
+    source = """
+        import pytest
+        @pytest.mark.filterwarnings("error::UserWarning")
+        def test_it(arena_gate):
+            arena_gate("ninja", opponents=["random"], policy="ratchet", setups="smoke", jobs=1)
+    """
+    assert run_pytest(source) == {"test_it": None}
+    assert "UserWarning: With no baseline" in capfd.readouterr().out

@@ -52,6 +52,7 @@ def test_it_finds_the_best_option_and_a_stop_changes_nothing(flags):
     whole = arena_json("tune", "./dial.py", *flags, "--trials", 12)
     assert 6 <= whole["options"]["dial"] <= 8
     assert whole["arguments"] == [f"./dial.py:dial={whole['options']['dial']}"]
+    assert whole["recommended"] == "tuned"
     assert whole["left_alone"] == {"loose": 1.0}
     assert whole["defaults"]["score"] == 0.5 < whole["tuned"]["low"]
     assert (whole["games"], whole["gain"]["significant"], whole["forfeits"]) == (20, True, {})
@@ -76,6 +77,13 @@ def test_it_tunes_a_command_and_prints_words_that_another_command_takes(flags):
     words = arena_json("tune", bot, *flags, "--trials", 6, "--option", "dial=1,7")["arguments"]
     assert words == [bot, "--set", "dial.dial=7"]
     assert arena_json("match", *words, bot, *flags)["wins"] == 4
+
+
+def test_it_recommends_the_defaults_if_they_measured_better(flags):
+    write("dial.py", DIAL.replace("option(0,", "option(7,"))
+    result = arena_json("tune", "./dial.py", *flags, "--trials", 1, "--option", "dial=1,2")
+    assert result["gain"]["score"] < 0
+    assert (result["recommended"], result["arguments"]) == ("defaults", ["./dial.py"])
 
 
 def test_a_missing_extra_is_named(monkeypatch):
