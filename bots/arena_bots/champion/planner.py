@@ -34,7 +34,7 @@ class Planner:
     def best(self, positions: Sequence[sim.Position], work: int) -> int:
         """The best turn of one position, or the first action that is best over several."""
         if len(positions) == 1:
-            return int(self._nodes[self._search(positions[0], work)]["turn"])
+            return int(self._search(positions[0], work)["turn"])
         totals: dict[int, float] = defaultdict(float)
         for position in positions:
             self._search(position, work // len(positions))
@@ -57,7 +57,7 @@ class Planner:
         tree.take_mean_dice(root)
         tree.play_mean(root, after, self._network, action, not action)
         if sim.winner(after) == sim.ONGOING:
-            left = self._nodes[self._search(after, work)]["value"]
+            left = self._search(after, work)["value"]
         else:
             left = value(after, self._network)
         return float(left * (1 - 2 * position["units"][position["active"]]["side"]))
@@ -73,12 +73,13 @@ class Planner:
             self._network = make_network(weights_for(state.rules) if self._learned else None)
             meet(self._network, state)
 
-    def _search(self, position: sim.Position, work: int) -> int:
+    def _search(self, position: sim.Position, work: int) -> Any:
+        """Returns the node of the best turn."""
         work = work * _UNITS // max(_UNITS, int(position["unit_count"]))
         if len(self._nodes) < tree.room_for(work):
             self._nodes = tree.make_nodes(work)
         room = self._scratch, self._network, self._nodes, self._turns
-        return tree.search(position, *room, work, self._horizon, *self.tuning)
+        return self._nodes[tree.search(position, *room, work, self._horizon, *self.tuning)]
 
 
 def draw_positions(view: State, belief: Belief, dice: Dice) -> list[State]:
