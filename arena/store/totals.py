@@ -91,25 +91,28 @@ def sum_endings(
 ) -> dict[tuple[int, int | str], _Score]:
     """Each bot's score in the games that ended in each way. `totals` are of the same games."""
     scores = _scores()
-    # Most games end by annihilation. Those are what remains, which spares sorting them.
+    # The games with the usual ending are what remains, which spares sorting most of a run.
+    early = "SELECT reason FROM games WHERE run = ? AND reason IS NOT NULL LIMIT 1000"
+    reasons = Counter(reason for (reason,) in db.execute(early, (run.id,)))
+    usual = max(reasons, key=reasons.__getitem__, default="annihilation")
     for (slot, _), score in totals.by_side.items():
         for taken, games in enumerate(score):
-            scores[slot, "annihilation"][taken] += games
+            scores[slot, usual][taken] += games
     rows = db.execute(
         f"""SELECT left_slot, right_slot, winner, reason, count(*) FROM games
-        WHERE run = :run AND reason != 'annihilation'
+        WHERE run = :run AND reason != :usual
             {_leaving_out(without, "left_slot", "right_slot")}
             AND number / 2 NOT IN (
                 SELECT number FROM pairs NOT INDEXED WHERE run = :run AND as_left IS NULL
             )
         GROUP BY left_slot << 20 | right_slot, winner, reason""",
-        {"run": run.id},
+        {"run": run.id, "usual": usual},
     )
     for left, right, winner, reason, games in rows:
         for_left = ("right", "draw", "left").index(winner)
         for slot, taken in (left, for_left), (right, 2 - for_left):
             scores[slot, reason][taken] += games
-            scores[slot, "annihilation"][taken] -= games
+            scores[slot, usual][taken] -= games
     return scores
 
 

@@ -101,6 +101,15 @@ def test_an_old_stores_summary_agrees_with_its_exports(db):
     assert "By ending" in arena("show", "league", "--splits").stdout
 
 
+def test_endings_are_counted_when_the_usual_one_is_not_annihilation(db):
+    records = [one for one in map(random_record, range(40)) if one.outcome]
+    records.sort(key=lambda one: one.outcome.reason != "forfeit")
+    reasons = Counter(one.outcome.reason for one in records[:20])
+    assert reasons["forfeit"] > reasons["annihilation"] > 0
+    run = refill(db, "match", [pack_game(record) for record in records[:20]])
+    assert +Counter(result_of(db, run).endings) == reasons
+
+
 def test_void_pairs_and_benched_bots_count_for_nobody_but_are_exported(db):
     records = [random_record(seed) for seed in range(80)]
     run = refill(db, "league", [pack_game(record) for record in records])
