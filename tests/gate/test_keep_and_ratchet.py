@@ -83,7 +83,7 @@ def test_keep_fails_a_bot_that_differs_against_one_reference_only(gate):
     suite = ElementTree.parse("gate.xml").getroot()
     assert [suite.get(key) for key in ("failures", "errors", "skipped")] == ["1", "0", "1"]
     assert "| Baseline's |" in Path("gate.md").read_text()
-    arena("report", "x", "--out", "gate.html")
+    arena("report", "x", "--html", "gate.html")
     assert "(baseline 100%)" in Path("gate.html").read_text()
     assert verdicts(api.regress(new, name="x", jobs=1)) == ["pass", "fail", "pass"]
 
