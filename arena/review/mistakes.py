@@ -93,7 +93,9 @@ def _by_comparison(view: State, played: Way, better: Way) -> Mistake:
         if played.hit and len(better.hit) > len(played.hit):
             return "missed_splash"
         struck = played.hit or played.cast or not better.moved
-        if struck and (played.hit, played.cast) != (better.hit, better.cast):
+        # If the judge would stand elsewhere and not strike at all, the fault was the square.
+        stays_away = not (better.hit or better.cast) and (played.moved or better.moved)
+        if struck and not stays_away and (played.hit, played.cast) != (better.hit, better.cast):
             return "wrong_strike"
     if better.moved and not (played.moved or played.hit or played.cast):
         return "stood_still"

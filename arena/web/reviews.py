@@ -64,7 +64,9 @@ class Curve:
 
     @property
     def marks(self) -> list[TurnReview]:
-        return [one for one in worst_of(self.turns, _MARKS) if one.loss >= MARKED]
+        """The worst has one in any case, as the text under the curve names it."""
+        worst = worst_of(self.turns, _MARKS)
+        return [*worst[:1], *(one for one in worst[1:] if one.loss >= MARKED)]
 
     @property
     def worst(self) -> TurnReview | None:

@@ -154,6 +154,7 @@ TWO = {(3, 2): "fighter", (3, 3): "weak"}
         ),
         ([End()], [Move(2, 2)], {(5, 5): "fighter"}, "fighter", "stood_still"),
         ([Move(2, 2), End()], [Move(0, 2)], {(4, 2): "fighter"}, "archer", "exposed"),
+        ([Move(2, 2), Attack(4, 2)], [Move(0, 2)], {(4, 2): "fighter"}, "archer", "exposed"),
         ([Move(1, 1), End()], [Move(0, 2)], {(5, 5): "fighter"}, "fighter", "wrong_square"),
     ],
 )
