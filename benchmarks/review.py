@@ -53,7 +53,7 @@ Sample = tuple[float, float]  # the favourite's chance, and what it went on to s
 def reviews(
     bot: str, rules: str, asked: argparse.Namespace, judge: CheckedJudge
 ) -> Iterator[tuple[GameReview, float]]:
-    """Games of `bot` against itself, each with the seconds that its review took."""
+    """Games of `bot` against itself, each with its review's CPU-seconds: a review uses one core."""
     flags = "--rules", rules, "--games", 2 * asked.games, "--seed", asked.seed, "--turn-ms", 0
     command = [sys.executable, "-m", "arena", "match", bot, bot, *map(str, flags), "--json"]
     run = json.loads(subprocess.check_output([*command, "--batch", "16"]))
@@ -64,9 +64,9 @@ def reviews(
             replay = load_replay(db, game := f"{run['name']}/{number}")
         if not number:
             review_game(game, replay, judge)  # start-up is not timed
-        began = time.perf_counter()
+        began = time.process_time()
         review = review_game(game, replay, judge)
-        yield review, time.perf_counter() - began
+        yield review, time.process_time() - began
 
 
 def samples(review: GameReview) -> Iterator[Sample]:
@@ -117,7 +117,7 @@ def say_speed(title: str, played: Sequence[tuple[GameReview, float]], classic: b
     quick = sum(took < 2 for took in seconds)
     goal = f"; {quick} of {len(seconds)} under 2 s" if classic else ""
     print(
-        f"\n{title}: a review takes {median(seconds):.2f} s for {turns:g} turns (medians), "
+        f"\n{title}: a review takes {median(seconds):.2f} CPU-s for {turns:g} turns (medians), "
         f"and {max(seconds):.2f} s at most{goal}"
     )
 

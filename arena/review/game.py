@@ -161,12 +161,12 @@ class _Reviewer:
             loss=loss,
             played=played,
             played_text=text,
-            better=better and better.actions,
-            better_text=better and _tell_way(turn.before, better.way),
+            better=better.actions if better else None,
+            better_text=_tell_way(turn.before, better.way) if better else None,
             better_is_whole=worst.way.whole,
             mistake="forfeit"
             if fault
-            else mistake_of(view, way, better and better.way, chance, loss),
+            else mistake_of(view, way, better.way if better else None, chance, loss),
         )
 
     def _choice(self, action: Action, played: tuple[Action, ...], events: list[Event]) -> _Choice:
