@@ -17,12 +17,12 @@ install: .venv/installed
 # In a new store, so that no earlier run is resumed and no release stands in for a version.
 gate: .venv/installed
 	rm -rf build/gate
-	ARENA_HOME=build/gate $(BIN)/arena regress champion --baseline champion@1.0
+	ARENA_HOME=build/gate $(BIN)/arena regress champion --baseline champion@2.0
 
 # Compiles the bots that search, so that no test waits for that on its clock.
 warm-up: .venv/installed-dev
 	rm -rf build/warm-up
-	ARENA_HOME=build/warm-up $(BIN)/arena league champion montecarlo minimax mcts champion@1.0 \
+	ARENA_HOME=build/warm-up $(BIN)/arena league champion montecarlo minimax mcts champion@2.0 \
 		--games 2 --startup-ms 600000 >/dev/null
 
 # The oldest and the newest Python, and the oldest SQLite, that the README promises.

@@ -1,4 +1,4 @@
-"""Plays a bot against each opponent with `arena match`, and prints its share of the decided games.
+"""Plays a bot against each opponent with `arena match`, and prints its score and its time.
 
     python benchmarks/champion.py [BOT] [OPPONENT]...
 
@@ -17,9 +17,10 @@ import click
 from arena.runs.settings import REFERENCES
 
 
-def match(bot: str, opponent: str, games: int, seed: int) -> Any:
+def match(bot: str, opponent: str, games: int, seed: int, rules: str) -> Any:
     command = [sys.executable, "-m", "arena", "match", bot, opponent, "--setups", "random"]
-    command += ["--games", str(games), "--seed", str(seed), "--json"]
+    command += ["--games", str(games), "--seed", str(seed), "--rules", rules, "--json"]
+    command += ["--batch", "16", "--startup-ms", "600000"]
     with tempfile.TemporaryDirectory() as home:
         done = subprocess.run(
             command, env=os.environ | {"ARENA_HOME": home}, stdout=subprocess.PIPE, check=False
@@ -34,13 +35,18 @@ def match(bot: str, opponent: str, games: int, seed: int) -> Any:
 @click.argument("opponents", nargs=-1)
 @click.option("--games", default=1000, type=click.IntRange(min=2), help="Against each opponent.")
 @click.option("--seed", default=7_041_776, type=click.IntRange(min=0))
-def main(bot: str, opponents: tuple[str, ...], games: int, seed: int) -> None:
+@click.option("--rules", default="classic")
+def main(bot: str, opponents: tuple[str, ...], games: int, seed: int, rules: str) -> None:
     for opponent in opponents or REFERENCES:
-        result = match(bot, opponent, games, seed)
+        result = match(bot, opponent, games, seed, rules)
         wins, losses, draws = (result[key] for key in ("wins", "losses", "draws"))
-        share = f"{wins / (wins + losses):.1%}" if wins + losses else "no decided game"
-        forfeits = len(result["forfeits"])
-        click.echo(f"{opponent}: {share} (+{wins} -{losses} ={draws}, {forfeits} forfeits)")
+        figures = f"+{wins} -{losses} ={draws}, {len(result['forfeits'])} forfeits"
+        elo = f"{result['elo']:+.0f} Elo ({result['low']:+.0f} to {result['high']:+.0f})"
+        times = (
+            f"{one['median_ms']:.1f} (worst {one['worst_ms']:.0f})" for one in result["conduct"]
+        )
+        click.echo(f"{opponent}: {(wins + draws / 2) / games:.1%} ({figures}), {elo}")
+        click.echo(f"  ms a turn: {' against '.join(times)}")
 
 
 if __name__ == "__main__":

@@ -62,11 +62,12 @@ def play_turn(game, bot):
     return answers
 
 
-def play_game(rules, setup, seed, names):
+def play_game(rules, setup, seed, names, **left_options):
     """A whole game, in which the bots place their own units."""
     bots, teams = {}, []
     for side, name in zip(SIDES, names, strict=True):
-        bot = bots[side] = start_bot(name, bot_seed(seed, side))
+        options = left_options if side == "left" else {}
+        bot = bots[side] = start_bot(name, bot_seed(seed, side), **options)
         bot.rules = rules
         bot.side, bot.lineups = side, {one: setup.team(one).lineup for one in SIDES}
         teams.append(Team(bot.lineups[side], tuple(bot.place(rules.deploy_squares(side)))))

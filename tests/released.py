@@ -162,7 +162,9 @@ def _parameters(value):
 
 def digests():
     """Of each built-in bot's games against `random`, through the referee."""
-    run(f"league {' '.join(BUILT_IN)} --gauntlet random --games 4 --seed 1 --name all {CLOCK}")
+    # The name alone means the newest champion, so a pin names its own by version.
+    bots = " ".join("champion@2.0" if bot == "champion" else bot for bot in BUILT_IN)
+    run(f"league {bots} --gauntlet random --games 4 --seed 1 --name all {CLOCK}")
     with closing(sqlite3.connect(".arena/arena.db")) as db:
         query = "SELECT second, digests FROM pairs JOIN runs ON id = run WHERE name = 'all'"
         pairs = db.execute(f"{query} ORDER BY number").fetchall()

@@ -32,22 +32,15 @@ _SETTING = ("role", "luck", "to_goal", "cover", "mapped")  # what `meet` tells a
 
 @click.command(help=__doc__)
 @click.argument("output", type=click.Path(dir_okay=False, writable=True, path_type=Path))
-@click.option("--games", default=100_000, show_default=True, type=click.IntRange(1))
+@click.option("--games", default=40_000, show_default=True, type=click.IntRange(1))
 @click.option("--seed", default=1, show_default=True, type=click.IntRange(0, 2**32))
 @click.option("--mechanics", is_flag=True, help="Play tactics and fog, and not flat boards.")
-@click.option("--work", default=0, type=click.IntRange(0), help="Of each turn's search.")
-@click.option(
-    "--start", type=click.Path(exists=True, dir_okay=False), help="Weights to go on from."
-)
-@click.option("--step", default=FIRST_STEP, show_default=True, type=click.FloatRange(0, 1))
-def main(
-    output: Path, games: int, seed: int, mechanics: bool, work: int, start: str | None, step: float
-) -> None:
+def main(output: Path, games: int, seed: int, mechanics: bool) -> None:
     rng = np.random.default_rng(seed)
-    network = make_network(np.load(start) if start else rng.normal(0, 0.06, (ROWS, NODES)))
+    network = make_network(rng.normal(0, 0.06, (ROWS, NODES)))
     openings, settings = deal(network, Dice(seed), mechanics, min(games, OPENINGS))
     line, scratch = sim.positions(BATCH * LONGEST), sim.positions(3)
-    nodes, turns = tree.make_nodes(work), np.empty(MOST_TURNS, np.int64)
+    nodes, turns = tree.make_nodes(0), np.empty(MOST_TURNS, np.int64)
     targets, squares, errors = np.empty(len(line)), np.full(ROWS, 0.01), []
     for played in range(0, games, BATCH):
         chosen = rng.integers(len(openings), size=min(BATCH, games - played))
@@ -57,9 +50,9 @@ def main(
             sim.copy(openings[number], line[at])
             sim.seed(line[at], int(rng.integers(2**62)))
             room = line[at : at + LONGEST], targets[at : at + LONGEST]
-            length = self_play(*room, scratch, network, settings[number], nodes, turns, work)
+            length = self_play(*room, scratch, network, settings[number], nodes, turns)
             owners += [number] * length
-        order, size = rng.permutation(len(owners)), step * (1 - played / games)
+        order, size = rng.permutation(len(owners)), FIRST_STEP * (1 - played / games)
         errors.append(
             learn(line, targets, settings, np.array(owners), order, network, squares, size)
         )
@@ -131,14 +124,13 @@ def self_play(
     setting: Any,
     nodes: tree.Nodes,
     turns: Turns,
-    work: int,
 ) -> int:
     """Plays on from `line[0]`, and gives each position its λ-return. Returns how many there are."""
     _tell(network, setting)
     explored, length = np.zeros(LONGEST, np.bool_), 0
     while length < LONGEST - 1 and sim.winner(line[length]) == sim.ONGOING:
         position, after = line[length], line[length + 1]
-        chosen = tree.search(position, scratch, network, nodes, turns, work, 0, 0.6, 0.85)
+        chosen = tree.search(position, scratch, network, nodes, turns, 0, 0)
         targets[length] = _chance(nodes[0].value)
         explored[length] = sim.roll(position, 1, 100) <= EXPLORE
         if explored[length]:

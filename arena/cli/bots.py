@@ -20,7 +20,12 @@ def bots(as_json: bool) -> None:
     from arena.catalog.plugins import installed_bots
 
     rows = [
-        {"name": name, "version": str(one.version), "rating": one.rating, "summary": str(one.summary)}
+        {
+            "name": name,
+            "version": str(one.version),
+            "rating": one.rating,
+            "summary": str(one.summary),
+        }
         for name, one in installed_bots(Observer().warn).items()
     ]
     if as_json:

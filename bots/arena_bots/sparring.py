@@ -12,15 +12,8 @@ B = TypeVar("B", bound=Bot)
 
 # For each level: the turns in a hundred that the champion plays, and its work in them.
 LEVELS = (
-    (0, 1),
-    (22, 1),
-    (42, 1),
-    (58, 1),
-    (72, 1),
-    (84, 1),
-    (93, 1),
-    (100, 1),
-    (100, 300),
+    *((share, 250) for share in (0, 16, 33, 49, 65, 78, 88, 96)),
+    (100, 550),
     (100, Champion3.work),
 )
 

@@ -3,8 +3,6 @@
 import hashlib
 import json
 import pkgutil
-import subprocess
-import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,15 +10,16 @@ import numpy as np
 import pytest
 from hypothesis import given
 
-from any_rules import SEEDS, examples, scenarios
+from any_rules import SEEDS, deep_scenarios, examples, scenarios
 from arena import codec, sim
-from arena.game import CLASSIC, Game, Setup, Team, UnitClass, random_setup
+from arena.game import CLASSIC, Casted, End, Game, Setup, Team, UnitClass, random_setup
 from arena.game.board import SIDES
 from arena.sdk import Attack, Move
 from arena.sdk.bot import declared_options
+from arena.setups.suite import find_rules
 from arena_bots import arena_bots
 from arena_bots.champion import bot as champion
-from arena_bots.champion import turns, value
+from arena_bots.champion import casts, network, planner, tree, turns, value
 from harness import ROOT
 from in_process import WIDE, play_turn, start_bot
 
@@ -50,7 +49,10 @@ def play(rules, setup, seed, bots):
 
 def signature(version):
     digest = hashlib.sha256()
-    for seed, rules in enumerate([CLASSIC] * 8 + [WIDE] * 2):
+    played = [CLASSIC] * 8 + [WIDE] * 2
+    if version not in ("1.0", "2.0"):
+        played = [CLASSIC, WIDE, find_rules("tactics"), find_rules("fog")]
+    for seed, rules in enumerate(played):
         game = play(rules, random_setup(rules, seed), seed, [start(version, n) for n in (1, 2)])
         events = codec.dump_events(game.events)
         digest.update(json.dumps(events, sort_keys=True).encode())
@@ -89,6 +91,36 @@ def test_every_listed_turn_is_legal_and_means_the_same_to_the_referee(scenario, 
             assert sim.to_state(position, state.rules).units == game.state.units
 
 
+@examples(60)
+@given(scenario=deep_scenarios(turns=8), seed=SEEDS)
+def test_every_listed_cast_is_legal_and_means_the_same_to_the_referee(scenario, seed):
+    game, found = Game(*scenario, seed), np.empty(casts.MOST_TURNS, np.int64)
+    abilities = sorted(game.state.rules.abilities)
+    while not game.outcome:
+        state = game.state
+        position = sim.from_state(state)
+        listed = found[: casts.add_casts(position, found, turns.list_turns(position, found))]
+        for turn in listed[::-1][:: 1 + len(listed) // 8].tolist():
+            position, game = sim.from_state(state, seed), Game.from_state(state, seed)
+            tree.play(position, turn)
+            first, *rest = turns.as_actions(turn, abilities)
+            assert turns.as_turn(first, abilities) == planner.first_action(turn)
+            for action in first, *rest:
+                if not game.outcome and action != End():
+                    game.play(action)
+            assert sim.to_state(position, state.rules).units == game.state.units
+        if not game.outcome and game.state.turn == state.turn:
+            game.play(End())
+
+
+@pytest.mark.parametrize("rules", ["tactics", "fog"])
+def test_the_last_version_casts_and_beats_the_tactician(rules):
+    rules, bots = find_rules(rules), lambda: [start("3.0", work=300), start_bot("tactician")]
+    games = [play(rules, random_setup(rules, seed), seed, bots()) for seed in range(6)]
+    assert sum(game.outcome.winner == "left" for game in games) >= 5
+    assert any(isinstance(one, Casted) and one.unit < 3 for game in games for one in game.events)
+
+
 @every_version
 @pytest.mark.parametrize(
     ("size", "reach", "area", "move"),
@@ -123,7 +155,7 @@ def test_it_beats_offensive(version):
 
 @pytest.mark.parametrize("weights", [None, champion._weights()], ids=["hand-made", "learned"])
 def test_the_value_is_the_same_for_either_side(weights):
-    judge = value.make_judge(weights)
+    valuer = value.make_valuer(weights)
     state = Game(CLASSIC, random_setup(CLASSIC, 3), 3).state
     position, mirror = sim.from_state(state), sim.from_state(state)
     position.units[0]["hp"] = position.units[1]["hp"] = 20
@@ -132,8 +164,8 @@ def test_the_value_is_the_same_for_either_side(weights):
         mirror.units[number]["side"] = number // 3
         mirror.units[number]["x"] = 5 - mirror.units[number]["x"]
     mirror.active = (position.active + 3) % 6
-    assert value.value(position, judge) < -1
-    assert value.value(mirror, judge) == pytest.approx(-value.value(position, judge), abs=1e-4)
+    assert value.value(position, valuer) < -1
+    assert value.value(mirror, valuer) == pytest.approx(-value.value(position, valuer), abs=1e-4)
 
 
 @pytest.mark.parametrize("time_ms", [5, 100, 2000, 60_000])
@@ -155,14 +187,16 @@ def test_every_option_is_documented():
     assert all(f"`{key}`" in text for key in declared_options(champion.Champion1))
 
 
-def test_training_repeats_itself_and_follows_its_seed():
+def test_training_repeats_itself_and_follows_its_seed(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "training")
+    from self_play import main
+
     def train(seed):
-        script = [sys.executable, ROOT / "training/self_play.py", "out.npy", "--games", "30"]
-        subprocess.run([*script, "--seed", str(seed)], check=True, capture_output=True)
+        main(["out.npy", "--games", "30", "--seed", str(seed)], standalone_mode=False)
         return np.load("out.npy")
 
     first = train(1)
-    assert first.shape == champion._weights().shape
+    assert first.shape == (network.ROWS, network.NODES)
     assert np.array_equal(first, train(1))
     assert not np.array_equal(first, train(2))
 

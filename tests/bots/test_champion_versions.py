@@ -1,5 +1,8 @@
 """One installed name in several versions, through the real command."""
 
+import sqlite3
+from contextlib import closing
+
 import pytest
 
 from arena.catalog.finder import Finder
@@ -12,8 +15,8 @@ def find(text):
 
 def test_the_name_alone_is_the_last_version_and_each_is_listed():
     listed = {bot["name"]: bot["version"] for bot in arena_json("bots")["bots"]}
-    assert (listed["champion"], listed["champion@1.0"]) == ("2.0", "1.0")
-    assert find("champion").identity == find("champion@2.0").identity == "champion@2.0"
+    assert (listed["champion"], listed["champion@1.0"]) == ("3.0", "1.0")
+    assert find("champion").identity == find("champion@3.0").identity == "champion@3.0"
     assert find("champion@1.0").identity == "champion@1.0"
     assert find("champion@1.0").built_in
 
@@ -21,6 +24,16 @@ def test_the_name_alone_is_the_last_version_and_each_is_listed():
 def test_both_versions_play_with_no_release():
     summary = arena_json("match", "champion", "champion@1.0", "--games", 2, "--turn-ms", 0)
     assert (summary["bots"], summary["forfeits"]) == (["champion", "champion@1.0"], [])
+
+
+def test_a_run_goes_on_with_the_version_that_the_name_meant_when_it_began():
+    flags = "--seed", 1, "--turn-ms", 0, "--jobs", 1
+    whole = arena_json("match", "champion@2.0:work=20", "random", "--games", 4, *flags)
+    arena("match", "champion@2.0:work=20", "random", "--games", 2, "--name", "old", *flags)
+    with closing(sqlite3.connect(".arena/arena.db")) as db, db:
+        db.execute("UPDATE entrants SET text = replace(text, '@2.0', '')")
+    resumed = arena_json("match", "champion:work=20", "random", "--games", 4, "--name", "old")
+    assert resumed["digest"] == whole["digest"]
 
 
 def test_an_unknown_version_is_refused_with_the_installed_ones():

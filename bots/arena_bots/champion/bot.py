@@ -124,7 +124,7 @@ class Champion2(Champion1):
 class Champion3(Champion2):
     version = "3.0"
 
-    work = 2000
+    work = 1600
     alphabeta: bool = option(True, help="Judge a position as it stands, or else after a playout")
 
     @classmethod
@@ -153,7 +153,7 @@ class Champion3(Champion2):
         if self.clock and self.time_ms is not None:
             turn = _search_until(search, began + self.time_ms / 3000, _MOST_WORK)
         else:
-            turn = search(self.work)
+            turn = search(self.work // 3 if state.moved or state.attacked else self.work)
         if not turn & ATTACKS and _is_adrift(drawn[0]) and (move := _nearer(state, drawn[0])):
             return [move]
         actions = as_actions(turn, sorted(rules.abilities))

@@ -4,8 +4,8 @@ from math import exp
 from statistics import fmean
 
 from arena import sim
-from arena.sdk import Action, Judge, Judgement, State
 from arena.game import Belief, Dice
+from arena.sdk import Action, Judge, Judgement, State
 
 from .planner import Planner, draw_positions, first_action
 from .turns import as_actions, as_turn

@@ -1,6 +1,5 @@
 """Version 3.0's choice of a turn from a side's view, for the bot and for the judge."""
 
-import os
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
@@ -18,7 +17,7 @@ from .casts import DESTINATION, MOST_TURNS
 from .network import Network, make_network, meet, value
 from .turns import ATTACKS_FIRST, MOVES
 
-DRAWS = int(os.environ.get("DRAWS", 6))  # positions that share the work while an enemy is hidden
+_DRAWS = 6  # positions that share the work while an enemy is hidden
 _UNITS = 6  # work is counted in positions of a classic game; larger ones cost more
 
 
@@ -29,7 +28,6 @@ class Planner:
         self._nodes = tree.make_nodes(0)
         self._met: object = None
         self._network: Network = None
-        self.tuning = 0.6, 0.85
 
     def best(self, positions: Sequence[sim.Position], work: int) -> int:
         """The best turn of one position, or the first action that is best over several."""
@@ -70,7 +68,7 @@ class Planner:
         game = state.rules, [unit.kind for unit in state.units]
         if game != self._met:
             self._met = game
-            self._network = make_network(weights_for(state.rules) if self._learned else None)
+            self._network = make_network(_weights_for(state.rules) if self._learned else None)
             meet(self._network, state)
 
     def _search(self, position: sim.Position, work: int) -> Any:
@@ -79,14 +77,14 @@ class Planner:
         if len(self._nodes) < tree.room_for(work):
             self._nodes = tree.make_nodes(work)
         room = self._scratch, self._network, self._nodes, self._turns
-        return self._nodes[tree.search(position, *room, work, self._horizon, *self.tuning)]
+        return self._nodes[tree.search(position, *room, work, self._horizon)]
 
 
 def draw_positions(view: State, belief: Belief, dice: Dice) -> list[State]:
     """The different ones, so there is just one if every enemy's square is known."""
     if not any(unit.hidden for unit in view.units):
         return [view]
-    drawn = (belief.draw(view, dice.draw()) for _ in range(DRAWS))
+    drawn = (belief.draw(view, dice.draw()) for _ in range(_DRAWS))
     return [*{tuple(unit.square for unit in one.units): one for one in drawn}.values()]
 
 
@@ -96,7 +94,7 @@ def first_action(turn: int) -> int:
     return turn & ~(DESTINATION | ATTACKS_FIRST)
 
 
-def weights_for(rules: Rules) -> NDArray[Any]:
+def _weights_for(rules: Rules) -> NDArray[Any]:
     return _load("weights-3-mechanics.npy" if rules.mechanics else "weights-3-flat.npy")
 
 

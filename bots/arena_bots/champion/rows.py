@@ -20,7 +20,7 @@ _ROW = ir.VectorType(ir.FloatType(), NODES)
 def score_rows(
     _typing: Any, weights: Any, rows: Any, scales: Any, count: Any, output: Any, hidden: Any
 ) -> Any:
-    """`hidden = max(0, scales[:count] @ weights[rows[:count]])`; returns `hidden @ weights[output]`.
+    """Sets `hidden` to `max(0, scales @ weights[rows])`, and returns `hidden @ weights[output]`.
 
     The order of the sums is fixed, so that every machine plays the same game.
     """

@@ -1,4 +1,4 @@
-"""Version 3.0's search: a tree of whole turns on mean dice, which grows where the best play leads."""
+"""Version 3.0's search: a tree of whole turns on mean dice, grown where the best play leads."""
 
 from typing import Any, TypeAlias
 
@@ -31,7 +31,7 @@ _NODE = np.dtype(
     ]
 )
 _OVER = -1  # the `count` of a position in which the game is over
-_CURIOSITY = 0.6  # log-odds by which a turn that was never searched may be better than it looks
+_CURIOSITY = 0.3  # log-odds by which a turn that was never searched may be better than it looks
 _TRUST = 0.85  # in the search, over the network alone: a line on mean dice may never happen
 
 
@@ -52,8 +52,6 @@ def search(
     turns: Turns,
     work: int,
     horizon: int,
-    curiosity: float,
-    trust: float,
 ) -> int:
     """Judges about `work` positions. Returns the node of the best turn; the root is `nodes[0]`.
 
@@ -68,14 +66,14 @@ def search(
         sim.copy(root, current)
         at = 0
         while nodes[at].count > 0:
-            at = _most_promising(nodes, at, curiosity)
+            at = _most_promising(nodes, at, _CURIOSITY)
             play_mean(current, child, network, nodes[at].turn, True)
             current, child = child, current
         count = 0
         if nodes[at].count != _OVER:
             count = _expand(current, child, network, nodes, at, used, turns, horizon)
         used, work = used + count, work - max(count, 8) * (1 + horizon // 3)
-        _back_up(nodes, at, trust)
+        _back_up(nodes, at)
     return _most_promising(nodes, 0, 0.0)
 
 
@@ -174,13 +172,13 @@ def _expand(
 
 
 @sim.jit
-def _back_up(nodes: Nodes, at: int, trust: float) -> None:
+def _back_up(nodes: Nodes, at: int) -> None:
     while True:
         node = nodes[at]
         node.visits += 1
         if node.count > 0:
             best = nodes[_most_promising(nodes, at, 0.0)].value
-            node.value = best + (1 - trust) * (node.static - best) if at else best
+            node.value = best + (1 - _TRUST) * (node.static - best) if at else best
         if not at:
             return
         at = node.parent
