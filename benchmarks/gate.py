@@ -62,7 +62,7 @@ def main(runs: int, seed: int) -> None:
     random, whole_gate = np.random.default_rng(seed), np.ones(runs, bool)
     rows = [(score, "independent games") for score in OPPONENTS]
     for score, shape in [*rows, (0.5, "whole pairs"), (0.1, "slips"), (0.9, "slips")]:
-        cells = []
+        cells: list[str] = []
         for own in score or 0.5, worse(score or 0.5):
             ends = [run(games(random, score, own, shape), not score) for _ in range(runs)]
             passed = np.array([verdict == "pass" for verdict, _ in ends])

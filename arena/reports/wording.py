@@ -35,7 +35,8 @@ def share(value: float | None) -> str:
 def policy(result: GateResult) -> str:
     if not result.bounds:
         return result.policy
-    return "{} with bounds {:+zg} and {:+zg} Elo".format(result.policy, *result.bounds)
+    low, high = (format(bound, "+zg") for bound in result.bounds)
+    return f"{result.policy} with bounds {low} and {high} Elo"
 
 
 def score_columns(result: GateResult) -> tuple[list[str], list[list[str]]]:
