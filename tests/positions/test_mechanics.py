@@ -45,7 +45,9 @@ def position(*changes):
 
 
 def right_turns(found):
-    return {write_turn(turn) for turn in whole_turns(found.state) if GoalCheck(found).is_right(turn)}
+    return {
+        write_turn(turn) for turn in whole_turns(found.state) if GoalCheck(found).is_right(turn)
+    }
 
 
 def test_a_cast_round_a_wall_is_the_proved_answer():
