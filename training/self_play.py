@@ -32,7 +32,7 @@ _SETTING = ("role", "luck", "to_goal", "cover", "mapped")  # what `meet` tells a
 
 @click.command(help=__doc__)
 @click.argument("output", type=click.Path(dir_okay=False, writable=True, path_type=Path))
-@click.option("--games", default=40_000, show_default=True, type=click.IntRange(1))
+@click.option("--games", default=160_000, show_default=True, type=click.IntRange(1))
 @click.option("--seed", default=1, show_default=True, type=click.IntRange(0, 2**32))
 @click.option("--mechanics", is_flag=True, help="Play tactics and fog, and not flat boards.")
 def main(output: Path, games: int, seed: int, mechanics: bool) -> None:

@@ -265,6 +265,14 @@ def hold_goal(field: Field) -> Turn | None:
     return None
 
 
+def lie_in_wait(field: Field) -> Turn | None:
+    """Before the fight, let the enemy walk into reach. Doing nothing refills the bar most."""
+    patient = field.state.inactive_turns < field.style.patience * field.state.rules.inactive_limit
+    if patient and not any(field.danger(friend.square) for friend in field.team):
+        return [End()]
+    return None
+
+
 def scout(field: Field) -> Turn | None:
     """With no enemy in sight, look from the square that is most likely to show one."""
     if field.state.enemies_in_sight():
@@ -276,16 +284,6 @@ def scout(field: Field) -> Turn | None:
 
     lookout = max(field.squares, key=found)
     return field.go(lookout) if found(lookout) >= 0.5 else None
-
-
-def lie_in_wait(field: Field) -> Turn | None:
-    """Before the fight, let the enemy walk into reach. Doing nothing refills the bar most."""
-    if field.board.goals and field.me.square not in field.board.goals:
-        return None
-    patient = field.state.inactive_turns < field.style.patience * field.state.rules.inactive_limit
-    if patient and not any(field.danger(friend.square) for friend in field.team):
-        return [End()]
-    return None
 
 
 def pick_cluster(field: Field) -> Turn | None:
@@ -314,7 +312,7 @@ def advance(field: Field) -> Turn:
 
 TACTICS = (
     *(step_back, knock_out, heal, blast, splash, flee, keep_distance, take_cover, strike),
-    *(prepare, hold_goal, scout, lie_in_wait, pick_cluster, advance),
+    *(prepare, hold_goal, lie_in_wait, scout, pick_cluster, advance),
 )
 
 

@@ -115,9 +115,11 @@ def test_every_listed_cast_is_legal_and_means_the_same_to_the_referee(scenario, 
 
 @pytest.mark.parametrize("rules", ["tactics", "fog"])
 def test_the_last_version_casts_and_beats_the_tactician(rules):
-    rules, bots = find_rules(rules), lambda: [start("3.0", work=300), start_bot("tactician")]
-    games = [play(rules, random_setup(rules, seed), seed, bots()) for seed in range(6)]
-    assert sum(game.outcome.winner == "left" for game in games) >= 5
+    rules, games = find_rules(rules), []
+    for seed in range(8):
+        team = random_setup(rules, seed).left
+        games.append(play(rules, Setup(team, team), seed, [start("3.0"), start_bot("tactician")]))
+    assert sum(game.outcome.winner == "left" for game in games) >= 7
     assert any(isinstance(one, Casted) and one.unit < 3 for game in games for one in game.events)
 
 

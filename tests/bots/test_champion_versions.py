@@ -31,7 +31,7 @@ def test_a_run_goes_on_with_the_version_that_the_name_meant_when_it_began():
     whole = arena_json("match", "champion@2.0:work=20", "random", "--games", 4, *flags)
     arena("match", "champion@2.0:work=20", "random", "--games", 2, "--name", "old", *flags)
     with closing(sqlite3.connect(".arena/arena.db")) as db, db:
-        db.execute("UPDATE entrants SET text = replace(text, '@2.0', '')")
+        db.execute("UPDATE entrants SET details = replace(details, '@2.0:', ':')")
     resumed = arena_json("match", "champion:work=20", "random", "--games", 4, "--name", "old")
     assert resumed["digest"] == whole["digest"]
 

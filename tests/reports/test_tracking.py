@@ -4,6 +4,7 @@ import json
 import os
 import socket
 import sys
+from dataclasses import asdict
 from pathlib import Path
 from unittest import mock
 
@@ -74,7 +75,7 @@ def test_a_failed_gate_is_logged(uri):
 def test_every_label_gets_metrics_of_its_own(uri):
     labels = ["a@1", "a#1", "a_1", "a_1-2", "..", ".", "../b", "/", "é😀", "x" * 999, "x" * 998]
     rows = [opponent(label) | {"wins": wins} for wins, label in enumerate(labels)]
-    summary = gate_summary(opponents=rows)
+    summary = json.loads(json.dumps(asdict(typed(gate_summary(opponents=rows)))))
     log_to_mlflow(uri, typed(summary), {"seed": None, "rules": Path("r" * 9000), "mlflow": uri})
     data = logged(uri, summary)
     wins = [one for key, one in data.metrics.items() if key.endswith("/wins")]

@@ -124,7 +124,7 @@ class Champion2(Champion1):
 class Champion3(Champion2):
     version = "3.0"
 
-    work = 1600
+    work = 1750
     alphabeta: bool = option(True, help="Judge a position as it stands, or else after a playout")
 
     @classmethod
