@@ -33,9 +33,12 @@ def private_folders() -> list[Path]:
     return [Path.home(), Path.cwd(), home()]
 
 
-def working_copy(bot: Program, confined: bool, note: Callable[[str], None]) -> Path:
-    # A confined build must leave nothing that an unconfined one would use, nor the reverse.
-    origin = hashlib.sha256(os.fsencode(f"{confined}{bot.source.root}")).hexdigest()[:16]
+def working_copy(
+    bot: Program, confined: bool, note: Callable[[str], None], hide_built_ins: bool = False
+) -> Path:
+    # A build must leave nothing that one which may see less would use, nor the reverse.
+    place = f"{confined}{' hidden' * hide_built_ins}{bot.source.root}"
+    origin = hashlib.sha256(os.fsencode(place)).hexdigest()[:16]
     versions = home() / "builds" / origin
     copy, done = versions / bot.content[:32], versions / f"{bot.content[:32]}.done"
     require_own_links(bot.source)
@@ -47,7 +50,7 @@ def working_copy(bot: Program, confined: bool, note: Callable[[str], None]) -> P
                 raise SetupError(f"the files of {bot.text} changed as they were being copied")
             if bot.build:
                 note(f"Building {bot.text}")
-                _build(bot, copy, versions / "cache", confined)
+                _build(bot, copy, versions / "cache", confined, hide_built_ins)
         done.touch()
         if bot.source.form == "folder":  # the files in one folder are other bots, not versions
             for stale in sorted(versions.glob("*.done"), key=os.path.getmtime)[:-_COPIES_KEPT]:
@@ -70,12 +73,13 @@ def _is_sound(bot: Program, copy: Path) -> bool:
     return False
 
 
-def _build(bot: Program, copy: Path, cache: Path, confined: bool) -> None:
+def _build(bot: Program, copy: Path, cache: Path, confined: bool, hide_built_ins: bool) -> None:
     cache.mkdir(exist_ok=True)
     launch, seen_cache = Launch(bot.build, str(copy)), str(cache)
     if confined:
         seen_cache, writable = "/cache", {INSIDE: copy, "/cache": cache}
-        sandbox = make_sandbox(private_folders(), {}, writable, _BUILD_MEMORY_MB, _BUILD_SCRATCH_MB)
+        limits = _BUILD_MEMORY_MB, _BUILD_SCRATCH_MB, hide_built_ins
+        sandbox = make_sandbox(private_folders(), {}, writable, *limits)
         launch = Launch(bot.build, INSIDE, sandbox=sandbox)
     # Under a supervisor, like a bot: nothing that a build starts outlives it.
     process = BotProcess(launch, {"ARENA_BUILD_CACHE": seen_cache}, tempfile.mkdtemp("", "arena-"))
@@ -106,7 +110,11 @@ def plain_launch(bot: Program, note: Callable[[str], None]) -> Launch:
 
 
 def confined_launch(
-    bot: Program, memory_mb: int, note: Callable[[str], None], warn: Callable[[str], None]
+    bot: Program,
+    memory_mb: int,
+    hide_built_ins: bool,
+    note: Callable[[str], None],
+    warn: Callable[[str], None],
 ) -> Launch:
     """A bot sees a copy of its own files, since its folder may hold much else."""
     _require_tools(bot)
@@ -120,11 +128,12 @@ def confined_launch(
         with suppress(OSError):  # with no home to write in, it does
             compiled_folder().mkdir(parents=True, exist_ok=True)
             writable = {"/tmp/.cache/atb-arena/compiled": compiled_folder()}
-    sandbox = make_sandbox(private_folders(), readable, writable, memory_mb, _SCRATCH_MB)
+    hide = hide_built_ins and not bot.built_in
+    sandbox = make_sandbox(private_folders(), readable, writable, memory_mb, _SCRATCH_MB, hide)
     if source.form == "command" or bot.built_in:
         return replace(bot.launch, sandbox=sandbox)
     require_portable(source, warn)
-    sandbox = with_own_copy(sandbox, working_copy(bot, True, note), INSIDE)
+    sandbox = with_own_copy(sandbox, working_copy(bot, True, note, hide), INSIDE)
     launch = from_source(source).launch if source.form == "plugin" else bot.launch
     return replace(launch, folder=INSIDE, sandbox=sandbox)
 

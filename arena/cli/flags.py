@@ -45,6 +45,9 @@ bot_flags = stacked(
         "--set", "overrides", multiple=True, metavar="LABEL.KEY=VALUE", help="Set a bot's option."
     ),
     click.option("--sandbox", is_flag=True, help="Confine the bots and their builds."),
+    click.option(
+        "--hide-built-ins", is_flag=True, help="In the sandbox, no bot can import a built-in one."
+    ),
     click.option("--memory-mb", type=int, help="For each bot in the sandbox.  [default: 1024]"),
     click.option("--trace", metavar="FILE", help="Write the wire traffic as JSON lines."),
 )
@@ -68,6 +71,7 @@ def playing_flags(
         flag("--batch", batches, "off", type=int, metavar="N"),
         click.option("--cluster", metavar="ADDRESS", help="Play on this Dask cluster."),
         turn_flag,
+        flag("--bank-ms", "A bot's reserve in each game, for turns that run over.", "0", type=int),
         bot_flags,
     )
 

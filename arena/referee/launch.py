@@ -20,6 +20,7 @@ class Sandbox:
     memory_mb: int
     file_mb: int
     files: str = ""  # a folder, of which each process gets a copy to work in
+    hides_built_ins: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,6 +61,8 @@ def cannot_start(launch: Launch, detail: str, output: str) -> CannotStartError:
     hint = launch.hint or script_hint(launch)
     if detail.endswith("status 0") and launch.command[-1].endswith(".py"):
         hint = " before `hello`. A bot on the SDK is run by `python -m arena.sdk FILE`."
+    if launch.sandbox and launch.sandbox.hides_built_ins and "arena_bots" in output:
+        hint = ". It uses a built-in bot, and this run hides those (--hide-built-ins)"
     shown = last_lines(output, 25)
     return CannotStartError(
         f"{launch.text} could not start: {detail}{hint}\n"

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from math import ceil
 from typing import cast
 
 from msgspec import Struct, to_builtins
@@ -44,6 +45,7 @@ class GameSpec:
     turn_ms: int | None
     position: State | None = None  # if given, its actor's bot alone plays, for one turn
     players: Mapping[Side, Player] = field(default_factory=lambda: dict.fromkeys(SIDES, Player()))
+    bank_ms: int = 0  # each side's reserve, for what its turns take beyond `turn_ms`
 
 
 class Request(Struct, frozen=True, gc=False):
@@ -70,6 +72,7 @@ class Referee:
         self.game: Game | None = None
         self._spec, self._kill = spec, kill
         self._told = dict.fromkeys(SIDES, 0)
+        self._bank_ms = dict.fromkeys(SIDES, spec.bank_ms)
 
     def requests(self) -> Conversation:
         position = self._spec.position
@@ -153,17 +156,23 @@ class Referee:
         while record.turns < until and not (game.outcome or record.faults):
             side, turn = game.state.actor.side, record.turns
             left_ms = None if turn_ms is None else max(1, turn_ms - int(spent * 1000))
+            bank_ms = self._bank_ms[side]
             try:
-                act, seconds = yield Request(side, self._turn(game, side, left_ms), left_ms)
+                message = self._turn(game, side, left_ms)
+                act, seconds = yield Request(side, message, left_ms and left_ms + bank_ms)
                 assert isinstance(act, Act)
                 spent += seconds
+                if bank_ms and left_ms and (over_ms := ceil(seconds * 1000) - left_ms) > 0:
+                    self._bank_ms[side] = max(0, bank_ms - over_ms)
                 record.micros[turn:] = [round(spent * 1e6)]
                 if act.note:
                     note, notes = act.note[:MAX_NOTE], record.notes
                     notes[turn] = f"{notes[turn]}\n{note}" if turn in notes else note
                 play_actions(game, game_actions(act.actions))
             except BotError as error:
-                if error.kind == "timeout" and spent:
+                if error.kind == "timeout" and self._spec.bank_ms:
+                    error.detail += f" ({left_ms} ms of the turn, and {bank_ms} ms of its bank)"
+                elif error.kind == "timeout" and spent:
                     error.detail += f" (what was left of the turn's {turn_ms} ms)"
                 self._blame(side, "turn", error)
             if game.state.turn != turn:
@@ -178,6 +187,8 @@ class Referee:
             "events": self._news(side),
             "time_ms": time_ms,
         }
+        if self._spec.bank_ms:
+            message["bank_ms"] = self._bank_ms[side]
         if "legal" in self._spec.players[side].features:
             message["legal"] = _legal(view)
         return message

@@ -22,6 +22,10 @@ from arena.store.runs import Entrant, Run, get_run, list_entrants
 from arena.store.totals import StoredForfeit, Totals
 
 _BARE = ("cmd:", "wait:")  # names that take no options
+_REPEATED = (  # the settings that the command which repeats a forfeit needs
+    *("turn_ms", "bank_ms", "startup_ms", "transport", "rules", "setups"),
+    *("sandbox", "hide_built_ins", "memory_mb"),
+)
 _WITH_OUTPUT = 100  # forfeits; the rest have theirs in their replays
 # The class figures need games played through again, so they come from a sample of this size.
 _SAMPLE_PAIRS, _SAMPLE_TURNS = 50, 10_000
@@ -192,9 +196,14 @@ def result_of(db: Database, run: Run, *, forfeits: bool = True) -> RunResult:
             cross = [OpponentScore(**row) for row in _split("opponent", totals.against, shown)]
             standings = _standings(len(entrants), totals, conduct)
             classes = _classes(db, run, totals, out, shown)
-            return LeagueResult(
+            league = LeagueResult(
                 **vars(result) | vars(classes), standings=standings, cross_table=cross
             )
+            if run.settings.get("format") in ("swiss", "knockout"):
+                from arena.runs.finals.result import final_result
+
+                return final_result(db, run, league)
+            return league
         result = UnratedResult(**vars(result), conduct=list(conduct.values()))
         labels = [one.label for one in entrants]
         if run.kind == "match":
@@ -310,7 +319,7 @@ def _reproduce(run: Run, entrants: Sequence[Entrant], forfeit: StoredForfeit) ->
     words = ["arena", "match", *map(_named, both), "--games", "2"]
     words += ["--seed", str(forfeit.match_seed), "--first-pair", str(forfeit.match_pair)]
     usual = Settings().kept()
-    for key in ("turn_ms", "startup_ms", "transport", "rules", "setups", "sandbox", "memory_mb"):
+    for key in _REPEATED:
         if (value := run.settings.get(key, usual[key])) != usual[key]:
             words += [f"--{key.replace('_', '-')}", *([] if value is True else [str(value)])]
     for label, one in zip(label_bots([(one.name, one.text) for one in both]), both, strict=True):

@@ -46,7 +46,8 @@ def launch_of(bot: Program, settings: Settings, observer: Observer, number: int 
             observer.warn(f"{bot.text} is started by someone else, so it is not in the sandbox")
         launch = replace(bot.launch, invitation=replace(invitation, patient=not settings.turn_ms))
     elif settings.sandbox:
-        launch = confined_launch(bot, settings.memory_mb, observer.note, observer.warn)
+        limits = settings.memory_mb, settings.hide_built_ins
+        launch = confined_launch(bot, *limits, observer.note, observer.warn)
         _warn_of_variables(bot, "the sandbox", observer)
     else:
         launch = plain_launch(bot, observer.note)
@@ -210,11 +211,12 @@ class Roster:
         self, chunks: Iterable[Iterable[Pair]], pairs: int = 0
     ) -> Iterator[tuple[Pair, PackedPair]]:
         """`pairs` is their number, or 0 if the reader may stop early."""
-        turn_ms, batch = self.settings.turn_ms or None, self.settings.batch
+        turn_ms, bank_ms = self.settings.turn_ms or None, self.settings.bank_ms
+        batch = self.settings.batch
 
         def complete(pair: Pair) -> Pair:
             launches = self.launches[pair.first.slot], self.launches[pair.second.slot]
-            return replace(pair, launches=launches, turn_ms=turn_ms, batch=batch)
+            return replace(pair, launches=launches, turn_ms=turn_ms, bank_ms=bank_ms, batch=batch)
 
         tasks = (list(map(complete, chunk)) for chunk in chunks)
         return self.pool.play(merged(tasks, chunk_size(pairs, self.pool.jobs, batch)))

@@ -30,6 +30,7 @@ class Pair:
     # The roster adds these, as it hands the pair to a worker:
     launches: tuple[Launch, ...] = ()  # the first bot's and the second's
     turn_ms: int | None = None
+    bank_ms: int = 0
     batch: int = 1
 
     def game_number(self, game: int) -> int:

@@ -26,12 +26,14 @@ class Settings:
     seed: int | None = None
     jobs: int | None = None
     turn_ms: int = 2000
+    bank_ms: int = 0
     startup_ms: int = 60_000
     transport: Transport = "ipc"
     rules: str | None = None
     setups: str = "random"
     overrides: Sequence[str] = ()
     sandbox: bool = False
+    hide_built_ins: bool = False
     memory_mb: int = 1024
     trace: str | None = None
     batch: int = 1
@@ -63,6 +65,11 @@ class Settings:
         if self.jobs is not None:
             require("--jobs", self.jobs, 1, _MAX_JOBS)
         require("--turn-ms", self.turn_ms, 0, _MAX_MS)
+        require("--bank-ms", self.bank_ms, 0, _MAX_MS)
+        if self.bank_ms and not self.turn_ms:
+            raise SetupError("--bank-ms is a reserve for the clock, which --turn-ms 0 turns off")
+        if self.hide_built_ins and not self.sandbox:
+            raise SetupError("--hide-built-ins needs --sandbox: outside it a bot reads any file")
         require("--startup-ms", self.startup_ms, 1, _MAX_MS)
         require("--batch", self.batch, 1, _MAX_BATCH)
         require("--memory-mb", self.memory_mb, 16, 2**20)

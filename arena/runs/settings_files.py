@@ -16,6 +16,7 @@ class PlayingFile(FileModel):
     seed: int | None = None
     jobs: int | None = None
     turn_ms: int | None = None
+    bank_ms: int | None = None
     startup_ms: int | None = None
     transport: Literal["ipc", "tcp"] | None = None
     rules: str | None = None
@@ -23,6 +24,7 @@ class PlayingFile(FileModel):
     batch: int | None = None
     cluster: str | None = None
     sandbox: bool | None = None
+    hide_built_ins: bool | None = None
     memory_mb: int | None = None
     set: list[str] | None = None
 

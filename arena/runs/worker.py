@@ -149,7 +149,8 @@ class Worker:
         seed = derive_seed(pair.match_seed, "game", pair.match_pair, *([game] if confined else []))
         rules, setup = pair.scenario.rules, pair.scenario.setup
         players = {side: pair.entrant(game, side) for side in SIDES}
-        spec = GameSpec(pair.game_number(game), rules, setup, seed, pair.turn_ms, players=players)
+        number = pair.game_number(game)
+        spec = GameSpec(number, rules, setup, seed, pair.turn_ms, None, players, pair.bank_ms)
         launches = pair.launches[::-1] if game else pair.launches
         clients = dict(zip(SIDES, map(self._client, launches), strict=True))
         for client in clients.values():

@@ -76,6 +76,7 @@ class Bot(ABC):
     rng: random.Random
     # What is left of the turn's time when `act` is called; None with the clock off.
     time_ms: int | None = None
+    bank_ms: int = 0
     # Set this in `act` to keep a remark with the turn in the replay.
     note: str | None = None
 

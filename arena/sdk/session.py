@@ -37,6 +37,7 @@ class Turn(_Message):
     state: codec.StateStruct
     events: Raw  # left packed, as most bots never look
     time_ms: int | None = None
+    bank_ms: int | None = None
 
 
 class Result(_Message):
@@ -151,6 +152,8 @@ class Session:
     def _prepare(self, message: Turn) -> tuple[Bot, State]:
         bot = self._games[message.game]
         bot._events, bot.time_ms, bot.note = message.events, message.time_ms, None
+        if message.bank_ms is not None:  # an older bot may use the name for its own ends
+            bot.bank_ms = message.bank_ms
         state = codec.state_of(bot.rules, message.state)
         if bot._sdk_belief:
             bot._sdk_belief.update(known_events(message.events), state)

@@ -230,6 +230,7 @@ class Turn(Model):
     state: State
     events: list[Event]
     time_ms: Positive | None = None
+    bank_ms: Count | None = None
     legal: Legal | None = None
 
 

@@ -95,6 +95,7 @@ def _terms(games: TrialGames, space: Space, settings: TuneSettings) -> dict[str,
         "--seed": settings.seed,
         "--games": pairs_in(settings.games),
         "--turn-ms": settings.turn_ms,
+        "--bank-ms": settings.bank_ms,
         "--sandbox": settings.sandbox,
         "--memory-mb": settings.memory_mb,
     }

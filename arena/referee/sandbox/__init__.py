@@ -37,11 +37,15 @@ def make_sandbox(
     writable: Mapping[str, Path],
     memory_mb: int,
     scratch_mb: int,
+    hide_built_ins: bool = False,
 ) -> Sandbox:
     """Mounts are given as inside path to outside path. `private` folders are never shown."""
     system, (runtimes, tools) = _system(), _runtimes()
     args = [require_bubblewrap(), *_ISOLATION, "--size", str(scratch_mb << 20), "--tmpfs", "/tmp"]
     shown = dict.fromkeys((*system, *runtimes), "--ro-bind")
+    if hide_built_ins and (built_ins := _package_folder("arena_bots")):
+        shown.pop(built_ins, None)
+        private = [*private, built_ins]
     # A private folder may lie inside one that is shown, as /usr/src/app does.
     hidden = {
         path: "--tmpfs"
@@ -62,7 +66,7 @@ def make_sandbox(
         word for path, how in mounts if how == "--tmpfs" for word in ("--remount-ro", str(path))
     ]
     search = os.pathsep.join([*map(str, tools), "/usr/local/bin", "/usr/bin", "/bin"])
-    return Sandbox(tuple(args), search, memory_mb, scratch_mb)
+    return Sandbox(tuple(args), search, memory_mb, scratch_mb, hides_built_ins=hide_built_ins)
 
 
 def with_own_copy(sandbox: Sandbox, files: Path, inside: str) -> Sandbox:
@@ -144,10 +148,14 @@ def _runtimes() -> tuple[list[Path], list[Path]]:
             tools.append(Path(os.fsdecode(asked.stdout.strip()), "bin"))
     programs = [Path(sys.executable).resolve().parent, *tools[1:]]
     folders = [Path(sys.prefix), Path(sys.base_prefix), *(one.parent for one in programs)]
-    for package in ("arena", "arena_bots", "arena_protocol"):  # elsewhere in an editable install
-        if (spec := find_spec(package)) and spec.origin:
-            folders.append(Path(spec.origin).parent)
+    packages = "arena", "arena_bots", "arena_protocol"  # elsewhere in an editable install
+    folders += filter(None, map(_package_folder, packages))
     folders += [Path(one) for one in os.environ.get("ARENA_SANDBOX_PATHS", "").split(":") if one]
     # A program in ~/bin or ~/.local/bin must not bring the whole home folder in.
     too_wide = {Path.home(), Path.home() / ".local", *Path.home().parents}
     return [one.absolute() for one in folders if one.exists() and one not in too_wide], tools
+
+
+def _package_folder(name: str) -> Path | None:
+    spec = find_spec(name)
+    return Path(spec.origin).parent.absolute() if spec and spec.origin else None
