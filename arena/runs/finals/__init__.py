@@ -1,0 +1,1 @@
+"""Finals: leagues in rounds, Swiss or knockout, whose pairings follow from the results."""
