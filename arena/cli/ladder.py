@@ -7,6 +7,7 @@ import click
 from arena.cli.flags import json_flag, playing_flags, splits_flag
 from arena.cli.output import TerminalObserver, say, say_json
 from arena.cli.results import say_result
+from arena.runs.results import LadderResult, RunResult
 from arena.runs.settings import given
 
 _which = click.option("--name", default="ladder", show_default=True, help="Which ladder.")
@@ -77,3 +78,9 @@ def show(name: str, splits: bool, as_json: bool) -> None:
     from arena.runs.ladder import show_ladder
 
     say_result(show_ladder(name), as_json, splits)
+
+
+def say_ladder_notes(result: RunResult) -> None:
+    """What a ladder has to tell beyond a league."""
+    for one in result.broken_updates if isinstance(result, LadderResult) else ():
+        say(f"Broken update: {one.bot}: {one.reason}")

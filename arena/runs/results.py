@@ -145,6 +145,23 @@ class LeagueResult(ClassSummary, RunResult):
 
 
 @dataclass(kw_only=True)
+class Version:
+    bot: str  # the entrant
+    label: str  # of this version, in stored games
+    number: int
+    frozen: str  # names its copy in any command
+    joined: str | None  # when; release 0.2.0 did not record it
+    games: int
+    current: bool
+
+
+@dataclass(kw_only=True)
+class LadderResult(LeagueResult):
+    broken_updates: list[LeftOut] = field(default_factory=list)  # an older version plays on
+    versions: list[Version] = field(default_factory=list)
+
+
+@dataclass(kw_only=True)
 class UnratedResult(RunResult):
     conduct: list[Conduct]
 
@@ -203,7 +220,7 @@ def result_of(db: Database, run: Run, *, forfeits: bool = True) -> RunResult:
                 from arena.runs.finals.result import final_result
 
                 return final_result(db, run, league)
-            return league
+            return LadderResult(**vars(league)) if run.kind == "ladder" else league
         result = UnratedResult(**vars(result), conduct=list(conduct.values()))
         labels = [one.label for one in entrants]
         if run.kind == "match":
