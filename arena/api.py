@@ -12,7 +12,7 @@ from arena.errors import ArenaError, SetupError, suggest
 from arena.gate.run import run_gate
 from arena.runs.league import run_league, run_match
 from arena.runs.observer import Observer
-from arena.runs.settings import GateSettings, LeagueSettings, MatchSettings, Settings, given
+from arena.runs.settings import FinalSettings, GateSettings, MatchSettings, Settings, given
 
 __all__ = ["ArenaError", "SetupError", "league", "match", "regress"]
 
@@ -24,7 +24,8 @@ def match(first: _Bot, second: _Bot, **flags: Any) -> dict[str, Any]:
 
 
 def league(bots: Sequence[_Bot] | _Bot = (), **flags: Any) -> dict[str, Any]:
-    return asdict(run_league(_names(bots), _as_typed(flags, LeagueSettings), Observer()))
+    """`from_run` is what `--from` takes."""
+    return asdict(run_league(_names(bots), _as_typed(flags, FinalSettings), Observer()))
 
 
 def regress(bot: _Bot, **flags: Any) -> dict[str, Any]:

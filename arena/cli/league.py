@@ -7,7 +7,7 @@ import click
 from arena.cli.flags import json_flag, mlflow_flag, name_flag, playing_flags, splits_flag, track
 from arena.cli.output import TerminalObserver
 from arena.cli.results import say_result
-from arena.runs.settings import given
+from arena.runs.settings import FORMATS, given
 
 
 @click.command()
@@ -43,7 +43,16 @@ def match(
 
 @click.command()
 @click.argument("bots", nargs=-1, metavar="[BOT]...")
-@click.option("--games", type=int, help="For each pairing.  [default: 20]")
+@click.option("--games", type=int, help="For each pairing, or each tie.  [default: 20]")
+@click.option(
+    "--format", type=click.Choice(FORMATS), help="Play a final, seeded in the bots' order."
+)
+@click.option(
+    "--from", "from_run", metavar="RUN", help="Take a final's bots from this league or ladder."
+)
+@click.option("--top", type=int, metavar="N", help="How many of its best.  [default: all]")
+@click.option("--rounds", type=int, help="Of a Swiss.  [default: as many as a knockout has]")
+@click.option("--extra-pairs", type=int, help="The most that a level tie gets.  [default: 10]")
 @click.option("--gauntlet", metavar="BOT", help="Play only this bot against each of the others.")
 @click.option(
     "--skip-broken",
@@ -58,7 +67,7 @@ def match(
 def league(
     bots: tuple[str, ...], mlflow: str | None, splits: bool, as_json: bool, **flags: Any
 ) -> None:
-    """Play a round-robin, of the six references if no bot is named.
+    """Play a round-robin or a final, of the six references if no bot is named.
 
     In place of bots, name a folder of entries or a league's TOML file.
     """

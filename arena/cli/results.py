@@ -2,10 +2,12 @@
 
 import shlex
 
+from arena.cli.finals import say_final
 from arena.cli.output import count, say, say_json, say_table
 from arena.gate.result import GateResult, Regression
 from arena.reports.summary import class_table, endings_lines
 from arena.reports.wording import elo, interval, lead, policy, record, score_columns
+from arena.runs.finals.result import FinalResult
 from arena.runs.results import (
     Conduct,
     Forfeit,
@@ -34,6 +36,8 @@ def say_result(result: RunResult, as_json: bool, splits: bool = False) -> None:
     match result:
         case MatchResult():
             _say_match(result)
+        case FinalResult():
+            say_final(result)
         case LeagueResult():
             _say_standings(result)
         case GateResult():

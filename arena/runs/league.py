@@ -6,18 +6,31 @@ from typing import Any
 
 from arena.catalog.entries import entry_folders, expand, same_bot
 from arena.errors import SetupError
+from arena.runs.finals.run import run_final
 from arena.runs.observer import Observer
-from arena.runs.opening import RunRequest, differs, open_run
+from arena.runs.opening import RunRequest, differs, open_run, require_same_settings
 from arena.runs.recorder import Recorder
 from arena.runs.results import RunResult, result_of
 from arena.runs.schedule import Pairing, Schedule, gauntlet, round_robin
-from arena.runs.settings import REFERENCES, LeagueSettings, MatchSettings, pairs_in
-from arena.store.database import open_store
+from arena.runs.settings import (
+    MAX_BOTS,
+    REFERENCES,
+    FinalSettings,
+    LeagueSettings,
+    MatchSettings,
+    pairs_in,
+)
+from arena.store.database import Database, open_store
 from arena.store.pairs import StoredPair, next_pair
-from arena.store.runs import save_run
+from arena.store.runs import Run, find_run, save_run
 from arena.store.totals import sum_pairs
 
-_MAX_BOTS = 1000
+_FINAL_FLAGS = {
+    "from_run": "--from",
+    "top": "--top",
+    "rounds": "--rounds",
+    "extra_pairs": "--extra-pairs",
+}
 _SPRT_GAMES = 20_000
 
 
@@ -47,10 +60,14 @@ def run_league(bots: Sequence[str], given: Mapping[str, Any], observer: Observer
         challenger, given["gauntlet"] = given["gauntlet"], True
         rivals = [text for text in field or REFERENCES if not same_bot(text, challenger)]
         field = [challenger, *rivals]
-    if len(field) > _MAX_BOTS:
-        raise SetupError(f"a league may have {_MAX_BOTS} bots, not {len(field)}")
-    request = RunRequest(LeagueSettings.of(given), given, field, entries_in=entry_folders(bots))
+    if len(field) > MAX_BOTS:
+        raise SetupError(f"a league may have {MAX_BOTS} bots, not {len(field)}")
     with open_store(create=True) as db:
+        stored = find_run(db, given["name"]) if "name" in given else None
+        asked = _league_settings(db, stored, given)
+        request = RunRequest(asked, given, field, entries_in=entry_folders(bots))
+        if isinstance(asked, FinalSettings):
+            return run_final(db, stored, request, observer)
         with open_run(db, request, observer) as recorder:
             run = recorder.run
             settings = LeagueSettings.of(run.settings)
@@ -58,6 +75,21 @@ def run_league(bots: Sequence[str], given: Mapping[str, Any], observer: Observer
             for _ in _play(recorder, pair_up(len(recorder.entrants), run.seed), settings.games):
                 pass
         return result_of(db, run)
+
+
+def _league_settings(db: Database, stored: Run | None, given: Mapping[str, Any]) -> LeagueSettings:
+    if stored and "format" in stored.settings:
+        return FinalSettings.of(stored.settings, given)
+    if "format" in given:
+        if stored:  # refuses it, as it is no final
+            require_same_settings(db, stored, "league", {"format": given["format"]})
+        # Whether a flag has the sandbox or the clock that it needs depends on the other run.
+        inherits = {"hide_built_ins": False, "bank_ms": 0} if "from_run" in given else {}
+        return FinalSettings.of(given, inherits)
+    for key, flag in _FINAL_FLAGS.items():
+        if key in given:
+            raise SetupError(f"{flag} is for a final: add --format swiss or --format knockout")
+    return LeagueSettings.of(given)
 
 
 def _play(

@@ -14,6 +14,11 @@ REFERENCES = ("random", "offensive", "ninja", "montecarlo", "minimax", "mcts")
 MAX_GAMES, MAX_GATE_GAMES = 10**9, 100_000
 Policy = Literal["beat", "ratchet", "keep", "strict"]
 POLICIES: tuple[Policy, ...] = get_args(Policy)
+Format = Literal["swiss", "knockout"]
+FORMATS: tuple[Format, ...] = get_args(Format)
+MAX_BOTS = 1000  # in a league
+_MAX_ROUNDS = 100
+_MAX_EXTRA_PAIRS = 1000
 _MAX_JOBS = 1024
 _MAX_BATCH = 256
 _MAX_MS = 24 * 60 * 60 * 1000
@@ -119,6 +124,37 @@ class LeagueSettings(_Scheduled):
     kind = "league"
     gauntlet: bool = False  # of the first bot
     skip_broken: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class FinalSettings(LeagueSettings):
+    """`games` are for each tie."""
+
+    format: Format
+    rounds: int | None = None  # of a Swiss
+    extra_pairs: int = 10  # at most, for a level tie
+    from_run: str | None = None
+    top: int | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.format not in FORMATS:
+            raise SetupError(f"--format is {self.format!r}, but must be swiss or knockout")
+        if self.gauntlet:
+            raise SetupError(f"--gauntlet and --format {self.format} each choose who meets whom")
+        require("--extra-pairs", self.extra_pairs, 0, _MAX_EXTRA_PAIRS)
+        if self.rounds is not None:
+            require("--rounds", self.rounds, 1, _MAX_ROUNDS)
+            if self.format == "knockout":
+                raise SetupError(
+                    "--rounds is for a Swiss: a knockout goes on until one bot is left"
+                )
+        if not isinstance(self.from_run, str | None):
+            raise SetupError(f"--from is {self.from_run!r}, but must be the name of a run")
+        if self.top is not None:
+            require("--top", self.top, 2, MAX_BOTS)
+            if self.from_run is None:
+                raise SetupError("--top needs --from, which names the run whose best bots play")
 
 
 @dataclass(frozen=True, kw_only=True)

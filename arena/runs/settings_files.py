@@ -4,8 +4,10 @@ import os
 from pathlib import Path
 from typing import Any, Literal
 
+from pydantic import Field
+
 from arena.catalog.names import parse_name
-from arena.runs.settings import Policy
+from arena.runs.settings import Format, Policy
 from arena.toml_file import FileModel, read_toml
 
 
@@ -43,6 +45,11 @@ class LeagueFile(PlayingFile):
     gauntlet: str | None = None
     games: int | None = None
     skip_broken: bool | None = None
+    format: Format | None = None
+    rounds: int | None = None
+    extra_pairs: int | None = None
+    from_run: str | None = Field(None, alias="from")
+    top: int | None = None
 
 
 def read_league(path: Path) -> dict[str, Any]:

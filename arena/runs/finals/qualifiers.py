@@ -1,0 +1,115 @@
+"""Makes a final of the top of another run: the same versions, labels, options and conditions."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from arena.catalog.finder import Finder
+from arena.catalog.frozen import find_frozen, frozen_name
+from arena.catalog.names import parse_name, with_options
+from arena.errors import SetupError
+from arena.referee.protocol import require_features
+from arena.runs.observer import Observer
+from arena.runs.opening import create_run
+from arena.runs.results import LeagueResult, result_of
+from arena.runs.settings import MAX_BOTS, FinalSettings
+from arena.setups.suite import Suite, find_suite
+from arena.store import runs
+from arena.store.database import Database, transaction
+from arena.store.runs import Entrant, Run
+
+_INHERITED = (
+    *("rules", "setups", "turn_ms", "bank_ms", "startup_ms", "transport"),
+    *("sandbox", "hide_built_ins", "memory_mb"),
+)
+
+
+def create_from(db: Database, given: Mapping[str, Any], observer: Observer) -> Run:
+    """The stored final, with its entrants and no games."""
+    source = runs.get_run(db, given["from_run"])
+    if source.kind not in ("league", "ladder"):
+        raise SetupError(f"--from needs a league or a ladder, and {source.name!r} is neither")
+    settings, suite = _settings(source, given, observer), _suite(db, source, given)
+    entries_in = source.findings.get("entries_in", [])
+    finder = Finder(observer.warn, settings.sandbox, entries_in)
+    entrants = [_as_it_played(one, finder) for one in _top(db, source, settings.top, observer)]
+    for entrant in entrants:
+        require_features(entrant, suite.mechanics)
+    with transaction(db):
+        run = create_run(db, settings.kind, settings, suite)
+        run.findings |= {"left_out": [], "entries_in": entries_in}
+        runs.save_run(db, run)
+        for slot, entrant in enumerate(entrants):
+            runs.save_entrant(db, run, replace(entrant, slot=slot))
+    return run
+
+
+def _settings(source: Run, given: Mapping[str, Any], observer: Observer) -> FinalSettings:
+    inherited = {key: source.settings[key] for key in _INHERITED if key in source.settings}
+    if given.get("turn_ms") == 0:
+        inherited.pop("bank_ms", None)
+    if inherited.get("sandbox") and not given.get("sandbox", True):
+        observer.warn(f"{source.name} was played in the sandbox, and this final is not")
+        inherited.pop("hide_built_ins", None)
+    return FinalSettings.of(inherited, given)
+
+
+def _suite(db: Database, source: Run, given: Mapping[str, Any]) -> Suite:
+    kept, before = runs.kept_suite(db, source), source.settings
+    named = {"rules", "setups"} & given.keys()
+    if not named:
+        return kept
+    if len(named) == 1:  # the other is read again, from a file that may have changed
+        try:
+            then = runs.dump_suite(find_suite(before["setups"], before["rules"]))
+        except SetupError:
+            then = None
+        if then != runs.dump_suite(kept):
+            raise SetupError(
+                f"the files of the rules or setups of {source.name!r} have changed or are gone. "
+                "Give both --rules and --setups, or neither."
+            )
+    now = {**before, **given}
+    return find_suite(now["setups"], now["rules"])
+
+
+def _top(db: Database, source: Run, top: int | None, observer: Observer) -> list[Entrant]:
+    with transaction(db, write=False):  # a ladder may be taking up a new version meanwhile
+        result = result_of(db, source, forfeits=False)
+        active = {
+            one.label: one for one in runs.list_entrants(db, source) if one.status == "active"
+        }
+    assert isinstance(result, LeagueResult)
+    if source.kind == "league" and not result.finished:
+        observer.warn(f"{source.name} is not finished, so these are its standings so far")
+    # Without a game, a bot's rating is only the prior. In a final, byes can earn a place.
+    placed = [row.bot for row in result.standings if row.games or "format" in source.settings]
+    if unplaced := [row.bot for row in result.standings if row.bot not in placed]:
+        observer.warn(f"with no games in {source.name}, these have no place: {', '.join(unplaced)}")
+    if len(placed) < (top or 2):
+        raise SetupError(
+            f"the final needs {top or 2} bots, but {source.name!r} has {len(placed)} with a place"
+        )
+    if len(placed[:top]) > MAX_BOTS:
+        raise SetupError(f"a final may have {MAX_BOTS} bots, not {len(placed)}: give --top")
+    return [active[label] for label in placed[:top]]
+
+
+def _as_it_played(entrant: Entrant, finder: Finder) -> Entrant:
+    """Named so that it is that version, whatever becomes of the original files."""
+    name = parse_name(entrant.text)
+    if find_frozen(entrant.content):
+        if name.form == "name" and "@" in name.target:
+            return entrant
+        text = with_options(frozen_name(entrant.name, entrant.content), name.options)
+        return replace(entrant, text=text)
+    lost = (
+        f"{entrant.label} cannot play as the version that earned its place: it has no frozen copy"
+    )
+    try:
+        bot = finder.find(entrant.text)
+    except SetupError as error:
+        raise SetupError(f"{lost}, and {error}") from None
+    if bot.identity != entrant.content and not finder.installed_version(bot, entrant.content):
+        raise SetupError(f"{lost}, and {entrant.text} has changed since")
+    return entrant

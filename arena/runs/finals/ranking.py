@@ -1,0 +1,47 @@
+"""The order of a final's bots, after any part of it."""
+
+from dataclasses import dataclass, field
+
+from arena.runs.finals.meetings import Rounds
+
+
+@dataclass(slots=True)
+class Tally:
+    bot: int
+    points: float = 0.0
+    opponents_points: float = 0.0
+    game_points: float = 0.0
+    games: float = 0.0
+    byes: int = 0
+    beaten: bool = False
+    opponents: list[int] = field(default_factory=list)
+
+    @property
+    def score(self) -> float | None:
+        return self.game_points / self.games if self.games else None
+
+
+def tally(bots: int, rounds: Rounds) -> list[Tally]:
+    """By slot. An open meeting counts for nothing yet."""
+    rows = [Tally(bot) for bot in range(bots)]
+    for meeting in (one for meetings in rounds for one in meetings if one.decided_by):
+        for bot, score in meeting.sides:
+            row = rows[bot]
+            row.points += 0.5 if meeting.decided_by == "draw" else meeting.winner == bot
+            row.game_points += score
+            row.games += meeting.first_score + meeting.second_score
+            row.byes += meeting.second is None
+            row.beaten |= meeting.winner not in (None, bot)
+            row.opponents += [other for other, _ in meeting.sides if other != bot]
+    for row in rows:
+        row.opponents_points = sum((rows[other].points for other in row.opponents), 0.0)
+    return rows
+
+
+def swiss_order(row: Tally) -> tuple[float, ...]:
+    return -row.points, -row.opponents_points, -(row.score or 0), row.bot
+
+
+def knockout_order(row: Tally) -> tuple[float, ...]:
+    """A bot's points are the rounds that it came through."""
+    return -row.points, row.beaten, row.bot

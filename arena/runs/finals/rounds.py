@@ -1,0 +1,41 @@
+"""A final's rounds in the store. Each is kept as it was paired, and its pairs decide the rest."""
+
+from collections.abc import Sequence
+
+from arena.runs.finals.knockout import rounds_for
+from arena.runs.finals.meetings import Couple, Meeting
+from arena.runs.settings import FinalSettings
+from arena.store.database import Database
+from arena.store.pairs import list_pairs, next_pair
+from arena.store.runs import Run, save_run
+
+
+def planned_rounds(settings: FinalSettings, bots: int) -> int:
+    return settings.rounds or rounds_for(bots)
+
+
+def add_round(db: Database, run: Run, couples: Sequence[Couple], out: Sequence[int]) -> None:
+    """`out` are the bots that can no longer play as it begins."""
+    paired = {"start": next_pair(db, run), "couples": couples, "out": out}
+    run.findings.setdefault("rounds", []).append(paired)
+    save_run(db, run)
+
+
+def round_start(run: Run) -> int:
+    """The number of the first pair of the latest round."""
+    return int(run.findings["rounds"][-1]["start"])
+
+
+def read_rounds(db: Database, run: Run, out: Sequence[int], since: int = 0) -> list[list[Meeting]]:
+    """From round `since` on, counting from 0. `out` are the bots that cannot play now."""
+    kept, settings = run.findings.get("rounds", []), FinalSettings.of(run.settings)
+    now = {"start": next_pair(db, run), "out": out}
+    rounds = []
+    for paired, after in zip(kept[since:], [*kept[since + 1 :], now], strict=False):
+        meetings = {first: Meeting(first, second) for first, second in paired["couples"]}
+        for pair in list_pairs(db, run, paired["start"], after["start"]):
+            meetings[pair.first].add(pair.number, pair.points)
+        for meeting in meetings.values():
+            meeting.decide(settings, after["out"])  # who dropped out later changes nothing here
+        rounds.append(list(meetings.values()))
+    return rounds
