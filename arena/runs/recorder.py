@@ -10,7 +10,7 @@ from arena.runs.roster import Roster
 from arena.runs.schedule import Pair
 from arena.store.database import Database, transaction
 from arena.store.pairs import PairKey, StoredPair, add_pair
-from arena.store.runs import Entrant, Run, Status, kept_suite, save_entrant, save_run
+from arena.store.runs import Entrant, Run, Status, kept_suite, save_run, save_status
 from arena.store.totals import count_faults, count_games_played
 from arena.text import printable
 
@@ -48,7 +48,7 @@ class Recorder:
 
     def leave_out(self, entrant: Entrant, status: Status, reason: str) -> None:
         entrant.status, entrant.reason = status, printable(reason)
-        save_entrant(self.db, self.run, entrant)
+        save_status(self.db, self.run, entrant)
         self.observer.warn(f"{entrant.label} is left out: {reason}")
 
     def _both_started(self, pair: Pair, games: PackedPair) -> bool:

@@ -4,6 +4,7 @@ import shlex
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
+from itertools import pairwise
 from typing import get_args
 
 from arena import codec
@@ -18,6 +19,7 @@ from arena.stats.sprt import EloResult, elo_result
 from arena.store import totals as stored
 from arena.store.database import Database, transaction
 from arena.store.games import game_id, load_record, load_replay
+from arena.store.hand_ins import History, histories_of
 from arena.store.runs import Entrant, Run, get_run, list_entrants
 from arena.store.totals import StoredForfeit, Totals
 
@@ -211,7 +213,7 @@ def result_of(db: Database, run: Run, *, forfeits: bool = True) -> RunResult:
         conduct = _conduct(db, run, shown)
         if run.kind in ("league", "ladder"):
             cross = [OpponentScore(**row) for row in _split("opponent", totals.against, shown)]
-            standings = _standings(len(entrants), totals, conduct)
+            standings = _standings(len(entrants), totals, conduct, _version_links(run, out))
             classes = _classes(db, run, totals, out, shown)
             league = LeagueResult(
                 **vars(result) | vars(classes), standings=standings, cross_table=cross
@@ -220,7 +222,7 @@ def result_of(db: Database, run: Run, *, forfeits: bool = True) -> RunResult:
                 from arena.runs.finals.result import final_result
 
                 return final_result(db, run, league)
-            return LadderResult(**vars(league)) if run.kind == "ladder" else league
+            return _ladder_result(run, entrants, totals, league) if run.kind == "ladder" else league
         result = UnratedResult(**vars(result), conduct=list(conduct.values()))
         labels = [one.label for one in entrants]
         if run.kind == "match":
@@ -241,6 +243,40 @@ def left_out_slots(entrants: Sequence[Entrant]) -> list[int]:
 def score_of(counts: Sequence[int]) -> Score:
     losses, draws, wins = counts
     return Score(games=sum(counts), wins=wins, losses=losses, draws=draws)
+
+
+def _version_links(run: Run, out: Sequence[int]) -> list[tuple[int, int]]:
+    """Each version of a hand-in with the one before, at whose rating it starts."""
+    histories = histories_of(run).values()
+    rated = ([slot for slot in history.slots if slot not in out] for history in histories)
+    return [link for slots in rated for link in pairwise(slots)]
+
+
+def _ladder_result(
+    run: Run, entrants: Sequence[Entrant], totals: Totals, league: LeagueResult
+) -> LadderResult:
+    result, histories = LadderResult(**vars(league)), list(histories_of(run).values())
+    handed_in = {entrants[slot].label for history in histories for slot in history.slots}
+    result.left_out = [one for one in result.left_out if one.bot not in handed_in]
+    for history in histories:
+        if reason := history.reason(entrants):
+            rows = result.broken_updates if history.plays(entrants) else result.left_out
+            rows.append(LeftOut(history.label, reason))
+    added = (one for one in entrants if one.label not in handed_in)
+    for history in histories + [History(one.label, [one.slot]) for one in added]:
+        result.versions += (
+            Version(
+                bot=history.label,
+                label=one.label,
+                number=number,
+                frozen=one.text,
+                joined=one.joined,
+                games=sum(sum(totals.by_side[one.slot, side]) for side in SIDES),
+                current=one.status == "active",
+            )
+            for number, one in enumerate((entrants[slot] for slot in history.slots), 1)
+        )
+    return result
 
 
 def _play_result(db: Database, run: Run, result: RunResult, labels: list[str]) -> PlayResult:
@@ -299,11 +335,20 @@ def _conduct(db: Database, run: Run, labels: Mapping[int, str]) -> dict[int, Con
     }
 
 
-def _standings(slots: int, totals: Totals, conduct: Mapping[int, Conduct]) -> list[Standing]:
+def _standings(
+    slots: int,
+    totals: Totals,
+    conduct: Mapping[int, Conduct],
+    links: Sequence[tuple[int, int]] = (),
+) -> list[Standing]:
     """By rating; then more wins, fewer faults, and the label."""
     from arena.stats.ratings import fit_ratings
 
-    ratings, rows = fit_ratings(totals.evidence, slots), []
+    evidence = dict(totals.evidence)
+    for link in links:  # as if each had won a pair against the other
+        lost, *level, won = evidence.get(link, [0] * 5)
+        evidence[link] = [lost + 1, *level, won + 1]
+    ratings, rows = fit_ratings(evidence, slots), []
     for slot, one in conduct.items():
         sides = zip(totals.by_side[slot, "left"], totals.by_side[slot, "right"], strict=True)
         score = score_of([left + right for left, right in sides])

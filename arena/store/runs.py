@@ -14,7 +14,8 @@ from arena.setups.suite import Scenario, Suite
 from arena.store.database import Database, intern, text_of, transaction
 from arena.text import composed, quote, spelling_in
 
-Status = Literal["active", "benched", "broken", "removed"]
+# A resting bot is a good version of a hand-in that is not the one in the folder.
+Status = Literal["active", "benched", "broken", "removed", "resting"]
 
 _MAX_NAME = 100
 
@@ -53,6 +54,8 @@ class Entrant(Player):
     slot: int = 0
     status: Status = "active"
     reason: str = ""
+    joined: str | None = None  # when, on a ladder
+    origin: str = ""  # the whole path, or the name, by which `ladder add` found it
 
 
 def check_name(name: str) -> None:
@@ -138,6 +141,14 @@ def save_entrant(db: Database, run: Run, entrant: Entrant) -> None:
         "REPLACE INTO entrants (run, slot, label, status, reason, details)"
         " VALUES (?, ?, ?, ?, ?, ?)",
         (run.id, *columns, json.dumps(details)),
+    )
+
+
+def save_status(db: Database, run: Run, entrant: Entrant) -> None:
+    """Nothing else, as a sync may have changed its label since it was read."""
+    db.execute(
+        "UPDATE entrants SET status = ?, reason = ? WHERE run = ? AND slot = ?",
+        (entrant.status, entrant.reason, run.id, entrant.slot),
     )
 
 

@@ -1,0 +1,28 @@
+"""`arena backup`"""
+
+import shlex
+from pathlib import Path
+
+import click
+
+from arena.cli.flags import json_flag
+from arena.cli.output import count, say, say_json
+
+
+@click.command()
+@click.argument("file", type=click.Path(path_type=Path, readable=False))
+@click.option("--force", is_flag=True, help="Replace FILE if it exists.")
+@json_flag
+def backup(file: Path, force: bool, as_json: bool) -> None:
+    """Copy the store into one tar file, even while it is in use."""
+    from arena.store.backup import back_up
+
+    done = back_up(file, force)
+    if as_json:
+        say_json(done)
+        return
+    held = [count(done.runs, "run"), count(done.games, "game")]
+    held += [count(done.frozen_bots, "frozen bot"), count(done.releases, "release")]
+    say(f"Wrote {file}, {done.bytes / 1e6:.1f} MB: {', '.join(held)}.")
+    command = shlex.join(["tar", "-xf", str(file.absolute())])
+    say(f"To restore it, in a folder that has no .arena: {command}")

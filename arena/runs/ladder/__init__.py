@@ -1,0 +1,1 @@
+"""A standing ladder, which bots join and leave at any time."""

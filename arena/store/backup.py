@@ -1,0 +1,98 @@
+"""A whole store as one tar file, made while other commands use it."""
+
+import io
+import os
+import sqlite3
+import tarfile
+import tempfile
+from contextlib import closing, nullcontext
+from dataclasses import dataclass
+from pathlib import Path
+
+from arena.errors import ArenaError, SetupError, writing
+from arena.folders import home, locked
+from arena.store.database import Database, open_store
+from arena.store.releases import list_releases
+from arena.store.runs import list_runs
+
+
+@dataclass
+class Backup:
+    """The fields are the keys that `--json` prints."""
+
+    file: str
+    runs: int
+    games: int
+    releases: int
+    frozen_bots: int = 0
+    tunings: int = 0
+    bytes: int = 0
+
+
+def back_up(file: Path, overwrite: bool = False) -> Backup:
+    """The file appears whole or not at all."""
+    if not (home() / "arena.db").exists():
+        raise SetupError(f"there is no store in {home()} to back up")
+    if file.is_dir():
+        raise SetupError(f"{file} is a folder. Name a file, such as {file / 'arena.tar.gz'}")
+    if file.resolve().is_relative_to(home().resolve()):
+        raise SetupError(f"{file} is inside the store, and would be lost with it")
+    if os.path.lexists(file) and not file.is_file():
+        raise SetupError(f"{file} is not a plain file")
+    if file.exists() and not overwrite:
+        raise SetupError(f"{file} exists already. Choose another name, or say --force.")
+    with writing(file), tempfile.TemporaryDirectory(".part", ".arena-", file.parent) as scratch:
+        database, draft = Path(scratch, "arena.db"), Path(scratch, "backup")
+        with open_store() as db:
+            backup = _copy_database(db, database, file)
+        with draft.open("wb") as output:
+            with _archive(output, file.name) as archive:
+                archive.add(database, ".arena/arena.db")
+                # A bot is frozen before anything names it, so those that the copy names are there.
+                backup.frozen_bots = _add_frozen_bots(archive)
+                backup.tunings = _add_journals(archive)
+            output.flush()
+            os.fsync(output.fileno())
+        backup.bytes = draft.stat().st_size
+        draft.replace(file)
+    return backup
+
+
+def _archive(output: io.BufferedWriter, name: str) -> tarfile.TarFile:
+    if name.lower().endswith(".tar"):
+        return tarfile.open(fileobj=output, mode="w")
+    return tarfile.open(fileobj=output, mode="w:gz", compresslevel=1)  # games are packed already
+
+
+def _copy_database(db: Database, path: Path, file: Path) -> Backup:
+    with closing(sqlite3.connect(path)) as copy:
+        try:
+            db.backup(copy)  # in one step, so of one moment
+        except sqlite3.OperationalError as error:
+            raise ArenaError(f"{file} cannot be written: {error}") from None
+        (verdict,) = copy.execute("PRAGMA quick_check(1)").fetchone()
+        if verdict != "ok":
+            raise SetupError(f"{home() / 'arena.db'} is damaged, so it was not copied: {verdict}")
+        runs = list_runs(copy)
+        games = sum(run.games for run in runs)
+        return Backup(str(file), len(runs), games, len(list_releases(copy)))
+
+
+def _add_frozen_bots(archive: tarfile.TarFile) -> int:
+    folders = sorted(home().glob("bots/[!.]*"))
+    for folder in folders:
+        # Freezing may replace a copy. In a store that cannot be written, nothing is being frozen.
+        with locked("bots") if os.access(home(), os.W_OK) else nullcontext():
+            archive.add(folder, f".arena/bots/{folder.name}")
+    return len(folders)
+
+
+def _add_journals(archive: tarfile.TarFile) -> int:
+    journals = sorted(home().glob("tuning/*.log"))
+    for journal in journals:
+        text = journal.read_bytes()
+        text = text[: text.rfind(b"\n") + 1]  # the last line may be being written
+        member = archive.gettarinfo(journal, f".arena/tuning/{journal.name}")
+        member.size = len(text)
+        archive.addfile(member, io.BytesIO(text))
+    return len(journals)

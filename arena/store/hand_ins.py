@@ -1,0 +1,46 @@
+"""What a ladder knows of the hand-ins in its folder. It is kept among the run's findings."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+
+from arena.store.runs import Entrant, Run
+
+
+@dataclass(slots=True)
+class History:
+    """Of one entrant. Each version has a slot of its own, and so its own games."""
+
+    label: str  # which the current version has, while the others have it with their number
+    slots: list[int] = field(default_factory=list)  # of the versions, the oldest first
+    contents: list[str] = field(default_factory=list)  # the hash of each, as it was handed in
+    current: int | None = None  # a slot
+    present: bool = True  # in the folder
+    problem: str = ""  # why the newest hand-in does not play
+    failed: str = ""  # the hash of the last hand-in that failed its trial
+    failure: str = ""  # and why
+
+    def slot_of(self, content: str) -> int | None:
+        return dict(zip(self.contents, self.slots, strict=True)).get(content)
+
+    def plays(self, entrants: Sequence[Entrant]) -> bool:
+        return self.current is not None and entrants[self.current].status == "active"
+
+    def reason(self, entrants: Sequence[Entrant]) -> str:
+        """Why the newest hand-in does not play, if it does not."""
+        if not self.present:
+            return "the hand-in is gone from the folder"
+        if self.problem or self.current is None:
+            return self.problem
+        current = entrants[self.current]
+        return (
+            "taken off by `arena ladder remove`" if current.status == "removed" else current.reason
+        )
+
+
+def histories_of(run: Run) -> dict[str, History]:
+    """By the name of the hand-in."""
+    return {name: History(**one) for name, one in run.findings.get("hand_ins", {}).items()}
+
+
+def keep_histories(run: Run, histories: dict[str, History]) -> None:
+    run.findings["hand_ins"] = {name: asdict(histories[name]) for name in sorted(histories)}
