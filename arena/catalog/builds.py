@@ -15,6 +15,7 @@ from pathlib import Path
 from arena.catalog.finder import Program, from_source
 from arena.catalog.frozen import copy_source, copying, run_bits
 from arena.catalog.portability import require_own_links, require_portable
+from arena.catalog.requirements import unmet_hint
 from arena.catalog.sources import folder_source
 from arena.errors import SetupError
 from arena.folders import compiled_folder, home, locked
@@ -24,7 +25,6 @@ from arena.referee.sandbox import make_sandbox, with_own_copy
 from arena.text import last_lines
 
 INSIDE = "/bot"  # where a sandbox shows the copy
-_BUILD_SECONDS = 600
 _BUILD_MEMORY_MB, _BUILD_SCRATCH_MB = 4096, 1024
 _COPIES_KEPT = 8
 
@@ -84,17 +84,17 @@ def _build(bot: Program, copy: Path, cache: Path, confined: bool, hide_built_ins
     # Under a supervisor, like a bot: nothing that a build starts outlives it.
     process = BotProcess(launch, {"ARENA_BUILD_CACHE": seen_cache}, tempfile.mkdtemp("", "arena-"))
     try:
-        deadline = time.monotonic() + _BUILD_SECONDS
+        deadline = time.monotonic() + bot.build_seconds
         while not process.ending and (left := deadline - time.monotonic()) > 0:
             watched = [process.status_fd, *([process.output_fd] if process.output_open else [])]
             if process.status_fd in select.select(watched, [], [], left)[0]:
                 process.read_status()
             process.read_output()
+        why = process.ending or f"it took more than {bot.build_seconds} s"
     finally:
         process.kill()
     if process.code != 0:
-        why = process.ending or f"it took more than {_BUILD_SECONDS} s"
-        hint = script_hint(Launch(bot.build, str(copy)))
+        hint = script_hint(Launch(bot.build, str(copy))) or unmet_hint(bot.source)
         lines = [f"{bot.text} did not build: {why}{hint}", f"  command: {shlex.join(bot.build)}"]
         raise SetupError("\n".join([*lines, last_lines(process.output, 100)]).rstrip())
 

@@ -4,9 +4,13 @@ import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from arena.catalog.names import parse_name
+from arena.catalog.entrants import list_entries, listed
+from arena.catalog.finder import Finder
+from arena.catalog.intake import passed_over
+from arena.catalog.names import parse_name, path_text
 from arena.catalog.portability import is_portable
 from arena.catalog.sources import MANIFEST, file_source, is_entry, is_rival, main_script
+from arena.catalog.zips import holds_code
 from arena.errors import SetupError
 from arena.text import one_line
 
@@ -15,15 +19,14 @@ def expand(text: str, warn: Callable[[str], None]) -> list[str]:
     """The bots in a folder of entries. Any other name stands for itself."""
     if not (folder := _folder_of_entries(text)):
         return [text]
-    paths = [path for path in _listed(folder) if not path.name.startswith((".", "_"))]
-    entries = [path for path in paths if is_entry(path)]
-    if not entries:
-        raise SetupError(f"{text}: the folder has no bot.toml, and no .py files or bots' folders")
-    if others := [path.name for path in paths if not is_entry(path)]:
-        warn(
-            f"{text}: passed over, as neither .py files nor folders: {one_line(', '.join(others))}"
-        )
-    return [str(path) if "/" in str(path) else f"./{path}" for path in entries]
+    entries, reasons = list_entries(folder), passed_over(folder, Finder(warn))
+    for reason in filter(None, reasons.values()):
+        warn(f"passed over {reason}")
+    if others := [name for entry in entries for name in entry.beside]:
+        warn(f"{text}: passed over, as no bots: {one_line(', '.join(others))}")
+    if texts := [path_text(entry.path) for entry in entries if entry.path not in reasons]:
+        return texts
+    raise SetupError(f"{text}: the folder has no bot.toml, and no .py files or bots' folders")
 
 
 def entry_folders(texts: Iterable[str]) -> list[str]:
@@ -39,17 +42,12 @@ def _folder_of_entries(text: str) -> Path | None:
     if os.path.exists(folder / MANIFEST):
         return None
     script = main_script(folder)
-    others = (path for path in _listed(folder) if path != script and is_entry(path))
+    others = (path for path in listed(folder) if path != script and is_entry(path))
     if not script or any(is_rival(path, "bots") for path in others):
         return folder
+    if sum(holds_code(path) for path in folder.glob("*.[Zz][Ii][Pp]") if path.is_file()) > 1:
+        return folder  # one may be the bot's own backup
     return folder if script.name != "bot.py" and is_portable(file_source(script)) else None
-
-
-def _listed(folder: Path) -> list[Path]:
-    try:
-        return sorted(folder.iterdir())
-    except OSError as error:
-        raise SetupError(f"{folder}: cannot read the folder: {error.strerror}") from None
 
 
 def same_bot(first: str, second: str) -> bool:

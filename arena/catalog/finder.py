@@ -12,12 +12,16 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
+from arena.catalog.choosing import choose, named_as
+from arena.catalog.entrants import Entry, entrant_name, list_entries
 from arena.catalog.frozen import find_frozen
 from arena.catalog.names import parse_name
 from arena.catalog.plugins import installed_bots, versioned
-from arena.catalog.portability import is_portable, require_own_links
+from arena.catalog.portability import is_portable, require_own_links, require_portable
+from arena.catalog.requirements import unmet
 from arena.catalog.sources import (
     MANIFEST,
+    SYSTEM_LITTER,
     Rivals,
     Source,
     command_source,
@@ -56,6 +60,8 @@ class Program:
     spec: BotSpec | None = None  # of an installed bot, and not of a frozen copy
     copied: bool = False  # it plays in a working copy of `source`, and not in place
     spare: Source | None = None  # a frozen copy, to play should `source` change
+    notes: tuple[str, ...] = ()  # on a hand-in, for the organiser
+    build_seconds: int = 600
 
     @property
     def built_in(self) -> bool:
@@ -75,6 +81,7 @@ class Finder:
     ) -> None:
         """`entries_in` has the real paths of the folders of entries."""
         self._warn, self._sandbox, self._entries_in = warn, sandbox, entries_in
+        self._entries: dict[str, Entry] = {}  # by their paths in those
 
     @cached_property
     def plugins(self) -> dict[str, BotSpec]:
@@ -88,8 +95,13 @@ class Finder:
         elif name.form == "wait":
             launch = Launch((), "/", invitation=invite(name.target))
             found = Program(launch, command_source([text], Path("/")))
+        elif name.form == "path" and (entry := self._entry(name.target)):
+            found = self.hand_in(entry, text)
+            for note in found.notes:
+                self._warn(f"{entry.entrant}: {note}")
+            return found
         elif name.form == "path":
-            found = self._at_path(name.target)
+            found = at_path(name.target, "bots" if self._sandbox else "")
         elif "@" in name.target:
             found = self._frozen(name.target)
         else:
@@ -104,18 +116,42 @@ class Finder:
                 return replace(found, text=bot.text, content=found.source.content())
         return None
 
-    def _at_path(self, target: str) -> Program:
+    def hand_in(self, entry: Entry, text: str) -> Program:
+        """The bot in a file or folder of a folder of entries."""
+        path, notes = entry.path, list(entry.notes)
+        real = Path(os.path.realpath(path))
+        if path.is_symlink() and real.is_relative_to(os.path.realpath(path.parent)):
+            raise SetupError(f"{path} is a link to another entry's files")
+        if path.suffix == ".py" and not os.path.isdir(path):
+            found = at_path(str(path), "entries")
+        else:
+            choice = choose(path)
+            notes += filter(None, [choice.note])
+            with named_as(path, choice.folder):
+                if choice.script:
+                    found = _script(folder_source(choice.folder, SYSTEM_LITTER, choice.script))
+                else:
+                    found = _described(choice.folder, "entries", SYSTEM_LITTER)
+        source = found.source
+        unpacked = source.form == "folder" and not source.root.is_relative_to(real)
+        with named_as(path, source.root):
+            require_own_links(source)
+            if unpacked:  # it has no place of its own to play in
+                require_portable(source, lambda _: None)
+        # In place, it would find its rivals beside it, and what it wrote would become an entry.
+        apart = found.copied or unpacked or bool(source.withheld) or is_portable(source)
+        found = replace(found, name=entry.entrant, text=text, content=source.content())
+        return replace(found, copied=apart, notes=(*notes, *unmet(source)))
+
+    def _entry(self, target: str) -> Entry | None:
         path = Path(os.path.expanduser(target))
         folder = os.path.realpath(path.parent)
         if folder not in self._entries_in:
-            return at_path(target, "bots" if self._sandbox else "")
-        if path.is_symlink() and Path(os.path.realpath(path)).is_relative_to(folder):
-            raise SetupError(f"{target} is a link to another entry's files")
-        found = at_path(target, "entries")
-        require_own_links(found.source)
-        # In place, it would find its rivals beside it, and what it wrote would become an entry.
-        apart = found.copied or bool(found.source.withheld) or is_portable(found.source)
-        return replace(found, copied=apart)
+            return None
+        place = os.path.join(folder, path.name)
+        if place not in self._entries and os.path.lexists(place):
+            self._entries |= {str(one.path): one for one in list_entries(Path(folder))}
+        return replace(self._entries.get(place, Entry(path, entrant_name(place))), path=path)
 
     def _plugin(self, name: str) -> Program:
         if spec := self.plugins.get(name):
@@ -182,7 +218,7 @@ def _script(source: Source) -> Program:
     return Program(Launch((*_PYTHON_BOT, source.main), str(source.root)), source, name)
 
 
-def _described(folder: Path, rivals: Rivals) -> Program:
+def _described(folder: Path, rivals: Rivals, litter: tuple[str, ...] = ()) -> Program:
     from arena.catalog.manifest import read_manifest
 
     manifest, whole = read_manifest(folder, strict=bool(rivals)), folder.resolve()
@@ -195,7 +231,7 @@ def _described(folder: Path, rivals: Rivals) -> Program:
         launch = Launch(run, str(whole), manifest.transport)
     return Program(
         launch,
-        replace(folder_source(whole, manifest.ignore), complete=bool(build)),
+        replace(folder_source(whole, (*manifest.ignore, *litter)), complete=bool(build)),
         manifest.name or whole.name,
         manifest.version,
         manifest.options,

@@ -4,11 +4,13 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count
+from pathlib import Path
 from typing import Literal
 
 from arena.errors import SetupError, suggest
 from arena.text import composed, one_line, spelling_in
 
+LABEL_LENGTH = 60
 _KEY = r"[A-Za-z_][\w-]*"
 
 
@@ -26,6 +28,8 @@ def parse_name(text: str) -> BotName:
         return BotName("command", text.removeprefix("cmd:"), {})
     if text.startswith("wait:"):
         return BotName("wait", text.removeprefix("wait:"), {})
+    if text.endswith("/."):  # see `path_text`
+        return BotName("path", text, {})
     target, *listed = re.split(rf":(?={_KEY}=)", text, maxsplit=1)
     options: dict[str, str] = {}
     # A comma starts another option only before a key, so a string may hold commas.
@@ -36,6 +40,13 @@ def parse_name(text: str) -> BotName:
         options[key] = value
     is_path = "/" in target or target.endswith(".py") or target in (".", "..")
     return BotName("path" if is_path else "name", target, options)
+
+
+def path_text(path: Path) -> str:
+    """What names this path as a bot, even if it reads like options or a command."""
+    text = str(path) if "/" in str(path) else f"./{path}"
+    plain = not re.search(rf"^(cmd|wait):|:{_KEY}=", text)
+    return text if plain else f"{'' if path.is_absolute() else './'}{path}/."
 
 
 def with_options(target: str, options: Mapping[str, object]) -> str:
@@ -62,7 +73,7 @@ def unique_label(label: str, taken: Iterable[str]) -> str:
 
 
 def _with_options(name: str, text: str) -> str:
-    name = one_line(composed(name), 60) or "bot"
+    name = one_line(composed(name), LABEL_LENGTH) or "bot"
     return one_line(composed(with_options(name, parse_name(text).options)))
 
 

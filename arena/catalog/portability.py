@@ -66,13 +66,13 @@ def require_own_links(source: Source) -> None:
 
 def variables_named(source: Source) -> list[str]:
     """Those of the user's environment that the bot's code mentions."""
-    named = {text for _, text in _quoted(source) if text in os.environ}
+    named = {text for _, text in quoted(source) if text in os.environ}
     return sorted(one for one in named - {"HOME", "PATH", "TMPDIR"} if not one.startswith("ARENA_"))
 
 
 def _left_behind(source: Source) -> Iterator[tuple[str, Path]]:
     files, patterns = set(source.files), 0
-    for script, text in dict.fromkeys(_quoted(source)):
+    for script, text in dict.fromkeys(quoted(source)):
         folder, name = os.path.split(_PLACEHOLDER.sub("*", text).removeprefix("*/").rstrip("/"))
         if os.path.isabs(text) or "*" in folder or len(re.findall(r"\w", name)) < 2:
             continue
@@ -101,7 +101,7 @@ def _lacks(source: Source, files: set[str], path: Path) -> bool:
     return os.path.exists(path) and name not in files and name not in (".", *source.folders)
 
 
-def _quoted(source: Source) -> Iterator[tuple[str, str]]:
+def quoted(source: Source) -> Iterator[tuple[str, str]]:
     """Each string in the bot's own code, with its file. Not those that it opens for writing."""
     for name in source.files:
         if is_code(name) and name != "bot.toml" and "node_modules/" not in name:

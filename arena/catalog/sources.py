@@ -18,9 +18,11 @@ from arena.folders import home
 MAX_FILES = 20_000
 MAX_BYTES = 1_000_000_000
 MANIFEST = "bot.toml"
-_MAX_DEPTH = 64
+MAX_DEPTH = 64
 
 _LITTER = (".*", "__pycache__", "*.log")
+# In hand-ins only: elsewhere they are part of hashes that users have stored.
+SYSTEM_LITTER = ("__MACOSX", "[Tt]humbs.db", "[Dd]esktop.ini", "Icon\r", "~$*")
 _SCRIPTS = {".py", ".js", ".mjs", ".cjs", ".ts", ".jar", ".java", ".sh", ".pl", ".rb", ".lua"}
 _PLAYS = re.compile(rb"def act\b|arena_bots")
 
@@ -47,6 +49,12 @@ class Source:
             digest.update(os.fsencode(name) + b"\0" + self._hash(self.root / name))
         return digest.hexdigest()
 
+    def fingerprint(self) -> bytes:
+        """The same for the same files under any names, if the one that runs is the same."""
+        hashes = {name: self._hash(self.root / name) for name in self.files}
+        main = hashes.get(self.main, b"")
+        return hashlib.sha256(main + b"".join(sorted(hashes.values()))).digest()
+
     def has_content(self, content: str) -> bool:
         with suppress(SetupError):  # a file is gone
             return self.content() == content
@@ -64,6 +72,10 @@ class Source:
 
 def is_code(name: str) -> bool:
     return Path(name).suffix in _SCRIPTS or name == MANIFEST
+
+
+def is_litter(name: str) -> bool:
+    return any(fnmatch(name, pattern) for pattern in (*SYSTEM_LITTER, "._*", "__pycache__"))
 
 
 def main_script(folder: Path) -> Path | None:
@@ -175,8 +187,8 @@ def _paths(
 ) -> Iterator[tuple[Path, bool]]:
     if not os.path.isdir(folder):
         return
-    if depth > _MAX_DEPTH:
-        raise SetupError(f"{root}: a bot's folders may be nested {_MAX_DEPTH} deep")
+    if depth > MAX_DEPTH:
+        raise SetupError(f"{root}: a bot's folders may be nested {MAX_DEPTH} deep")
     if folder != root:
         yield folder, True
     for path in folder.iterdir():

@@ -7,13 +7,15 @@ import shlex
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 from arena.catalog.finder import Finder, Program, from_source
 from arena.catalog.frozen import find_frozen, freeze
-from arena.catalog.names import parse_name
+from arena.catalog.intake import passed_over
+from arena.catalog.names import parse_name, path_text
 from arena.catalog.portability import is_portable
-from arena.catalog.sources import Source, is_code
+from arena.catalog.sources import Source, is_code, is_entry
 from arena.errors import SetupError
 from arena.folders import home
 from arena.referee.launch import CannotStartError
@@ -96,6 +98,7 @@ def _begin(db: Database, request: RunRequest, observer: Observer, stack: ExitSta
             bots.append(replace(bot, name=request.names.get(text, bot.name), spare=spare))
         except SetupError as error:
             on_broken(text, error)
+    left_out += _passed_over(request, finder)
     roster = stack.enter_context(Roster(settings, observer, most_pairs(bots, settings)))
     entrants = roster.enrol(bots, suite, on_broken)
     if len(entrants) < 2:
@@ -111,6 +114,26 @@ def _begin(db: Database, request: RunRequest, observer: Observer, stack: ExitSta
     return Recorder(db, run, entrants, roster)
 
 
+def _passed_over(request: RunRequest, finder: Finder) -> list[dict[str, str]]:
+    """The rows of the hand-ins that `expand` has warned of, with their folders spelt as typed."""
+    paths = _handed_in(request).values()
+    folders = {os.path.realpath(path.parent): path.parent for path in paths}
+    return [
+        {"bot": path_text(path), "reason": reason}
+        for folder in folders.values()
+        for path, reason in passed_over(folder, finder).items()
+        if reason and path not in paths
+    ]
+
+
+def _handed_in(request: RunRequest) -> dict[str, Path]:
+    """By their texts, the bots that are in a folder of entries."""
+    names = {text: parse_name(text) for text in request.bots}
+    paths = {text: Path(name.target) for text, name in names.items() if name.form == "path"}
+    folders = request.entries_in
+    return {text: one for text, one in paths.items() if os.path.realpath(one.parent) in folders}
+
+
 def _resume(
     db: Database, run: Run, request: RunRequest, observer: Observer, stack: ExitStack
 ) -> Recorder:
@@ -123,7 +146,13 @@ def _resume(
     if run.findings["left_out"]:
         observer.note("Bots that were left out stay out, even if mended: that takes a new --name.")
     finder = Finder(observer.warn, settings.sandbox, run.findings.get("entries_in", ()))
-    bots = same_bots(run, entrants, request.bots, finder, observer.warn)
+    known = {one.text for one in entrants} | {one["bot"] for one in run.findings["left_out"]}
+    # Release 0.2.0 passed over zips, so a run of its goes on beside them.
+    late = [text for text, path in _handed_in(request).items() if not is_entry(path)]
+    if late := [text for text in late if text not in known]:
+        observer.warn(f"passed over, as the run began without them: {', '.join(late)}")
+    typed = [text for text in request.bots if text not in late]
+    bots = same_bots(run, entrants, typed, finder, observer.warn)
     roster = stack.enter_context(Roster(settings, observer, most_pairs(bots, settings)))
     recorder = Recorder(db, run, entrants, roster)
     try:

@@ -12,6 +12,7 @@ from arena.catalog.finder import Finder, Program, from_source
 from arena.catalog.names import label_bots, parse_name, read_overrides
 from arena.catalog.options import resolve_options
 from arena.catalog.portability import require_portable, variables_named
+from arena.catalog.requirements import unmet_hint
 from arena.errors import SetupError, writing
 from arena.game.rules import MECHANICS
 from arena.referee.client import Client, greet, stop_clients
@@ -62,6 +63,8 @@ def launch_of(bot: Program, settings: Settings, observer: Observer, number: int 
     if bot.source.withheld:
         hint = f". It does not get {', '.join(bot.source.withheld)}, which may be another's bot: "
         launch = replace(launch, hint=hint + "a bot with files of its own needs its own folder")
+    elif hint := unmet_hint(bot.source):
+        launch = replace(launch, hint=hint)
     return replace(
         launch,
         id=number,

@@ -37,7 +37,7 @@ def test_one_bad_entry_never_stops_a_class():
     assert "bot.toml" in refused(*league)
     summary = arena_json(*league, "--skip-broken", "--games", 2, "--name", "x")
     summary = arena_json(*league, "--skip-broken", "--games", 8, "--name", "x", "--jobs", 1)
-    assert labels(summary) == ["fine", "good", "random"]
+    assert labels(summary) == ["good", "nested", "random"]
     assert {row["games"] for row in summary["standings"]} == {16}
     reasons = {one["bot"]: one["reason"] for one in summary["left_out"]}
     assert "nothing_here" in reasons["class/typo.py"]

@@ -1,0 +1,139 @@
+"""Unpacks a zip that someone else made."""
+
+import os
+import re
+import shutil
+import stat
+import zipfile
+import zlib
+from pathlib import Path, PurePosixPath
+
+from arena.catalog.sources import MAX_DEPTH, MAX_FILES
+from arena.errors import SetupError
+from arena.text import composed, quote
+
+MAX_ZIP_BYTES = 200_000_000  # packed, and unpacked
+_MAX_LISTED = 5 * MAX_FILES  # with those that are not unpacked, such as a virtual environment's
+_UNWANTED = {"__MACOSX", "__pycache__", ".git", ".venv", ".arena", ".DS_Store"}
+_ENCRYPTED, _UTF_8 = 0x1, 0x800
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, NotImplementedError, OSError)
+_MAGIC = {b"Rar!": "a RAR archive", b"7z\xbc\xaf": "a 7z archive", b"\x1f\x8b": "a gzip file"}
+
+
+def require_small(path: Path) -> None:
+    if path.stat().st_size > MAX_ZIP_BYTES:
+        raise SetupError(f"the file is larger than the limit of {MAX_ZIP_BYTES // 10**6} MB")
+
+
+def unzip(path: Path, into: Path) -> None:
+    """Writes nothing outside `into`, nor anything at all if the zip is past a limit."""
+    _require_zip(path)
+    try:
+        with zipfile.ZipFile(path) as archive:
+            _extract(archive, _members(archive), into)
+    except (FileExistsError, NotADirectoryError) as error:
+        name = os.path.relpath(error.filename2 or error.filename, into)
+        raise SetupError(f"the zip holds {quote(name)} twice") from None
+    except _DAMAGE as error:
+        why = error.strerror if isinstance(error, OSError) else f"it is damaged ({error})"
+        raise SetupError(f"the zip cannot be unpacked: {why}. Ask for it again.") from None
+
+
+def holds_code(path: Path) -> bool:
+    try:
+        require_small(path)
+        _require_zip(path)
+        with zipfile.ZipFile(path) as archive:
+            return any(name.lower().endswith((".py", "bot.toml")) for name in archive.namelist())
+    except (SetupError, *_DAMAGE):
+        return False
+
+
+def _require_zip(path: Path) -> None:
+    with path.open("rb") as file:
+        head = file.read(4)
+        # `zipfile` would first hold the whole list in memory. Each of its rows starts like this.
+        listed = sum(piece.count(b"PK\1\2") for piece in iter(lambda: file.read(2**20), b""))
+    if listed > _MAX_LISTED:
+        raise SetupError(f"the zip holds more than the limit of {MAX_FILES:,} files")
+    if zipfile.is_zipfile(path):
+        return
+    if head.startswith(b"PK"):
+        raise SetupError("the zip is cut short, as by an upload that broke off. Ask for it again.")
+    kind = next(
+        (kind for magic, kind in _MAGIC.items() if head.startswith(magic)), "something else"
+    )
+    raise SetupError(f"the file is not a zip, but {kind}" if head else "the zip is an empty file")
+
+
+def _members(archive: zipfile.ZipFile) -> list[tuple[PurePosixPath, zipfile.ZipInfo]]:
+    members = [(_name(info), info) for info in archive.infolist()]
+    environments = {name.parts[:-1] for name, _ in members if name.name == "pyvenv.cfg"} - {()}
+    members = [
+        (name, info)
+        for name, info in members
+        if name.parts
+        and _UNWANTED.isdisjoint(name.parts)
+        and not name.name.startswith("._")
+        and not any(name.parts[: n + 1] in environments for n in range(len(name.parts)))
+    ]
+    folders = {name.parts[:n] for name, _ in members for n in range(1, len(name.parts))}
+    if max(sum(not _is_folder(info) for _, info in members), len(folders)) > MAX_FILES:
+        raise SetupError(f"the zip holds more than the limit of {MAX_FILES:,} files")
+    # No more than a member's stated size is ever read.
+    if sum(info.file_size for _, info in members) > MAX_ZIP_BYTES:
+        raise SetupError(f"the zip unpacks to more than the limit of {MAX_ZIP_BYTES // 10**6} MB")
+    for _, info in members:
+        if info.flag_bits & _ENCRYPTED:
+            raise SetupError("the zip is encrypted. Ask for one without a password.")
+        # The other methods cannot be unpacked in bounded memory.
+        if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            method = vars(zipfile)["compressor_names"].get(info.compress_type, "a rare method")
+            raise SetupError(f"the zip is compressed with {method}. Ask for an ordinary one.")
+    return members
+
+
+def _name(info: zipfile.ZipInfo) -> PurePosixPath:
+    text = info.filename
+    if not info.flag_bits & _UTF_8:  # macOS writes UTF-8 without saying so
+        try:
+            text = text.encode("cp437").decode()
+        except UnicodeError:
+            text = info.filename
+    name = PurePosixPath(composed(text).replace("\\", "/"))
+    if ".." in name.parts or (name.name and re.match(r"/|[A-Za-z]:/", str(name))):
+        raise SetupError(f"the zip holds the path {quote(text)}, which leads outside it")
+    if len(name.parts) > MAX_DEPTH:
+        raise SetupError(f"the zip's folders are nested more than {MAX_DEPTH} deep")
+    return name.relative_to(name.anchor)
+
+
+def _is_folder(info: zipfile.ZipInfo) -> bool:
+    return info.filename.endswith(("/", "\\")) or stat.S_ISDIR(info.external_attr >> 16)
+
+
+def _extract(
+    archive: zipfile.ZipFile, members: list[tuple[PurePosixPath, zipfile.ZipInfo]], into: Path
+) -> None:
+    links = []
+    for name, info in members:
+        path, mode = into / name, info.external_attr >> 16
+        (path if _is_folder(info) else path.parent).mkdir(parents=True, exist_ok=True)
+        if _is_folder(info):
+            continue
+        with archive.open(info) as packed:
+            if stat.S_ISLNK(mode):
+                links.append((name, os.fsdecode(packed.read(4096))))
+                continue
+            with path.open("xb") as file:
+                file.write(head := packed.read(2))
+                shutil.copyfileobj(packed, file)
+        if mode & 0o100 or head == b"#!":  # a zip from Windows has no modes
+            path.chmod(0o755)
+    # Last, so that nothing is written through one.
+    for name, target in links:
+        (into / name).symlink_to(target)
+    for name, target in links:
+        leaves = f"{os.path.normpath(name.parent / target)}/".startswith(("/", "../"))
+        if leaves or not Path(os.path.realpath(into / name)).is_relative_to(into.resolve()):
+            raise SetupError(f"{quote(str(name))} is a link out of the zip")
