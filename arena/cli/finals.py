@@ -33,7 +33,13 @@ def _say_rounds(result: FinalResult) -> None:
     for one in result.rounds:
         say(one.name)
         rows = [
-            [tie.first, _score(tie), tie.second or "", _NOTES.get(tie.decided_by, ""), _games(tie)]
+            [
+                tie.first,
+                _score(tie),
+                tie.second or "",
+                _NOTES.get(tie.decided_by, ""),
+                tie.first_game or "",
+            ]
             for tie in one.ties
         ]
         say_table(["Bot", ">Score", "Opponent", "Note", "First game"], rows)
@@ -43,7 +49,7 @@ def _say_rounds(result: FinalResult) -> None:
 def _say_bracket(result: FinalResult) -> None:
     if not result.rounds:
         return
-    for line in draw_bracket(result):
+    for line in _draw_bracket(result):
         say(line)
     say()
     notes = [
@@ -56,7 +62,7 @@ def _say_bracket(result: FinalResult) -> None:
         say("\n".join([*notes, ""]))
 
 
-def draw_bracket(result: FinalResult) -> list[str]:
+def _draw_bracket(result: FinalResult) -> list[str]:
     """A column for each round, in which a bot stands midway between the two that it came from."""
     from rich.cells import cell_len
 
@@ -130,10 +136,6 @@ def _score(tie: Tie) -> str:
     if tie.second is None:
         return "bye"
     return f"{_figure(tie.first_score)}-{_figure(tie.second_score)}"
-
-
-def _games(tie: Tie) -> str:
-    return tie.first_game or ""
 
 
 def _figure(points: float) -> str:

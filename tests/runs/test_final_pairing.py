@@ -114,7 +114,7 @@ def test_swiss_tie_breaks_apply_in_their_order():
         Tally(0, points=1, opponents_points=2, game_points=4, games=8),
         Tally(1, points=1, opponents_points=2, game_points=2, games=4),
     ]
-    assert sorted(rows[::-1], key=swiss_order) == rows
+    assert sorted(Random(1).sample(rows, 5), key=swiss_order) == rows
 
 
 @pytest.mark.parametrize("bots", [*range(2, 20), 40, 1000])

@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import pytest
 
@@ -10,7 +10,7 @@ from arena import api
 from arena.runs.league import run_league
 from arena.runs.observer import Observer
 from arena.store.database import open_store
-from arena.store.runs import get_run, list_entrants
+from arena.store.runs import get_run, list_entrants, save_entrant
 from harness import (
     arena,
     arena_json,
@@ -41,9 +41,9 @@ def test_a_knockout_with_a_bye_twins_and_a_bot_that_is_never_benched():
     flags = "--games", 8, "--extra-pairs", 2, "--skip-broken", "--jobs", 1, *short_games(4)
     text = arena("league", *bots, "--format", "knockout", "--name", "cup", *flags).stdout
     assert (
-        "Semi-finals       Final                Winner\n"
+        "Semi-finals       Final              Winner\n"
         "(1) crasher ────┐\n"
-        "                ├ (1) crasher ─── 0 ─┐\n"
+        "                ├ (1) crasher ─ 0 ─┐\n"
     ) in text
     assert "Semi-finals: a 6-6 b: level, so the better seed\n" in text
     assert "\nWinner: a\n" in text
@@ -62,14 +62,14 @@ def test_a_knockout_with_a_bye_twins_and_a_bot_that_is_never_benched():
 
 
 class Stopper(Observer):
-    """Stops a command at its second report of progress: after at most one more pair."""
+    """Stops a command once the run has this many pairs."""
 
-    reports = 0
+    def __init__(self, pairs):
+        self.pairs = pairs
 
     def progress(self, games, total):
-        self.reports += 1
         assert games <= total
-        if self.reports == 2:
+        if stored("parts")[0].pairs == self.pairs:
             raise KeyboardInterrupt
 
 
@@ -86,8 +86,7 @@ def test_a_final_stopped_after_each_pair_is_the_unbroken_one():
     assert [one["bot"] for one in whole["places"]] == ["raw#2", "raw#3", "raw"]
     for stops in range(1, 5):
         with pytest.raises(KeyboardInterrupt):
-            run_league(bots, {**flags, "jobs": 1, "name": "parts"}, Stopper())
-        assert stored("parts")[0].pairs == stops
+            run_league(bots, {**flags, "jobs": 1, "name": "parts"}, Stopper(stops))
     parts = asdict(run_league([], {"name": "parts", "jobs": 1}, Observer()))
     assert parts["finished"]
     for key in "digest", "places", "winner", "games":
@@ -168,6 +167,7 @@ def test_the_final_of_a_sandboxed_ladder_stays_in_the_sandbox(tmp_path):
         "term",
         *short_games(4),
     )
+    assert "earned no place" in refused("league", "--from", "term", "--format", "swiss")
     arena("ladder", "run", "--name", "term", "--games", 2, "--jobs", 1)
     shutil.rmtree("class")
     flags = {"format": "knockout", "games": 2, "extra_pairs": 0, "jobs": 1}
@@ -195,3 +195,20 @@ def test_the_final_of_a_sandboxed_ladder_stays_in_the_sandbox(tmp_path):
 def test_what_a_final_cannot_serve_is_refused_by_name(flags, message):
     with pytest.raises(api.SetupError, match=message):
         api.league(**flags)
+
+
+def test_bots_that_break_later_change_no_tie_that_is_decided():
+    bots = [raw_bot()] * 4
+    flags = {"format": "knockout", "games": 2, "extra_pairs": 0, "jobs": 1, "name": "parts"}
+    with pytest.raises(KeyboardInterrupt):
+        run_league(bots, {**flags, "rules": short_games(2)[1]}, Stopper(1))
+    run, entrants = stored("parts")
+    with open_store() as db:
+        for entrant in entrants[:2]:
+            save_entrant(db, run, replace(entrant, status="broken", reason="its build failed"))
+    final = api.league(**flags)
+    assert ties(final) == [
+        [("raw", "raw#4", "raw", "seed"), ("raw#2", "raw#3", "raw#3", "walkover")],
+        [("raw", "raw#3", "raw#3", "walkover")],
+    ]
+    assert [one["bot"] for one in final["places"]] == [final["winner"], "raw#4"]

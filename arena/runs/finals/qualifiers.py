@@ -82,17 +82,21 @@ def _top(db: Database, source: Run, top: int | None, observer: Observer) -> list
     assert isinstance(result, LeagueResult)
     if source.kind == "league" and not result.finished:
         observer.warn(f"{source.name} is not finished, so these are its standings so far")
-    # Without a game, a bot's rating is only the prior. In a final, byes can earn a place.
-    placed = [row.bot for row in result.standings if row.games or "format" in source.settings]
-    if unplaced := [row.bot for row in result.standings if row.bot not in placed]:
-        observer.warn(f"with no games in {source.name}, these have no place: {', '.join(unplaced)}")
+    placed = [row.bot for row in result.standings]
     if len(placed) < (top or 2):
         raise SetupError(
             f"the final needs {top or 2} bots, but {source.name!r} has {len(placed)} with a place"
         )
-    if len(placed[:top]) > MAX_BOTS:
+    if len(placed := placed[:top]) > MAX_BOTS:
         raise SetupError(f"a final may have {MAX_BOTS} bots, not {len(placed)}: give --top")
-    return [active[label] for label in placed[:top]]
+    # Such a bot's rating is a guess, or its last version's. In a final, byes can earn a place.
+    unplayed = [row.bot for row in result.standings if not row.games]
+    if unplayed and "format" not in source.settings:
+        problem = f"{', '.join(unplayed)} played no game in {source.name!r}"
+        if not set(unplayed).isdisjoint(placed):
+            raise SetupError(f"{problem}, and so earned no place. Play more of it first.")
+        observer.warn(f"{problem}, and cannot reach the final")
+    return [active[label] for label in placed]
 
 
 def _as_it_played(entrant: Entrant, finder: Finder) -> Entrant:

@@ -1,6 +1,6 @@
 """A stored final's results. Their fields are the keys that `--json` prints."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from arena.runs.finals.knockout import round_name
 from arena.runs.finals.meetings import Meeting
@@ -79,7 +79,7 @@ def final_result(db: Database, run: Run, league: LeagueResult) -> FinalResult:
     won = over and rows and not (knockout and rows[0].beaten)  # both finalists may be out
     standings = {row.bot: row for row in league.standings}
     return FinalResult(
-        **vars(league) | {"standings": [standings[place.bot] for place in places]},
+        **vars(replace(league, standings=[standings[place.bot] for place in places])),
         format=settings.format,
         winner=places[0].bot if won else None,
         rounds=rounds,

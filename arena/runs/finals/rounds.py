@@ -1,6 +1,7 @@
 """A final's rounds in the store. Each is kept as it was paired, and its pairs decide the rest."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from arena.runs.finals.knockout import rounds_for
 from arena.runs.finals.meetings import Couple, Meeting
@@ -29,7 +30,7 @@ def round_start(run: Run) -> int:
 def read_rounds(db: Database, run: Run, out: Sequence[int], since: int = 0) -> list[list[Meeting]]:
     """From round `since` on, counting from 0. `out` are the bots that cannot play now."""
     kept, settings = run.findings.get("rounds", []), FinalSettings.of(run.settings)
-    now = {"start": next_pair(db, run), "out": out}
+    now: dict[str, Any] = {"start": next_pair(db, run), "out": out}
     rounds = []
     for paired, after in zip(kept[since:], [*kept[since + 1 :], now], strict=False):
         meetings = {first: Meeting(first, second) for first, second in paired["couples"]}

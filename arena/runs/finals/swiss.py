@@ -32,7 +32,7 @@ def swiss_round(field: Sequence[Tally]) -> list[Couple]:
 def _wanted(bot: int, others: list[int], rows: dict[int, Tally]) -> list[int]:
     """Among bots with equal points, the upper half meets the lower."""
     if bot == _BYE:
-        return sorted(others[::-1], key=lambda other: rows[other].byes)
+        return sorted(others, key=lambda other: (rows[other].byes, rows[other].points, -other))
     equals = sum(rows[other].points == rows[bot].points for other in others)
     half = max(0, (equals - 1) // 2)
     return [*others[half:equals], *reversed(others[:half]), *others[equals:]]
@@ -40,7 +40,7 @@ def _wanted(bot: int, others: list[int], rows: dict[int, Tally]) -> list[int]:
 
 def _any_pairing(bots: list[int], rows: dict[int, Tally]) -> tuple[Allowed, dict[int, int]]:
     """Who may meet, and a pairing that obeys that. It allows the fewest rematches that it can."""
-    met = {bot: set(row.opponents) for bot, row in rows.items()} | {_BYE: set()}
+    met = {bot: set(row.opponents) for bot, row in rows.items()} | {_BYE: set[int]()}
 
     def allowed(one: int, other: int) -> bool:
         return other not in met[one]
