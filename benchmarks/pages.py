@@ -1,4 +1,4 @@
-"""How long `arena serve` takes over each page, with 100,000 games in a run of 100 bots."""
+"""How long `arena serve` and `arena publish` take, with 100,000 games in a run of 100 bots."""
 
 import os
 import random
@@ -34,6 +34,8 @@ PAGES = (
     "run?name=league",
     "run?name=ladder",
     "run?name=gate",
+    "projector?run=ladder",
+    "projector/game?run=ladder",
     "games?run=league&page=2000",
     "games?run=league&fault=any&page=400",
     "games?run=league&bot=bot-7&outcome=loss&page=9",
@@ -99,6 +101,14 @@ def time_pages() -> None:
             server.terminate()
 
 
+def time_publishing() -> None:
+    began, used = time.perf_counter(), sum(os.times()[2:4])
+    subprocess.run([ARENA, "publish", "ladder", "site", "--pseudonyms"], check=True)
+    seconds, cpu = time.perf_counter() - began, sum(os.times()[2:4]) - used
+    size = sum(path.stat().st_size for path in Path("site").rglob("*.html"))
+    print(f"publish: {seconds:.1f} s, CPU {cpu:.1f} s, {size / 1e6:.1f} MB (targets 30 s, 50 MB)")
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
@@ -106,4 +116,5 @@ if __name__ == "__main__":
         play_samples()
         fill("league")
         fill("ladder")
+        time_publishing()
         time_pages()

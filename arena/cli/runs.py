@@ -6,13 +6,17 @@ from typing import TextIO
 
 import click
 
+from arena.cli.feedback import say_feedback
 from arena.cli.flags import json_flag, splits_flag
+from arena.cli.ladder import say_ladder_notes
 from arena.cli.output import count, say, say_json, say_table
 from arena.cli.results import say_result
 from arena.errors import SetupError, require
 from arena.folders import home
 from arena.gate.result import any_result
 from arena.reports.export import EventRow, event_rows, games_with_events, write_csv, write_json
+from arena.reports.feedback import Feedbacks
+from arena.reports.grades import Contest, grade_sheet
 from arena.runs.results import LeagueResult, heading_of
 from arena.store.database import open_store, transaction
 from arena.store.games import FAULTS, OUTCOMES, GameFilter, GameRow, count_games, list_games
@@ -50,12 +54,24 @@ def runs(as_json: bool) -> None:
 
 @click.command()
 @click.argument("name", metavar="RUN")
+@click.option("--bot", metavar="ENTRANT", help="Only this entrant's results, faults and games.")
 @splits_flag
 @json_flag
-def show(name: str, splits: bool, as_json: bool) -> None:
+def show(name: str, bot: str | None, splits: bool, as_json: bool) -> None:
     """Print a run's results again."""
+    if bot is not None:
+        if splits:
+            raise click.UsageError("--splits cannot go with --bot")
+        with open_store() as db, transaction(db, write=False):
+            contest = Contest(db, get_run(db, name))
+            feedback = Feedbacks(contest).of(contest.find(bot))
+        (say_json if as_json else say_feedback)(feedback)
+        return
     with open_store() as db:
-        say_result(any_result(db, get_run(db, name)), as_json, splits)
+        result = any_result(db, get_run(db, name))
+    say_result(result, as_json, splits)
+    if not as_json:
+        say_ladder_notes(result)
 
 
 @click.command()
@@ -84,6 +100,10 @@ def delete(names: tuple[str, ...]) -> None:
 @click.option(
     "--events", is_flag=True, help="In CSV, a row for each event; in JSON, each game's events."
 )
+@click.option("--grades", is_flag=True, help="A row for every hand-in, for a spreadsheet.")
+@click.option(
+    "--decimal-comma", is_flag=True, help="With --grades, for an Excel that writes 0,5 for a half."
+)
 @click.option(
     "--output",
     "-o",
@@ -92,15 +112,30 @@ def delete(names: tuple[str, ...]) -> None:
     metavar="FILE",
     help="[default: standard output]",
 )
-def export(name: str, form: str | None, standings: bool, events: bool, output: TextIO) -> None:
+def export(
+    name: str,
+    form: str | None,
+    standings: bool,
+    events: bool,
+    grades: bool,
+    decimal_comma: bool,
+    output: TextIO,
+) -> None:
     """Write a run's games as CSV, or its results and games as JSON."""
     if standings and events:
         raise click.UsageError("--standings and --events are two exports: choose one")
+    if grades and (standings or events):
+        raise click.UsageError("--grades is an export of its own: choose one")
+    if decimal_comma and not grades:
+        raise click.UsageError("--decimal-comma goes with --grades")
+    as_json = form == "json" or (form is None and output.name.lower().endswith(".json"))
     if output.name == "-" and sys.__stdout__ is None:
         raise SetupError("standard output is closed. Name a file with --output.")
     with open_store() as db, transaction(db, write=False):
         run = get_run(db, name)
-        if form == "json" or (form is None and output.name.lower().endswith(".json")):
+        if grades:
+            _export_grades(Contest(db, run), output, as_json, decimal_comma)
+        elif as_json:
             played = games_with_events(db, run) if events else list_games(db, run, GameFilter())
             write_json(output, asdict(any_result(db, run)), "played", played)
         elif events:
@@ -114,6 +149,16 @@ def export(name: str, form: str | None, standings: bool, events: bool, output: T
         else:
             raise click.UsageError(f"the {run.kind} {name!r} has no standings")
     output.flush()  # click would hide a failure in its own
+
+
+def _export_grades(contest: Contest, output: TextIO, as_json: bool, decimal_comma: bool) -> None:
+    run = contest.run
+    if not (run.finished or run.kind == "ladder"):
+        say(f"Warning: {run.name} is unfinished, so these grades may change.", err=True)
+    if as_json:
+        write_json(output, {"name": run.name}, "grades", contest.grades.values())
+    else:
+        output.buffer.write(grade_sheet(contest, decimal_comma).encode())  # whatever the locale
 
 
 _PAGE = 200

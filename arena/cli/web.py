@@ -10,7 +10,8 @@ from arena.cli.flags import bot_flags, judge_flag, turn_flag
 from arena.cli.output import TerminalObserver, say
 from arena.folders import home
 from arena.runs.settings import Settings, given
-from arena.store.database import open_store
+from arena.store.database import open_store, transaction
+from arena.store.runs import get_run
 
 
 @click.command()
@@ -22,10 +23,13 @@ from arena.store.database import open_store
     type=click.Path(dir_okay=False, path_type=Path),
     help="The page to write.",
 )
+@click.option("--bot", metavar="ENTRANT", help="A page for this entrant, with no other's output.")
 @click.option("--no-review", is_flag=True, help="Do not judge a failed gate's losses.")
 @judge_flag
-def report(name: str, path: Path, no_review: bool, judge: str | None) -> None:
+def report(name: str, path: Path, bot: str | None, no_review: bool, judge: str | None) -> None:
     """Write a run's results as one web page."""
+    from arena.reports.grades import Contest
+    from arena.web.feedback import saved_feedback
     from arena.web.pages import save_page
     from arena.web.report import saved_report
     from arena.web.reviews import Reviews
@@ -34,7 +38,13 @@ def report(name: str, path: Path, no_review: bool, judge: str | None) -> None:
         raise click.UsageError("--judge cannot go with --no-review.")
     reviews = None if no_review else Reviews(judge, TerminalObserver().warn)
     with open_store() as db:
-        save_page(path, saved_report(db, name, reviews))
+        if bot is None:
+            page = saved_report(db, name, reviews)
+        else:
+            with transaction(db, write=False):
+                contest = Contest(db, get_run(db, name))
+                page = saved_feedback(contest, contest.find(bot))
+    save_page(path, page)
     say(f"Wrote {path}.")
 
 

@@ -5,13 +5,13 @@ from dataclasses import replace
 from heapq import nsmallest
 from itertools import islice, zip_longest
 from typing import Any
-from urllib.parse import urlencode
 
 from arena.gate.comparison import Comparison, list_comparisons
 from arena.gate.policy import GATE_TEST, Tally
 from arena.gate.result import GateResult, Regression, any_result
 from arena.reports.summary import class_table, endings_lines
 from arena.review.mistakes import WORDS
+from arena.runs.finals.result import FinalResult
 from arena.runs.results import (
     LeagueResult,
     MatchResult,
@@ -27,11 +27,12 @@ from arena.store.games import GameFilter, GameRow, count_games, game_id, list_ga
 from arena.store.runs import Run, get_run, list_entrants
 from arena.store.totals import evidence_so_far
 from arena.web.charts import Axis, LineChart, Point, heat_map, line_chart, percent
+from arena.web.finals import drawn_final, games_of_ties
 from arena.web.pages import render
 from arena.web.reviews import Reviews, losses_to_review, review_losses
-from arena.web.viewer import VIEWER_STYLES, replay_page, viewer_data
+from arena.web.viewer import VIEWER_STYLES, inside, replay_page, viewer_data
 
-_WINNERS, _FAULTS, _REGRESSIONS = 6, 8, 10
+_WINNERS, _FAULTS, _REGRESSIONS, _TIES = 6, 8, 10, 15
 _WINS_SEARCHED = 100
 
 
@@ -45,6 +46,8 @@ def saved_report(db: Database, name: str, reviews: Reviews | None = None) -> str
         games = [one.game for one in (*parts["picks"], *parts["faulty"])]
         for one in parts["regressions"]:
             games += one.baseline_game, one.candidate_game
+        if isinstance(parts["run"], FinalResult):
+            games += games_of_ties(parts["run"])[:_TIES]
         curves = parts["review"].curves if parts["review"] else ()
         judged = {one.review.game: one.review for one in curves}
         replays = {
@@ -53,11 +56,12 @@ def saved_report(db: Database, name: str, reviews: Reviews | None = None) -> str
         }
     return render(
         "report.html",
-        styles=(*VIEWER_STYLES, "report"),
+        styles=(*VIEWER_STYLES, "report", "contest"),
         script="report",
         data=replays,
-        watch=_inside,
-        watch_review=_inside,
+        watch=inside,
+        watch_review=inside,
+        watchable=replays,
         url=None,
         **parts,
     )
@@ -65,11 +69,7 @@ def saved_report(db: Database, name: str, reviews: Reviews | None = None) -> str
 
 def served_report(db: Database, run: Run, reviews: Reviews | None, page: Callable[..., str]) -> str:
     """`page` renders a template with the server's links."""
-    return page("report.html", **_parts(db, run, reviews))
-
-
-def _inside(game: str, turn: int | None = None) -> str:
-    return "#" + urlencode({"game": game} | ({"turn": turn} if turn else {}))
+    return page("report.html", watchable=None, **_parts(db, run, reviews))
 
 
 def _parts(db: Database, run: Run, reviews: Reviews | None) -> dict[str, Any]:
@@ -86,8 +86,10 @@ def _parts(db: Database, run: Run, reviews: Reviews | None) -> dict[str, Any]:
     review = None
     if reviews and losses and isinstance(result, GateResult):
         review = review_losses(db, losses, result.bot, reviews)
+    final = result if isinstance(result, FinalResult) else None
     return {
         "run": result,
+        "final": final and drawn_final(final, final.rounds, final.places),
         "rated": rated,
         "axis": Axis.around(row[end] for row in rated for end in ("low", "high")),
         "trail": trail(db, run, bots),

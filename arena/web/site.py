@@ -11,7 +11,7 @@ from urllib.parse import urlencode
 
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, RedirectResponse, Response
+from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 from starlette.routing import Route
 
 from arena.errors import SetupError
@@ -29,6 +29,7 @@ from arena.store.games import (
 from arena.store.runs import Run, get_run, list_entrants, list_runs
 from arena.text import printable, quote
 from arena.web.pages import render
+from arena.web.projector import projector_page, recent_game
 from arena.web.report import served_report
 from arena.web.reviews import Reviews
 from arena.web.viewer import replay_page
@@ -45,6 +46,8 @@ def site_routes(reviews: Reviews) -> list[Route]:
         "/run": partial(_run, reviews),
         "/games": _games,
         "/game": partial(_game, reviews),
+        "/projector": _projector,
+        "/projector/game": _projector_game,
     }
     return [_route(path, answer) for path, answer in pages.items()]
 
@@ -111,6 +114,28 @@ def _game(reviews: Reviews, db: Database, request: Request) -> Response:
         return HTMLResponse(replay_page(replay, nav, reviewProblem=printable(str(error))))
 
 
+def _projector(db: Database, request: Request) -> Response:
+    run = _projected(db, request)
+    return _live(request, _state(db, run), partial(projector_page, db, run))
+
+
+def _projector_game(db: Database, request: Request) -> Response:
+    shown = request.query_params.get("shown", "0")
+    if not (shown.isdecimal() and len(shown) < 18):
+        raise HTTPException(400, f"shown is a number from 0, not {quote(shown)}")
+    return JSONResponse(recent_game(db, _projected(db, request), int(shown)))
+
+
+def _projected(db: Database, request: Request) -> Run:
+    """The run that is named, or else the newest with standings."""
+    if name := request.query_params.get("run") or request.query_params.get("name"):
+        return get_run(db, name)
+    for run in list_runs(db):
+        if run.kind in ("league", "ladder"):
+            return run
+    raise SetupError("there is no league or ladder to show yet")
+
+
 def _wants_review(request: Request) -> bool:
     if (asked := request.query_params.get("review", "0")) not in ("0", "1"):
         raise HTTPException(400, f"review is 1 or 0, not {quote(asked)}")
@@ -124,7 +149,7 @@ def _live(request: Request, state: object, draw: Callable[[Callable[..., str]], 
         return Response(status_code=304, headers={"ETag": version})
     links: dict[str, Any] = {"url": _url, "watch": _watch}
     links["watch_review"] = partial(_watch, review=1)
-    page = partial(render, styles=("report",), script="site", data=version, **links)
+    page = partial(render, styles=("report", "contest"), script="site", data=version, **links)
     return HTMLResponse(draw(page), headers={"ETag": version})
 
 

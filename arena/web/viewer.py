@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
+from urllib.parse import urlencode
 
 from arena import codec
 from arena.game import Attacked, Casted, Lost, Moved, Side, Sighted, State
@@ -37,6 +38,11 @@ def replay_page(
     """`nav` holds the text and the href of each link in the header. `more` is for the script."""
     data = viewer_data(replay, review) | more
     return render("replay.html", styles=VIEWER_STYLES, script="replay", data=data, nav=nav)
+
+
+def inside(game: str, turn: int | None = None) -> str:
+    """The link to a replay that the page itself holds."""
+    return "#" + urlencode({"game": game} | ({"turn": turn} if turn else {}))
 
 
 def viewer_data(replay: Replay, review: "GameReview | None" = None) -> codec.Map:

@@ -18,7 +18,7 @@ const ICONS = {
 const fragment = () => new URLSearchParams(location.hash.slice(1));
 
 /** The truth, or with a `viewer` what that side knew. */
-function stateAt(data, turn, viewer = null) {
+export function stateAt(data, turn, viewer = null) {
   const [active, inactive_turns, ...numbers] = data.frames[turn];
   const units = data.units.map(([side, kind], id) => {
     const [hp, x, y, bar] = numbers.slice(4 * id, 4 * id + 4);

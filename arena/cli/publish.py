@@ -1,0 +1,74 @@
+"""`arena publish`"""
+
+from pathlib import Path
+
+import click
+
+from arena.cli.output import count, say
+from arena.errors import SetupError, require, writing
+from arena.folders import home
+
+
+@click.command()
+@click.argument("name", metavar="RUN")
+@click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
+@click.option("--title", help="The site's heading.  [default: the run's name]")
+@click.option("--replays", default=300, show_default=True, help="The most games that it holds.")
+@click.option(
+    "--pseudonyms", is_flag=True, help="Give each entrant a made-up name, which it keeps."
+)
+@click.option(
+    "--key",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Where to write who has which pseudonym.  [default: pseudonyms.csv beside the store]",
+)
+@click.option(
+    "--details", is_flag=True, help="Also publish what bots printed, tracebacks and reasons."
+)
+def publish(
+    name: str,
+    folder: Path,
+    title: str | None,
+    replays: int,
+    pseudonyms: bool,
+    key: Path | None,
+    details: bool,
+) -> None:
+    """Write a static site: the standings, a page for each entrant, and replays.
+
+    It holds nothing that a bot printed, and no code or path. Publish again to update it.
+    """
+    from arena.reports.grades import Contest
+    from arena.reports.pseudonyms import pseudonyms_for
+    from arena.reports.spreadsheet import spreadsheet_csv
+    from arena.store.database import open_store, transaction
+    from arena.store.runs import get_run
+    from arena.web.publishing import Site
+    from arena.web.site_folder import write_site
+
+    require("--replays", replays, 0, 1000)
+    if details and pseudonyms:
+        raise click.UsageError("--details cannot go with --pseudonyms: a traceback names its file.")
+    if key and not pseudonyms:
+        raise click.UsageError("--key goes with --pseudonyms.")
+    key = key or home() / "pseudonyms.csv"
+    for what, private in [("store", home()), *[("key", key)] * pseudonyms]:
+        if private.resolve().is_relative_to(folder.resolve()):
+            raise SetupError(f"the {what} {private} would be published: it is inside {folder}")
+    with open_store() as db, transaction(db, write=False):  # the run may be going on
+        contest = Contest(db, get_run(db, name))
+        aliases = None
+        if pseudonyms:
+            with open_store() as writable:
+                aliases = pseudonyms_for(writable, {*contest.grades, *contest.names})
+        site = Site(contest, title, aliases, details)
+        pages = site.pages(replays)
+    if aliases is not None:
+        with writing(key):
+            sheet = spreadsheet_csv(["entrant", "pseudonym"], sorted(aliases.items()))
+            key.write_bytes(sheet.encode())
+    write_site(folder, pages)
+    entrants, games = count(len(contest.grades), "entrant"), count(len(site.games), "replay")
+    say(f"Wrote {folder / 'index.html'}, with {entrants} and {games}.")
+    if pseudonyms:
+        say(f"Who has which pseudonym is in {key}. Keep that to yourself.")

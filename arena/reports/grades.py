@@ -1,0 +1,140 @@
+"""A row for every hand-in of a run, whether or not it has played."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import astuple, dataclass, fields, replace
+from typing import Literal
+
+from arena.catalog.entrants import entrant_name
+from arena.errors import SetupError, suggest
+from arena.reports.spreadsheet import spreadsheet_csv
+from arena.runs.finals.result import FinalResult
+from arena.runs.results import LadderResult, LeagueResult, MatchResult, Score, result_of, score_of
+from arena.store.database import Database
+from arena.store.hand_ins import histories_of
+from arena.store.runs import Entrant, Run, list_entrants
+from arena.store.totals import count_faults
+from arena.text import spelling_in
+
+Status = Literal["played", "unplayed", "benched", "broken", "removed"]
+
+# All that others are told of a reason, which may quote an entrant's code.
+STATUS_WORDS: dict[Status, str] = {
+    "played": "",
+    "unplayed": "It has not played yet.",
+    "benched": "It was benched for its faults.",
+    "broken": "It could not be started.",
+    "removed": "It was removed.",
+}
+BROKEN_UPDATE = "The newest hand-in is broken, so an older one plays"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Grade:
+    """The fields are the columns of the grade sheet. What was not measured is None, never 0."""
+
+    entrant: str
+    rank: int | None = None
+    rating: float | None = None
+    low: float | None = None
+    high: float | None = None
+    score: float | None = None
+    games: int | None = None
+    wins: int | None = None
+    losses: int | None = None
+    draws: int | None = None
+    faults: int | None = None
+    status: Status
+    reason: str = ""
+
+
+class Contest:
+    """A match, league or ladder by entrant. On a ladder, one entrant may have several versions."""
+
+    def __init__(self, db: Database, run: Run) -> None:
+        if run.kind not in ("match", "league", "ladder"):
+            raise SetupError(f"{run.name!r} is a {run.kind}, and not a match, league or ladder")
+        result = result_of(db, run, forfeits=False)
+        assert isinstance(result, LeagueResult | MatchResult)
+        self.db, self.run, self.result = db, run, result
+        self.versions = result.versions if isinstance(result, LadderResult) else []
+        stored, owners = list_entrants(db, run), {one.label: one.bot for one in self.versions}
+        self.names = [owners.get(one.label, one.label) for one in stored]  # by slot
+        self.playing: dict[str, Entrant] = {  # the version that bears the entrant's name
+            self.names[one.slot]: one
+            for one in sorted(stored, key=lambda e: e.label == self.names[e.slot])
+        }
+        self.faults = count_faults(db, run)
+        rows = [*self._in_standings(), *self._left_out()]
+        rows.sort(key=lambda row: row.rank or len(self.names) + 1)
+        self.grades: dict[str, Grade] = {}
+        for row in rows:
+            name, number = row.entrant, 1
+            while name in self.grades:  # such as a.py beside a broken a.zip
+                number += 1
+                name = f"{row.entrant}#{number}"
+            self.grades[name] = replace(row, entrant=name)
+
+    def find(self, typed: str) -> str:
+        if name := spelling_in(self.grades, typed):
+            return name
+        raise SetupError(f"this run has no entrant named {typed!r}. {suggest(typed, self.grades)}")
+
+    def faults_of(self, entrant: str) -> Counter[str]:
+        one = self.playing.get(entrant)
+        return self.faults[one.slot] if one else Counter()
+
+    def _in_standings(self) -> Iterator[Grade]:
+        result = self.result
+        if isinstance(result, MatchResult):
+            yield self._scored(result.bots[0], result)
+            yield self._scored(result.bots[1], score_of((result.wins, result.draws, result.losses)))
+            return
+        ranked = (row.bot for row in result.standings if row.games)
+        ranks = {bot: rank for rank, bot in enumerate(ranked, 1)}
+        if isinstance(result, FinalResult):
+            ranks = {place.bot: place.rank for place in result.places}
+        updates = result.broken_updates if isinstance(result, LadderResult) else []
+        notes = {one.bot: f"{BROKEN_UPDATE}: {one.reason}" for one in updates}
+        for row in result.standings:
+            grade = self._scored(row.bot, row)
+            if row.games:
+                rating, low, high = (round(one, 1) + 0 for one in (row.rating, row.low, row.high))
+                grade = replace(grade, rating=rating, low=low, high=high)
+            yield replace(grade, rank=ranks.get(row.bot), reason=notes.get(row.bot, grade.reason))
+
+    def _scored(self, entrant: str, score: Score) -> Grade:
+        status: Status = "played" if score.games else "unplayed"
+        return Grade(
+            entrant=entrant,
+            score=None if score.share is None else round(score.share, 4),
+            games=score.games,
+            wins=score.wins,
+            losses=score.losses,
+            draws=score.draws,
+            faults=self.faults_of(entrant).total(),
+            status=status,
+            reason=STATUS_WORDS[status],
+        )
+
+    def _left_out(self) -> Iterator[Grade]:
+        gone = {one.label for one in histories_of(self.run).values() if not one.present}
+        told = {one.bot: one.reason for one in self.result.left_out}
+        for one in self.playing.values():  # a result is silent on those removed by hand
+            if one.status == "removed":
+                told.setdefault(self.names[one.slot], STATUS_WORDS["removed"])
+        for text, reason in told.items():
+            stored = self.playing.get(text)
+            status: Status = "broken"
+            if text in gone or (stored and stored.status == "removed"):
+                status = "removed"
+            elif stored and stored.status == "benched":
+                status = "benched"
+            name = text if stored or self.run.kind == "ladder" else entrant_name(text)
+            faults = self.faults_of(text).total() if stored else None
+            yield Grade(entrant=name, faults=faults, status=status, reason=reason)
+
+
+def grade_sheet(contest: Contest, decimal_comma: bool) -> str:
+    columns = [field.name for field in fields(Grade)]
+    return spreadsheet_csv(columns, map(astuple, contest.grades.values()), decimal_comma)

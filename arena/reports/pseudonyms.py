@@ -1,0 +1,44 @@
+"""Names that stand for entrants in public. They are drawn by lot once, and then kept."""
+
+import secrets
+from collections.abc import Collection
+from itertools import count
+
+from arena.store.database import Database, transaction
+from arena.store.pseudonyms import add_pseudonym, list_pseudonyms
+from arena.text import composed
+
+_COLOURS = (
+    "azure beige bronze cobalt copper crimson golden green indigo khaki lemon magenta maroon "
+    "mauve mint navy ochre orange pink purple russet saffron sepia silver teal yellow"
+)
+_ANIMALS = (
+    "badger beaver bison camel condor coyote dingo dolphin eagle falcon ferret gazelle gecko "
+    "gibbon heron ibex iguana jaguar kestrel koala lemur leopard llama lynx magpie marmot moose "
+    "narwhal ocelot osprey otter panda pelican penguin puffin quail salmon tapir toucan walrus"
+)
+
+
+def pseudonyms_for(db: Database, entrants: Collection[str]) -> dict[str, str]:
+    with transaction(db):
+        known = list_pseudonyms(db)
+        taken = {name.casefold() for name in (*known.values(), *known, *entrants)}
+        for entrant in map(composed, entrants):
+            if entrant not in known:
+                known[entrant] = _draw(taken)
+                taken.add(known[entrant])
+                add_pseudonym(db, entrant, known[entrant])
+    return {entrant: known[composed(entrant)] for entrant in entrants}
+
+
+def _draw(taken: Collection[str]) -> str:
+    """No word of it is an entrant's name. A number follows once free ones are hard to find."""
+    colours, animals = (
+        [word for word in words.split() if word not in taken] or ["entrant"]
+        for words in (_COLOURS, _ANIMALS)
+    )
+    drawn = (
+        f"{secrets.choice(colours)}-{secrets.choice(animals)}" + f"-{tries // 20}" * (tries >= 40)
+        for tries in count()
+    )
+    return next(name for name in drawn if name not in taken)

@@ -1,0 +1,58 @@
+"""The few games and faults that stand for the many, each found in one pass over a run."""
+
+from typing import NamedTuple
+
+from arena.game.outcome import Reason, Winner
+from arena.store.database import Database
+from arena.store.runs import Run
+
+
+class Meeting(NamedTuple):
+    number: int
+    left: int
+    right: int
+    winner: Winner
+    reason: Reason
+    turns: int
+
+
+class RepeatedFault(NamedTuple):
+    """`game` and `turn` are those of the last time."""
+
+    slot: int
+    kind: str
+    detail: str
+    times: int
+    game: int
+    turn: int
+
+
+def last_meetings(db: Database, run: Run) -> list[Meeting]:
+    """The last game of each two bots with each winner, and the last such forfeit."""
+    rows = db.execute(
+        """SELECT max(number), left_slot, right_slot, winner, reason, turns FROM games
+        WHERE run = ? AND winner IS NOT NULL
+        GROUP BY left_slot << 20 | right_slot, winner, reason = 'forfeit'""",
+        (run.id,),
+    )
+    return list(map(Meeting._make, rows))
+
+
+def repeated_faults(db: Database, run: Run) -> list[RepeatedFault]:
+    """The most frequent first."""
+    rows = db.execute(
+        """SELECT slot, kind, detail, count(*), max(game), turn FROM faults WHERE run = ?
+        GROUP BY slot, kind, detail ORDER BY count(*) DESC, max(game) DESC""",
+        (run.id,),
+    )
+    return list(map(RepeatedFault._make, rows))
+
+
+def recent_games(db: Database, run: Run, most: int) -> list[int]:
+    """The newest first. Forfeits count only if there is nothing else to watch."""
+    query = """SELECT number FROM games WHERE run = ? AND turns > 0 AND reason != ?
+        ORDER BY number DESC LIMIT ?"""
+    for unwanted in ("forfeit", ""):
+        if rows := db.execute(query, (run.id, unwanted, most)).fetchall():
+            break
+    return [number for (number,) in rows]
