@@ -28,7 +28,7 @@ _NOT_BOTS = {
     r"rar|7z|tar|t?gz|bz2|xz|zst": "an archive, but not a zip. Unpack it, or ask for a zip.",
     r"ipynb": "a notebook. Ask for its code as a .py file.",
     r"java|jar|js|ts|c|cpp|rs|go|pl|rb|exe": f"not Python: it needs a folder with a {MANIFEST}.",
-    r"pdf|docx?|odt|rtf|pages|txt|md|html?": "a document.",
+    r"pdf|docx?|odt|rtf|pages|txt|md|html?": "a document, not a bot.",
 }
 
 
@@ -51,7 +51,7 @@ def choose(path: Path) -> Choice:
                 _copy_of_file(path, lambda to: shutil.copy(path, to / "bot.py")), path
             )
         if path.suffix.lower() != ".zip":
-            raise SetupError(_why_no_bot([path.name]))
+            raise SetupError(f"it is {_kind(path.name) or 'not a .py file, a zip or a folder.'}")
         return _choose_in(_copy_of_file(path, lambda to: unzip(path, to)), path)
     except OSError as error:
         raise SetupError(f"{path}: cannot read it: {error.strerror}") from None
@@ -186,11 +186,15 @@ def _working_folder(top: Path, script: Path, files: Sequence[str]) -> Path:
 
 def _why_no_bot(names: Sequence[str]) -> str:
     needs = f"there is no .py file, and no {MANIFEST} that says how to run a bot"
-    for endings, cause in _NOT_BOTS.items():
-        for name in names:
-            if re.search(rf"\.({endings})$", name, re.IGNORECASE):
-                return f"{needs}: {one_line(name)} is {cause}"
+    kinds = {_kind(name): name for name in reversed(names)}
+    if kind := next((one for one in _NOT_BOTS.values() if one in kinds), None):
+        return f"{needs}: {one_line(kinds[kind])} is {kind}"
     return f"{needs}: " + (f"only {_some(names)}." if names else "it is empty.")
+
+
+def _kind(name: str) -> str | None:
+    ending = name.rpartition(".")[2].lower()
+    return next((kind for known, kind in _NOT_BOTS.items() if re.fullmatch(known, ending)), None)
 
 
 def _some(names: Sequence[str]) -> str:

@@ -1,5 +1,6 @@
 """From a name as the user typed it to a bot that can be started."""
 
+import codecs
 import ipaddress
 import json
 import os
@@ -7,7 +8,8 @@ import re
 import secrets
 import shlex
 import sys
-from collections.abc import Callable, Container, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -120,6 +122,8 @@ class Finder:
         """The bot in a file or folder of a folder of entries."""
         path, notes = entry.path, list(entry.notes)
         real = Path(os.path.realpath(path))
+        if path.is_symlink() and not os.path.exists(path):
+            raise SetupError(f"{path} is a link that leads nowhere")
         if path.is_symlink() and real.is_relative_to(os.path.realpath(path.parent)):
             raise SetupError(f"{path} is a link to another entry's files")
         if path.suffix == ".py" and not os.path.isdir(path):
@@ -141,7 +145,7 @@ class Finder:
         # In place, it would find its rivals beside it, and what it wrote would become an entry.
         apart = found.copied or unpacked or bool(source.withheld) or is_portable(source)
         found = replace(found, name=entry.entrant, text=text, content=source.content())
-        return replace(found, copied=apart, notes=(*notes, *unmet(source)))
+        return replace(found, copied=apart, notes=(*notes, *_in_utf_16(source), *unmet(source)))
 
     def _entry(self, target: str) -> Entry | None:
         path = Path(os.path.expanduser(target))
@@ -179,6 +183,15 @@ class Finder:
             return _installed(installed[target], target)
         hint = suggest(target, [*releases, *installed])
         raise SetupError(f"there is no release {target} in {home()}. {hint}")
+
+
+def _in_utf_16(source: Source) -> Iterator[str]:
+    """Python's own error for such a script speaks only of null bytes."""
+    for name in source.files:
+        if name.endswith(".py"):
+            with suppress(OSError), (source.root / name).open("rb") as file:
+                if file.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
+                    yield f"{name} is saved as UTF-16, which Python cannot read: save it as UTF-8."
 
 
 def _installed(spec: BotSpec, name: str) -> Program:

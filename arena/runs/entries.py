@@ -57,7 +57,7 @@ def _play(
         if text == opponent.text:
             raise error
         head, _, output = str(error).removeprefix(f"{text} ").partition("\n")
-        if "within" in head or "took more than" in head:
+        if "ms allowed" in head or "took more than" in head:
             head += f" (see {'--build-seconds' if 'did not build' in head else '--startup-ms'})"
         quoted = [line.removeprefix("    | ") for line in output.splitlines() if "    | " in line]
         failures[text] = "\n".join([head, *quoted])

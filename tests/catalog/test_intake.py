@@ -135,9 +135,16 @@ def test_what_is_no_usable_zip_is_named_for_what_it_is():
     found = taken()
     assert len(found) == 8
     for name, one in found.items():
-        assert name in one.problem.replace(f"{name}.", "", 1).replace(
-            f"{name}.", "", "is a" in one.problem
-        )
+        assert name in one.problem.partition(": ")[2]
+
+
+def test_a_script_and_a_list_of_packages_in_utf_16():
+    os.makedirs("in/a")
+    Path("in/a/bot.py").write_text(BOT, "utf-16")
+    Path("in/a/requirements.txt").write_text("absent-one==1\r\n", "utf-16")
+    detail = taken()["a"].detail
+    assert "bot.py is saved as UTF-16" in detail
+    assert "asks for absent-one==1," in detail
 
 
 def test_no_damage_to_a_zip_raises():
