@@ -11,6 +11,8 @@ import pytest
 from harness import ROOT, need, write
 
 PAGES = [ROOT / "README.md", ROOT / "protocol/README.md", *sorted(ROOT.glob("docs/*.md"))]
+# The contest guide needs its hand-ins, which test_contest.py makes.
+RUN = [page for page in PAGES if "```sh\n" in page.read_text() and page.name != "contest.md"]
 BLOCK = re.compile(r"(?:`([\w./-]+)`:\n\n)?```(\w+)\n(.*?)^```", re.DOTALL | re.MULTILINE)
 
 
@@ -18,9 +20,7 @@ def name(page):
     return str(page.relative_to(ROOT))
 
 
-@pytest.mark.parametrize(
-    "page", [page for page in PAGES if "```sh\n" in page.read_text()], ids=name
-)
+@pytest.mark.parametrize("page", RUN, ids=name)
 def test_the_commands_run(page):
     """A block that follows "`file`:" is saved first. `console` blocks are only shown."""
     need("bash")

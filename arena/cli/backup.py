@@ -22,7 +22,7 @@ def backup(file: Path, force: bool, as_json: bool) -> None:
         say_json(done)
         return
     held = [count(done.runs, "run"), count(done.games, "game")]
-    held += [count(done.frozen_bots, "frozen bot"), count(done.releases, "release")]
+    held += [count(done.frozen_bots, "frozen bot"), count(done.tunings, "tuning")]
     say(f"Wrote {file}, {done.bytes / 1e6:.1f} MB: {', '.join(held)}.")
     command = shlex.join(["tar", "-xf", str(file.absolute())])
     say(f"To restore it, in a folder that has no .arena: {command}")

@@ -12,7 +12,6 @@ from pathlib import Path
 from arena.errors import ArenaError, SetupError, writing
 from arena.folders import home, locked
 from arena.store.database import Database, open_store
-from arena.store.releases import list_releases
 from arena.store.runs import list_runs
 
 
@@ -23,7 +22,6 @@ class Backup:
     file: str
     runs: int
     games: int
-    releases: int
     frozen_bots: int = 0
     tunings: int = 0
     bytes: int = 0
@@ -39,11 +37,10 @@ def back_up(file: Path, overwrite: bool = False) -> Backup:
         raise SetupError(f"{file} is inside the store, and would be lost with it")
     if os.path.lexists(file) and not file.is_file():
         raise SetupError(f"{file} is not a plain file")
-    if file.exists() and not overwrite:
-        raise SetupError(f"{file} exists already. Choose another name, or say --force.")
+    _require_free(file, overwrite)
     with writing(file), tempfile.TemporaryDirectory(".part", ".arena-", file.parent) as scratch:
         database, draft = Path(scratch, "arena.db"), Path(scratch, "backup")
-        with open_store() as db:
+        with open_store(migrate=False) as db:  # so that the release which made it can read both
             backup = _copy_database(db, database, file)
         with draft.open("wb") as output:
             with _archive(output, file.name) as archive:
@@ -54,8 +51,14 @@ def back_up(file: Path, overwrite: bool = False) -> Backup:
             output.flush()
             os.fsync(output.fileno())
         backup.bytes = draft.stat().st_size
+        _require_free(file, overwrite)
         draft.replace(file)
     return backup
+
+
+def _require_free(file: Path, overwrite: bool) -> None:
+    if file.exists() and not overwrite:
+        raise SetupError(f"{file} exists already. Choose another name, or say --force.")
 
 
 def _archive(output: io.BufferedWriter, name: str) -> tarfile.TarFile:
@@ -66,6 +69,7 @@ def _archive(output: io.BufferedWriter, name: str) -> tarfile.TarFile:
 
 def _copy_database(db: Database, path: Path, file: Path) -> Backup:
     with closing(sqlite3.connect(path)) as copy:
+        copy.execute("PRAGMA locking_mode = EXCLUSIVE")  # which a network drive can serve too
         try:
             db.backup(copy)  # in one step, so of one moment
         except sqlite3.OperationalError as error:
@@ -75,7 +79,7 @@ def _copy_database(db: Database, path: Path, file: Path) -> Backup:
             raise SetupError(f"{home() / 'arena.db'} is damaged, so it was not copied: {verdict}")
         runs = list_runs(copy)
         games = sum(run.games for run in runs)
-        return Backup(str(file), len(runs), games, len(list_releases(copy)))
+        return Backup(str(file), len(runs), games)
 
 
 def _add_frozen_bots(archive: tarfile.TarFile) -> int:

@@ -19,13 +19,13 @@ _FORBIDDEN = (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY)
 
 
 @contextmanager
-def open_store(*, create: bool = False) -> Iterator[Database]:
+def open_store(*, create: bool = False, migrate: bool = True) -> Iterator[Database]:
     """Without `create`, a store that does not exist reads as an empty one and leaves no trace,
     and one that cannot be written can still be read.
     """
     path = home() / "arena.db"
     try:
-        with closing(_connect(path, create)) as db:
+        with closing(_connect(path, create, migrate)) as db:
             yield db
     except sqlite3.DatabaseError as error:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
@@ -45,14 +45,14 @@ def open_store(*, create: bool = False) -> Iterator[Database]:
         raise
 
 
-def _connect(path: Path, create: bool) -> Database:
+def _connect(path: Path, create: bool, migrate: bool) -> Database:
     if not create and not os.path.exists(path):
         return _prepared(path, _open(":memory:"))
     if not create and not (os.access(path, os.W_OK) and os.access(path.parent, os.W_OK)):
         return _read_only(path)
     # SQLite does not wait for a rival while it switches a new file to WAL.
     with locked("store"):
-        return _prepared(path, _open(path.as_uri()))
+        return _prepared(path, _open(path.as_uri()), migrate)
 
 
 def _open(uri: str) -> Database:
@@ -87,14 +87,14 @@ def _version(path: Path, db: Database) -> int:
     return version
 
 
-def _prepared(path: Path, db: Database) -> Database:
+def _prepared(path: Path, db: Database, migrate: bool = True) -> Database:
     try:
         version = _version(path, db)
         db.execute("PRAGMA journal_mode = WAL")
         # A killed process loses nothing. A power cut may lose the last games, never the store.
         db.execute("PRAGMA synchronous = NORMAL")
         db.execute("PRAGMA foreign_keys = ON")
-        for number, statements in enumerate(MIGRATIONS[version:], version + 1):
+        for number, statements in enumerate(MIGRATIONS[version:] if migrate else (), version + 1):
             with transaction(db):
                 for statement in statements:
                     db.execute(statement)

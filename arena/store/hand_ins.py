@@ -1,12 +1,12 @@
 """What a ladder knows of the hand-ins in its folder. It is kept among the run's findings."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 
 from arena.store.runs import Entrant, Run
 
 
-@dataclass(slots=True)
+@dataclass
 class History:
     """Of one entrant. Each version has a slot of its own, and so its own games."""
 
@@ -43,4 +43,4 @@ def histories_of(run: Run) -> dict[str, History]:
 
 
 def keep_histories(run: Run, histories: dict[str, History]) -> None:
-    run.findings["hand_ins"] = {name: asdict(histories[name]) for name in sorted(histories)}
+    run.findings["hand_ins"] = {name: vars(histories[name]) for name in sorted(histories)}

@@ -14,8 +14,7 @@ from arena.setups.suite import Scenario, Suite
 from arena.store.database import Database, intern, text_of, transaction
 from arena.text import composed, quote, spelling_in
 
-# A resting bot is a good version of a hand-in that is not the one in the folder.
-Status = Literal["active", "benched", "broken", "removed", "resting"]
+Status = Literal["active", "benched", "broken", "removed"]
 
 _MAX_NAME = 100
 

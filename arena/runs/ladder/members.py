@@ -59,10 +59,7 @@ def frozen_copy(bot: Program, finder: Finder, observer: Observer) -> tuple[str, 
     copy = finder.find(with_options(text, parse_name(bot.text).options))
     defaults = {**copy.defaults, **bot.defaults}
     source = replace(copy.source, withheld=bot.source.withheld)
-    launch = replace(copy.launch, hint=bot.launch.hint)
-    return copy.text, replace(
-        copy, launch=launch, source=source, name=bot.name, text=bot.text, defaults=defaults
-    )
+    return copy.text, replace(copy, source=source, name=bot.name, text=bot.text, defaults=defaults)
 
 
 def add_bots(texts: Sequence[str], given: Mapping[str, Any], observer: Observer) -> list[Entrant]:

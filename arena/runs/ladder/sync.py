@@ -11,12 +11,13 @@ from typing import Any
 from arena.catalog.finder import Finder, Program
 from arena.catalog.frozen import freeze
 from arena.catalog.intake import HandIn, take_in
+from arena.catalog.sources import MANIFEST
 from arena.errors import SetupError
 from arena.folders import locked
 from arena.runs.ladder.members import found_or_made, frozen_copy, ladder_settings, ladder_suite
 from arena.runs.ladder.takeover import take_over
 from arena.runs.ladder.trial import try_bots
-from arena.runs.ladder.versions import Versions, changing
+from arena.runs.ladder.versions import Versions, changing, was_removed
 from arena.runs.observer import Observer
 from arena.runs.results import left_out_slots
 from arena.runs.settings import Settings
@@ -51,23 +52,21 @@ class Synced:
 
 
 def sync_ladder(
-    folder: str, given: Mapping[str, Any], observer: Observer, retry: bool = False
+    folder: str | None, given: Mapping[str, Any], observer: Observer, retry: bool = False
 ) -> Synced:
-    """With `retry`, hand-ins that failed or were benched are tried again though unchanged."""
-    name, place = given["name"], os.path.realpath(os.path.expanduser(folder))
-    runs.check_name(name)
-    if not os.path.isdir(place):
-        raise SetupError(f"{folder}: there is no such folder")
+    """Without `folder`, the last one. With `retry`, unchanged hand-ins get another chance."""
+    runs.check_name(name := given["name"])
     key = hashlib.sha256(composed(name).encode()).hexdigest()[:16]
     with locked(f"sync-{key}"), open_store(create=True) as db:
         run = runs.find_run(db, name)
+        last = run.findings.get("folder", "") if run else ""
+        place = _place(folder := last if folder is None else folder)
         settings = ladder_settings(db, run, given)
         suite = ladder_suite(db, run, settings)
         finder = Finder(observer.warn, settings.sandbox, [place])
         hand_ins = take_in(Path(place), finder)
         versions = Versions(db, run)
-        moved = run is not None and run.findings.get("folder") != place
-        _require_right_folder(folder, hand_ins, versions, moved)
+        _require_right_folder(folder, hand_ins, versions, moved=place != last)
         take_over(versions, place, hand_ins)
         bots = {one.entrant: one.program for one in hand_ins if one.program}
         new = {
@@ -86,6 +85,14 @@ def sync_ladder(
                 run.findings["folder"] = place
                 take_over(versions, place, hand_ins)
                 return _apply(versions, hand_ins, trials, retry)
+
+
+def _place(folder: str) -> str:
+    if not os.path.isdir(path := os.path.expanduser(folder)):
+        raise SetupError(f"{folder}: there is no such folder")
+    if os.path.exists(os.path.join(path, MANIFEST)):
+        raise SetupError(f"{folder} has a {MANIFEST}, so it is one bot: use `arena ladder add`")
+    return os.path.realpath(path)
 
 
 def _require_right_folder(
@@ -147,7 +154,8 @@ def _apply(
         label, before, played = history.label, history.current, history.plays(entrants)
         _take(versions, history, hand_in, trials.get(hand_in.entrant), retry)
         versions.fall_back(history)
-        details = [history.reason(entrants), hand_in.detail]
+        reason = history.reason(entrants)
+        details = [reason, "" if hand_in.detail in reason else hand_in.detail]
         if history.problem:
             synced.broken.append(label)
             synced.still_playing += [label] if history.plays(entrants) else []
@@ -179,5 +187,5 @@ def _take(
         history.problem = history.failure
     elif (version := versions.entrants[slot]).status in ("benched", "broken"):
         history.problem = version.reason
-    elif retry or slot != history.current or version.status != "removed":
+    elif retry or slot != history.current or not was_removed(version):
         versions.play(history, slot)

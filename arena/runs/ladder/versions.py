@@ -11,6 +11,9 @@ from arena.store.hand_ins import History, histories_of, keep_histories
 from arena.store.runs import Entrant, Run
 from arena.text import one_line
 
+# Why a good version is off the ladder. Unlike one that the user removed, it may return by itself.
+_SET_ASIDE = "it is not the version in the folder"
+
 
 class Versions:
     """A ladder's entrants and hand-ins, as they are stored at one moment."""
@@ -51,15 +54,15 @@ class Versions:
         if history.current is None:  # it never played, so nothing remains of it
             del self.histories[name]
         elif history.plays(self.entrants):
-            self.entrants[history.current].status = "resting"
+            _set_aside(self.entrants[history.current])
 
     def fall_back(self, history: History) -> bool:
         """If the current version is benched or gone, the last good one plays in its place."""
         if not history.present or history.current is None or history.plays(self.entrants):
             return False
         current = self.entrants[history.current]
-        good = [slot for slot in history.slots if self.entrants[slot].status == "resting"]
-        if current.status == "removed" or not good:
+        good = [slot for slot in history.slots if self.entrants[slot].reason == _SET_ASIDE]
+        if was_removed(current) or not good:
             return False
         history.problem = history.problem or current.reason
         self.play(history, current.slot if current.slot in good else good[-1])
@@ -73,11 +76,20 @@ class Versions:
                 if version.label in ("", history.label):
                     version.label = self._free(f"{history.label}#v{number}")
                 if version.status == "active":
-                    version.status = "resting"
+                    _set_aside(version)
 
     def _free(self, label: str) -> str:
         taken = [one.label for one in self.entrants]
         return unique_label(label, taken + [one.label for one in self.histories.values()])
+
+
+def _set_aside(version: Entrant) -> None:
+    version.status, version.reason = "removed", _SET_ASIDE
+
+
+def was_removed(version: Entrant) -> bool:
+    """By the user."""
+    return version.status == "removed" and version.reason != _SET_ASIDE
 
 
 @contextmanager
@@ -86,10 +98,10 @@ def changing(db: Database, name: str) -> Iterator[tuple[Run, Versions]]:
     with transaction(db):
         run = runs.get_run(db, name)
         versions = Versions(db, run)
-        before = [(one.label, one.status) for one in versions.entrants]
+        before = [(one.label, one.status, one.reason) for one in versions.entrants]
         yield run, versions
         for one in versions.entrants:
-            if one.slot >= len(before) or before[one.slot] != (one.label, one.status):
+            if one.slot >= len(before) or before[one.slot] != (one.label, one.status, one.reason):
                 runs.save_entrant(db, run, one)
         if versions.histories or "hand_ins" in run.findings:
             keep_histories(run, versions.histories)

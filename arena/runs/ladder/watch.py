@@ -27,9 +27,9 @@ class Watch(Observer):
         if (started := time.monotonic()) < self._due:
             return
         self._said, self._said_before = set(), self._said
-        if folder := get_run(self._db, self._given["name"]).findings.get("folder"):
+        if "folder" in get_run(self._db, self._given["name"]).findings:
             try:
-                for line in sync_ladder(folder, self._given, self).lines(unchanged=False):
+                for line in sync_ladder(None, self._given, self).lines(unchanged=False):
                     self.note(line)
             except (SetupError, OSError) as error:  # files may vanish as they are being read
                 self.warn(f"the ladder plays on as it is: {error}")

@@ -1,0 +1,237 @@
+"""`arena ladder sync`, and a ladder that runs until it is stopped."""
+
+import json
+import os
+import random
+import signal
+import tarfile
+from pathlib import Path
+
+import pytest
+
+from arena.catalog.frozen import freeze, frozen_name
+from arena.catalog.sources import file_source
+from arena.errors import SetupError
+from arena.runs.ladder import sync as syncing
+from arena.runs.ladder.members import remove_bots, show_ladder
+from arena.runs.ladder.versions import changing
+from arena.runs.observer import Observer
+from arena.store.database import open_store
+from arena.store.runs import Entrant, get_run, list_entrants, save_entrant
+from harness import (
+    ROOT,
+    arena,
+    eventually,
+    refused,
+    short_games,
+    start_arena,
+    write,
+    write_bot,
+)
+
+LISTS = "joined", "replaced", "unchanged", "broken", "gone"
+
+
+def sync(folder="in", retry=False):
+    synced = syncing.sync_ladder(folder, {"name": "ladder", "jobs": 1}, Observer(), retry)
+    return lists(vars(synced))
+
+
+def lists(synced):
+    return {key: synced[key] for key in LISTS if synced[key]}
+
+
+def playing():
+    """Each entrant's current version."""
+    result = show_ladder("ladder")
+    current = {one.bot: one.number for one in result.versions if one.current}
+    assert sorted(row.bot for row in result.standings) == sorted(current)
+    return current
+
+
+def bench(label):
+    with open_store() as db, changing(db, "ladder") as (_, versions):
+        (entrant,) = (one for one in versions.entrants if one.label == label)
+        entrant.status, entrant.reason = "benched", "benched for faults"
+
+
+@pytest.fixture
+def tried(monkeypatch):
+    """Trials without processes, which a file fails by saying so. Lists who was tried."""
+    names = []
+
+    def try_bots(bots, *_):
+        names.extend(bots)
+        return {
+            name: "it is bad"
+            if "bad" in (bot.source.root / bot.source.main).read_text()
+            else Entrant(name, name, content=bot.content)
+            for name, bot in bots.items()
+        }
+
+    monkeypatch.setattr(syncing, "try_bots", try_bots)
+    return names
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_whatever_is_handed_in_each_entrant_plays_their_last_good_files(seed, tried):
+    lots, files, good = random.Random(seed), {"keep": "0"}, {"keep": "0"}
+    write("in/keep.py", "0")
+    for _ in range(30):
+        name, text = lots.choice("abc"), lots.choice(["1", "2", "3", "bad1", "bad2", None])
+        if text:
+            files[name] = text
+            write(f"in/{name}.py", text)
+            good |= {} if "bad" in text else {name: text}
+        elif files.pop(name, None):
+            os.remove(f"in/{name}.py")
+        synced = sync()
+        assert sorted(one for key in LISTS[:4] for one in synced.get(key, ())) == sorted(files)
+        assert synced.get("broken", []) == sorted(one for one in files if "bad" in files[one])
+        result = show_ladder("ladder")
+        plays = {
+            one.bot: next(Path(".arena/bots").glob(f"{one.frozen[2:]}*/files/*")).read_text()
+            for one in result.versions
+            if one.current and one.bot != "keep"
+        }
+        assert plays == {one: good[one] for one in files if one in good and one != "keep"}
+        rows = [row.bot for row in result.standings + result.left_out]
+        assert sorted(rows) == sorted(files | good)
+        assert len({one.label for one in result.versions}) == len(result.versions) <= 10
+        tried.clear()
+        assert set(sync()) <= {"unchanged", "broken"}
+        assert tried == []
+
+
+def test_a_benched_version_gives_way_to_the_last_good_one_or_to_a_mended_one(tried):
+    for name in "ab":
+        write(f"in/{name}.py", "1")
+    sync()
+    write("in/a.py", "2")
+    sync()
+    bench("a")
+    bench("b")
+    assert sync() == {"broken": ["a", "b"]}
+    result = show_ladder("ladder")
+    assert playing() == {"a": 1}
+    assert [one.bot for one in result.broken_updates] == ["a"]
+    assert [(one.bot, one.reason) for one in result.left_out] == [("b", "benched for faults")]
+    write("in/b.py", "2")
+    assert sync() == {"replaced": ["b"], "broken": ["a"]}
+    assert show_ladder("ladder").left_out == []
+    tried.clear()
+    assert sync(retry=True) == {"replaced": ["a"], "unchanged": ["b"]}
+    assert (tried, playing()) == (["a"], {"a": 3, "b": 2})
+
+
+def test_a_broken_hand_in_and_a_removed_one_wait_for_a_change_or_a_retry(tried):
+    for name, text in ("a", "1"), ("b", "bad"), ("c", "1"):
+        write(f"in/{name}.py", text)
+    sync()
+    remove_bots("ladder", ["a"])
+    assert sync() == {"unchanged": ["a", "c"], "broken": ["b"]}
+    assert "ladder remove" in show_ladder("ladder").left_out[0].reason
+    assert sync(retry=True) == {"joined": ["a"], "unchanged": ["c"], "broken": ["b"]}
+    assert tried == ["a", "b", "c", "b"]
+
+
+@pytest.mark.usefixtures("tried")
+def test_a_wrong_folder_changes_nothing_and_a_moved_one_is_the_same():
+    for name in "abc":
+        write(f"in/{name}.py", "1")
+    sync()
+    os.mkdir("empty")
+    write("other/x.py", "1")
+    write("late/a.py", "2")
+    write("one/bot.toml", "")
+    problems = {"empty": "no hand-ins", "other": "lacks 3", "late": "lacks 2", "one": "one bot"}
+    for folder, problem in (problems | {"inn": "no such", "": "no such"}).items():
+        with pytest.raises(SetupError, match=problem):
+            sync(folder)
+    os.rename("in", "moved")
+    assert sync("moved") == {"unchanged": ["a", "b", "c"]}
+
+
+@pytest.mark.usefixtures("tried")
+def test_the_entries_on_a_ladder_of_0_2_0_are_taken_over():
+    with tarfile.open(ROOT / "tests/data/0.2.0/store.tar.xz") as archive:
+        archive.extractall(filter="data")
+    built_in = playing()
+    # As that release added them: with no origin, and a lone bot.py as a file named `bot`.
+    added = [("a.py", "a", "1"), ("a.py", "a#2", "2"), ("b/bot.py", "bot", "3")]
+    with open_store() as db:
+        run = get_run(db, "ladder")
+        for slot, (path, label, text) in enumerate(added, len(list_entrants(db, run))):
+            content = freeze(file_source(Path(write(f"in/{path}", text)).absolute()))
+            name = label.partition("#")[0]
+            text = frozen_name(name, content)
+            save_entrant(db, run, Entrant(label, name, text=text, content=content, slot=slot))
+    write("in/random.py", "4")
+    assert sync() == {"joined": ["random#2"], "unchanged": ["a", "b"]}
+    assert playing() == built_in | {"a": 2, "b": 1, "random#2": 1}
+
+
+def test_sync_takes_over_its_own_folder_and_a_new_version_starts_at_the_old_rating():
+    write_bot("in/a/bot.py", top="1")
+    write_bot("in/b.py", top="2")
+    arena("ladder", "add", "./in/", write_bot("c.py"), "--jobs", 1, *short_games(3))
+    write_bot("in/c.py", top="3")
+    write_bot("in/d.py", "1 / 0")
+    both = [start_arena("ladder", "sync", "in", "--json", "--jobs", 1) for _ in range(2)]
+    results = sorted((json.loads(one.communicate()[0]) for one in both), key=lambda r: r["joined"])
+    assert lists(results[0]) == {"unchanged": ["a", "b", "c#2"], "broken": ["d"]}
+    assert lists(results[1]) == {"joined": ["c#2"], "unchanged": ["a", "b"], "broken": ["d"]}
+    assert "ZeroDivisionError" in results[0]["details"]["d"].splitlines()[0]
+    assert "--turn-ms" in refused("ladder", "sync", "in", "--turn-ms", 5)
+
+    arena("ladder", "run", "--games", 8, "--jobs", 1)
+    with open_store() as db:  # as if `a`, in slot 0, had lost every game
+        db.execute("UPDATE pairs SET as_left = 0, as_right = 0 WHERE first = 0")
+
+    def gap():
+        ratings = {row.bot: row.rating for row in show_ladder("ladder").standings}
+        return ratings["b"] - ratings["a"]
+
+    before, games = gap(), show_ladder("ladder").versions[0].games
+    write_bot("in/a/bot.py", top="4")
+    assert sync()["replaced"] == ["a"]
+    assert before > 50
+    assert gap() == pytest.approx(before, rel=0.15)
+    write_bot("in/a/bot.py", top="1")
+    assert sync()["replaced"] == ["a"]
+    assert {row.bot: row.games for row in show_ladder("ladder").standings}["a"] == games > 0
+
+
+def test_a_ladder_that_runs_until_stopped_waits_and_takes_up_changes():
+    def games(label):
+        return sum(one.games for one in show_ladder("ladder").versions if one.label == label)
+
+    def hand_in(name, *code):
+        os.rename(write_bot("draft.py", *code), f"in/{name}.py")
+
+    write_bot("in/a.py")
+    arena("ladder", "sync", "in", "--jobs", 1, *short_games(3))
+    assert "choose one" in refused("ladder", "run", "--until-stopped", "--games", 2)
+    ladder = start_arena("ladder", "run", "--until-stopped", "--jobs", 1, "--json")
+    try:
+        assert "Waiting for two bots" in ladder.stderr.readline()
+        hand_in("b", "time.sleep(0.01); return End()")
+        eventually(lambda: games("b"))
+        # It passes its trial, and is then benched. Another process takes it in.
+        hand_in("a", "assert not os.path.exists(FLAG); return End()", f"FLAG = '{Path.cwd()}/f'")
+        arena("ladder", "sync", "in", "--jobs", 1)
+        eventually(lambda: playing()["a"] == 2 and games("a"))
+        Path("f").touch()
+        eventually(lambda: show_ladder("ladder").broken_updates)
+        os.rename("in", "elsewhere")
+        next(line for line in ladder.stderr if "plays on as it is" in line)
+        before = games("a")
+        eventually(lambda: games("a") > before)
+    finally:
+        ladder.send_signal(signal.SIGINT)
+        output, _ = ladder.communicate()
+    result = json.loads(output)
+    assert (ladder.returncode, result["left_out"]) == (0, [])
+    assert "benched" in result["broken_updates"][0]["reason"]
+    versions = [(one["label"], one["current"]) for one in result["versions"]]
+    assert versions == [("a", True), ("a#v2", False), ("b", True)]
