@@ -74,11 +74,13 @@ def fill(kind: str) -> None:
             for left in (chance, 1 - chance):
                 won = Outcome("left" if rng.random() < left else "right", "annihilation")
                 game = faulty if rng.random() < FORFEITS else replace(clean, outcome=won)
-                digest = game.digest if number in (0, GAMES // 2 - 1) else rng.randbytes(32)
+                digest = rng.randbytes(32)  # or the pair would be a repeat, and not rated
                 times = game.times if number < len(pairings) else ({}, {})
                 games.append(replace(game, digest=digest, lineups=(lineup, lineup), times=times))
             key = PairKey(number, pairing.first, pairing.second, 0, 0)
             add_pair(db, run, key, (games[0], games[1]), 0)
+        for game in clean, faulty:  # so that every replay opens
+            db.execute("UPDATE replays SET digest = ? WHERE packed = ?", (game.digest, game.packed))
 
 
 def time_pages() -> None:

@@ -41,6 +41,7 @@ def publish(
     from arena.reports.grades import Contest
     from arena.reports.pseudonyms import pseudonyms_for
     from arena.reports.spreadsheet import spreadsheet_csv
+    from arena.runs.finals.result import FinalResult
     from arena.store.database import open_store, transaction
     from arena.store.runs import get_run
     from arena.web.publishing import Site
@@ -68,6 +69,12 @@ def publish(
             sheet = spreadsheet_csv(["entrant", "pseudonym"], sorted(aliases.items()))
             key.write_bytes(sheet.encode())
     write_site(folder, pages)
+    result = contest.result
+    if pseudonyms and isinstance(result, FinalResult) and not result.from_run:
+        told = "the seeds follow the order of the real names as given, which may tell who is who"
+        say(f"Warning: {told}. A final with --from is seeded by results.", err=True)
+    if damaged := ", ".join(sorted(site.damaged)):
+        say(f"Warning: damaged in the store, and left out: {damaged}", err=True)
     entrants, games = count(len(contest.grades), "entrant"), count(len(site.games), "replay")
     say(f"Wrote {folder / 'index.html'}, with {entrants} and {games}.")
     if pseudonyms:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import astuple, dataclass, fields, replace
+from dataclasses import dataclass, fields, replace
 from typing import Literal
 
 from arena.catalog.entrants import entrant_name
@@ -26,6 +26,7 @@ STATUS_WORDS: dict[Status, str] = {
     "broken": "It could not be started.",
     "removed": "It was removed.",
 }
+_ASIDES = "command:", "folder:", "output:"  # lines of a failed start
 BROKEN_UPDATE = "The newest hand-in is broken, so an older one plays"
 
 
@@ -99,15 +100,14 @@ class Contest:
         for row in result.standings:
             grade = self._scored(row.bot, row)
             if row.games:
-                rating, low, high = (round(one, 1) + 0 for one in (row.rating, row.low, row.high))
-                grade = replace(grade, rating=rating, low=low, high=high)
+                grade = replace(grade, rating=row.rating, low=row.low, high=row.high)
             yield replace(grade, rank=ranks.get(row.bot), reason=notes.get(row.bot, grade.reason))
 
     def _scored(self, entrant: str, score: Score) -> Grade:
         status: Status = "played" if score.games else "unplayed"
         return Grade(
             entrant=entrant,
-            score=None if score.share is None else round(score.share, 4),
+            score=score.share,
             games=score.games,
             wins=score.wins,
             losses=score.losses,
@@ -137,4 +137,20 @@ class Contest:
 
 def grade_sheet(contest: Contest, decimal_comma: bool) -> str:
     columns = [field.name for field in fields(Grade)]
-    return spreadsheet_csv(columns, map(astuple, contest.grades.values()), decimal_comma)
+    return spreadsheet_csv(columns, map(_on_sheet, contest.grades.values()), decimal_comma)
+
+
+def _on_sheet(grade: Grade) -> Iterator[object]:
+    for column, value in vars(replace(grade, reason=_gist(grade.reason))).items():
+        digits = 4 if column == "score" else 1
+        yield round(value, digits) + 0 if isinstance(value, float) else value  # never -0.0
+
+
+def _gist(reason: str) -> str:
+    """Of a quoted traceback only the last line, which names the cause."""
+    lines = [line.strip() for line in reason.splitlines()]
+    quoted = [line[1:].strip() for line in lines if line.startswith("|")]
+    if any(line.startswith(("Traceback (", 'File "')) for line in quoted):
+        quoted = quoted[-1:]
+    told = " ".join(line for line in lines if not line.startswith(("|", *_ASIDES)))
+    return f"{told} ({' '.join(quoted)})" if quoted else told

@@ -39,11 +39,11 @@ def projector_page(db: Database, run: Run, page: Callable[..., str]) -> str:
     )
 
 
-def recent_game(db: Database, run: Run, turn: int) -> codec.Map | None:
-    """`turn` counts the games that the page has shown, so that a run at rest shows several."""
+def recent_game(db: Database, run: Run, shown: int) -> codec.Map | None:
+    """`shown` counts the games that the page has shown, so that a run at rest shows several."""
     if not (numbers := recent_games(db, run, _RECENT)):
         return None
-    (left, right), record = load_record(db, run, numbers[3 * turn % len(numbers)])
+    (left, right), record = load_record(db, run, numbers[shown % len(numbers)])
     entrants = list_entrants(db, run)
     names = entrants[left].label, entrants[right].label
     return viewer_data(redacted(record, {"left": names[0], "right": names[1]}))

@@ -1,4 +1,4 @@
-"""The pages of a published site. Every value on them is copied here by name, and no other."""
+"""The pages of a published site. Of all that bots and their authors wrote, only names get through."""
 
 import hashlib
 import re
@@ -9,6 +9,7 @@ from functools import cache
 from itertools import zip_longest
 
 from arena import codec
+from arena.errors import SetupError
 from arena.reports.feedback import Feedback, Feedbacks
 from arena.reports.grades import BROKEN_UPDATE, STATUS_WORDS, Contest, Grade
 from arena.runs.finals.result import FinalResult, Round, Tie
@@ -32,6 +33,7 @@ class Site:
         self.contest, self.aliases, self.details = contest, aliases, details
         self.title = title or self._default_title()
         self.games: set[str] = set()  # whose replays it holds
+        self.damaged: set[str] = set()
         self._replay = cache(self._load)
 
     def pages(self, most_replays: int) -> dict[str, str]:
@@ -58,7 +60,11 @@ class Site:
         chosen: list[list[str]] = [[] for _ in range(len(wanted) + 1)]
         turns = most * _TURNS_FOR_EACH_REPLAY
         for page, game in queue[:most]:
-            turns -= len(self._replay(game)["turns"])
+            try:
+                turns -= len(self._replay(game)["turns"])
+            except SetupError:  # the rest of the site does not depend on it
+                self.damaged.add(game)
+                continue
             chosen[page].append(game)
             self.games.add(game)
             if turns <= 0:
@@ -142,15 +148,12 @@ class Site:
             rounds=self._rounds(real.rounds),
             versions=[],
             faults=[replace(one, game=_number(one.game)) for one in real.faults],
-            replays=[
-                GameRow(
-                    *(_number(one.game), self._name(one.left), self._name(one.right)),
-                    *(one.winner, one.reason, one.turns, "", None, None),
-                )
-                for one in real.replays
-                if one.game in games
-            ],
+            replays=[self._game(one) for one in real.replays if one.game in games],
         )
+
+    def _game(self, real: GameRow) -> GameRow:
+        game, left, right = _number(real.game), self._name(real.left), self._name(real.right)
+        return GameRow(game, left, right, real.winner, real.reason, real.turns, "", None, None)
 
 
 def _number(game: str) -> str:

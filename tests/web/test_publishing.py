@@ -1,0 +1,194 @@
+"""Feedback, published sites and the projector, searched for secrets planted in a real contest."""
+
+import csv
+import json
+import re
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from arena.reports.pseudonyms import pseudonyms_for
+from arena.store.database import open_store
+from arena.store.runs import get_run, list_entrants, save_entrant
+from browser import serving
+from harness import arena, arena_json, refused, short_games, write, write_bot
+
+SEED = "918273645"
+TALKERS = "team-qx", "team-zv"
+HOSTILE = "<img src=x onerror=alert(1)>é"
+TALKER = """
+from arena.sdk import *
+class Hello{tag}(Bot):
+    def act(self, state):
+        print("PRINTED-{tag}", flush=True)
+        self.note = "NOTED-{tag}"
+        if state.turn > {last}:
+            raise ValueError("RAISED-{tag}")  # SOURCE-{tag}
+        return End()
+"""
+PRIVATE = ("PRINTED-", "NOTED-", "RAISED-", "SOURCE-", "MISSING_", "Traceback", "Hello", ".py")
+
+
+@pytest.fixture(scope="module")
+def played(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("PATH-SECRET")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(folder)
+        for name, last in zip(TALKERS, (3, 5), strict=True):
+            write(f"entries/{name}.py", TALKER.format(tag=name[-2:], last=last))
+        write_bot(f"entries/{HOSTILE}.py")
+        write("entries/team-wk.py", "import MISSING_wk")
+        flags = "--games", 2, "--jobs", 1, "--seed", SEED, *short_games()
+        arena("league", "./entries", "offensive", "--skip-broken", "--name", "week", *flags)
+        bots = [f"./entries/{name}.py" for name in (*TALKERS, HOSTILE)]
+        arena("league", *bots, "--format", "knockout", "--name", "team-qx cup", *flags)
+        arena("league", *bots, "--format", "swiss", "--name", "swiss", *flags)
+    return folder
+
+
+@pytest.fixture
+def contest(played):
+    shutil.copytree(played / ".arena", ".arena")
+
+
+def everything_in(folder):
+    """Every name and byte, but for the scripts, which are the arena's own and in base64."""
+    paths = sorted(Path(folder).rglob("*"))
+    text = "".join(f"{path}\n{path.read_text() if path.is_file() else ''}" for path in paths)
+    return re.sub(r"base64,[\w+/=]+|'sha256-[\w+/=]+'", "", text)
+
+
+def key():
+    with Path(".arena/pseudonyms.csv").open(encoding="utf-8-sig") as file:
+        return {row["entrant"]: row["pseudonym"] for row in csv.DictReader(file)}
+
+
+def test_feedback_has_its_own_output_and_no_others(contest, page):
+    arena("report", "swiss", "--bot", "team-zv", "--html", "zv.html")
+    arena("report", "week", "--bot", "team-zv", "--html", "week.html")
+    told = arena_json("show", "week", "--bot", "team-zv")
+    saved, printed = Path("week.html").read_text(), arena("show", "week", "--bot", "team-zv").stdout
+    for text in (saved, printed, json.dumps(told)):
+        assert all(f"{word}-zv" in text for word in ("PRINTED", "RAISED", "SOURCE"))
+        assert not re.search(r"[A-Z]-qx|team-qx\.py|MISSING_", text + Path("zv.html").read_text())
+    assert "NOTED-zv" in saved
+    assert "Fault of team-qx" in saved  # so its games against the other are there
+    assert sum(one["times"] for one in told["faults"]) == told["grade"]["faults"] > 0
+
+    page.goto(Path("week.html").absolute().as_uri())
+    page.get_by_text("Watch it").first.click()
+    assert "RAISED-zv" in page.inner_text("#watching .fault")
+
+
+def test_a_site_holds_nothing_private_and_works_from_a_folder(contest, page):
+    arena("publish", "week", "a b/site")
+    text = everything_in("a b/site")
+    assert [word for word in (*PRIVATE, "PATH-SECRET", SEED, "arena match") if word in text] == []
+    arena("publish", "week", "open", "--details")
+    assert [word for word in PRIVATE[:6] if word not in everything_in("open")] == []
+
+    page.goto(Path("a b/site/index.html").absolute().as_uri())
+    grades = json.loads(arena("export", "week", "--grades", "--format", "json").stdout)["grades"]
+    ranked = [row["entrant"] for row in grades if row["rank"]]
+    names = page.locator("#ratings tbody th").all_inner_texts()
+    assert (names[: len(ranked)], set(names)) == (
+        ranked,
+        {*TALKERS, HOSTILE, "team-wk", "offensive"},
+    )
+    page.get_by_role("link", name=HOSTILE).click()
+    page.locator("#picks a").first.click()
+    page.wait_for_selector("#watching .board")
+    page.get_by_role("link", name="Standings").click()
+    page.get_by_role("link", name="team-wk").click()
+    assert page.inner_text("#reason") == "It could not be started."
+
+
+def test_pseudonyms_hide_every_name_and_last(contest):
+    arena("publish", "week", "site")
+    arena("publish", "week", "site", "--pseudonyms")
+    first = key()
+    arena("publish", "team-qx cup", "cup", "--pseudonyms")
+    arena("publish", "swiss", "swiss", "--pseudonyms")
+    assert key().items() <= first.items()
+    assert {path.stem for path in Path("site/entrants").iterdir()} == set(first.values())
+    text = everything_in("site") + everything_in("cup") + everything_in("swiss")
+    real = (*TALKERS, "team-wk", "onerror", "offensive")
+    assert [word for word in (*PRIVATE, *real) if word in text] == []
+    assert not re.search("[0-9a-f]{10}", text)
+    assert f"{first[arena_json('show', 'team-qx cup')['winner']]} wins" in everything_in("cup")
+    assert "inside" in refused("publish", "week", "site", "--pseudonyms", "--key", "site/key.csv")
+    assert "cannot go" in refused("publish", "week", "site", "--pseudonyms", "--details")
+
+
+def test_pseudonyms_are_drawn_by_lot_and_never_shared():
+    names, drawn = [f"team-{number}" for number in range(1500)] + ["otter"], []
+    for _ in range(2):
+        with open_store() as db:  # in memory, and so a new one each time
+            drawn.append(pseudonyms_for(db, names))
+            assert drawn[-1].items() <= pseudonyms_for(db, ["newcomer", *names]).items()
+    assert drawn[0] != drawn[1]
+    assert len(set(drawn[0].values())) == len(names)
+    assert not any("otter" in one for one in drawn[0].values())
+
+
+def test_publishing_again_touches_only_its_own_pages(contest):
+    arena("publish", "week", "site")
+    shutil.copy("site/entrants/team-wk.html", "site/entrants/kept.html")
+    write("site/CNAME", "mine")
+    assert "2 replays" in arena("publish", "swiss", "site", "--replays", 2).stdout
+    assert not Path("site/entrants/team-wk.html").exists()
+    assert Path("site/entrants/kept.html").exists()
+    assert Path("site/CNAME").read_text() == "mine"
+    assert everything_in("site").count('"frames"') == 2
+
+    write("site/index.html", "mine")
+    before = everything_in("site")
+    assert "index.html was not written" in refused("publish", "week", "site")
+    assert everything_in("site") == before
+    assert "store" in refused("publish", "week", ".")
+
+
+def test_finals_are_drawn(contest, page):
+    arena("publish", "team-qx cup", "site")
+    arena("report", "swiss", "--html", "swiss.html")
+    for name, path in ("team-qx cup", "site/index.html"), ("swiss", "swiss.html"):
+        run = arena_json("show", name)
+        ties = [tie for one in run["rounds"] for tie in one["ties"]]
+        page.goto(Path(path).absolute().as_uri())
+        assert page.locator(".tie p span").all_inner_texts() == [
+            bot or "bye" for tie in ties for bot in (tie["first"], tie["second"])
+        ]
+        assert page.locator(".tie .won span").all_inner_texts() == [
+            tie["winner"] for tie in ties if tie["winner"]
+        ]
+        page.locator(".tie .watch").last.click()
+        last = [tie for tie in ties if tie["games"]][-1]
+        assert last["first"] in page.inner_text("#watching h1")
+
+
+def test_the_projector_fits_forty_rows_beside_a_game(contest, page):
+    page.set_viewport_size({"width": 1280, "height": 720})
+    with serving("serve") as url:
+        page.goto(f"{url}projector?run=week")
+        assert page.locator("#live li").count() == 5
+        with open_store() as db:
+            run = get_run(db, "week")
+            entrants = list_entrants(db, run)
+            for slot in range(len(entrants), len(entrants) + 35):
+                label = f"a-name-that-is-much-too-long-{slot}"
+                save_entrant(db, run, replace(entrants[0], slot=slot, label=label, status="active"))
+        page.wait_for_selector("#live li >> nth=39")
+        page.wait_for_selector("#game:not([data-turn='0']) .board")
+        boxes = page.eval_on_selector_all(
+            "#live li, .board", "all => all.map(one => one.getBoundingClientRect().toJSON())"
+        )
+        assert all(box["bottom"] <= 720 and box["right"] <= 1280 for box in boxes)
+        assert max(box["right"] for box in boxes[:40]) <= boxes[40]["left"]
+        assert page.evaluate("document.documentElement.scrollHeight") == 720
+        size = page.eval_on_selector(".name", "one => parseFloat(getComputedStyle(one).fontSize)")
+        assert size >= 18
+        sent = page.content() + page.request.get(f"{url}projector/game?run=week").text()
+        assert [word for word in PRIVATE[:6] if word in sent] == []
+        page.goto("about:blank")
