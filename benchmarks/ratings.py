@@ -15,18 +15,21 @@ from typing import Any
 
 from arena.catalog.plugins import installed_bots
 
-SEED = 150_404  # it had no part in choosing the levels
+SEED = 150_404
+LEVELS_SEED = 150_405  # it had no part in choosing the levels
 
 
 def arena(*words: object) -> Any:
-    flags = "--seed", SEED, "--setups", "random", "--turn-ms", 0, "--batch", 16, "--json"
+    flags = "--setups", "random", "--turn-ms", 0, "--batch", 16, "--json"
     command = [sys.executable, "-m", "arena", *map(str, (*words, *flags))]
     return json.loads(subprocess.check_output(command))
 
 
 def league(games: int = 20) -> None:
     levels = [f"sparring:level={level}" for level in (3, 7)]
-    standings = arena("league", *installed_bots(print), *levels, "--games", games)["standings"]
+    standings = arena("league", *installed_bots(print), *levels, "--games", games, "--seed", SEED)[
+        "standings"
+    ]
     zero = next(row["rating"] for row in standings if row["bot"] == "offensive")
     for row in standings:
         print(
@@ -37,7 +40,7 @@ def league(games: int = 20) -> None:
 def levels(games: int = 400) -> None:
     for level in range(2, 11):
         bots = f"sparring:level={level}", f"sparring:level={level - 1}"
-        played = arena("match", *bots, "--games", games)
+        played = arena("match", *bots, "--games", games, "--seed", LEVELS_SEED)
         score = (played["wins"] + played["draws"] / 2) / games
         print(
             f"level {level}: {score:.1%}, {400 * math.log10(score / (1 - score)):+.0f} Elo",

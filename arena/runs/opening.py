@@ -169,7 +169,8 @@ def _resume(
         if run.kind == "league":
             error.add_note("With --skip-broken, the league goes on for the others.")
         raise
-    observer.note(f"Going on with {run.name!r}, which has {2 * run.pairs:,} games.")
+    if run.pairs:
+        observer.note(f"Going on with {run.name!r}, which has {2 * run.pairs:,} games.")
     return recorder
 
 
