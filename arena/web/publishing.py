@@ -1,4 +1,4 @@
-"""The pages of a published site. Of all that bots and their authors wrote, only names get through."""
+"""The pages of a published site. Of what bots and their authors wrote, only names get through."""
 
 import hashlib
 import re

@@ -71,7 +71,11 @@ def test_a_ladder_has_a_row_for_every_hand_in():
     assert "SyntaxError" in rows["unreadable"]["reason"]
     assert "nowhere_to_be_found" in rows["updated"]["reason"]
     assert "Traceback" not in rows["updated"]["reason"]
-    assert "updated.py could not start" in arena("show", "ladder").stdout
+    assert "Broken update" in arena("show", "ladder").stdout
+
+    arena("publish", "ladder", "site", "--pseudonyms")
+    site = "".join(path.read_text() for path in Path("site").rglob("*.html"))
+    assert [word for word in ("crasher", "leaver", "nowhere", "SyntaxError") if word in site] == []
 
     commas = sheet("ladder", "--decimal-comma", delimiter=";")
     assert commas["équipe"]["low"] == rows["équipe"]["low"].replace(".", ",")

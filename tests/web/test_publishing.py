@@ -91,6 +91,8 @@ def test_a_site_holds_nothing_private_and_works_from_a_folder(contest, page):
 
     page.goto(Path("a b/site/index.html").absolute().as_uri())
     grades = json.loads(arena("export", "week", "--grades", "--format", "json").stdout)["grades"]
+    benched = [(row["rating"], row["faults"] >= 6) for row in grades if row["status"] == "benched"]
+    assert set(benched) == {(None, True)}
     ranked = [row["entrant"] for row in grades if row["rank"]]
     names = page.locator("#ratings tbody th").all_inner_texts()
     assert (names[: len(ranked)], set(names)) == (
@@ -148,6 +150,14 @@ def test_publishing_again_touches_only_its_own_pages(contest):
     assert "index.html was not written" in refused("publish", "week", "site")
     assert everything_in("site") == before
     assert "store" in refused("publish", "week", ".")
+
+
+def test_a_damaged_game_does_not_stop_a_site(contest):
+    game = arena_json("show", "week", "--bot", "offensive")["replays"][0]["game"]
+    with open_store() as db:  # the store's first run, and its replays count from 1
+        db.execute("UPDATE replays SET digest = zeroblob(32) WHERE id = ? + 1", (game[5:],))
+    assert f"left out: {game}" in arena("publish", "week", "site").stderr
+    assert '"frames"' in everything_in("site")
 
 
 def test_finals_are_drawn(contest, page):
