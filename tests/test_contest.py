@@ -118,7 +118,8 @@ def test_four_weeks():
     assert unranked == dict.fromkeys(BROKEN_AT_FIRST[1:], "broken") | {"team-09": "removed"}
     reasons = {row["entrant"]: row["reason"] for row in rows if row["reason"]}
     assert reasons.keys() == unranked.keys() | {"team-06"}
-    assert "a_missing_package" in reasons["team-33"]
+    assert "a_missing_package" in re.findall(r"Left out: team-33.*", standings)[0]
+    assert "cut short" in reasons["team-32"]
     assert "ZeroDivisionError" in reasons["team-06"]
 
     for folder in "entries", ".arena":

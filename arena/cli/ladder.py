@@ -78,6 +78,9 @@ def sync(folder: str, retry: bool, as_json: bool, **flags: Any) -> None:
         return
     for line in synced.lines():
         say(line)
+    if synced.broken:
+        command = ["arena", "show", flags["name"], "--bot", synced.broken[0]]
+        say(f"A hand-in's whole reason: {shlex.join(command)}")
     counted = ("joined", "replaced", "unchanged", "broken", "gone")
     say(", ".join(f"{len(getattr(synced, key))} {key}" for key in counted) + ".")
 

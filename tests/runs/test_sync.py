@@ -5,6 +5,7 @@ import os
 import random
 import signal
 import tarfile
+import time
 from pathlib import Path
 
 import pytest
@@ -159,16 +160,18 @@ def test_the_entries_on_a_ladder_of_0_2_0_are_taken_over():
     built_in = playing()
     # As that release added them: with no origin, and a lone bot.py as a file named `bot`.
     added = [("a.py", "a", "1"), ("a.py", "a#2", "2"), ("b/bot.py", "bot", "3")]
+    added.append(("c/bot.py", "in/c/bot.py", "5"))
     with open_store() as db:
         run = get_run(db, "ladder")
         for slot, (path, label, text) in enumerate(added, len(list_entrants(db, run))):
             content = freeze(file_source(Path(write(f"in/{path}", text)).absolute()))
-            name = label.partition("#")[0]
+            name = Path(path).stem
             text = frozen_name(name, content)
             save_entrant(db, run, Entrant(label, name, text=text, content=content, slot=slot))
     write("in/random.py", "4")
-    assert sync() == {"joined": ["random#2"], "unchanged": ["a", "b"]}
-    assert playing() == built_in | {"a": 2, "b": 1, "random#2": 1}
+    write("in/c/bot.py", "6")
+    assert sync() == {"joined": ["random#2"], "replaced": ["c"], "unchanged": ["a", "b"]}
+    assert playing() == built_in | {"a": 2, "b": 1, "c": 2, "random#2": 1}
 
 
 def test_sync_takes_over_its_own_folder_and_a_new_version_starts_at_the_old_rating():
@@ -203,6 +206,9 @@ def test_sync_takes_over_its_own_folder_and_a_new_version_starts_at_the_old_rati
 
 
 def test_a_ladder_that_runs_until_stopped_waits_and_takes_up_changes():
+    def wait_for(condition):  # each look fits the ratings, so they are few
+        eventually(lambda: time.sleep(0.25) or condition(), 120)
+
     def games(label):
         return sum(one.games for one in show_ladder("ladder").versions if one.label == label)
 
@@ -216,17 +222,17 @@ def test_a_ladder_that_runs_until_stopped_waits_and_takes_up_changes():
     try:
         assert "Waiting for two bots" in ladder.stderr.readline()
         hand_in("b", "time.sleep(0.01); return End()")
-        eventually(lambda: games("b"))
+        wait_for(lambda: games("b"))
         # It passes its trial, and is then benched. Another process takes it in.
         hand_in("a", "assert not os.path.exists(FLAG); return End()", f"FLAG = '{Path.cwd()}/f'")
         arena("ladder", "sync", "in", "--jobs", 1)
-        eventually(lambda: playing()["a"] == 2 and games("a"))
+        wait_for(lambda: playing()["a"] == 2 and games("a"))
         Path("f").touch()
-        eventually(lambda: show_ladder("ladder").broken_updates)
+        wait_for(lambda: show_ladder("ladder").broken_updates)
         os.rename("in", "elsewhere")
         next(line for line in ladder.stderr if "plays on as it is" in line)
         before = games("a")
-        eventually(lambda: games("a") > before)
+        wait_for(lambda: games("a") > before)
     finally:
         ladder.send_signal(signal.SIGINT)
         output, _ = ladder.communicate()

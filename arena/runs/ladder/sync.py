@@ -47,7 +47,7 @@ class Synced:
         kinds |= {"broken": self.broken, "broken, so an older version plays": self.still_playing}
         told = {label: kind for kind, labels in kinds.items() for label in labels}
         for label in sorted(told.keys() | (self.details if unchanged else ())):
-            detail = self.details.get(label, "").replace("\n", "\n  ")
+            detail = self.details.get(label, "").partition("\n")[0]
             yield ": ".join(filter(None, [label, told.get(label, "unchanged"), detail]))
 
 
@@ -64,7 +64,10 @@ def sync_ladder(
         settings = ladder_settings(db, run, given)
         suite = ladder_suite(db, run, settings)
         finder = Finder(observer.warn, settings.sandbox, [place])
-        hand_ins = take_in(Path(place), finder)
+        hand_ins = [
+            replace(one, problem=one.problem.replace(f"{place}/", ""))
+            for one in take_in(Path(place), finder)
+        ]
         versions = Versions(db, run)
         _require_right_folder(folder, hand_ins, versions, moved=place != last)
         take_over(versions, place, hand_ins)
@@ -154,8 +157,6 @@ def _apply(
         label, before, played = history.label, history.current, history.plays(entrants)
         _take(versions, history, hand_in, trials.get(hand_in.entrant), retry)
         versions.fall_back(history)
-        reason = history.reason(entrants)
-        details = [reason, "" if hand_in.detail in reason else hand_in.detail]
         if history.problem:
             synced.broken.append(label)
             synced.still_playing += [label] if history.plays(entrants) else []
@@ -165,9 +166,17 @@ def _apply(
             synced.joined.append(label)
         else:
             synced.unchanged.append(label)
-        if any(details):
-            synced.details[label] = "\n".join(filter(None, details))
+        if detail := _with_notes(history.reason(entrants), hand_in.detail):
+            synced.details[label] = detail
     return synced
+
+
+def _with_notes(reason: str, notes: str) -> str:
+    """They go in the first line, as a bot's output may follow it."""
+    if not reason or notes in reason:
+        return reason or notes
+    headline, end, output = reason.partition("\n")
+    return f"{headline.rstrip('.')}. {notes}{end}{output}"
 
 
 def _take(

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import PurePath
 
 from arena.catalog.frozen import find_frozen
 from arena.catalog.intake import HandIn, entrant_name
@@ -41,7 +42,11 @@ def _whose(bot: Entrant, folder: str, same_files: Sequence[str], names: Sequence
     if bot.origin:
         name = entrant_name(bot.origin)
         return name if os.path.dirname(bot.origin) == folder or name in same_files else ""
-    # Release 0.2.0 kept no origin, and named every `bot.py` in a folder `bot`.
+    # Release 0.2.0 kept no origin. It named every folder's `bot.py` `bot`, and labelled bots
+    # that had one name by their paths.
+    path = PurePath(bot.label.partition("#")[0])
+    if "/" in bot.label and (name := (path.parent if path.suffix == ".py" else path).name) in names:
+        return name
     if bot.name in names and bot.name != "bot":
         return bot.name
     return same_files[0] if same_files else ""

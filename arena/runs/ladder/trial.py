@@ -1,5 +1,6 @@
 """A new version must start, and get through a short game, before it replaces the last."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -29,7 +30,7 @@ def try_bots(
     scenario, waiting = replace(scenario, rules=rules), list(bots.values())
 
     def broken(text: str, error: SetupError) -> None:
-        found[text] = str(error)
+        found[text] = _cause_first(str(error).removeprefix(f"{text} "))
 
     with Roster(settings, observer, len(bots)) as roster:
         (opponent,) = roster.enrol([Finder(observer.warn).find("random")], suite)
@@ -41,6 +42,16 @@ def try_bots(
             for pair, games in roster.play(pairs):
                 found[pair.first.text] = _failure(pair, games) or pair.first
     return {name: found[bot.text] for name, bot in bots.items()}
+
+
+def _cause_first(failure: str) -> str:
+    """Tables show only the first line. The arena's command and folder help no entrant."""
+    headline, *lines = failure.splitlines()
+    output = [line for line in lines if not line.startswith(("  command: ", "  folder: "))]
+    raised = re.findall(r"^ +\| ([\w.]*(?:Error|Exception)\b.*)", failure, re.MULTILINE)
+    if raised and raised[-1] not in headline:
+        headline = f"{headline.rstrip('.')}: {raised[-1]}"
+    return "\n".join([headline, *output])
 
 
 def _failure(pair: Pair, games: PackedPair) -> str:
