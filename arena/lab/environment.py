@@ -4,30 +4,21 @@
 # mypy: disable-error-code="import-untyped, misc"
 
 from dataclasses import replace
-from itertools import pairwise
 from typing import Any, SupportsIndex
 
-import numpy as np
-
-from arena.errors import SetupError
-from arena.game import Dice, Game, Rules, Setup, Side, Team
+from arena.game import Dice, Game, Setup, Side, Team
 from arena.game.board import SIDES, opponent
 from arena.lab import encoding
+from arena.lab.spaces import spaces_of
 from arena.runs.settings import draw_seed
 from arena.setups.suite import Scenario, Suite, find_suite
 
-try:
-    from gymnasium import spaces
-    from pettingzoo import AECEnv
-    from pettingzoo.utils.wrappers import OrderEnforcingWrapper
-except ModuleNotFoundError as error:
-    raise ModuleNotFoundError(
-        f"the environment needs the extra `learn` ({error}). "
-        'In a copy of the arena\'s source, run: pip install ".[learn]"',
-        name=error.name,
-    ) from None
+# isort: split
+# After `spaces`, which says what to install if these are missing.
+from pettingzoo import AECEnv
+from pettingzoo.utils.wrappers import OrderEnforcingWrapper
 
-__all__ = ["env"]
+__all__ = ["env", "vector_env"]
 
 
 def env(*, rules: str | None = None, setups: str = "random") -> Any:
@@ -35,23 +26,18 @@ def env(*, rules: str | None = None, setups: str = "random") -> Any:
     return OrderEnforcingWrapper(_Environment(find_suite(setups, rules)))
 
 
-def _require_one_shape(suite: Suite) -> None:
-    def shape(rules: Rules) -> dict[str, str]:
-        return {
-            "boards of several sizes": f"{rules.width}×{rules.height}",
-            "several lists of abilities": ", ".join(sorted(rules.abilities)) or "none",
-            "classic rules beside further mechanics": f"{encoding.plane_count(rules)} planes",
-        }
+def vector_env(
+    count: int,
+    *,
+    opponent: str = "random",
+    rules: str | None = None,
+    setups: str = "random",
+    **more: Any,
+) -> Any:
+    """A Gymnasium `VectorEnv` of `count` games on the compiled simulator."""
+    from arena.lab.vector import VectorEnvironment  # loads Numba
 
-    for first, second in pairwise(suite.scenarios):
-        here, there = shape(first.rules), shape(second.rules)
-        for what in here:
-            if here[what] != there[what]:
-                raise SetupError(
-                    f"{suite.name} has {what}, but spaces have one shape: setup "
-                    f"{first.setup.name!r} has {here[what]}, and {second.setup.name!r} has "
-                    f"{there[what]}"
-                )
+    return VectorEnvironment(count, find_suite(setups, rules), opponent, **more)
 
 
 class _Environment(AECEnv):
@@ -63,18 +49,9 @@ class _Environment(AECEnv):
         self.render_mode = None
         self.possible_agents = list(SIDES)
         self._suite, self._dice = suite, Dice(draw_seed())
-        _require_one_shape(suite)
-        rules = suite.scenarios[0].rules if suite.scenarios else suite.rules
-        shape = rules.height, rules.width, encoding.plane_count(rules)
-        actions = encoding.action_count(rules)
-        self.action_spaces = {side: spaces.Discrete(actions) for side in SIDES}
-        self.observation_spaces = {
-            side: spaces.Dict(
-                observation=spaces.Box(encoding.LOWEST, encoding.HIGHEST, shape, np.float32),
-                action_mask=spaces.Box(0, 1, (actions,), np.int8),
-            )
-            for side in SIDES
-        }
+        self.observation_spaces, self.action_spaces = {}, {}
+        for side in SIDES:
+            self.observation_spaces[side], self.action_spaces[side] = spaces_of(suite)
 
     def observation_space(self, agent: Side) -> Any:
         return self.observation_spaces[agent]
