@@ -1,6 +1,7 @@
-"""Writes schema.json and transcripts/. Run it as `python protocol/regenerate.py`.
+"""Writes schema.json, transcripts/ and vectors/. Run it as `python protocol/regenerate.py`.
 
 Each transcript is what the left bot sends and receives while the real referee plays a scene.
+Each vector is what `arena.game` makes of a case in vector_cases/.
 """
 
 import json
@@ -27,6 +28,7 @@ from arena.replay.record import Player
 from arena_protocol import VERSION
 from arena_protocol.from_bot import BotMessage
 from arena_protocol.from_referee import RefereeMessage
+from vector_cases import classic
 
 SECONDS = 0.125  # that every answer is taken to need, so that `time_ms` repeats
 
@@ -260,6 +262,16 @@ def files() -> Iterator[tuple[str, str]]:
         yield f"transcripts/{name}.hex", "".join(frames)
 
 
+MECHANICS = {"classic": classic}
+
+
+def vector_files() -> Iterator[tuple[str, str]]:
+    for name, module in MECHANICS.items():
+        vectors = (case.vector() for group in module.GROUPS for case in group())
+        lines = [json.dumps(vector, separators=(",", ":")) + "\n" for vector in vectors]
+        yield f"vectors/{name}.jsonl", "".join(lines)
+
+
 if __name__ == "__main__":
-    for path, text in files():
+    for path, text in (*files(), *vector_files()):
         (Path(__file__).parent / path).write_text(text, encoding="utf-8")

@@ -2,8 +2,10 @@
 
 import json
 import runpy
+import sys
 from pathlib import Path
 from types import SimpleNamespace
+from unittest.mock import patch
 
 from jsonschema import Draft202012Validator
 from pydantic import TypeAdapter
@@ -14,7 +16,8 @@ from arena_protocol.from_referee import RefereeMessage
 FOLDER = Path(__file__).parents[2] / "protocol"
 README = (FOLDER / "README.md").read_text(encoding="utf-8")
 SCHEMA = json.loads((FOLDER / "schema.json").read_text())
-generator = SimpleNamespace(**runpy.run_path(str(FOLDER / "regenerate.py")))
+with patch.object(sys, "path", [str(FOLDER), *sys.path]):  # as when it is run as a script
+    generator = SimpleNamespace(**runpy.run_path(str(FOLDER / "regenerate.py")))
 
 MODELS = {"bot": TypeAdapter(BotMessage), "referee": TypeAdapter(RefereeMessage)}
 VALIDATORS = {
