@@ -1,0 +1,105 @@
+"""New games from a suite, by the chances of the AEC environment's `reset`."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arena import sim
+from arena.game import Dice, Setup, Unit, random_setup
+from arena.game.board import SIDES
+from arena.game.play import opening
+from arena.lab.vector.records import SCALED, SCENARIO, Numbers, Records
+from arena.setups.suite import Scenario, Suite
+from arena.sim._convert import unit_row
+from arena.sim._play import begin_turn
+from arena.sim._position import UNIT, unit_at
+from arena.sim._queries import is_free
+from arena.sim._tables import terrain_at
+
+_DRAWN = -1  # as an opening's `x` or `bar`
+
+
+class Dealer:
+    def __init__(self, suite: Suite) -> None:
+        self.scenarios = suite.scenarios or (Scenario(suite.rules, random_setup(suite.rules, 0)),)
+        self.numbers = np.array([_numbers(one) for one in self.scenarios], SCENARIO)
+        self._openings = sim.positions(len(self.scenarios))
+        for number, scenario in enumerate(self.scenarios):
+            self._openings[number] = _opening(scenario, placed=bool(suite.scenarios))
+        self._classes = np.zeros(0, UNIT) if suite.scenarios else _classes(self.scenarios[0])
+
+    def deal(self, positions: Records, seats: Records, games: Numbers) -> None:
+        """Begin these games anew, with the learner on the other side. Each keeps its dice."""
+        _deal(positions, seats, games, self._openings, self.numbers, self._classes)
+
+
+def _numbers(scenario: Scenario) -> tuple[Any, ...]:
+    rules = scenario.rules
+    kinds = rules.classes.values()
+    greatest = [max(1, *(abs(getattr(kind, stat)) for kind in kinds)) for stat in SCALED]
+    return rules.deploy_columns, *rules.start_bar, *greatest
+
+
+def _opening(scenario: Scenario, placed: bool) -> sim.Position:
+    rules, teams = scenario.rules, [scenario.setup.team(side) for side in SIDES]
+    anywhere = (
+        replace(team, squares=team.squares or tuple(rules.deploy_squares(side)[: len(team.lineup)]))
+        for side, team in zip(SIDES, teams, strict=True)
+    )
+    position = sim.from_state(opening(rules, Setup(*anywhere), Dice(0)))
+    for number, team in enumerate(team for team in teams for _ in team.lineup):
+        if not (placed and team.squares):
+            position["units"]["x"][number] = _DRAWN
+        if team.bars is None:
+            position["units"]["bar"][number] = _DRAWN
+    return position
+
+
+def _classes(scenario: Scenario) -> NDArray[Any]:
+    state = opening(scenario.rules, scenario.setup, Dice(0))
+    units = [
+        Unit(0, "left", kind, kind.hp, _DRAWN, 0, _DRAWN, mp=kind.mp)
+        for _, kind in sorted(scenario.rules.classes.items())
+    ]
+    return np.array([unit_row(state, unit) for unit in units], UNIT)
+
+
+@sim.jit
+def _deal(
+    positions: Records,
+    seats: Records,
+    games: Numbers,
+    openings: Records,
+    scenarios: Records,
+    classes: Records,
+) -> None:
+    for game in games:
+        position, seat = positions[game], seats[game]
+        seat.side, seat.scenario = 1 - seat.side, sim.roll(position, 0, len(openings) - 1)
+        dice, scenario = position.dice, scenarios[seat.scenario]
+        sim.copy(openings[seat.scenario], position)
+        position.dice = dice
+        for number in range(position.left_count if len(classes) else 0):  # one lineup for both
+            kind = classes[sim.roll(position, 0, len(classes) - 1)]
+            position.units[number] = position.units[position.left_count + number] = kind
+            unit_at(position, position.left_count + number).side = sim.RIGHT
+        for number in range(position.unit_count):
+            unit = unit_at(position, number)
+            while unit.x == _DRAWN:
+                _try_a_square(position, number, scenario.deploy_columns)
+            if unit.bar == _DRAWN:
+                unit.bar = sim.roll(position, scenario.lowest_bar, scenario.highest_bar)
+            seat.seen_x[number], seat.seen_y[number] = unit.x, unit.y
+        begin_turn(position)
+
+
+@sim.jit
+def _try_a_square(position: sim.Position, number: int, columns: int) -> None:
+    unit = unit_at(position, number)
+    x = sim.roll(position, 0, columns - 1) + unit.side * (position.width - columns)
+    y = sim.roll(position, 0, position.height - 1)
+    passable = not position._map_id or position._cost[terrain_at(position, x, y)] > 0
+    if passable and is_free(position, x, y):
+        unit.x, unit.y = x, y

@@ -1,0 +1,193 @@
+"""`encoding.observe` again, compiled: a deliberate copy. A property test holds the two equal."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arena import sim
+from arena.game.limits import MAX_TEAM
+from arena.lab.encoding import HIGHEST, LOWEST, PLANES
+from arena.lab.vector.records import Numbers, Record, Records
+from arena.sim._jit import inlined
+from arena.sim._play import ANYWHERE
+from arena.sim._position import lowest_bit, unit_at
+from arena.sim._queries import (
+    ability_at,
+    can_afford,
+    can_walk,
+    distance,
+    enemies_within,
+    in_sight,
+    targets_within,
+)
+from arena.sim._tables import terrain_at
+
+Planes = NDArray[np.float32]
+Masks = NDArray[np.int8]
+
+
+@sim.jit
+def write_planes(
+    positions: Records, seats: Records, games: Numbers, scenarios: Records, planes: Planes
+) -> None:
+    """Fill `planes`, which has a row for each of `games`. The numbers are in docs/learning.md."""
+    for row, game in enumerate(games):
+        position, seat, board = positions[game], seats[game], planes[row]
+        greatest = scenarios[seat.scenario]
+        _write_progress(position, board)
+        if board.shape[2] > PLANES:
+            _write_terrain(position, seat.side, board)
+            _write_sight(position, seat.side, board)
+        hidden = _hidden(position, seat.side) if position.fog else 0
+        # A hidden unit may share its square. The last written is shown.
+        for number in range(position.unit_count - 1 if hidden else -1, -1, -1):
+            if hidden >> number & 1:
+                _write_unit(position, seat, number, True, greatest, board)
+        for number in range(position.unit_count):
+            if unit_at(position, number).hp and not hidden >> number & 1:
+                _write_unit(position, seat, number, False, greatest, board)
+
+
+@inlined
+def _column(position: sim.Position, side: int, x: int) -> int:
+    return x if side == sim.LEFT else int(position.width - 1 - x)
+
+
+@inlined
+def _around(centre: int, reach: int, size: int) -> range:
+    return range(max(0, centre - reach), min(size, centre + reach + 1))
+
+
+@inlined
+def _write_progress(position: sim.Position, board: Planes) -> None:
+    """Also clears the other planes."""
+    board.fill(0)
+    moved, attacked = np.float32(position.moved), np.float32(position.attacked)
+    inactive = np.float32(position.inactive_turns / position.inactive_limit)
+    turns = np.float32(position.turn / position.turn_limit)
+    for y in range(board.shape[0]):
+        for x in range(board.shape[1]):
+            board[y, x, 12], board[y, x, 13] = moved, attacked
+            board[y, x, 14], board[y, x, 15] = inactive, turns
+
+
+@sim.jit
+def _write_terrain(position: sim.Position, side: int, board: Planes) -> None:
+    for y in range(position.height):
+        for x in range(position.width):
+            if not position._map_id:
+                board[y, x, 16] = 1
+                continue
+            kind = terrain_at(position, _column(position, side, x), y)
+            cost, cover = position._cost[kind], position._cover[kind]
+            board[y, x, 16], board[y, x, 17] = 1 / cost if cost else 0, cover / (100 + abs(cover))
+            board[y, x, 18], board[y, x, 19] = position._opaque[kind], position._goal[kind]
+
+
+@sim.jit
+def _write_sight(position: sim.Position, side: int, board: Planes) -> None:
+    for y in range(position.height):
+        for x in range(position.width):
+            board[y, _column(position, side, x), 20] = sim.sees(position, side, x, y)
+
+
+@sim.jit
+def _hidden(position: sim.Position, side: int) -> int:
+    found = 0
+    for number in range(position.unit_count):
+        unit = unit_at(position, number)
+        if unit.hp and unit.side != side and not sim.sees(position, side, unit.x, unit.y):
+            found |= 1 << number
+    return found
+
+
+@inlined
+def _write_unit(
+    position: sim.Position, seat: Record, number: int, hidden: bool, greatest: Record, board: Planes
+) -> None:
+    unit = unit_at(position, number)
+    x, y = (seat.seen_x[number], seat.seen_y[number]) if hidden else (unit.x, unit.y)
+    cell = board[y, _column(position, seat.side, x)]
+    cell[0], cell[1] = unit.side == seat.side, unit.side != seat.side
+    cell[2] = number == position.active
+    cell[3], cell[4] = unit.hp / greatest.hp, min(HIGHEST, unit.bar / position.bar_full)
+    cell[5], cell[6] = unit.max_hp / greatest.hp, unit._base_attack / greatest.attack
+    cell[7], cell[8] = unit._base_defense / greatest.defense, unit.range / greatest.range
+    cell[9], cell[10] = unit.area / greatest.area, unit._base_speed / greatest.speed
+    cell[11] = unit.move / greatest.move
+    if len(cell) > PLANES:
+        _write_further(position, number, hidden, greatest, cell)
+
+
+@sim.jit
+def _write_further(
+    position: sim.Position, number: int, hidden: bool, greatest: Record, cell: Planes
+) -> None:
+    unit = unit_at(position, number)
+    if hidden:
+        cell[21] += 1 / MAX_TEAM
+        cell[22] += unit.hp / greatest.hp / MAX_TEAM
+    cell[23], cell[24] = hidden, unit.luck / 100
+    cell[25], cell[26] = unit.mp / greatest.mp, unit.sight / greatest.sight
+    attack = defense = speed = 0
+    for place in range(position.ability_count):
+        ability, on = ability_at(position, place), unit.effects >> place & 1
+        attack, defense = attack + on * ability.attack, defense + on * ability.defense
+        speed += on * ability.speed
+        cell[30 + 2 * place] = unit.abilities >> place & 1
+        cell[31 + 2 * place] = position.effect_turns[number, place] / ability.turns if on else 0
+    cell[27] = max(LOWEST, min(HIGHEST, attack / greatest.attack))
+    cell[28] = max(LOWEST, min(HIGHEST, defense / greatest.defense))
+    cell[29] = max(LOWEST, min(HIGHEST, speed / greatest.speed))
+
+
+@sim.jit
+def write_masks(positions: Records, masks: Masks) -> None:
+    """For the side that is to act. In a game that is over, ending the turn is all that is left."""
+    masks.fill(0)
+    for game in range(len(positions)):
+        position, mask = positions[game], masks[game]
+        actor, squares = unit_at(position, position.active), position.width * position.height
+        mask[2 * squares] = 1
+        if sim.winner(position) != sim.ONGOING:
+            continue
+        if not position.moved:
+            _allow_moves(position, mask)
+        if position.attacked:
+            continue
+        enemies = enemies_within(position, actor.x, actor.y, actor.range + actor.area)
+        _allow_aims(position, enemies, actor.range, actor.area, mask, squares)
+        for place in range(position.ability_count):
+            if can_afford(position, place):
+                ability, first = ability_at(position, place), (2 + place) * squares + 1
+                targets = targets_within(position, place, actor.x, actor.y, ANYWHERE)
+                _allow_aims(position, targets, ability.range, ability.area, mask, first)
+
+
+@inlined
+def _allow_moves(position: sim.Position, mask: Masks) -> None:
+    actor, width = unit_at(position, position.active), position.width
+    for y in _around(actor.y, actor.move, position.height):
+        for x in _around(actor.x, actor.move - abs(y - actor.y), width):
+            legal = not position._map_id or can_walk(position, x, y)
+            mask[y * width + _column(position, actor.side, x)] = legal
+    for number in range(position.unit_count):
+        unit = unit_at(position, number)
+        mask[unit.y * width + _column(position, actor.side, unit.x)] &= unit.hp == 0
+
+
+@inlined
+def _allow_aims(
+    position: sim.Position, targets: int, reach: int, area: int, mask: Masks, first: int
+) -> None:
+    """The squares in `reach` of the actor that have one of `targets` within `area`."""
+    actor, width = unit_at(position, position.active), position.width
+    if position.fog:
+        targets = in_sight(position, targets, False)
+    while targets:
+        target = unit_at(position, lowest_bit(targets))
+        targets &= targets - 1
+        for y in _around(target.y, area, position.height):
+            for x in _around(target.x, area - abs(y - target.y), width):
+                near = distance(actor, x, y) <= reach
+                if near and sim.clear_line(position, actor.x, actor.y, x, y):
+                    mask[first + y * width + _column(position, actor.side, x)] = 1

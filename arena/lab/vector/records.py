@@ -1,0 +1,28 @@
+"""What compiled code needs to know of a game beyond its position."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arena.lab.encoding import STATS
+from arena.sim._position import MAX_UNITS
+
+Record: TypeAlias = Any
+Records: TypeAlias = NDArray[Any]
+Numbers: TypeAlias = NDArray[np.int64]
+
+SCALED = (*STATS, "mp", "sight")
+
+# After the numbers for dealing comes each stat's greatest magnitude in any class.
+SCENARIO = np.dtype(
+    [(name, np.int64) for name in ("deploy_columns", "lowest_bar", "highest_bar", *SCALED)]
+)
+SEAT = np.dtype(
+    [
+        ("side", np.int64),  # whose observation the learner gets
+        ("scenario", np.int64),
+        ("seen_x", np.int8, (MAX_UNITS,)),  # where its enemies last saw each unit
+        ("seen_y", np.int8, (MAX_UNITS,)),
+    ]
+)
