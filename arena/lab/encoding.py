@@ -5,7 +5,7 @@ depend on them.
 """
 
 from functools import lru_cache
-from typing import Any, SupportsIndex
+from typing import Any, SupportsIndex, assert_never
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,7 +26,7 @@ from arena.game.board import Board
 from arena.game.limits import MAX_TEAM
 from arena.game.rules import has_only_classic_mechanics
 
-__all__ = ["decode", "observe"]
+__all__ = ["decode", "encode", "observe"]
 
 PLANES = 16  # of classic rules
 STATS = ("hp", "attack", "defense", "range", "area", "speed", "move")  # even if the game gains more
@@ -57,6 +57,30 @@ def decode(state: State, number: SupportsIndex) -> Action:
     y, column = divmod(square, rules.width)
     x = _column(rules, state.actor.side, column)
     return (Move, Attack)[kind](x, y) if kind < 2 else Cast(sorted(rules.abilities)[kind - 2], x, y)
+
+
+def encode(state: State, action: Action) -> int:
+    """The number that stands for an action of the side that is to act, legal or not."""
+    rules = state.rules
+    squares, abilities = rules.width * rules.height, sorted(rules.abilities)
+    if not isinstance(action, Action):
+        raise IllegalActionError(f"{action!r} is not an action")
+    match action:
+        case End():
+            return 2 * squares
+        case Move():
+            first = 0
+        case Attack():
+            first = squares
+        case Cast():
+            if action.ability not in abilities:
+                raise IllegalActionError(f"these rules have no ability {action.ability!r}")
+            first = (2 + abilities.index(action.ability)) * squares + 1
+        case _:
+            assert_never(action)
+    if action.x not in range(rules.width) or action.y not in range(rules.height):
+        raise IllegalActionError(f"[{action.x}, {action.y}] is off the board")
+    return int(first + action.y * rules.width + _column(rules, state.actor.side, action.x))
 
 
 def action_count(rules: Rules) -> int:

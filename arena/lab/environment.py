@@ -1,29 +1,54 @@
-"""The game as a PettingZoo environment. See docs/learning.md."""
+"""The game as PettingZoo and Gymnasium environments. See docs/learning.md."""
 
 # PettingZoo has no types.
 # mypy: disable-error-code="import-untyped, misc"
 
 from dataclasses import replace
-from typing import Any, SupportsIndex
+from typing import TYPE_CHECKING, Any, SupportsIndex
 
 from arena.game import Dice, Game, Setup, Side, Team
 from arena.game.board import SIDES, opponent
 from arena.lab import encoding
+from arena.lab.rendering import METADATA, Renderer
 from arena.lab.spaces import spaces_of
+from arena.replay.record import GameRecord, Player, Replay
 from arena.runs.settings import draw_seed
 from arena.setups.suite import Scenario, Suite, find_suite
 
 # isort: split
 # After `spaces`, which says what to install if these are missing.
+from gymnasium.envs.registration import EnvSpec
 from pettingzoo import AECEnv
 from pettingzoo.utils.wrappers import OrderEnforcingWrapper
 
-__all__ = ["env", "vector_env"]
+if TYPE_CHECKING:
+    from arena.runs.in_process import AnyBot
+
+__all__ = ["env", "single_env", "vector_env"]
 
 
-def env(*, rules: str | None = None, setups: str = "random") -> Any:
+def env(*, rules: str | None = None, setups: str = "random", render_mode: str | None = None) -> Any:
     """An AEC environment for `left` and `right`. The arguments are `--rules` and `--setups`."""
-    return OrderEnforcingWrapper(_Environment(find_suite(setups, rules)))
+    return _InOrder(_Environment(find_suite(setups, rules), render_mode))
+
+
+def single_env(
+    opponent: "AnyBot" = "random",
+    *,
+    rules: str | None = None,
+    setups: str = "random",
+    side: Side | None = None,
+    illegal: str = "forfeit",
+    render_mode: str | None = None,
+) -> Any:
+    """A Gymnasium `Env` in which the agent plays one side against a bot on the SDK."""
+    from arena.lab.single import SingleEnvironment
+
+    made = SingleEnvironment(find_suite(setups, rules), opponent, side, illegal, render_mode)
+    given = {"opponent": opponent, "rules": rules, "setups": setups, "side": side}
+    given |= {"illegal": illegal, "render_mode": render_mode}
+    made.spec = EnvSpec("ATBArena-v0", f"{__name__}:single_env", kwargs=given)
+    return made
 
 
 def vector_env(
@@ -40,13 +65,24 @@ def vector_env(
     return VectorEnvironment(count, find_suite(setups, rules), opponent, **more)
 
 
+class _InOrder(OrderEnforcingWrapper):
+    """PettingZoo's wrapper would hide the method by which a notebook shows the game."""
+
+    def __str__(self) -> str:
+        return str(self.env)
+
+    def _repr_html_(self) -> Any:
+        return self.env._repr_html_()
+
+
 class _Environment(AECEnv):
     game: Game
 
-    def __init__(self, suite: Suite) -> None:
+    def __init__(self, suite: Suite, render_mode: str | None) -> None:
         super().__init__()
-        self.metadata = {"name": "atb_arena_v0", "render_modes": [], "is_parallelizable": False}
-        self.render_mode = None
+        self.metadata = {"name": "atb_arena_v0", "is_parallelizable": False, **METADATA}
+        self.render_mode, self._renderer = render_mode, Renderer(render_mode)
+        self._record: GameRecord | None = None
         self.possible_agents = list(SIDES)
         self._suite, self._dice = suite, Dice(draw_seed())
         self.observation_spaces, self.action_spaces = {}, {}
@@ -64,7 +100,8 @@ class _Environment(AECEnv):
             self._dice = Dice(int(seed))
         scenario = self._suite.scenario(0, self._dice.draw())
         setup = Setup(self._placed(scenario, "left"), self._placed(scenario, "right"))
-        self.game = Game(scenario.rules, setup, self._dice.draw())
+        self._record = GameRecord(scenario.rules, setup, self._dice.draw())
+        self.game = Game(scenario.rules, setup, self._record.seed)
         self.agents = list(SIDES)
         self.rewards = dict.fromkeys(SIDES, 0)
         self._cumulative_rewards = dict.fromkeys(SIDES, 0)
@@ -72,6 +109,8 @@ class _Environment(AECEnv):
         self.truncations = dict.fromkeys(SIDES, False)
         self.infos: dict[Side, dict[str, Any]] = {side: {} for side in SIDES}
         self.agent_selection = self.game.state.actor.side
+        if self.render_mode == "human":
+            self.render()
 
     def observe(self, agent: Side) -> dict[str, Any]:
         seen = encoding.observe(self.game.view(agent), agent)
@@ -94,6 +133,26 @@ class _Environment(AECEnv):
             self.terminations = dict.fromkeys(SIDES, True)
             self.infos = {side: {"reason": outcome.reason} for side in SIDES}
             self._accumulate_rewards()
+        if self.render_mode == "human":
+            self.render()
+
+    def render(self) -> Any:
+        side = self.game.state.actor.side
+        return self._renderer.render(self._replay(), self.game.view(side), side)
+
+    def close(self) -> None:
+        """Nothing is held open. PettingZoo asks for this beside `render`."""
+
+    def _repr_html_(self) -> str | None:
+        from arena.web.notebook import notebook_html
+
+        return notebook_html(self._replay()) if self._record else None
+
+    def _replay(self) -> Replay:
+        record, game = self._record, self.game
+        assert record is not None
+        record.events, record.outcome, record.turns = game.events, game.outcome, game.state.turn
+        return Replay({side: Player(side) for side in SIDES}, record)
 
     def _placed(self, scenario: Scenario, side: Side) -> Team:
         team = scenario.setup.team(side)

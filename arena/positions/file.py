@@ -151,6 +151,11 @@ class PositionTable(FileModel):
     goal: GoalTable
 
     def build(self, rules: Rules) -> Position:
+        state = self.state(rules)
+        with at_place("goal"):
+            return Position(self.name.strip(), state, self.goal.build(state), self.description)
+
+    def state(self, rules: Rules) -> State:
         units: list[Unit] = []
         for side, team in zip(SIDES, (self.left, self.right), strict=True):
             for table in team:
@@ -164,8 +169,7 @@ class PositionTable(FileModel):
         require("tick", self.tick, 0, _MAX_TICK)
         state = State(rules, tuple(units), turn, self.tick, self.active, inactive_turns=idle)
         _check_state(state)
-        with at_place("goal"):
-            return Position(self.name.strip(), state, self.goal.build(state), self.description)
+        return state
 
 
 def _check_state(state: State) -> None:

@@ -2,7 +2,8 @@
 
 import random
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from operator import index
 from typing import Any, NamedTuple
 
@@ -113,6 +114,13 @@ class Session:
             self._result(message)
         return {"type": "ready", "id": message.id}
 
+    def answer_as_guest(self, message: OfAGame) -> codec.Map:
+        """In another's process, whose shared generators neither reach the bot nor feel it."""
+        if not self._generators:
+            return self.answer(message)
+        with generators_kept():
+            return self._in_own_game(message)
+
     def _batch(self, messages: list[OfAGame]) -> list[codec.Map]:
         answer = self._in_own_game if self._generators else self.answer
         acts: dict[int, codec.Map] = {}
@@ -175,6 +183,16 @@ def _act(number: int, bot: Bot, chosen: object) -> codec.Map:
     if bot.note is not None:
         answer["note"] = str(bot.note)[:_NOTE_LENGTH]
     return answer
+
+
+@contextmanager
+def generators_kept() -> Iterator[None]:
+    saved = [(generator, generator.save()) for generator in _shared_generators()]
+    try:
+        yield
+    finally:
+        for generator, state in saved:
+            generator.restore(state)
 
 
 def _shared_generators() -> list[_Generator]:

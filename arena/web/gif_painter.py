@@ -1,11 +1,11 @@
-"""Paints one frame of a GIF."""
+"""Paints one frame of a GIF, or of an environment."""
 
 import math
 from typing import NamedTuple
 
 from PIL import Image, ImageDraw, ImageFont
 
-from arena.game import State, Unit
+from arena.game import Side, State, Unit
 from arena.game.board import SIDES, Square
 from arena.game.rules import has_only_classic_mechanics
 from arena.game.terrain import PLAIN
@@ -123,6 +123,30 @@ class Painter:
             self._label(pen, state.units[label.unit].square, label)
         pen.text((self.width // 2, self.bottom + _FOOT // 2), caption, art.TEXT, self.font, "mm")
         return picture.quantize(palette=self.palette, dither=Image.Dither.NONE)
+
+    def paint_view(self, view: State, side: Side, caption: str) -> Image.Image:
+        """In full colour. What `side` does not see is dim, with the enemies last seen there."""
+        picture, rules = self.empty.copy(), self.rules
+        pen = ImageDraw.Draw(picture)
+        if not self.classic:
+            self._team_bars(pen, view)
+        standing = [unit for unit in view.units if unit.hp]
+        taken = {unit.square for unit in standing if not unit.hidden}
+        ghosts = [unit for unit in standing if unit.hidden and unit.square not in taken]
+        for unit in ghosts:
+            self._unit(picture, unit, unit.id == view.active, (0, 0))
+        unseen = set(rules.within(rules.width + rules.height, (0, 0))) - view.seen_by(side)
+        fog = Image.new("RGBA", (self.cell, self.cell), art.PAGE + "b0")
+        for square in unseen | {unit.square for unit in ghosts}:
+            _stamp(picture, fog, self._box(*square))
+        for unit in standing:
+            if not unit.hidden:
+                self._unit(picture, unit, unit.id == view.active, (0, 0))
+        for unit in ghosts:
+            left, top, _, _ = self._box(*unit.square)
+            pen.text((left + 3, top + 1), "?", art.TEXT, self.font)
+        pen.text((self.width // 2, self.bottom + _FOOT // 2), caption, art.TEXT, self.font, "mm")
+        return picture
 
     def _team_bars(self, pen: ImageDraw.ImageDraw, state: State) -> None:
         """Each team's HP, which shrinks toward its name."""

@@ -15,6 +15,7 @@ const ICONS = {
   Step: "M9 4L7 6l6 6-6 6 2 2 8-8z", End: "M16 5h3v14h-3zM5 5v14l10-7z",
 };
 
+const HAS_ADDRESS = location.protocol !== "about:"; // not in a notebook's frame
 const fragment = () => new URLSearchParams(location.hash.slice(1));
 
 /** The truth, or with a `viewer` what that side knew. */
@@ -162,7 +163,7 @@ class Viewer {
     parameters.set("turn", turn);
     if (this.side) parameters.set("view", this.side);
     else parameters.delete("view");
-    this.link.href = `#${parameters}`;
+    if (HAS_ADDRESS) this.link.href = `#${parameters}`;
     this.link.textContent = `Turn ${turn} of ${this.last}`;
   }
 
@@ -178,7 +179,7 @@ class Viewer {
 
   /** Not on every turn of playing, as browsers limit how often a page may do this. */
   remember() {
-    history.replaceState(history.state, "", this.link.href);
+    if (HAS_ADDRESS) history.replaceState(history.state, "", this.link.href);
   }
 
   stop() {
