@@ -1,5 +1,6 @@
 """Writing a new bot from one of the shipped starters."""
 
+import json
 import os
 import re
 import shlex
@@ -7,6 +8,8 @@ import subprocess
 import unicodedata
 from importlib.resources import files
 from pathlib import Path
+
+import msgspec
 
 from arena.errors import SetupError
 
@@ -23,13 +26,19 @@ def bot_name(folder: Path) -> str:
     return name if name[0].isalpha() else f"bot-{name}"
 
 
-def write_starter(folder: Path, language: str, *, plugin: bool = False) -> Path:
+def write_starter(
+    folder: Path, language: str, *, plugin: bool = False, search: bool = False
+) -> Path:
     """Returns the file to edit. If any of the files is there already, none is written."""
     name = bot_name(folder)
-    texts = _starter("plugin" if plugin else language)
+    texts = _starter(language) | (_starter(f"search/{language}") if search else {})
     if plugin:
-        texts[f"{_PLACEHOLDER}_plugin/bot.py"] = _starter("python")["bot.py"]
-    named = {folder / _rename(path, name): _rename(text, name) for path, text in texts.items()}
+        texts = _starter("plugin") | {f"{_PLACEHOLDER}_plugin/bot.py": texts["bot.py"]}
+    named = {
+        folder / _rename(path, name): _rename(text, name).encode() for path, text in texts.items()
+    }
+    if language != "python":
+        named[folder / "vectors.msgpack"] = _model_vectors()
     if os.path.lexists(folder / ".gitignore"):  # as in a new clone: the user's own will do
         del named[folder / ".gitignore"]
     if taken := [path for path in named if os.path.lexists(path)]:
@@ -37,9 +46,9 @@ def write_starter(folder: Path, language: str, *, plugin: bool = False) -> Path:
     try:
         for path in named:
             path.parent.mkdir(parents=True, exist_ok=True)
-        for path, text in named.items():
-            with path.open("x", encoding="utf-8") as file:
-                file.write(text)
+        for path, content in named.items():
+            with path.open("xb") as file:
+                file.write(content)
     except OSError as error:
         reason = "it is not a folder" if isinstance(error, FileExistsError) else error.strerror
         raise SetupError(f"{error.filename or folder}: cannot write the bot: {reason}") from None
@@ -79,6 +88,24 @@ def _starter(kind: str) -> dict[str, str]:
         for path in sorted(root.rglob("*"))
         if path.is_file() and path.suffix != ".pyc"
     }
+
+
+def _model_vectors() -> bytes:
+    """The rule vectors that a starter's model covers, in the format that it already reads."""
+    cases = [
+        json.loads(line)
+        for file in sorted(files("arena_protocol.vectors").iterdir(), key=lambda one: one.name)
+        if file.name.endswith(".jsonl")
+        for line in file.read_bytes().splitlines()
+    ]
+    return msgspec.msgpack.encode(
+        [
+            case
+            for case in cases
+            if case["action"]["type"] != "cast"
+            and not any(case["rules"].get(key) for key in ("map", "abilities", "fog"))
+        ]
+    )
 
 
 def _rename(text: str, name: str) -> str:

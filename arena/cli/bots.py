@@ -46,7 +46,8 @@ def bots(as_json: bool) -> None:
     help="The language of the bot.",
 )
 @click.option("--plugin", is_flag=True, help="Make an installable Python package.")
-def new(folder: Path, language: str, plugin: bool) -> None:
+@click.option("--search", is_flag=True, help="Start from a bot that looks ahead with playouts.")
+def new(folder: Path, language: str, plugin: bool, search: bool) -> None:
     """Write a bot to start from, named after FOLDER."""
     from arena.catalog.starters import bot_name, install_packages, write_starter
     from arena.runs.settings import REFERENCES
@@ -56,7 +57,7 @@ def new(folder: Path, language: str, plugin: bool) -> None:
         raise SetupError(f"a plugin is a Python package: --plugin cannot go with {language}")
     if plugin and name in REFERENCES:
         raise SetupError(f"{name!r} is the name of a reference bot. Name another folder.")
-    edit = write_starter(folder, language, plugin=plugin)
+    edit = write_starter(folder, language, plugin=plugin, search=search)
     if language == "javascript":
         say("Running npm install...", err=True)
         if trouble := install_packages(folder):

@@ -10,3 +10,8 @@ out/bot: $(wildcard *.c *.h)
 	@$(call need,pkg-config --exists $(LIBRARIES),msgpack,libmsgpack-dev)
 	@mkdir -p out
 	$(CC) $(CFLAGS) -o $@ *.c $$(pkg-config --cflags --libs $(LIBRARIES))
+
+.PHONY: test
+test: out/bot
+	$(CC) $(CFLAGS) -o out/vectors test/vectors.c model.c $$(pkg-config --cflags --libs $(LIBRARIES))
+	out/vectors

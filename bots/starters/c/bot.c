@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-static int distance(Square a, Square b) { return abs(a.x - b.x) + abs(a.y - b.y); }
+const char *const FEATURES[] = {"legal", "terrain", "abilities", "fog", NULL};
 
 static bool has(const Squares *squares, Square square) {
     for (int i = 0; i < squares->count; i++)
@@ -13,11 +13,12 @@ static bool has(const Squares *squares, Square square) {
 
 /* Edit this. */
 int act(const Turn *turn, Action actions[MAX_ACTIONS]) {
-    const Unit *me = &turn->units[turn->active], *nearest = NULL, *weakest = NULL;
+    const State *state = &turn->state;
+    const Unit *me = &state->units[state->active], *nearest = NULL, *weakest = NULL;
     int range = me->kind.range;
-    for (int i = 0; i < turn->unit_count; i++) {
-        const Unit *unit = &turn->units[i];
-        if (!unit->enemy || unit->hp == 0) continue;
+    for (int i = 0; i < state->unit_count; i++) {
+        const Unit *unit = &state->units[i];
+        if (unit->side == me->side || unit->hp == 0) continue;
         int away = distance(me->square, unit->square);
         if (!nearest || away < distance(me->square, nearest->square)) nearest = unit;
         if (unit->hidden || !has(&turn->attacks, unit->square)) continue;
@@ -25,7 +26,7 @@ int act(const Turn *turn, Action actions[MAX_ACTIONS]) {
     }
 
     /* Hit the weakest enemy in range. */
-    if (!turn->attacked && weakest) {
+    if (!state->attacked && weakest) {
         actions[0] = (Action){ATTACK, weakest->square};
         actions[1] = (Action){.type = END};
         return 2;

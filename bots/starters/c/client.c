@@ -6,8 +6,7 @@
 #include <zmq.h>
 
 #include "bot.h"
-
-typedef msgpack_object Value;
+#include "reading.h"
 
 static void fail(const char *why) {
     fprintf(stderr, "%s\n", why);
@@ -16,28 +15,7 @@ static void fail(const char *why) {
 
 /* Reading */
 
-static Value text(const char *string) {
-    return (Value){.type = MSGPACK_OBJECT_STR, .via.str = {strlen(string), string}};
-}
-
-/* A key that is absent gives nil. */
-static Value lookup(Value map, Value key) {
-    for (uint32_t i = 0; map.type == MSGPACK_OBJECT_MAP && i < map.via.map.size; i++)
-        if (msgpack_object_equal(map.via.map.ptr[i].key, key)) return map.via.map.ptr[i].val;
-    return (Value){.type = MSGPACK_OBJECT_NIL};
-}
-
-static Value get(Value map, const char *key) { return lookup(map, text(key)); }
-static int64_t number(Value map, const char *key) { return get(map, key).via.i64; }
-
-static bool flag(Value map, const char *key) {
-    Value value = get(map, key);
-    return value.type == MSGPACK_OBJECT_BOOLEAN && value.via.boolean;
-}
-
-static bool is(Value message, const char *type) {
-    return msgpack_object_equal(get(message, "type"), text(type));
-}
+static bool is(Value message, const char *type) { return says(message, "type", type); }
 
 static void read_squares(Value list, Squares *squares) {
     squares->count = list.via.array.size;
@@ -47,29 +25,9 @@ static void read_squares(Value list, Squares *squares) {
     }
 }
 
-static Unit read_unit(Value game, Value unit) {
-    Value kind = lookup(get(get(game, "rules"), "classes"), get(unit, "class"));
-    return (Unit){
-        .enemy = !msgpack_object_equal(get(unit, "side"), get(game, "side")),
-        .hidden = flag(unit, "hidden"),
-        .hp = number(unit, "hp"),
-        .bar = number(unit, "bar"),
-        .square = {number(unit, "x"), number(unit, "y")},
-        .kind = {number(kind, "hp"), number(kind, "attack"), number(kind, "defense"),
-                 number(kind, "range"), number(kind, "area"), number(kind, "speed"),
-                 number(kind, "move")},
-    };
-}
-
 static void read_turn(Value game, Value message, Turn *turn) {
-    Value state = get(message, "state"), units = get(state, "units");
     turn->seed = number(game, "seed");
-    turn->active = number(state, "active");
-    turn->moved = flag(state, "moved");
-    turn->attacked = flag(state, "attacked");
-    turn->unit_count = units.via.array.size;
-    for (int i = 0; i < turn->unit_count; i++)
-        turn->units[i] = read_unit(game, units.via.array.ptr[i]);
+    turn->state = read_state(get(game, "rules"), get(message, "state"));
     read_squares(get(get(message, "legal"), "moves"), &turn->moves);
     read_squares(get(get(message, "legal"), "attacks"), &turn->attacks);
 }
@@ -94,8 +52,10 @@ static void put_hello(const char *token) {
     put_number("protocol", 1);
     put_text("token", token);
     put_text("name", "mybot");
-    put_array("features", 4);
-    put("legal"), put("terrain"), put("abilities"), put("fog");
+    int count = 0;
+    while (FEATURES[count]) count++;
+    put_array("features", count);
+    for (int i = 0; i < count; i++) put(FEATURES[i]);
 }
 
 static void put_placement(Value game, Value message) {

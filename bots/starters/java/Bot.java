@@ -1,21 +1,26 @@
 import static java.util.Comparator.comparingInt;
 
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 
 /** How mybot plays. Client does the talking, and makes a new Bot for each game. */
 final class Bot {
+    /** Those of the protocol that the bot supports. */
+    static final List<String> FEATURES = List.of("legal", "terrain", "abilities", "fog");
+
     /** Edit this. If the actions leave the turn unfinished, it is called again. */
     List<Action> act(Turn turn) {
-        Unit me = turn.units().get(turn.active());
+        State state = turn.state();
+        Unit me = state.actor();
         int range = me.kind().range();
-        var enemies = turn.units().stream().filter(unit -> unit.enemy() && unit.hp() > 0).toList();
+        var enemies = Arrays.stream(state.units).filter(unit -> unit.fights(me)).toList();
 
         // Hit the weakest enemy in range.
         var near = enemies.stream()
                 .filter(e -> !e.hidden() && turn.attacks().contains(e.square()))
                 .toList();
-        if (!turn.attacked() && !near.isEmpty()) {
+        if (!state.attacked && !near.isEmpty()) {
             Unit prey = Collections.min(near, comparingInt(Unit::hp));
             return List.of(Action.attack(prey.square()), Action.END);
         }

@@ -1,6 +1,8 @@
 import java.io.IOException;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.function.BiFunction;
 import org.msgpack.core.MessagePack;
 import org.msgpack.core.MessagePacker;
 import org.msgpack.value.Value;
@@ -28,7 +30,7 @@ public final class Client {
         Client client = new Client();
         Map<String, ?> answer = Map.of(
                 "type", "hello", "protocol", 1, "token", token, "name", "mybot",
-                "features", List.of("legal", "terrain", "abilities", "fog"));
+                "features", Bot.FEATURES);
         while (answer != null) {
             var packer = MessagePack.newDefaultBufferPacker();
             pack(packer, answer);
@@ -59,57 +61,84 @@ public final class Client {
     }
 
     private Turn turn(Value message) {
-        Value state = get(message, "state"), legal = get(message, "legal");
+        Value legal = get(message, "legal");
         return new Turn(
                 get(game, "seed").asIntegerValue().asLong(),
-                list(state, "units").stream().map(this::unit).toList(),
-                number(state, "active"),
-                flag(state, "moved"),
-                flag(state, "attacked"),
+                state(get(game, "rules"), get(message, "state")),
                 squares(legal, "moves"),
                 squares(legal, "attacks"));
     }
 
-    private Unit unit(Value unit) {
-        Value kind = get(get(get(game, "rules"), "classes"), text(unit, "class"));
+    static State state(Value rules, Value value) {
+        State state = new State();
+        state.rules = new Rules(
+                number(rules, "width"), number(rules, "height"), number(rules, "bar_full"),
+                number(rules, "attack_jitter"), number(rules, "inactive_limit"),
+                number(rules, "turn_limit"), pairs(rules, "refill", Span::new));
+        state.units = list(value, "units").stream().map(u -> unit(rules, u)).toArray(Unit[]::new);
+        state.tick = get(value, "tick").asIntegerValue().asLong();
+        state.turn = number(value, "turn");
+        state.inactiveTurns = number(value, "inactive_turns");
+        state.active = number(value, "active");
+        state.moved = flag(value, "moved");
+        state.attacked = flag(value, "attacked");
+        return state;
+    }
+
+    private static Unit unit(Value rules, Value unit) {
+        Value kind = get(get(rules, "classes"), text(unit, "class"));
         return new Unit(
-                !text(unit, "side").equals(text(game, "side")),
+                side(unit, "side"),
                 flag(unit, "hidden"),
                 new UnitClass(
                         number(kind, "hp"), number(kind, "attack"), number(kind, "defense"),
                         number(kind, "range"), number(kind, "area"), number(kind, "speed"),
-                        number(kind, "move")),
+                        number(kind, "move"), number(kind, "luck")),
                 number(unit, "hp"),
                 get(unit, "bar").asIntegerValue().asLong(),
-                new Square(number(unit, "x"), number(unit, "y")));
+                square(unit));
+    }
+
+    static Side side(Value map, String key) {
+        return Side.valueOf(text(map, key).toUpperCase(Locale.ROOT));
+    }
+
+    static Square square(Value map) {
+        return new Square(number(map, "x"), number(map, "y"));
     }
 
     private static List<Square> squares(Value map, String key) {
+        return pairs(map, key, Square::new);
+    }
+
+    private static <T> List<T> pairs(Value map, String key, BiFunction<Integer, Integer, T> make) {
         return list(map, key).stream()
                 .map(Value::asArrayValue)
-                .map(xy -> new Square(
+                .map(xy -> make.apply(
                         xy.get(0).asIntegerValue().asInt(), xy.get(1).asIntegerValue().asInt()))
                 .toList();
     }
 
-    private static Value get(Value map, String key) {
+    static Value get(Value map, String key) {
         return map.asMapValue().map().get(ValueFactory.newString(key));
     }
 
     /** False if the key is absent. */
-    private static boolean flag(Value map, String key) {
+    static boolean flag(Value map, String key) {
         return ValueFactory.newBoolean(true).equals(get(map, key));
     }
 
+    /** 0 if the key is absent. */
     private static int number(Value map, String key) {
-        return get(map, key).asIntegerValue().asInt();
+        Value value = get(map, key);
+        return value == null ? 0 : value.asIntegerValue().asInt();
     }
 
-    private static String text(Value map, String key) {
+    static String text(Value map, String key) {
         return get(map, key).asStringValue().asString();
     }
 
-    private static List<Value> list(Value map, String key) {
+    static List<Value> list(Value map, String key) {
         return get(map, key).asArrayValue().list();
     }
 

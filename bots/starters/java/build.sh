@@ -12,4 +12,9 @@ mkdir -p out
 need_jar jeromq libjeromq-java
 need_jar msgpack-core libmsgpack-java
 if ls lib/*.jar >/dev/null 2>&1; then cp lib/*.jar out/; fi
-javac -J-Xmx256m -J-XX:+UseSerialGC -encoding UTF-8 -cp 'out/*' -d out ./*.java
+javac -J-Xmx256m -J-XX:+UseSerialGC -J-XX:TieredStopAtLevel=1 -encoding UTF-8 -cp 'out/*' -d out \
+  ./*.java ${1:+test/*.java}
+
+if [ "${1:-}" = test ]; then
+  java -Dmsgpack.universal-buffer=true -cp 'out:out/*' Vectors
+fi

@@ -1,6 +1,10 @@
 // How mybot plays. client.js does the talking.
 
-const distance = (a, b) => Math.abs(a.x - b.x) + Math.abs(a.y - b.y);
+import { distance } from "./model.js";
+
+/** Those of the protocol that the bot supports. */
+export const features = ["legal", "terrain", "abilities", "fog"];
+
 const least = (items, cost) => items.reduce((a, b) => (cost(b) < cost(a) ? b : a));
 
 /**

@@ -3,7 +3,7 @@
 import { decode, encode } from "@msgpack/msgpack";
 import { Request } from "zeromq";
 
-import { act, place } from "./bot.js";
+import { act, features, place } from "./bot.js";
 
 const { ARENA_ENDPOINT: endpoint, ARENA_TOKEN: token } = process.env;
 if (!endpoint || !token) {
@@ -13,7 +13,6 @@ if (!endpoint || !token) {
 
 const socket = new Request({ linger: 0 });
 socket.connect(endpoint);
-const features = ["legal", "terrain", "abilities", "fog"];
 await socket.send(encode({ type: "hello", protocol: 1, token, name: "mybot", features }));
 
 let game;

@@ -3,6 +3,7 @@ fail() { echo "$1" >&2; exit 1; }
 
 command -v cargo >/dev/null || fail "cargo is missing (Debian package: cargo)"
 command -v cc >/dev/null || fail "cc, the linker, is missing (Debian package: gcc)"
+goal="${1:-build}"
 export CARGO_TARGET_DIR="${ARENA_BUILD_CACHE:-target}"
 
 # Debian's crates need no network, so they also build in a sandbox. If they lack something
@@ -17,6 +18,7 @@ fi
 
 # All versions of this bot share the cache, and cargo tells them apart only by their dates.
 touch src/main.rs
+if [ "$goal" = test ]; then exec cargo "$@" test --release --quiet -- --nocapture; fi
 cargo "$@" build --release --quiet
 mkdir -p out
 cp "$CARGO_TARGET_DIR/release/bot" out/

@@ -2,6 +2,9 @@
 
 use crate::protocol::{Action, Game, Square, Turn};
 
+/// Those of the protocol that the bot supports.
+pub const FEATURES: &[&str] = &["legal", "terrain", "abilities", "fog"];
+
 /// Edit this. If the actions leave the turn unfinished, it is called again.
 pub fn act(game: &Game, Turn { state, legal }: &Turn) -> Vec<Action> {
     let me = &state.units[state.active];

@@ -1,7 +1,10 @@
 //! The protocol: say hello, then answer each message until `quit`.
 
 mod bot;
+mod model;
 mod protocol;
+#[cfg(test)]
+mod vectors;
 
 use protocol::{Answer, Request};
 use std::{env, error::Error};
@@ -19,7 +22,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         protocol: 1,
         token: setting("ARENA_TOKEN")?,
         name: "mybot",
-        features: vec!["legal", "terrain", "abilities", "fog"],
+        features: bot::FEATURES,
     };
     loop {
         // Plain `to_vec` would write arrays, where the protocol has maps.

@@ -36,7 +36,7 @@ pub enum Answer {
         protocol: u8,
         token: String,
         name: &'static str,
-        features: Vec<&'static str>,
+        features: &'static [&'static str],
     },
     Ready {
         id: u64,
@@ -51,7 +51,7 @@ pub enum Answer {
     },
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize, Clone, Copy, PartialEq)]
 #[serde(tag = "type", rename_all = "lowercase")]
 pub enum Action {
     Move { x: i32, y: i32 },
@@ -90,14 +90,19 @@ impl Lineups {
     }
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, PartialEq)]
 pub struct Rules {
     pub width: i32,
     pub height: i32,
+    pub bar_full: i64,
+    pub attack_jitter: i32,
+    pub inactive_limit: u32,
+    pub turn_limit: u32,
+    pub refill: [(i32, i32); 3],
     pub classes: BTreeMap<String, UnitClass>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, PartialEq)]
 pub struct UnitClass {
     pub hp: i32,
     pub attack: i32,
@@ -106,6 +111,8 @@ pub struct UnitClass {
     pub area: i32,
     pub speed: i32,
     pub r#move: i32,
+    #[serde(default)]
+    pub luck: i32,
 }
 
 #[derive(Deserialize)]
@@ -116,6 +123,9 @@ pub struct Turn {
 
 #[derive(Deserialize)]
 pub struct State {
+    pub turn: u32,
+    pub tick: i64,
+    pub inactive_turns: u32,
     pub active: usize,
     pub moved: bool,
     pub attacked: bool,
