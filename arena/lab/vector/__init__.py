@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from arena import sim
-from arena.errors import suggest
+from arena.errors import SetupError, require, suggest
 from arena.game import Game, IllegalActionError, State
 from arena.game.dice import derive_seed
 from arena.lab import encoding
@@ -29,6 +29,8 @@ Observations = dict[str, NDArray[Any]]
 Info = dict[str, Any]
 Flags = NDArray[np.bool_]
 
+_MAX_GAMES = 65_536
+_MODES = AutoresetMode.SAME_STEP, AutoresetMode.NEXT_STEP
 _REWARDS = np.array([[1, -1, 0], [-1, 1, 0]], np.float32)  # by side and winner
 _REASON_NAMES = np.array(_REASONS, object)
 
@@ -43,17 +45,20 @@ class VectorEnvironment(VectorEnv[Observations, Any, NDArray[Any]]):
         autoreset_mode: AutoresetMode | str = AutoresetMode.SAME_STEP,
         copy: bool = True,
     ) -> None:
-        if index(count) < 1:
-            raise ValueError(f"count is the number of games, at least 1, not {count}")
+        count = int(count) if isinstance(count, np.integer) else count
+        require("count", count, 1, _MAX_GAMES)
         if opponent not in playing.OPPONENTS:
-            raise ValueError(
+            raise SetupError(
                 f"vector_env has no opponent {opponent!r}. "
                 f"{suggest(str(opponent), playing.OPPONENTS)} For any other bot, use single_env."
             )
+        if autoreset_mode not in (*_MODES, *(one.value for one in _MODES)):
+            raise SetupError(
+                f"autoreset_mode is {autoreset_mode!r}, but must be Gymnasium's "
+                "AutoresetMode.SAME_STEP or NEXT_STEP"
+            )
         mode = AutoresetMode(autoreset_mode)
-        if mode is AutoresetMode.DISABLED:
-            raise ValueError("autoreset_mode is SAME_STEP or NEXT_STEP, not DISABLED")
-        self.num_envs, self.metadata = index(count), {"autoreset_mode": mode, "render_modes": []}
+        self.num_envs, self.metadata = count, {"autoreset_mode": mode, "render_modes": []}
         self.single_observation_space, self.single_action_space = spaces_of(suite)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)

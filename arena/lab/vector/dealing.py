@@ -49,7 +49,7 @@ def _opening(scenario: Scenario, placed: bool) -> sim.Position:
         for side, team in zip(SIDES, teams, strict=True)
     )
     position = sim.from_state(opening(rules, Setup(*anywhere), Dice(0)))
-    for number, team in enumerate(team for team in teams for _ in team.lineup):
+    for number, team in enumerate(one for one in teams for _ in one.lineup):
         if not (placed and team.squares):
             position["units"]["x"][number] = _DRAWN
         if team.bars is None:

@@ -33,11 +33,11 @@ def write_planes(
     for row, game in enumerate(games):
         position, seat, board = positions[game], seats[game], planes[row]
         greatest = scenarios[seat.scenario]
-        _write_progress(position, board)
         if board.shape[2] > PLANES:
+            board.fill(0)
             _write_terrain(position, seat.side, board)
-            _write_sight(position, seat.side, board)
-        hidden = _hidden(position, seat.side) if position.fog else 0
+        _write_progress(position, board)
+        hidden = _write_sight(position, seat.side, board) if position.fog else 0
         # A hidden unit may share its square. The last written is shown.
         for number in range(position.unit_count - 1 if hidden else -1, -1, -1):
             if hidden >> number & 1:
@@ -59,13 +59,14 @@ def _around(centre: int, reach: int, size: int) -> range:
 
 @inlined
 def _write_progress(position: sim.Position, board: Planes) -> None:
-    """Also clears the other planes."""
-    board.fill(0)
+    """Also clears the classic planes of units: one pass takes half the time of two."""
     moved, attacked = np.float32(position.moved), np.float32(position.attacked)
     inactive = np.float32(position.inactive_turns / position.inactive_limit)
     turns = np.float32(position.turn / position.turn_limit)
     for y in range(board.shape[0]):
         for x in range(board.shape[1]):
+            for plane in range(12):
+                board[y, x, plane] = 0
             board[y, x, 12], board[y, x, 13] = moved, attacked
             board[y, x, 14], board[y, x, 15] = inactive, turns
 
@@ -74,6 +75,7 @@ def _write_progress(position: sim.Position, board: Planes) -> None:
 def _write_terrain(position: sim.Position, side: int, board: Planes) -> None:
     for y in range(position.height):
         for x in range(position.width):
+            board[y, x, 20] = not position.fog
             if not position._map_id:
                 board[y, x, 16] = 1
                 continue
@@ -84,20 +86,21 @@ def _write_terrain(position: sim.Position, side: int, board: Planes) -> None:
 
 
 @sim.jit
-def _write_sight(position: sim.Position, side: int, board: Planes) -> None:
-    for y in range(position.height):
-        for x in range(position.width):
-            board[y, _column(position, side, x), 20] = sim.sees(position, side, x, y)
-
-
-@sim.jit
-def _hidden(position: sim.Position, side: int) -> int:
-    found = 0
+def _write_sight(position: sim.Position, side: int, board: Planes) -> int:
+    """Returns the units that are hidden, a bit for each."""
     for number in range(position.unit_count):
         unit = unit_at(position, number)
-        if unit.hp and unit.side != side and not sim.sees(position, side, unit.x, unit.y):
-            found |= 1 << number
-    return found
+        if unit.hp and unit.side == side:
+            for y in _around(unit.y, unit.sight, position.height):
+                for x in _around(unit.x, unit.sight - abs(y - unit.y), position.width):
+                    if sim.clear_line(position, unit.x, unit.y, x, y):
+                        board[y, _column(position, side, x), 20] = 1
+    hidden = 0
+    for number in range(position.unit_count):
+        unit = unit_at(position, number)
+        if unit.hp and not board[unit.y, _column(position, side, unit.x), 20]:
+            hidden |= 1 << number
+    return hidden
 
 
 @inlined
