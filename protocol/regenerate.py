@@ -28,7 +28,7 @@ from arena.replay.record import Player
 from arena_protocol import VERSION
 from arena_protocol.from_bot import BotMessage
 from arena_protocol.from_referee import RefereeMessage
-from vector_cases import classic
+from vector_cases import abilities, classic, critical_hits, fog, terrain
 
 SECONDS = 0.125  # that every answer is taken to need, so that `time_ms` repeats
 
@@ -262,11 +262,17 @@ def files() -> Iterator[tuple[str, str]]:
         yield f"transcripts/{name}.hex", "".join(frames)
 
 
-MECHANICS = {"classic": classic}
+VECTORS = {
+    "classic": classic,
+    "terrain": terrain,
+    "critical_hits": critical_hits,
+    "abilities": abilities,
+    "fog": fog,
+}
 
 
 def vector_files() -> Iterator[tuple[str, str]]:
-    for name, module in MECHANICS.items():
+    for name, module in VECTORS.items():
         vectors = (case.vector() for group in module.GROUPS for case in group())
         lines = [json.dumps(vector, separators=(",", ":")) + "\n" for vector in vectors]
         yield f"vectors/{name}.jsonl", "".join(lines)

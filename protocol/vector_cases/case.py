@@ -25,14 +25,24 @@ _RULES = Rules(
 
 
 def _unit(side: Side, x: int, y: int, values: Map) -> Unit:
-    own = {key: values.pop(key) for key in ("hp", "bar", "effects") if key in values}
+    own = {key: values.pop(key) for key in ("hp", "bar", "effects", "spent") if key in values}
     kind = replace(_CLASS, hp=values.pop("max_hp", _CLASS.hp), **values)
     hp, bar = own.get("hp", kind.hp), own.get("bar", 0)
-    return Unit(0, side, kind, hp, x, y, bar, mp=kind.mp, effects=own.get("effects", {}))
+    return Unit(
+        0,
+        side,
+        kind,
+        hp,
+        x,
+        y,
+        bar,
+        mp=kind.mp - own.get("spent", 0),
+        effects=own.get("effects", {}),
+    )
 
 
 def left(x: int, y: int, **values: Any) -> Unit:
-    """`values` are the unit's `hp`, `bar` and `effects`, and its class's `max_hp` and stats."""
+    """`values`: the unit's `hp`, `bar`, `effects` and MP `spent`; its class's `max_hp` and stats."""
     return _unit("left", x, y, values)
 
 

@@ -1,6 +1,7 @@
 """The wheel, a git URL and a third party's plugin, each installed with pip."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -59,11 +60,13 @@ def test_the_wheel_holds_every_file_and_no_name_that_users_have(source, wheel):
         "arena": "arena",
         "arena_bots": "bots/arena_bots",
         "arena_protocol": "protocol/arena_protocol",
+        "arena_protocol/vectors": "protocol/vectors",
         "arena_pytest": "arena_pytest",
         "arena_setups": "setups",
         "arena_starters": "bots/starters",
     }
-    assert {name.split("/")[0] for name in names if "dist-info" not in name} == set(places)
+    tops = {name.split("/")[0] for name in names if "dist-info" not in name}
+    assert tops == {package.split("/")[0] for package in places}
     for package, folder in places.items():
         files = (path for path in (source / folder).rglob("*") if path.is_file())
         assert {f"{package}/{path.relative_to(source / folder)}" for path in files} <= names
@@ -72,6 +75,14 @@ def test_the_wheel_holds_every_file_and_no_name_that_users_have(source, wheel):
 def test_the_wheel_plays_from_another_folder(clean):
     args = ("match", "offensive", "random", "--games", 2, "--setups", "placement")
     assert arena_json(*args, command=clean / "arena")["games"] == 2
+
+
+def test_the_protocols_command_finds_the_vectors_in_the_wheel(clean):
+    [code] = re.findall(r'^\$ python -c "(.*)"$', (ROOT / "protocol/README.md").read_text(), re.M)
+    folder = Path(subprocess.check_output([clean / "python", "-c", code], text=True).strip())
+    assert folder.is_relative_to(clean.parent)
+    classic = "classic.jsonl"
+    assert (folder / classic).read_bytes() == (ROOT / "protocol/vectors" / classic).read_bytes()
 
 
 def conda_folder(name):

@@ -3,6 +3,7 @@
 import json
 import runpy
 import sys
+from importlib import import_module
 from pathlib import Path
 from types import SimpleNamespace
 from unittest.mock import patch
@@ -18,6 +19,7 @@ README = (FOLDER / "README.md").read_text(encoding="utf-8")
 SCHEMA = json.loads((FOLDER / "schema.json").read_text())
 with patch.object(sys, "path", [str(FOLDER), *sys.path]):  # as when it is run as a script
     generator = SimpleNamespace(**runpy.run_path(str(FOLDER / "regenerate.py")))
+    play = import_module("vector_cases.case").play
 
 MODELS = {"bot": TypeAdapter(BotMessage), "referee": TypeAdapter(RefereeMessage)}
 VALIDATORS = {

@@ -71,6 +71,7 @@ def test_a_field_table_has_its_models_names_types_and_optional_marks(name):
         ("Reason", get_args(Reason)),
         ("Feature", FEATURES),
         ("Transcript", generator.SCENES),
+        ("Vectors", generator.VECTORS),
     ],
 )
 def test_a_list_is_complete(heading, names):
