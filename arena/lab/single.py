@@ -25,7 +25,7 @@ Observation = dict[str, NDArray[Any]]
 _ON_ILLEGAL = ("forfeit", "end", "raise")
 
 
-class SingleEnvironment(gymnasium.Env[Observation, Any]):
+class SingleEnvironment(gymnasium.Env[Any, Any]):
     metadata = METADATA
     side: Side
     _legal: NDArray[np.int8]

@@ -14,5 +14,5 @@ def notebook_html(replay: Replay) -> str:
     )
     return (
         '<iframe title="A game of ATB Arena" sandbox="allow-scripts" '
-        f'style="width: 100%; height: 720px; border: 0" srcdoc="{escape(page)}"></iframe>'
+        f'style="width: 100%; height: 780px; border: 0" srcdoc="{escape(page)}"></iframe>'
     )

@@ -1,6 +1,7 @@
 """`single_env`, `encode` and `render`."""
 
 import random
+import re
 
 import numpy as np
 import pytest
@@ -10,7 +11,7 @@ from arena.game import Cast, End, IllegalActionError, Move
 from arena.lab.encoding import action_count, decode, encode, observe
 from arena.replay.verify import verify
 from arena.sdk import Bot
-from harness import write
+from harness import ROOT, write
 
 pytest.importorskip("pettingzoo", reason="needs the extra `learn`")
 
@@ -100,6 +101,13 @@ def test_a_game_that_ends_before_the_agents_turn_still_counts():
             assert decode(table.game.state, *seen["action_mask"].nonzero()[0]) == End()
         assert finish(table, seen, random.Random(0))[2] == {"reason": "turn_limit"}
     assert unplayed
+
+
+def test_the_manual_runs():
+    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs/learning.md").read_text(), re.S)
+    names = {}
+    exec(next(code for code in blocks if "single_env" in code), names)
+    assert names["info"] == {"reason": names["table"].game.outcome.reason}
 
 
 def test_an_opponents_fault_is_no_win():

@@ -9,6 +9,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from arena.catalog.finder import Finder
+from arena.catalog.frozen import freeze
 from arena.errors import SetupError
 from arena.game import CLASSIC, IllegalActionError
 from arena.replay.file import read_replay
@@ -167,13 +169,14 @@ def test_what_cannot_play_is_refused_by_name():
 
 
 def test_a_release_plays_from_its_frozen_copy():
-    from arena.catalog.finder import Finder
-    from arena.catalog.frozen import freeze
-
     bot = Finder(print).find(write_bot("mine.py", "return [Move(1, 0), End()]"))
     freeze(bot.source)
     write_bot("mine.py")
     assert ask(f"mine@{bot.content}", DUEL).actions == [Move(1, 0)]
+    installed = Finder(print).find("ninja")
+    frozen, package = f"ninja@{freeze(installed.source)}", sys.modules["arena_bots"]
+    assert play(frozen, "random", rules=SHORT).digest == play("ninja", "random", rules=SHORT).digest
+    assert sys.modules["arena_bots"] is package
 
 
 def test_a_state_that_cannot_be_is_refused():
