@@ -42,7 +42,7 @@ def _unit(side: Side, x: int, y: int, values: Map) -> Unit:
 
 
 def left(x: int, y: int, **values: Any) -> Unit:
-    """`values`: the unit's `hp`, `bar`, `effects` and MP `spent`; its class's `max_hp` and stats."""
+    """`values`: its `hp`, `bar`, `effects` and MP `spent`, and its class's `max_hp` and stats."""
     return _unit("left", x, y, values)
 
 
@@ -51,7 +51,7 @@ def right(x: int, y: int, **values: Any) -> Unit:
 
 
 def state(*units: Unit, rows: str = "", **values: Any) -> State:
-    """`values` are fields of the state or the rules. The actor's bar is full, unless it is given."""
+    """`values`: fields of the state or the rules. The actor's bar is full, unless given."""
     progress = {key: values.pop(key) for key in State._fields if key in values}
     names = dict(zip(dict.fromkeys(unit.kind for unit in units), ascii_lowercase, strict=False))
     classes = {name: replace(kind, name=name) for kind, name in names.items()}

@@ -11,6 +11,7 @@ def moves() -> Iterator[Case]:
     scout = left(0, 0, sight=2, move=9)
     alone = state(scout, right(4, 3), right(1, 0, sight=9), fog=True)
     yield Case("move: to the edge of sight", alone, Move(2, 0))
+    yield Case("move: down the first column", alone, Move(0, 2))
     yield Case("move: one beyond sight, which an enemy sees", alone, Move(3, 0), refused="unseen")
     yield Case("move: sight is a Manhattan distance", alone, Move(2, 1), refused="unseen")
     yield Case("move: onto a seen enemy", alone, Move(1, 0), refused="stands there")

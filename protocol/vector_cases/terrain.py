@@ -54,6 +54,9 @@ def paths() -> Iterator[Case]:
         corner = right(len(lines[0]) - 1, len(lines) - 1)
         field = on_map(rows, left(0, 0, move=move), corner)
         yield Case(f"path: {name}", field, Move(*to), refused=refused)
+    island = on_map("..... ..~.. .~.~. ..~.. .....", left(2, 2, move=9), right(4, 4))
+    for way, x, y in ("left", 0, 2), ("right", 4, 2), ("up", 2, 0), ("down", 2, 4):
+        yield Case(f"path: no way off an island, {way}", island, Move(x, y), refused="no path")
     corridor = on_map(".... ####", left(0, 0, move=3), left(1, 0), right(2, 0))
     yield Case("path: through a friend and an enemy", corridor, Move(3, 0))
     yield Case("path: it cannot end on a unit", corridor, Move(2, 0), refused="stands there")

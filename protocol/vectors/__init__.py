@@ -1,5 +1,5 @@
-"""The rule vectors, as data. Find them with `importlib.resources.files("arena_protocol.vectors")`.
+"""The rule vectors, found with `importlib.resources.files("arena_protocol.vectors")`.
 
-Each line of a `.jsonl` file is a case: under `rules`, in `state`, the `action` is `legal` or not. It
-draws `rolls`, causes `events`, and leads to the state `after` and perhaps an `outcome`.
+Each line of a `.jsonl` file is a case: under `rules`, in `state`, the `action` is `legal` or not.
+It draws `rolls`, causes `events`, and leads to the state `after` and perhaps an `outcome`.
 """
