@@ -244,8 +244,8 @@ def teams() -> Iterator[Case]:
 
 def classic_numbers() -> Iterator[Case]:
     lineup = "black_belt", "assassin", "bomber", "archer", "fighter"
-    squares = [(0, y) for y in range(5)], [(5, y) for y in range(5)]
-    opening = Game(CLASSIC, Setup(*(Team(lineup, tuple(one)) for one in squares)), 1).state
+    lefts, rights = (Team(lineup, tuple((x, y) for y in range(5))) for x in (0, 5))
+    opening = Game(CLASSIC, Setup(lefts, rights), 1).state
     yield Case("classic rules: an opening turn", opening, End(), [3777])
     met = tuple(one.on(2 + one.id // 5, one.y).with_bar(900 * one.id) for one in opening.units)
     for unit, rolls in zip(met, ([1], [-1], [0, 1, -1], [0], [1]), strict=False):
