@@ -16,9 +16,10 @@ if ! cargo "$@" fetch >/dev/null 2>&1; then
 librust-zmq-dev librust-rmp-serde-dev librust-serde-derive-dev"
 fi
 
+if [ "$goal" = test ]; then exec cargo "$@" test --release --quiet -- --nocapture; fi
+
 # All versions of this bot share the cache, and cargo tells them apart only by their dates.
 touch src/main.rs
-if [ "$goal" = test ]; then exec cargo "$@" test --release --quiet -- --nocapture; fi
 cargo "$@" build --release --quiet
 mkdir -p out
 cp "$CARGO_TARGET_DIR/release/bot" out/

@@ -56,7 +56,8 @@ fn check(case: &Case) -> Result<(), &'static str> {
 
 #[test]
 fn the_model_follows_the_rules() {
-    let cases: Vec<Case> = rmp_serde::from_slice(include_bytes!("../vectors.msgpack")).unwrap();
+    let bytes = std::fs::read("vectors.msgpack").expect("cannot read vectors.msgpack");
+    let cases: Vec<Case> = rmp_serde::from_slice(&bytes).unwrap();
     let mut passed = 0;
     for case in &cases {
         match check(case) {

@@ -16,11 +16,13 @@ enum {
 
 typedef struct { Action first, second; } Candidate;
 
+static int min(int a, int b) { return a < b ? a : b; }
+
 static double rate(const Unit *unit) { return (unit->kind.attack + 1.0) * unit->kind.speed; }
 
-/* The last hit on a unit is partly wasted, which is worth some HP. */
+/* The attack that it takes to knock it out. The last hit is partly wasted: that adds some HP. */
 static double life(const Unit *unit) {
-    return (unit->hp + unit->kind.hp / 25.0) / damage(10000, unit->kind.defense);
+    return (unit->hp + unit->kind.hp / 25.0) * 10000 / damage(10000, unit->kind.defense);
 }
 
 /* Of the enemies that the actor can reach, the most dangerous for its life; else the nearest. */
@@ -39,28 +41,38 @@ static const Unit *choose_prey(const State *state) {
 
 /* How both sides play in a playout: go to where the prey is just in range, and hit it. */
 static Action greedy(const State *state) {
-    Action best = {.type = END}, moves[MAX_SQUARES];
-    if (state->attacked) return best;
-    const Unit *me = &state->units[state->active], *prey = choose_prey(state);
-    int miss = distance(me->square, prey->square) - me->kind.range;
-    if (miss <= 0) return (Action){ATTACK, prey->square};
-    for (int i = 0, count = legal_actions(state, MOVE, moves); i < count; i++) {
-        int its_miss = abs(distance(moves[i].square, prey->square) - me->kind.range);
-        if (its_miss < miss) best = moves[i], miss = its_miss;
+    if (state->attacked) return (Action){.type = END};
+    const Unit *me = &state->units[state->active];
+    Square from = me->square, prey = choose_prey(state)->square;
+    int miss = distance(from, prey) - me->kind.range, dx = prey.x - from.x, dy = prey.y - from.y;
+    if (miss <= 0) return (Action){ATTACK, prey};
+    /* The first free square on a shortest way: quicker than a list of all moves. */
+    for (int steps = state->moved ? 0 : min(me->kind.move, miss); steps > 0; steps--) {
+        for (int x = min(abs(dx), steps), y = steps - x; x >= 0 && y <= abs(dy); x--, y++) {
+            Action move = {MOVE, {from.x + (dx < 0 ? -x : x), from.y + (dy < 0 ? -y : y)}};
+            if (is_legal(state, move)) return move;
+        }
     }
-    return best;
+    return (Action){.type = END};
 }
 
-/* From -1 to 1, by Lanchester's square law: a side's strength is its damage rate × its life. */
+/* From -1 to 1, by Lanchester's square law: a side's strength is its damage rate × its life,
+ * given that it loses its most dangerous units first. A part-full bar is part of a hit. */
 static double value(const State *state, Side side) {
     if (state->reason) return state->winner == DRAW ? 0 : state->winner == side ? 1 : -1;
-    double rates[2] = {0}, lives[2] = {0};
+    double strength[2] = {0}, rates[2] = {0}, due[2] = {0};
     for (const Unit *unit = state->units; unit < state->units + state->unit_count; unit++) {
         if (!unit->hp) continue;
-        rates[unit->side != side] += rate(unit);
-        lives[unit->side != side] += life(unit);
+        int team = unit->side != side;
+        for (const Unit *other = state->units; other <= unit; other++) {
+            if (!other->hp || other->side != unit->side) continue;
+            double one = rate(unit) * life(other), two = rate(other) * life(unit);
+            strength[team] += one < two ? one : two;
+        }
+        rates[team] += rate(unit);
+        due[team] += (double)unit->bar / state->rules.bar_full * unit->kind.attack;
     }
-    double ratio = rates[0] * lives[0] / (rates[1] * lives[1]);
+    double ratio = (strength[0] + due[0] * rates[1]) / (strength[1] + due[1] * rates[0]);
     return (ratio - 1) / (ratio + 1);
 }
 
@@ -81,7 +93,7 @@ static int list_options(const State *state, Action options[MAX_OPTIONS]) {
     Action legal[MAX_SQUARES];
     int count = 0;
     for (ActionType type = ATTACK; type != END; type--) {
-        int all = legal_actions(state, type, legal), kept = all < WIDTH ? all : WIDTH;
+        int all = legal_actions(state, type, legal), kept = min(all, WIDTH);
         for (int i = 0; i < kept; i++) options[count++] = legal[i * all / kept];
     }
     options[count++] = (Action){.type = END};
@@ -116,8 +128,7 @@ int act(const Turn *turn, Action actions[MAX_ACTIONS]) {
 
     Candidate candidates[MAX_OPTIONS * MAX_OPTIONS];
     int count = list_candidates(state, candidates);
-    int playouts = 1 + WORK / (count * state->unit_count);
-    if (playouts > MAX_PLAYOUTS) playouts = MAX_PLAYOUTS;
+    int playouts = min(1 + WORK / (count * state->unit_count), MAX_PLAYOUTS);
     double best = 0;
     for (int i = 0; i < count; i++) {
         /* Every candidate meets the same dice, so that few playouts tell them apart. */

@@ -13,7 +13,7 @@ final class Bot {
 
     private record Candidate(Action first, Action second) {}
 
-    /** Edit this. It gives the first action of the best turn, and is called again for the second. */
+    /** Edit this. It gives the best turn's first action, and is called again for the second. */
     List<Action> act(Turn turn) {
         State state = turn.state();
 
@@ -86,22 +86,24 @@ final class Bot {
     /** How both sides play in a playout: go to where the prey is just in range, and hit it. */
     private static Action greedy(State state) {
         if (state.attacked) return Action.END;
-        Unit prey = choosePrey(state);
-        int range = state.actor().kind().range();
-        int miss = prey.distanceTo(state.actor().square()) - range;
-        if (miss <= 0) return Action.attack(prey.square());
-        Action best = Action.END;
-        for (Action move : state.legalActions("move")) {
-            int itsMiss = Math.abs(prey.distanceTo(move.square()) - range);
-            if (itsMiss < miss) {
-                best = move;
-                miss = itsMiss;
+        Unit me = state.actor();
+        Square from = me.square(), prey = choosePrey(state).square();
+        int miss = me.distanceTo(prey) - me.kind().range();
+        if (miss <= 0) return Action.attack(prey);
+        // The first free square on a shortest way: quicker than a list of all moves.
+        int dx = prey.x() - from.x(), dy = prey.y() - from.y();
+        for (int steps = state.moved ? 0 : Math.min(me.kind().move(), miss); steps > 0; steps--) {
+            for (int x = Math.min(Math.abs(dx), steps); x >= 0 && steps - x <= Math.abs(dy); x--) {
+                Action move = Action.move(new Square(
+                        from.x() + Integer.signum(dx) * x,
+                        from.y() + Integer.signum(dy) * (steps - x)));
+                if (state.isLegal(move)) return move;
             }
         }
-        return best;
+        return Action.END;
     }
 
-    /** Of the enemies that the actor can reach, the most dangerous for its life; else the nearest. */
+    /** Of the enemies that the actor can reach, the most dangerous for its life, or the nearest. */
     private static Unit choosePrey(State state) {
         Unit me = state.actor(), prey = null;
         int reach = me.kind().range() + (state.moved ? 0 : me.kind().move());
@@ -118,20 +120,29 @@ final class Bot {
         return prey;
     }
 
-    /** From -1 to 1, by Lanchester's square law: a side's strength is its damage rate × its life. */
+    /**
+     * From -1 to 1, by Lanchester's square law: a side's strength is its damage rate × its life,
+     * given that it loses its most dangerous units first. A part-full bar is part of a hit.
+     */
     private static double value(State state, Side side) {
         if (state.outcome != null) {
             Side winner = state.outcome.winner();
             return winner == Side.DRAW ? 0 : winner == side ? 1 : -1;
         }
-        double[] rates = {0, 0}, lives = {0, 0};
-        for (Unit unit : state.units) {
+        double[] strength = {0, 0}, rates = {0, 0}, due = {0, 0};
+        for (int id = 0; id < state.units.length; id++) {
+            Unit unit = state.units[id];
             if (unit.hp() == 0) continue;
             int team = unit.side() == side ? 0 : 1;
+            for (int otherId = 0; otherId <= id; otherId++) {
+                Unit other = state.units[otherId];
+                if (other.hp() == 0 || other.side() != unit.side()) continue;
+                strength[team] += Math.min(rate(unit) * life(other), rate(other) * life(unit));
+            }
             rates[team] += rate(unit);
-            lives[team] += life(unit);
+            due[team] += (double) unit.bar() / state.rules.barFull() * unit.kind().attack();
         }
-        double ratio = rates[0] * lives[0] / (rates[1] * lives[1]);
+        double ratio = (strength[0] + due[0] * rates[1]) / (strength[1] + due[1] * rates[0]);
         return (ratio - 1) / (ratio + 1);
     }
 
@@ -139,8 +150,9 @@ final class Bot {
         return (unit.kind().attack() + 1.0) * unit.kind().speed();
     }
 
-    /** The last hit on a unit is partly wasted, which is worth some HP. */
+    /** The attack needed to knock it out. The last hit is partly wasted: that adds some HP. */
     private static double life(Unit unit) {
-        return (unit.hp() + unit.kind().hp() / 25.0) / State.damage(10000, unit.kind().defense());
+        double hp = unit.hp() + unit.kind().hp() / 25.0;
+        return hp * 10000 / State.damage(10000, unit.kind().defense());
     }
 }

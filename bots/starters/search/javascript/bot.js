@@ -24,10 +24,10 @@ function rate(rules, unit) {
   return (attack + 1) * speed;
 }
 
-/** The last hit on a unit is partly wasted, which is worth some HP. */
+/** The attack that it takes to knock it out. The last hit is partly wasted: that adds some HP. */
 function life(rules, unit) {
   const { hp, defense } = rules.classes[unit.class];
-  return (unit.hp + hp / 25) / damage(10000, defense);
+  return ((unit.hp + hp / 25) * 10000) / damage(10000, defense);
 }
 
 /** Of the enemies that the actor can reach, the most dangerous for its life; else the nearest. */
@@ -43,23 +43,43 @@ function choosePrey(rules, state) {
 /** How both sides play in a playout: go to where the prey is just in range, and hit it. */
 function greedy(rules, state) {
   if (state.attacked) return END;
+  const me = actor(state);
   const prey = choosePrey(rules, state);
-  const { range } = rules.classes[actor(state).class];
-  const miss = (square) => distance(square, prey) - range;
-  if (miss(actor(state)) <= 0) return { type: "attack", x: prey.x, y: prey.y };
-  const move = most(legalActions(rules, state, "move"), (to) => -Math.abs(miss(to)));
-  return move && Math.abs(miss(move)) < miss(actor(state)) ? move : END;
+  const { range, move } = rules.classes[me.class];
+  const miss = distance(me, prey) - range;
+  if (miss <= 0) return { type: "attack", x: prey.x, y: prey.y };
+  // The first free square on a shortest way: quicker than a list of all moves.
+  const dx = prey.x - me.x;
+  const dy = prey.y - me.y;
+  for (let steps = state.moved ? 0 : Math.min(move, miss); steps > 0; steps--) {
+    for (let x = Math.min(Math.abs(dx), steps); x >= 0 && steps - x <= Math.abs(dy); x--) {
+      const y = steps - x;
+      const to = { type: "move", x: me.x + Math.sign(dx) * x, y: me.y + Math.sign(dy) * y };
+      if (isLegal(rules, state, to)) return to;
+    }
+  }
+  return END;
 }
 
-/** From -1 to 1, by Lanchester's square law: a side's strength is its damage rate × its life. */
+/**
+ * From -1 to 1, by Lanchester's square law: a side's strength is its damage rate × its life,
+ * given that it loses its most dangerous units first. A part-full bar is part of a hit.
+ */
 function value(rules, { units, outcome }, side) {
   if (outcome) return outcome.winner === "draw" ? 0 : outcome.winner === side ? 1 : -1;
-  const strength = (own) => {
-    const team = units.filter((unit) => unit.hp > 0 && (unit.side === side) === own);
-    const sum = (of) => team.reduce((total, unit) => total + of(rules, unit), 0);
-    return sum(rate) * sum(life);
-  };
-  const ratio = strength(true) / strength(false);
+  const [own, other] = [true, false].map((isOwn) => {
+    const team = units.filter((unit) => unit.hp > 0 && (unit.side === side) === isOwn);
+    const sums = { strength: 0, rate: 0, due: 0 };
+    for (const [i, a] of team.entries()) {
+      for (const b of team.slice(0, i + 1)) {
+        sums.strength += Math.min(rate(rules, a) * life(rules, b), rate(rules, b) * life(rules, a));
+      }
+      sums.rate += rate(rules, a);
+      sums.due += (a.bar / rules.bar_full) * rules.classes[a.class].attack;
+    }
+    return sums;
+  });
+  const ratio = (own.strength + own.due * other.rate) / (other.strength + other.due * own.rate);
   return (ratio - 1) / (ratio + 1);
 }
 

@@ -108,19 +108,21 @@ def apply(position, action):
 @sim.jit
 def greedy(position):
     """How both sides play in a playout: go to where the prey is just in range, and hit it."""
-    best = END, 0, 0
     if position.attacked:
-        return best
+        return END, 0, 0
     me, prey = position.units[position.active], position.units[choose_prey(position)]
     miss = distance(prey, me.x, me.y) - me.range
     if miss <= 0:
         return ATTACK, prey.x, prey.y
-    moves = sim.legal_moves(position)
-    for row in range(len(moves)):
-        x, y = moves[row, 0], moves[row, 1]
-        if (its_miss := abs(distance(prey, x, y) - me.range)) < miss:
-            best, miss = (MOVE, x, y), its_miss
-    return best
+    # The first free square on a shortest way: quicker than a list of all moves.
+    dx, dy = prey.x - me.x, prey.y - me.y
+    for steps in range(0 if position.moved else min(me.move, miss), 0, -1):
+        for across in range(min(abs(dx), steps), max(0, steps - abs(dy)) - 1, -1):
+            x = me.x + (across if dx > 0 else -across)
+            y = me.y + (steps - across if dy > 0 else across - steps)
+            if sim.can_move(position, x, y):
+                return MOVE, x, y
+    return END, 0, 0
 
 
 @sim.jit
@@ -144,18 +146,26 @@ def value(position, side):
     winner = sim.winner(position)
     if winner != sim.ONGOING:
         return 0.0 if winner == sim.DRAW else 1.0 if winner == side else -1.0
-    ratio = strength(position, side) / strength(position, 1 - side)
+    own, own_rate, own_due = measure(position, side)
+    other, other_rate, other_due = measure(position, 1 - side)
+    ratio = (own + own_due * other_rate) / (other + other_due * own_rate)
     return (ratio - 1) / (ratio + 1)
 
 
 @sim.jit
-def strength(position, side):
-    rates = lives = 0.0
+def measure(position, side):
+    """The side loses its most dangerous units first. A part-full bar is part of a hit."""
+    strength = rates = due = 0.0
     for number in range(position.unit_count):
         unit = position.units[number]
         if unit.hp and unit.side == side:
-            rates, lives = rates + rate(unit), lives + life(unit)
-    return rates * lives
+            for earlier in range(number + 1):
+                other = position.units[earlier]
+                if other.hp and other.side == side:
+                    strength += min(rate(unit) * life(other), rate(other) * life(unit))
+            rates += rate(unit)
+            due += unit.bar / position.bar_full * unit.attack
+    return strength, rates, due
 
 
 @sim.jit
@@ -165,8 +175,8 @@ def rate(unit):
 
 @sim.jit
 def life(unit):
-    """The last hit on a unit is partly wasted, which is worth some HP."""
-    return (unit.hp + unit.max_hp / 25) / sim.damage(10000, unit.defense)
+    """The attack needed to knock it out. The last hit is partly wasted: that adds some HP."""
+    return (unit.hp + unit.max_hp / 25) * 10000 / sim.damage(10000, unit.defense)
 
 
 @sim.jit

@@ -83,14 +83,21 @@ fn greedy(state: &State) -> Action {
         return Action::End;
     }
     let (me, prey) = (state.actor(), choose_prey(state));
-    let miss = |square| distance(square, prey) - me.kind.range;
-    if miss(me.square) <= 0 {
+    let miss = distance(me.square, prey) - me.kind.range;
+    if miss <= 0 {
         return Action::Attack { x: prey.0, y: prey.1 };
     }
-    match state.legal_moves().into_iter().min_by_key(|&to| miss(to).abs()) {
-        Some((x, y)) if miss((x, y)).abs() < miss(me.square) => Action::Move { x, y },
-        _ => Action::End,
-    }
+    // The first free square on a shortest way: quicker than a list of all moves.
+    let (x, y) = me.square;
+    let (dx, dy) = (prey.0 - x, prey.1 - y);
+    let longest = if state.moved { 0 } else { miss.min(me.kind.r#move) };
+    let mut moves = (1..=longest).rev().flat_map(|steps| {
+        ((steps - dy.abs()).max(0)..=steps.min(dx.abs())).rev().map(move |across| Action::Move {
+            x: x + dx.signum() * across,
+            y: y + dy.signum() * (steps - across),
+        })
+    });
+    moves.find(|&action| state.is_legal(action)).unwrap_or(Action::End)
 }
 
 /// Of the enemies that the actor can reach, the most dangerous for its life; else the nearest.
@@ -103,16 +110,22 @@ fn choose_prey(state: &State) -> Square {
     }))
 }
 
-/// From -1 to 1, by Lanchester's square law: a side's strength is its damage rate × its life.
+/// From -1 to 1, by Lanchester's square law: a side's strength is its damage rate × its life,
+/// given that it loses its most dangerous units first. A part-full bar is part of a hit.
 fn value(state: &State, side: Side) -> f64 {
     if let Some(outcome) = state.outcome {
         return outcome.winner.map_or(0.0, |winner| if winner == side { 1.0 } else { -1.0 });
     }
-    let strength = |own| {
-        let team = || state.standing().filter(move |unit| (unit.side == side) == own);
-        team().map(rate).sum::<f64>() * team().map(life).sum::<f64>()
-    };
-    let ratio = strength(true) / strength(false);
+    let (mut strength, mut rates, mut due) = ([0.0; 2], [0.0; 2], [0.0; 2]);
+    for (i, unit) in state.standing().enumerate() {
+        let team = usize::from(unit.side != side);
+        for other in state.standing().take(i + 1).filter(|other| other.side == unit.side) {
+            strength[team] += f64::min(rate(unit) * life(other), rate(other) * life(unit));
+        }
+        rates[team] += rate(unit);
+        due[team] += unit.bar as f64 / state.rules.bar_full as f64 * unit.kind.attack as f64;
+    }
+    let ratio = (strength[0] + due[0] * rates[1]) / (strength[1] + due[1] * rates[0]);
     (ratio - 1.0) / (ratio + 1.0)
 }
 
@@ -120,7 +133,8 @@ fn rate(unit: &Unit) -> f64 {
     (unit.kind.attack + 1) as f64 * unit.kind.speed as f64
 }
 
-/// The last hit on a unit is partly wasted, which is worth some HP.
+/// The attack that it takes to knock it out. The last hit is partly wasted: that adds some HP.
 fn life(unit: &Unit) -> f64 {
-    (unit.hp as f64 + unit.kind.hp as f64 / 25.0) / damage(10000, unit.kind.defense) as f64
+    let hp = unit.hp as f64 + unit.kind.hp as f64 / 25.0;
+    hp * 10000.0 / damage(10000, unit.kind.defense) as f64
 }
