@@ -37,18 +37,20 @@ class Dealer:
 
 def _numbers(scenario: Scenario) -> tuple[Any, ...]:
     rules = scenario.rules
-    kinds = rules.classes.values()
-    greatest = [max(1, *(abs(getattr(kind, stat)) for kind in kinds)) for stat in SCALED]
-    return rules.deploy_columns, *rules.start_bar, *greatest
+    kinds = [kind for _, kind in sorted(rules.classes.items())]
+    stats = np.array([[getattr(kind, stat) for stat in SCALED] for kind in kinds])
+    greatest, planes = abs(stats).max(0, initial=1), np.zeros(SCENARIO["class_planes"].shape)
+    planes[: len(kinds)] = (stats / greatest)[:, : planes.shape[1]]
+    return rules.deploy_columns, *rules.start_bar, *greatest, planes
 
 
 def _opening(scenario: Scenario, placed: bool) -> sim.Position:
     rules, teams = scenario.rules, [scenario.setup.team(side) for side in SIDES]
-    anywhere = (
+    left, right = (
         replace(team, squares=team.squares or tuple(rules.deploy_squares(side)[: len(team.lineup)]))
         for side, team in zip(SIDES, teams, strict=True)
     )
-    position = sim.from_state(opening(rules, Setup(*anywhere), Dice(0)))
+    position = sim.from_state(opening(rules, Setup(left, right), Dice(0)))
     for number, team in enumerate(one for one in teams for _ in one.lineup):
         if not (placed and team.squares):
             position["units"]["x"][number] = _DRAWN

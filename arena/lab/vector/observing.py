@@ -32,7 +32,7 @@ def write_planes(
     """Fill `planes`, which has a row for each of `games`. The numbers are in docs/learning.md."""
     for row, game in enumerate(games):
         position, seat, board = positions[game], seats[game], planes[row]
-        greatest = scenarios[seat.scenario]
+        scales = scenarios[seat.scenario]
         if board.shape[2] > PLANES:
             board.fill(0)
             _write_terrain(position, seat.side, board)
@@ -41,10 +41,10 @@ def write_planes(
         # A hidden unit may share its square. The last written is shown.
         for number in range(position.unit_count - 1 if hidden else -1, -1, -1):
             if hidden >> number & 1:
-                _write_unit(position, seat, number, True, greatest, board)
+                _write_unit(position, seat, number, True, scales, board)
         for number in range(position.unit_count):
             if unit_at(position, number).hp and not hidden >> number & 1:
-                _write_unit(position, seat, number, False, greatest, board)
+                _write_unit(position, seat, number, False, scales, board)
 
 
 @inlined
@@ -105,32 +105,31 @@ def _write_sight(position: sim.Position, side: int, board: Planes) -> int:
 
 @inlined
 def _write_unit(
-    position: sim.Position, seat: Record, number: int, hidden: bool, greatest: Record, board: Planes
+    position: sim.Position, seat: Record, number: int, hidden: bool, scales: Record, board: Planes
 ) -> None:
     unit = unit_at(position, number)
     x, y = (seat.seen_x[number], seat.seen_y[number]) if hidden else (unit.x, unit.y)
-    cell = board[y, _column(position, seat.side, x)]
-    cell[0], cell[1] = unit.side == seat.side, unit.side != seat.side
-    cell[2] = number == position.active
-    cell[3], cell[4] = unit.hp / greatest.hp, min(HIGHEST, unit.bar / position.bar_full)
-    cell[5], cell[6] = unit.max_hp / greatest.hp, unit._base_attack / greatest.attack
-    cell[7], cell[8] = unit._base_defense / greatest.defense, unit.range / greatest.range
-    cell[9], cell[10] = unit.area / greatest.area, unit._base_speed / greatest.speed
-    cell[11] = unit.move / greatest.move
-    if len(cell) > PLANES:
-        _write_further(position, number, hidden, greatest, cell)
+    # Unsigned, so that no index is tested for counting from the end.
+    row, column = np.uint64(y), np.uint64(_column(position, seat.side, x))
+    board[row, column, 0], board[row, column, 1] = unit.side == seat.side, unit.side != seat.side
+    board[row, column, 2], board[row, column, 3] = number == position.active, unit.hp / scales.hp
+    board[row, column, 4] = min(HIGHEST, unit.bar / position.bar_full)
+    for stat in range(7):
+        board[row, column, 5 + stat] = scales.class_planes[unit.kind, stat]
+    if board.shape[2] > PLANES:
+        _write_further(position, number, hidden, scales, board[row, column])
 
 
 @sim.jit
 def _write_further(
-    position: sim.Position, number: int, hidden: bool, greatest: Record, cell: Planes
+    position: sim.Position, number: int, hidden: bool, scales: Record, cell: Planes
 ) -> None:
     unit = unit_at(position, number)
     if hidden:
         cell[21] += 1 / MAX_TEAM
-        cell[22] += unit.hp / greatest.hp / MAX_TEAM
+        cell[22] += unit.hp / scales.hp / MAX_TEAM
     cell[23], cell[24] = hidden, unit.luck / 100
-    cell[25], cell[26] = unit.mp / greatest.mp, unit.sight / greatest.sight
+    cell[25], cell[26] = unit.mp / scales.mp, unit.sight / scales.sight
     attack = defense = speed = 0
     for place in range(position.ability_count):
         ability, on = ability_at(position, place), unit.effects >> place & 1
@@ -138,9 +137,9 @@ def _write_further(
         speed += on * ability.speed
         cell[30 + 2 * place] = unit.abilities >> place & 1
         cell[31 + 2 * place] = position.effect_turns[number, place] / ability.turns if on else 0
-    cell[27] = max(LOWEST, min(HIGHEST, attack / greatest.attack))
-    cell[28] = max(LOWEST, min(HIGHEST, defense / greatest.defense))
-    cell[29] = max(LOWEST, min(HIGHEST, speed / greatest.speed))
+    cell[27] = max(LOWEST, min(HIGHEST, attack / scales.attack))
+    cell[28] = max(LOWEST, min(HIGHEST, defense / scales.defense))
+    cell[29] = max(LOWEST, min(HIGHEST, speed / scales.speed))
 
 
 @sim.jit

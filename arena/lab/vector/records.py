@@ -5,6 +5,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from arena.game.limits import MAX_CLASSES
 from arena.lab.encoding import STATS
 from arena.sim._position import MAX_UNITS
 
@@ -14,9 +15,12 @@ Numbers: TypeAlias = NDArray[np.int64]
 
 SCALED = (*STATS, "mp", "sight")
 
-# After the numbers for dealing comes each stat's greatest magnitude in any class.
 SCENARIO = np.dtype(
-    [(name, np.int64) for name in ("deploy_columns", "lowest_bar", "highest_bar", *SCALED)]
+    [
+        *((name, np.int64) for name in ("deploy_columns", "lowest_bar", "highest_bar")),
+        *((stat, np.int64) for stat in SCALED),  # its greatest magnitude in any class
+        ("class_planes", np.float32, (MAX_CLASSES, len(STATS))),
+    ]
 )
 SEAT = np.dtype(
     [
