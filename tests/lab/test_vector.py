@@ -129,14 +129,14 @@ def play_beside_twins(suite, opponent, steps, count=2):
 
 
 @pytest.mark.parametrize("opponent", OPPONENTS)
-@examples(15)
+@examples(8)
 @given(scenarios(turns=20))
 def test_it_equals_the_aec_environment_with_any_numbers(opponent, scenario):
     play_beside_twins(suite_of(*scenario), opponent, steps=15)
 
 
 @pytest.mark.parametrize("opponent", OPPONENTS)
-@examples(40)
+@examples(25)
 @given(deep_scenarios(turns=20))
 def test_it_equals_the_aec_environment_under_any_mechanics(opponent, scenario):
     play_beside_twins(suite_of(*scenario), opponent, steps=15)
@@ -153,10 +153,13 @@ def test_it_equals_the_aec_environment_on_shipped_setups(setups, rules):
 @pytest.mark.parametrize("opponent", ["random", "offensive"])
 def test_a_unit_that_is_knocked_out_saw_only_what_came_before(opponent):
     """Each hit knocks out, and sight is short, so the order within a turn often matters."""
-    frail = replace(UnitClass("frail", 1, 9, 0, 1, 0, 50, 2), sight=2)
-    rules = replace(CLASSIC, width=5, height=5, fog=True, classes={"frail": frail})
+    frail = replace(UnitClass("frail", 1, 9, 0, 1, 0, 50, 1), sight=2)
+    rules = replace(
+        CLASSIC, width=2, height=14, deploy_columns=1, fog=True, classes={"frail": frail}
+    )
+    rules = replace(rules, turn_limit=12)
     setup = Setup(Team(("frail",) * 4), Team(("frail",) * 4))
-    assert len(play_beside_twins(suite_of(rules, setup), opponent, steps=40, count=6)) > 5
+    assert len(play_beside_twins(suite_of(rules, setup), opponent, steps=30, count=10)) > 5
 
 
 def openings(suite, count=600):

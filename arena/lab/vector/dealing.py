@@ -10,6 +10,7 @@ from arena import sim
 from arena.game import Dice, Setup, Unit, random_setup
 from arena.game.board import SIDES
 from arena.game.play import opening
+from arena.lab.encoding import STATS
 from arena.lab.vector.records import SCALED, SCENARIO, Numbers, Records
 from arena.setups.suite import Scenario, Suite
 from arena.sim._convert import unit_row
@@ -40,7 +41,7 @@ def _numbers(scenario: Scenario) -> tuple[Any, ...]:
     kinds = [kind for _, kind in sorted(rules.classes.items())]
     stats = np.array([[getattr(kind, stat) for stat in SCALED] for kind in kinds])
     greatest, planes = abs(stats).max(0, initial=1), np.zeros(SCENARIO["class_planes"].shape)
-    planes[: len(kinds)] = (stats / greatest)[:, : planes.shape[1]]
+    planes[: len(kinds)] = (stats / greatest)[:, : len(STATS)]
     return rules.deploy_columns, *rules.start_bar, *greatest, planes
 
 
