@@ -29,6 +29,13 @@ def test_the_printed_command_plays_the_bot_under_its_folders_name(folder, name):
     assert not any("mybot" in path.read_text() for path in Path(folder).iterdir())
 
 
+def test_a_plugin_can_start_from_the_search_bot():
+    arena("new", "fox", "--plugin", "--search")
+    arena("new", "plain/fox", "--search")
+    assert "sim.jit" in files()["plain/fox/bot.py"]
+    assert files()["fox/fox_plugin/bot.py"] == files()["plain/fox/bot.py"]
+
+
 @settings(derandomize=True, deadline=None)
 @given(st.text(st.characters(exclude_characters="\0")))
 def test_any_folder_gives_a_name_that_is_safe_in_source_code(text):

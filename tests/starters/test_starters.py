@@ -1,12 +1,17 @@
 """Every starter is written, built and played for real."""
 
+import contextlib
+import functools
 import os
 import shutil
 import subprocess
+import tempfile
 from pathlib import Path
 
+import msgpack
 import pytest
 
+from arena.catalog.starters import write_starter
 from harness import arena, arena_json, need, refused, write
 
 TOOLS = {
@@ -24,20 +29,71 @@ LIBRARIES = {
 # The file, a piece of it, and what makes the bot never attack.
 EDITS = {
     "python": ("bot.py", "not state.attacked", "False"),
-    "c": ("bot.c", "!turn->attacked", "false"),
+    "c": ("bot.c", "!state->attacked", "false"),
     "javascript": ("bot.js", "!state.attacked", "false"),
-    "java": ("Bot.java", "!turn.attacked()", "false"),
+    "java": ("Bot.java", "!state.attacked", "false"),
     "rust": ("src/bot.rs", "(state.attacked,", "(true,"),
 }
+VECTOR_TESTS = {
+    "c": ["make", "test"],
+    "javascript": ["npm", "test"],
+    "java": ["sh", "build.sh", "test"],
+    "rust": ["sh", "build.sh", "test"],
+}
+# No setup has squares, so the bots place their units.
 EVERY_MECHANIC = """
+[rules]
 fog = true
 turn_limit = 80
 map = ["...T...", ".#..~#.", "..T*T..", ".#~..#.", "...T..."]
 classes.archer = { luck = 30, sight = 2 }
 classes.bomber = { mp = 4, abilities = ["frost"] }
 abilities.frost = { cost = 1, range = 3, area = 1, on = "enemies", speed = -9, turns = 2 }
+[[setup]]
+lineup = ["archer", "bomber", "fighter"]
+[[setup]]
+lineup = ["assassin", "archer", "archer"]
+[[setup]]
+lineup = ["bomber", "black_belt", "bomber"]
+[[setup]]
+rules = "classic"
+lineup = ["archer", "assassin", "bomber"]
+[[setup]]
+rules = { width = 32, height = 32, deploy_columns = 16, turn_limit = 20 }
+lineup = ["fighter", "archer", "assassin"]
+"""
+# A classic game, a long way to the enemy, and the largest of everything.
+FOR_A_SEARCH = f"""
+[[setup]]
+rules = {{ classes.bomber.luck = 30 }}
+lineup = ["archer", "assassin", "bomber"]
+[[setup]]
+rules = {{ width = 32, height = 2, classes.fighter = {{ hp = 90, defense = -30 }} }}
+lineup = ["fighter"]
+[[setup]]
+lineup = {["giant"] * 8}
+[setup.rules]
+width = 32
+height = 32
+turn_limit = 2
+bar_full = 1_000_000_000
+[setup.rules.classes.giant]
+hp = 1_000_000
+attack = 100_000
+defense = -1_000_000
+range = 12
+area = 8
+speed = 1_000_000
+move = 1_000_000
 """
 PATIENT = ("--seed", 1, "--jobs", 1, "--turn-ms", 30_000)
+
+
+def need_language(language):
+    need(*TOOLS[language])
+    for pattern in LIBRARIES.get(language, ()):
+        if not any(Path("/").glob(pattern[1:])):
+            pytest.skip(f"needs {pattern}")
 
 
 @pytest.fixture(
@@ -46,14 +102,10 @@ PATIENT = ("--seed", 1, "--jobs", 1, "--turn-ms", 30_000)
 )
 def made(request, tmp_path_factory):
     language = request.param
-    need(*TOOLS[language])
-    for pattern in LIBRARIES.get(language, ()):
-        if not any(Path("/").glob(pattern[1:])):
-            pytest.skip(f"needs {pattern}")
+    need_language(language)
     folder = tmp_path_factory.mktemp(language) / "with space"
     done = arena("new", folder / "rookie", "--language", language)
     assert "Warning" not in done.stderr
-    arena("new", folder / "twin")
     return language, folder
 
 
@@ -64,50 +116,57 @@ def language(made, monkeypatch):
     return made[0]
 
 
-def play(bot, *flags, games=4):
-    summary = arena_json("match", bot, "random", "--games", games, *PATIENT, *flags)
+def play(bot, setups, games, *flags):
+    setups = write("suite.toml", setups) if "\n" in setups else setups
+    flags = "--setups", setups, "--games", games, *PATIENT, *flags
+    summary = arena_json("match", bot, "random", *flags)
     assert summary["forfeits"] == []
     return summary
 
 
-def test_it_beats_random_nine_games_in_ten(language):
-    summary = play("./rookie", games=40)
-    assert summary["bots"] == ["rookie", "random"]
-    assert summary["wins"] >= 36
+@functools.cache
+def digest_of(language, setups, games, *flags, search=False):
+    need_language(language)
+    folder = Path(tempfile.mkdtemp(dir="."), "twin")
+    write_starter(folder, language, search=search)
+    return play(folder.absolute(), setups, games, *flags)["digest"]
 
 
-@pytest.mark.parametrize("suite", ["placement", "variety-1"])
-def test_it_plays_move_for_move_like_the_python_starter(language, suite):
-    rookie, twin = (play(bot, "--setups", suite, games=10) for bot in ("./rookie", "./twin"))
-    assert rookie["digest"] == twin["digest"]
-
-
-def test_it_plays_like_the_python_starter_under_every_mechanic(language):
-    rules = write("all.toml", EVERY_MECHANIC)
-    rookie, twin = (play(bot, "--rules", rules, games=8) for bot in ("./rookie", "./twin"))
-    assert rookie["digest"] == twin["digest"]
-
-
-def test_it_plays_on_the_largest_board(language):
-    rules = write("large.toml", "width = 32\nheight = 32\ndeploy_columns = 16\nturn_limit = 20\n")
-    assert play("./rookie", "--rules", rules, games=2)["games"] == 2
-
-
-def test_it_builds_and_plays_in_the_sandbox(language):
-    need("bwrap")
-    assert play("./rookie", "--sandbox")["digest"] == play("./twin", "--sandbox")["digest"]
-
-
-def test_it_builds_when_saved_with_crlf(language):
-    files = [one for one in Path("rookie").rglob("*") if one.is_file()]
-    own = {one: one.read_bytes() for one in files if "node_modules" not in one.parts}
-    try:  # in place, so that a compiler's cache still serves
-        for file, content in own.items():
-            file.write_bytes(content.replace(b"\n", b"\r\n"))
-        assert play("./rookie")["wins"] > 0
-    finally:
-        for file, content in own.items():
+@contextlib.contextmanager
+def changed(files):
+    """In place, so that a compiler's cache still serves."""
+    before = {file: file.read_bytes() for file in files}
+    try:
+        for file, content in files.items():
             file.write_bytes(content)
+        yield
+    finally:
+        for file, content in before.items():
+            file.write_bytes(content)
+
+
+def share_the_sandboxs_cache():
+    """Rust's crates take long to build. A build that fails makes the other cache, to be filled."""
+    (built,) = before = set(Path(".arena/builds").glob("*/cache"))
+    with changed({Path("rookie/bot.toml"): b'build = "false"\nrun = "out/bot"'}):
+        refused("match", "./rookie", "random")
+    (empty,) = set(Path(".arena/builds").glob("*/cache")) - before
+    for cache in empty, "rookie/target":
+        shutil.copytree(built, cache, dirs_exist_ok=True)
+
+
+def test_it_builds_in_the_sandbox_and_plays_varied_rules_like_the_python_starter(language):
+    need("bwrap")
+    first_build = not Path(".arena/builds").exists()
+    summary = play("./rookie", "variety-1", 10, "--sandbox")
+    if language == "rust" and first_build:
+        share_the_sandboxs_cache()
+    assert summary["bots"] == ["rookie", "random"]
+    assert summary["digest"] == digest_of("python", "variety-1", 10, "--sandbox")
+
+
+def test_it_places_and_plays_like_the_python_starter_under_every_mechanic(language):
+    assert play("./rookie", EVERY_MECHANIC, 10)["digest"] == digest_of("python", EVERY_MECHANIC, 10)
 
 
 def test_it_conforms(language):
@@ -118,21 +177,78 @@ def test_it_conforms(language):
     assert quiet >= {"critical hits", "terrain", "abilities", "fog"}
 
 
-def test_an_edit_plays_even_with_an_old_date_and_a_slip_is_shown(language):
+def test_an_edit_plays_even_with_crlf_and_an_old_date_and_a_slip_is_shown(language):
     name, old, new = EDITS[language]
-    file = Path("rookie", name)
+    file, duel = Path("rookie", name), '[[setup]]\nlineup = ["archer"]'
     source = file.read_text()
-    assert play("./rookie")["wins"] > 0
-    try:
-        file.write_text(source.replace(old, new))
+    assert play("./rookie", duel, 2)["wins"] > 0
+    texts = {
+        one: source.replace(old, new) if one == file else one.read_text()
+        for one in Path("rookie").rglob("*")
+        if one.is_file() and one.suffix != ".msgpack"
+        if not {"node_modules", "out", "target"} & set(one.parts)
+    }
+    with changed({one: text.replace("\n", "\r\n").encode() for one, text in texts.items()}):
         os.utime(file, (1e9, 1e9))
-        assert play("./rookie")["wins"] == 0
-        file.write_text(source.replace(old, "oops oops"))
+        assert play("./rookie", duel, 2)["wins"] == 0
+    with changed({file: source.replace(old, "oops oops").encode()}):
         message = refused("match", "./rookie", "random")
-        assert name in message
-        assert "oops oops" in message
-    finally:
-        file.write_text(source)
+    assert name in message
+    assert "oops oops" in message
+
+
+def test_the_search_bot_plays_like_that_in_c_and_refuses_what_its_model_lacks(language):
+    file = write_starter(Path("search/rookie"), language, search=True)
+    with changed({file.relative_to("search"): file.read_bytes()}):
+        summary = play("./rookie", FOR_A_SEARCH, 6)
+        message = refused(
+            "match", "./rookie", "random", "--setups", write("s.toml", EVERY_MECHANIC)
+        )
+    assert all(mechanic in message for mechanic in ("terrain", "abilities", "fog"))
+    assert summary["wins"] >= 4
+    assert summary["endings"]["annihilation"] >= 2
+    if language != "python":  # whose playouts roll the simulator's dice
+        assert summary["digest"] == digest_of("c", FOR_A_SEARCH, 6, search=True)
+
+
+def test_the_model_passes_the_vectors_and_its_test_names_a_case_that_differs(language):
+    if language == "python":  # its model is the simulator
+        assert not Path("rookie/vectors.msgpack").exists()
+        return
+
+    def run():
+        return subprocess.run(VECTOR_TESTS[language], cwd="rookie", capture_output=True, text=True)
+
+    file = Path("rookie/vectors.msgpack")
+    cases, done = msgpack.unpackb(file.read_bytes()), run()
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert f"{len(cases)} of {len(cases)} vectors pass" in done.stdout
+    assert len(cases) > 150
+    assert any(kind.get("luck") for one in cases for kind in one["rules"]["classes"].values())
+
+    case = next(one for one in cases if one["outcome"])
+    wrong = {
+        "legal": False,
+        "rolls": [*case["rolls"], 0],
+        "after": case["after"] | {"tick": 12345},
+        "outcome": None,
+    }
+    with changed({file: msgpack.packb([case | {key: value} for key, value in wrong.items()])}):
+        done = run()
+    assert done.returncode != 0
+    assert all(f"{case['name']}: wrong {key}\n" in done.stdout for key in wrong)
+
+
+def test_the_python_starter_beats_random_nine_games_in_ten():
+    arena("new", "rookie")
+    assert arena_json("match", "./rookie", "random", "--games", 40, *PATIENT)["wins"] >= 36
+
+
+def test_the_search_bot_beats_the_plain_starter():
+    need_language("c")
+    arena("new", "seeker", "--language", "c", "--search")
+    arena("new", "rookie")
+    assert arena_json("match", "./seeker", "./rookie", "--games", 10, *PATIENT)["wins"] >= 9
 
 
 @pytest.mark.parametrize(
