@@ -16,7 +16,7 @@ from typing import Any
 from arena.catalog.plugins import installed_bots
 
 SEED = 150_404
-LEVELS_SEED = 150_405  # it had no part in choosing the levels
+LEVELS_SEED = 150_406  # it had no part in choosing the levels
 
 
 def arena(*words: object) -> Any:
@@ -37,7 +37,7 @@ def league(games: int = 20) -> None:
         )
 
 
-def levels(games: int = 400) -> None:
+def levels(games: int = 800) -> None:
     for level in range(2, 11):
         bots = f"sparring:level={level}", f"sparring:level={level - 1}"
         played = arena("match", *bots, "--games", games, "--seed", LEVELS_SEED)

@@ -12,7 +12,7 @@ B = TypeVar("B", bound=Bot)
 
 # For each level: the turns in a hundred that the champion plays, and its work in them.
 LEVELS = (
-    *((share, 250) for share in (0, 16, 33, 49, 65, 78, 90, 97)),
+    *((share, 250) for share in (0, 16, 33, 49, 65, 78, 89, 98)),
     (100, 550),
     (100, Champion3.work),
 )
