@@ -111,22 +111,23 @@ class Client:
         self._poller.register(self.process.status_fd, zmq.POLLIN)
         self._poller.register(self.process.output_fd, zmq.POLLIN)
 
-    def greet(self) -> Hello:
+    def greet(self, meanwhile: Callable[[], None] = lambda: None) -> Hello:
         """Start the bot unless it is running, and wait for its `hello`."""
         if not self.hello:
             try:
-                self.hello = self._await_hello()
+                self.hello = self._await_hello(meanwhile)
             except BotError:
                 self.kill()
                 if not self.process.lost_supervisor:
                     raise
-                self.hello = self._await_hello()
+                self.hello = self._await_hello(meanwhile)
         return self.hello
 
-    def _await_hello(self) -> Hello:
+    def _await_hello(self, meanwhile: Callable[[], None]) -> Hello:
         told: set[str] = set()
 
-        def pass_on_notices() -> None:
+        def attend() -> None:
+            meanwhile()
             for notice in _NOTICE.findall(self.process.output):
                 if notice not in told and len(told) < 5:
                     told.add(notice)
@@ -137,7 +138,7 @@ class Client:
         forever = invitation and (invitation.patient or self._starts == 1)
         limit_ms = None if forever else self.launch.startup_ms
         try:
-            message = self._wait(self._channel.accept, "`hello`", limit_ms, pass_on_notices)
+            message = self._wait(self._channel.accept, "`hello`", limit_ms, attend)
         except BotError as error:
             if self._channel.ignored:
                 error.detail += "; a message came that was not a msgpack map with the token"

@@ -13,52 +13,9 @@ from playwright.sync_api import expect
 
 from browser import serving
 from harness import alive, arena, arena_json, eventually, refused, start_arena, write, write_bot
+from playing import begin, call, click, fight, order, phase, reach, small_rules
 
 HOSTILE = "</script><img src=x onerror=alert(1)>"
-TELLS_PID = "open('pid', 'w').write(str(os.getpid()))"
-expect.set_options(timeout=60_000)
-
-
-def small_rules():
-    """The person's unit is always within a move of an attack, and soon someone falls."""
-    text = "width = 3\nheight = 2\ndeploy_columns = 1\n[classes.fighter]\nhp = 60\nrange = 3\n"
-    return "--rules", write("small.toml", text)
-
-
-def call(url, path, body=None):
-    data = body and json.dumps(body).encode()
-    request = urllib.request.Request(url + path, data, {"Origin": url.rstrip("/")})
-    with urllib.request.urlopen(request) as response:
-        return json.load(response)
-
-
-def reach(url, *phases):
-    return eventually(lambda: (view := call(url, "state"))["phase"] in phases and view)
-
-
-def order(url, kind, x=0, y=0):
-    prompt = call(url, "state")["prompt"]
-    return call(url, "order", {"type": kind, "x": x, "y": y, "prompt": prompt})["refusal"]
-
-
-def begin(url, **changes):
-    challenge = {"bot": 0, "side": "left", "lineup": ["fighter"], "active_clock": False}
-    return call(url, "begin", challenge | changes)["refusal"]
-
-
-def fight(url, **changes):
-    assert begin(url, **changes) is None
-    order(url, "place", *reach(url, "place")["deploy"][0])
-    assert order(url, "end") is None
-
-
-def click(page, x, y):
-    page.locator(f'[data-square="{x},{y}"]').click(force=True)
-
-
-def phase(page, *names):
-    table = page.locator(", ".join(f'#table[data-phase="{name}"]' for name in names))
-    return table.get_attribute("data-phase")
 
 
 def start_with_a_fighter(page, url, clock="wait"):
@@ -75,12 +32,14 @@ def start_with_a_fighter(page, url, clock="wait"):
 
 
 def test_a_whole_game_against_random(page):
+    page.emulate_media(reduced_motion="reduce")
     with serving("play", "random", "--seed", 1, *small_rules()) as url:
         start_with_a_fighter(page, url)
         phase(page, "turn")
         before = call(url, "state")["state"]
         click(page, 0, 0)
         expect(page.locator("#refusal")).to_contain_text("it already stands there")
+        expect(page.locator("#refusal")).to_contain_text("L0 (fighter on [0, 0]) cannot")
         page.reload()
         phase(page, "turn")
         assert call(url, "state")["state"] == before
@@ -88,9 +47,10 @@ def test_a_whole_game_against_random(page):
         while phase(page, "turn", "over") == "turn":
             view = call(url, "state")
             if view["attacks"]:
+                page.keyboard.press("a")
                 click(page, *view["attacks"][0]["square"])
             else:
-                page.keyboard.press("e")
+                page.click("#end")
             asking = f'#table[data-phase="turn"][data-prompt="{view["prompt"]}"]'
             expect(page.locator(asking)).to_have_count(0)
         expect(page.locator("#headline")).to_have_text("You win")
@@ -105,7 +65,7 @@ def test_a_whole_game_against_random(page):
 
 
 def test_a_forfeit_is_shown_and_hostile_text_stays_text(page):
-    act = f"print({HOSTILE!r}, flush=True)\nos._exit(3)\n"
+    act = f"print('early\\n' * 99, {HOSTILE!r}, flush=True)\nos._exit(3)\n"
     bot = write_bot("bot.py", act)
     Path(bot).write_text(Path(bot).read_text() + f"    name = {HOSTILE!r}\n")
     command = "cmd:" + shlex.join([sys.executable, "-m", "arena.sdk", bot])
@@ -115,6 +75,10 @@ def test_a_forfeit_is_shown_and_hostile_text_stays_text(page):
         eventually(lambda: page.keyboard.press("e") or page.locator("#faults pre").count())
         expect(page.locator("#faults p")).to_contain_text(f"{HOSTILE} (right) in turn")
         expect(page.locator("#faults pre")).to_contain_text(HOSTILE)
+        below = (
+            "pre => [pre.scrollTop > 0, pre.scrollHeight - pre.scrollTop - pre.clientHeight < 2]"
+        )
+        assert page.locator("#faults pre").evaluate(below) == [True, True]
         assert page.locator("img").count() == 0
         page.goto("about:blank")
     assert [one["fault"] for one in arena_json("show", "play-1")["forfeits"]] == ["crash"]
@@ -176,18 +140,6 @@ def test_bad_requests_change_nothing():
         assert "off the 6×6 board" in order(url, "move", 99, 0)
         assert call(url, "order", {"type": "end", "prompt": view["prompt"] - 1})["refusal"]
         assert call(url, "state")["state"] == view["state"]
-
-
-def test_a_closed_tab_frees_the_bot():
-    with serving("play", write_bot("bot.py", top=TELLS_PID)) as url:
-        fight(url)
-        reach(url, "turn")
-        bot = psutil.Process(int(Path("pid").read_text()))
-        eventually(lambda: not alive(bot))
-        assert "not stored" in reach(url, "lobby")["notice"]
-        fight(url)
-        reach(url, "turn")
-    assert arena_json("runs")["runs"] == []
 
 
 def test_ctrl_c_ends_a_bot_that_never_answers():
@@ -265,6 +217,9 @@ def test_casting_by_mouse_keyboard_and_touch(chromium, page):
         page.click('#board [data-square="0,0"]', force=True)
         page.click("#end")
         phase(page, "turn")
+        page.keyboard.press("3")
+        page.keyboard.press("Enter")
+        expect(page.locator("#refusal")).to_have_text("L0 mage has no ability on that key.")
         page.keyboard.press("2")
         expect(page.locator("#preview")).to_have_text("L0 mage would get +60 attack for 9 turns")
         page.get_by_role("application").press("Enter")
@@ -279,6 +234,8 @@ def test_casting_by_mouse_keyboard_and_touch(chromium, page):
         page.click('#board [data-square="1,0"]', force=True)
         next_turn(1)
         expect(page.get_by_role("button", name="rage")).to_be_disabled()
+        page.keyboard.press("2")
+        expect(page.locator("#refusal")).to_have_text("L0 mage has 1 MP, and rage costs 2.")
         with chromium.new_context(has_touch=True) as context:
             phone = context.new_page()
             phone.goto(url)

@@ -1,6 +1,7 @@
 """The server of `arena play`."""
 
 import asyncio
+import secrets
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from threading import Thread
@@ -22,12 +23,11 @@ from arena.store.database import open_store
 from arena.store.games import load_replay
 from arena.web.looks import page_rules
 from arena.web.pages import render
+from arena.web.play.clock import POLL_S, TICKS_A_SECOND
 from arena.web.play.game import LiveGame, NewGame, Opponent
-from arena.web.play.person import TICKS_A_SECOND, Order, WrongClickError
+from arena.web.play.person import Order, WrongClickError
 from arena.web.server import run_server
 from arena.web.viewer import replay_page
-
-_POLL_S = 2
 
 
 class _Known(BaseModel):
@@ -56,7 +56,8 @@ def serve_play(
         with open_store(create=True):
             pass  # a store that cannot be written is refused before anyone has played for it
         live, url = LiveGame(opponents, rules, settings), Future[str]()
-        routes = _routes(live, _page(opponents, rules))
+        server = secrets.token_hex(8)  # tells our pages from those of an earlier one on the port
+        routes = _routes(live, _page(opponents, rules, server), server)
 
         def serve() -> None:
             try:
@@ -69,8 +70,9 @@ def serve_play(
         live.run()
 
 
-def _page(opponents: Sequence[Opponent], rules: Rules) -> str:
+def _page(opponents: Sequence[Opponent], rules: Rules, server: str) -> str:
     data = {
+        "server": server,
         "rules": page_rules(rules),
         "classes": list(rules.classes),
         "most": rules.team_limit,
@@ -80,19 +82,23 @@ def _page(opponents: Sequence[Opponent], rules: Rules) -> str:
     return render("play.html", styles=["board", "play"], script="play", data=data, bots=bots)
 
 
-def _routes(live: LiveGame, page: str) -> list[Route]:
+def _routes(live: LiveGame, page: str, server: str) -> list[Route]:
     async def state(request: Request) -> Response:
         """Held until there is news: a hidden tab's timers are slowed, but its requests are not."""
+        if _outdated(request, server):
+            return JSONResponse({"outdated": True})
         try:
             known = _Known.model_validate(dict(request.query_params))
         except ValidationError as error:
             return _malformed(error)
-        deadline = monotonic() + _POLL_S
+        deadline = monotonic() + POLL_S
         while live.version == known.version and monotonic() < deadline:
             await asyncio.sleep(0.02)
         return JSONResponse(live.view(known.game, known.seen))
 
     async def command(request: Request) -> Response:
+        if _outdated(request, server):
+            return JSONResponse({"refusal": "The arena was restarted. Reload this page."})
         body = await request.body()
         try:
             if request.url.path == "/begin":
@@ -103,7 +109,7 @@ def _routes(live: LiveGame, page: str) -> list[Route]:
             return _malformed(error)
         except WrongClickError as error:
             return JSONResponse({"refusal": str(error)})
-        return JSONResponse({"refusal": None})
+        return JSONResponse({"refusal": None, "version": live.version})
 
     def replay(request: Request) -> Response:
         number = request.path_params["number"]
@@ -120,6 +126,10 @@ def _routes(live: LiveGame, page: str) -> list[Route]:
         Route("/order", command, methods=["POST"]),
         Route("/replay/{number:int}", replay),
     ]
+
+
+def _outdated(request: Request, server: str) -> bool:
+    return request.query_params.get("server", server) != server
 
 
 def _malformed(error: ValidationError) -> Response:

@@ -1,9 +1,9 @@
 """One game at a time. Only `run` touches the bots; the server's thread calls the rest."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from threading import Condition
-from time import monotonic
 from typing import NamedTuple, NoReturn
 
 from pydantic import BaseModel
@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from arena import codec
 from arena.catalog.names import unique_label
 from arena.errors import ArenaError, SetupError
-from arena.game import Rules, RulesError, Setup, Side, Team
+from arena.game import Game, Rules, RulesError, Setup, Side, Team
 from arena.game.board import opponent
 from arena.game.dice import derive_seed
 from arena.referee.client import Client, stop_clients
@@ -27,7 +27,8 @@ from arena.store.database import open_store, transaction
 from arena.store.games import game_id
 from arena.store.pairs import add_game
 from arena.text import printable
-from arena.web.play.person import Order, Person, WrongClickError
+from arena.web.play.clock import Clock
+from arena.web.play.person import Order, Person, WrongClickError, with_tags
 from arena.web.shown import shown_events, sight_of
 
 
@@ -39,6 +40,20 @@ class Opponent(NamedTuple):
         """With the person on `side`."""
         person = runs.Entrant(unique_label("person", {self.entrant.label}), "person")
         return {side: person, opponent(side): replace(self.entrant, slot=1)}
+
+    def ask(self, request: Request, require_person: Callable[[], None]) -> tuple[Answer, float]:
+        """A bot that is starting or thinking ends as soon as the person leaves."""
+        client = self.client
+        if client.launch.invitation or request.payload["type"] == "result":
+            return client.ask(request.message, request.limit_ms)
+        try:
+            client.greet(require_person)
+            client.post(request.message)
+            return client.collect(request.limit_ms, require_person)
+        except _LeftError:
+            client.kill()
+            client.take_output()  # or it would count as the next game's
+            raise
 
     def rest(self) -> None:
         """No process runs between games. A bot started by hand stays: we could not restart it."""
@@ -58,7 +73,7 @@ def store_game(bot: Opponent, side: Side, record: GameRecord, seed: int, setting
     return game_id(run, 0)
 
 
-_ABSENCE_S = 10  # time enough for a reload
+_LEFT = "The last game was left unfinished, and is not stored."
 _LOGGED_TURNS = 40
 
 
@@ -74,6 +89,8 @@ class _LeftError(Exception):
 
 
 class LiveGame:
+    """A game waits for its person however long they are away. Only leaving drops it."""
+
     def __init__(self, opponents: Sequence[Opponent], rules: Rules, settings: Settings) -> None:
         self._opponents, self._rules, self._settings = opponents, rules, settings
         self.stored: list[str] = []
@@ -84,18 +101,18 @@ class LiveGame:
         self._answer: tuple[Answer, float] | None = None
         self._view: codec.Map = {"phase": "lobby", "events": []}
         self._games = self._prompt = 0
-        self._leaving = False
-        self._seen = monotonic()
+        self._clock = Clock(active=False)
 
     def view(self, game: int, seen: int) -> codec.Map:
         """For a page that has seen so many events of that game."""
         with self._changed:
-            self._seen = monotonic()
+            self._clock.hear()
             events = self._view["events"]
             return {
                 **self._view,
                 **(self._asked.choices() if self._asked else {}),
                 "events": events[seen:] if game == self._games else [],
+                "paused": self._clock.paused,
                 "seen": len(events),
                 "game": self._games,
                 "prompt": self._prompt,
@@ -112,16 +129,21 @@ class LiveGame:
         with self._changed:
             if self._new_game:
                 raise WrongClickError("A game is going on. Finish it or leave it first.")
-            self._new_game, self._leaving, self._seen = new_game, False, monotonic()
+            self._new_game, self._clock = new_game, Clock(new_game.active_clock)
             self._games += 1
-            self._show({"phase": "starting", "events": []})
+            self._show({"phase": "starting", "events": [], "active_clock": new_game.active_clock})
 
     def obey(self, order: Order) -> None:
         with self._changed:
+            self._clock.hear()
+            if order.game not in (None, self._games):
+                raise WrongClickError("That was meant for an earlier game.")
             if order.type == "leave":
-                self._leaving = True
-                if not self._new_game:
-                    self._view = {"phase": "lobby", "events": []}
+                notice = {"notice": _LEFT} if self._new_game else {}
+                self._new_game = self._asked = None
+                self._view = {"phase": "lobby", "events": [], **notice}
+            elif order.type in ("pause", "resume"):
+                self._clock.paused = order.type == "pause"
             elif not self._asked or order.prompt != self._prompt:
                 raise WrongClickError("Wait for your turn.")
             elif answer := self._asked.obey(order):
@@ -138,31 +160,29 @@ class LiveGame:
             with self._changed:
                 while not (new_game := self._new_game):
                     self._changed.wait(1)  # a signal that another thread took wakes nobody
-            bot = self._opponents[new_game.bot]
-            try:
-                view = self._play(new_game, bot)
-            except _LeftError:
-                notice = "The last game was left unfinished, and is not stored."
-                view = {"phase": "lobby", "events": [], "notice": notice}
+                clock = self._clock
+            bot, ending = self._opponents[new_game.bot], None
+            with suppress(_LeftError):
+                ending = self._play(new_game, bot, clock)
             bot.rest()
             with self._changed:
-                self._new_game = self._asked = None
-                self._show(view)
+                if ending and self._clock is clock:  # else the next game has begun
+                    self._new_game = None
+                    self._show(ending)
 
-    def _play(self, new_game: NewGame, bot: Opponent) -> codec.Map:
+    def _play(self, new_game: NewGame, bot: Opponent, clock: Clock) -> codec.Map:
         settings, side = self._settings, new_game.side
         seed = draw_seed() if settings.seed is None else settings.seed
         dice, turn_ms = derive_seed(seed, "game", 0), settings.turn_ms or None
         spec = GameSpec(0, self._rules, _setup(new_game), dice, turn_ms, None, bot.players(side))
         referee = Referee(spec, lambda _: bot.client.kill())
-        person = Person(referee, side, new_game.active_clock)
-        drive(
-            referee,
-            lambda request: self._ask(request, _view_of(new_game, bot, referee), person, bot),
-        )
+        person = Person(referee, side, clock)
+        drive(referee, lambda request: self._ask(request, new_game, referee, person))
         if output := bot.client.take_output():
             referee.record.output[opponent(side)] = output
-        view = _view_of(new_game, bot, referee) | _ending(Replay(bot.players(side), referee.record))
+        view = _view_of(new_game, bot, referee) | _ending(
+            Replay(bot.players(side), referee.record), referee.game
+        )
         try:
             self.stored.append(store_game(bot, side, referee.record, seed, settings))
         except (ArenaError, SetupError) as error:
@@ -170,27 +190,28 @@ class LiveGame:
         return view | {"stored": self.stored[-1], "replay": f"/replay/{len(self.stored) - 1}"}
 
     def _ask(
-        self, request: Request, view: codec.Map, person: Person, bot: Opponent
+        self, request: Request, new_game: NewGame, referee: Referee, person: Person
     ) -> tuple[Answer, float]:
-        kind = request.message["type"]
+        def require_person() -> None:
+            if self._new_game is not new_game:
+                raise _LeftError
+
+        kind, bot = request.payload["type"], self._opponents[new_game.bot]
+        view = _view_of(new_game, bot, referee)
         with self._changed:
-            if kind != "result":
-                self._require_person()
-            self._show(view)
+            if kind != "result":  # a finished game is stored, whatever the person does
+                require_person()
+                self._show(view)
             if request.side == person.side:
                 if kind in ("start", "result"):
                     return READY, 0
                 self._asked, self._answer = person, None
                 self._prompt += 1
                 while not (answer := self._answer):
-                    self._require_person()
+                    require_person()
                     self._changed.wait(0.5)
                 return answer
-        return bot.client.ask(request.message, request.limit_ms)
-
-    def _require_person(self) -> None:
-        if self._leaving or monotonic() - self._seen > _ABSENCE_S:
-            raise _LeftError
+        return bot.ask(request, require_person)
 
 
 def _setup(new_game: NewGame) -> Setup:
@@ -223,14 +244,14 @@ def _view_of(new_game: NewGame, bot: Opponent, referee: Referee) -> codec.Map:
     }
 
 
-def _ending(replay: Replay) -> codec.Map:
+def _ending(replay: Replay, game: Game | None) -> codec.Map:
     record = replay.record
     return {
         "phase": "over",
         "winner": record.outcome and record.outcome.winner,
         "outcome": tell_outcome(replay),
         "faults": [
-            {"text": tell_fault(replay, fault), "output": printable(fault.output)}
+            {"text": with_tags(tell_fault(replay, fault), game), "output": printable(fault.output)}
             for fault in record.faults
         ],
     }

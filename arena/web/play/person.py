@@ -1,6 +1,6 @@
 """A person as a player: clicks become answers for the referee, and only legal ones do."""
 
-from time import monotonic
+import re
 from typing import Literal, assert_never
 
 from pydantic import BaseModel
@@ -10,9 +10,9 @@ from arena.game import Action, Attack, Cast, End, Game, IllegalActionError, Move
 from arena.game.board import Square
 from arena.referee.messages import Answer, Placement, act_of
 from arena.referee.protocol import Referee
+from arena.replay.narration import unit_tag
+from arena.web.play.clock import Clock
 from arena.web.play.previews import attack_preview, cast_preview
-
-TICKS_A_SECOND = 50
 
 
 class WrongClickError(Exception):
@@ -23,39 +23,23 @@ class Order(BaseModel):
     """`shown` says that the page has caught up, so that no animation costs the person time."""
 
     type: Literal["place", "move", "attack", "cast", "end", "pause", "resume", "shown", "leave"]
+    game: int | None = None  # the one that the page shows
     prompt: int = 0
     x: int = 0
     y: int = 0
     ability: str = ""
 
 
-class Stopwatch:
-    def __init__(self) -> None:
-        self._before = 0.0
-        self._since: float | None = None
-
-    @property
-    def running(self) -> bool:
-        return self._since is not None
-
-    @property
-    def seconds(self) -> float:
-        return self._before + (0 if self._since is None else monotonic() - self._since)
-
-    def run(self, running: bool) -> None:
-        self._before, self._since = self.seconds, monotonic() if running else None
+def with_tags(text: str, game: Game | None) -> str:
+    """The rules say "unit 0" where the board says L0."""
+    tags = {f"unit {unit.id}": unit_tag(unit) for unit in game.state.units} if game else {}
+    return re.sub(r"\bunit \d+(?= \(| stands)", lambda name: tags.get(name[0], name[0]), text)
 
 
 class Person:
-    def __init__(self, referee: Referee, side: Side, active_clock: bool) -> None:
-        self._referee, self.side, self._active_clock = referee, side, active_clock
+    def __init__(self, referee: Referee, side: Side, clock: Clock) -> None:
+        self._referee, self.side, self._clock = referee, side, clock
         self._placed: list[Square] = []
-        self._paused = False
-        self._watch = Stopwatch()
-
-    @property
-    def _ticks(self) -> int:
-        return int(self._watch.seconds * TICKS_A_SECOND) if self._active_clock else 0
 
     def obey(self, order: Order) -> tuple[Answer, float] | None:
         """The answer and its seconds, once the order completes one."""
@@ -63,10 +47,8 @@ class Person:
         if game is None:
             return self._place(order)
         match order.type:
-            case "pause" | "resume" | "shown":
-                if order.type != "shown":
-                    self._paused = order.type == "pause"
-                self._watch.run(not self._paused)
+            case "shown":
+                self._clock.shown = True
                 return None
             case "move":
                 return self._act(game, Move(order.x, order.y))
@@ -76,7 +58,7 @@ class Person:
                 return self._act(game, Cast(order.ability, order.x, order.y))
             case "end":
                 return self._act(game, End())
-            case "place" | "leave":  # `LiveGame` takes a "leave" itself
+            case "place" | "leave" | "pause" | "resume":  # `LiveGame` takes the last three itself
                 raise WrongClickError("Your units are already placed.")
             case _:
                 assert_never(order.type)
@@ -102,16 +84,15 @@ class Person:
         return None
 
     def _act(self, game: Game, action: Action) -> tuple[Answer, float]:
-        if self._paused:
+        if self._clock.paused:
             raise WrongClickError("The game is paused.")
         try:
             Game.from_state(game.state, 0).play(action)  # a copy, so the real dice stay unrolled
         except IllegalActionError as error:
-            raise WrongClickError(f"U{str(error)[1:]}.") from None
-        if ticks := self._ticks:
+            raise WrongClickError(f"{with_tags(str(error), game)}.") from None
+        if ticks := self._clock.ticks:
             game.wait(ticks)
-        seconds, self._watch = self._watch.seconds, Stopwatch()
-        return act_of([action]), seconds
+        return act_of([action]), self._clock.reset()
 
     def choices(self) -> codec.Map:
         """What the page may offer now."""
@@ -124,9 +105,8 @@ class Person:
             "moves": view.legal_moves(),
             "attacks": [attack_preview(view, square) for square in view.legal_attacks()],
             **(_casting(view) if rules.abilities else {}),
-            "paused": self._paused,
-            "running": self._watch.running,
-            "ticks": self._ticks,
+            "running": self._clock.running,
+            "ticks": self._clock.ticks,
         }
 
     def _placing(self) -> codec.Map:

@@ -1,0 +1,304 @@
+"""A person's game is never lost, and no input does what was not meant."""
+
+from contextlib import contextmanager
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import psutil
+import pytest
+from playwright.sync_api import expect
+
+from browser import serving
+from harness import alive, arena_json, eventually, start_arena, write, write_bot
+from playing import begin, call, click, fight, order, phase, reach, small_rules
+
+# The person's units take turn after turn, as the bot's start with the same bar and come second.
+ROWS = """
+width = 5
+height = 3
+deploy_columns = 1
+start_bar = [0, 0]
+classic_classes = false
+[classes.gunner]
+hp = 900
+attack = 20
+defense = 0
+range = 3
+area = 1
+speed = 10
+move = 2
+"""
+# Adds the size of a file to the server's seconds, so that an hour passes without a wait.
+SKIPPING = """
+import os, sys, time
+real = time.monotonic
+def monotonic():
+    ours = sys._getframe(1).f_globals["__name__"].startswith("arena.web.play")
+    return real() + (os.path.getsize({path!r}) if ours else 0)
+time.monotonic = monotonic
+"""
+
+
+def rows():
+    bot = Path(write_bot("bot.py"))
+    bot.write_text(bot.read_text() + "    def place(self, _): return [(4, 0), (4, 2), (4, 1)]\n")
+    return str(bot), "--seed", 1, "--rules", write("rows.toml", ROWS)
+
+
+@contextmanager
+def own_page(chromium, **options):
+    """Unlike `page`, it lets requests fail."""
+    with chromium.new_context(**options) as context:
+        page, errors = context.new_page(), []
+        page.set_default_timeout(60_000)
+        page.on("pageerror", errors.append)
+        yield page
+        assert errors == []
+
+
+def press(page, *keys):
+    for key in keys:
+        page.keyboard.press(key)
+
+
+def next_prompt(page, url, before):
+    """The view once the server has asked again, and the page shows that."""
+    view = eventually(lambda: (now := reach(url, "turn"))["prompt"] > before["prompt"] and now)
+    page.wait_for_selector(f'#table[data-phase="turn"][data-prompt="{view["prompt"]}"]')
+    return view
+
+
+def press_twice(page, key):
+    """With the times of a quick double press, though the game has moved on in between."""
+    session = page.context.new_cdp_session(page)
+    when = page.evaluate("Date.now()") / 1000
+
+    def once(delay):
+        for kind in ("keyDown", "keyUp"):
+            event = {"type": kind, "key": key, "timestamp": when + delay}
+            session.send("Input.dispatchKeyEvent", event)
+
+    once(0)
+    phase(page, "turn")
+    expect(page.locator("#end")).to_be_enabled()
+    once(0.2)
+
+
+def test_a_game_outlasts_a_dialog_a_suspension_a_lost_connection_and_a_closed_tab(
+    chromium, monkeypatch
+):
+    skipped = Path(write("skipped", "")).resolve()
+    write("sitecustomize.py", SKIPPING.format(path=str(skipped)))
+    monkeypatch.setenv("PYTHONPATH", str(skipped.parent))
+
+    def pass_an_hour():
+        skipped.write_text(skipped.read_text() + "s" * 3600)
+        view = call(url, "state")
+        assert view["phase"] == "turn"
+        assert view["ticks"] < 50 * 1800
+
+    with serving("play", "random", *small_rules()) as url, own_page(chromium) as page:
+        fight(url, active_clock=True)
+        before = reach(url, "turn")
+        page.goto(url)
+        eventually(lambda: call(url, "state")["ticks"])
+
+        page.click("#leave")
+        eventually(lambda: call(url, "state")["paused"])
+        pass_an_hour()
+        press(page, "e", "Enter")  # the dialog opens on Cancel
+        eventually(lambda: call(url, "state")["running"])
+
+        session = page.context.new_cdp_session(page)
+        session.send("Debugger.enable")
+        session.send("Debugger.pause")
+        pass_an_hour()
+        session.send("Debugger.disable")
+
+        page.context.set_offline(True)
+        page.click("#end")
+        expect(page.locator("#notice")).to_contain_text("A game waits for you")
+        pass_an_hour()
+        page.context.set_offline(False)
+        expect(page.locator("#notice")).to_be_hidden()
+        expect(page.locator("#refusal")).to_be_empty()
+
+        page.evaluate("""() => {
+          Object.defineProperty(document, "hidden", { value: true });
+          document.dispatchEvent(new Event("visibilitychange"));
+        }""")
+        eventually(lambda: call(url, "state")["paused"])
+        page.goto("about:blank")
+        pass_an_hour()
+        page.goto(url)
+        expect(page.locator("#headline")).to_have_text("Paused")
+        assert call(url, "state")["prompt"] == before["prompt"]
+        page.click("#pause")
+        page.click("#end")
+        next_prompt(page, url, before)
+
+
+def test_doubled_and_impossible_inputs_cost_nothing(page):
+    def explained(text):
+        expect(page.locator("#refusal")).to_have_text(text)
+
+    with serving("play", *rows()) as url:
+        page.goto(url)
+        for _ in range(2):
+            page.click("#classes button")
+        page.dblclick("#start")
+        phase(page, "place")
+        press(page, "Enter", "ArrowDown", "Enter")  # with no Tab first
+        page.dblclick('#board [data-square="0,2"]', force=True)
+        expect(page.locator("#headline")).to_have_text("Ready to fight")
+        press_twice(page, "e")
+        press(page, "p")
+        explained("There is no need to pause: time waits while you think.")
+        click(page, 0, 1)
+        explained("L0 (gunner on [0, 0]) cannot move to [0, 1]: L1 stands there.")
+        view = call(url, "state")
+        assert view["state"]["turn"] == 0
+
+        press(page, "ArrowRight", "ArrowUp", "Escape")
+        page.dblclick('#board [data-square="1,0"]', force=True, delay=30)
+        view = next_prompt(page, url, view)
+        press(page, "m", "ArrowRight", "ArrowRight", "ArrowRight", "Enter")  # on an enemy
+        explained("L0 gunner has already moved this turn.")
+        assert call(url, "state")["prompt"] == view["prompt"]
+
+        page.hover("#end")
+        for clicks in (1, 2):
+            page.mouse.down(click_count=clicks)
+            page.mouse.up(click_count=clicks)
+            expect(page.locator("#headline")).to_have_text("Your turn: L1 gunner")
+            expect(page.locator("#end")).to_be_enabled()
+        click(page, 0, 2)
+        explained("L1 (gunner on [0, 1]) cannot move to [0, 2]: L2 stands there.")
+        page.goto("about:blank")
+
+
+PAUSE_IN_THE_ANIMATION = """() => new MutationObserver((_, observer) => {
+  if (document.getElementById("table").dataset.phase !== "thinking") return;
+  observer.disconnect();
+  document.dispatchEvent(new KeyboardEvent("keydown", { key: "p" }));
+}).observe(document.getElementById("table"), { attributes: true })"""
+
+
+def test_an_attack_out_of_reach_does_not_become_a_move_and_a_pause_is_never_missed(page):
+    act = "while not os.path.exists('go'): time.sleep(0.01)\nreturn End()"
+    with serving("play", write_bot("bot.py", act), "--seed", 1, "--turn-ms", 0) as url:
+        write("go", "")
+        fight(url, active_clock=True)
+        view = reach(url, "turn")
+        Path("go").unlink()
+        page.goto(url)
+        phase(page, "turn")
+        press(page, "a", "ArrowRight", "Enter")
+        expect(page.locator("#refusal")).to_have_text("L0 fighter has no enemy in reach.")
+        assert call(url, "state")["prompt"] == view["prompt"]
+
+        page.evaluate(PAUSE_IN_THE_ANIMATION)
+        press(page, "m", "Enter")
+        view = next_prompt(page, url, view)
+        expect(page.locator("#headline")).to_have_text("Paused")
+        eventually(lambda: call(url, "state")["paused"])
+        press(page, "p")
+        eventually(lambda: call(url, "state")["running"])
+
+        assert order(url, "end") is None
+        phase(page, "thinking")
+        press(page, "p")
+        expect(page.locator("#headline")).to_have_text("Paused")
+        eventually(lambda: call(url, "state")["paused"])
+        write("go", "")
+        next_prompt(page, url, view)
+        assert [call(url, "state")[key] for key in ("running", "ticks")] == [False, 0]
+        page.goto("about:blank")
+
+
+def test_a_finger_previews_an_attack_and_leaves_no_trace(chromium):
+    def tap(x, y):
+        page.tap(f'#board [data-square="{x},{y}"]', force=True)
+
+    phone = {"has_touch": True, "is_mobile": True, "viewport": {"width": 390, "height": 844}}
+    with serving("play", *rows()) as url, own_page(chromium, **phone) as page:
+        page.emulate_media(reduced_motion="reduce")
+        assert begin(url, lineup=["gunner"] * 3) is None
+        reach(url, "place")
+        for y in (1, 0, 2):
+            order(url, "place", 0, y)
+        order(url, "end")
+        view = reach(url, "turn")
+        assert order(url, "move", 2, 1) is None
+        page.goto(url)
+        view = next_prompt(page, url, view)
+        listed = page.locator("#preview li")
+        expect(listed).to_have_count(3)
+        place = page.locator("#board").bounding_box()
+        tap(4, 0)
+        expect(page.locator("#hint")).to_have_text("Tap again to attack.")
+        expect(listed).to_have_count(2)
+        expect(page.locator("#board .area")).to_have_count(3)
+        assert page.locator("#board").bounding_box()["y"] == place["y"]
+        assert call(url, "state")["prompt"] == view["prompt"]
+        tap(4, 0)
+        view = next_prompt(page, url, view)
+        assert [unit["hp"] < 900 for unit in view["state"]["units"][3:]] == [True, False, True]
+        assert order(url, "move", 2, 0) is None
+        next_prompt(page, url, view)
+        expect(listed).to_have_count(3)
+        assert page.evaluate("document.documentElement.scrollWidth") == 390
+
+
+def test_a_page_follows_a_restarted_server(chromium):
+    with own_page(chromium) as page:
+        with serving("play", "random") as url:
+            page.goto(url)
+            expect(page.locator("#lobby")).to_be_visible()
+            old = page.evaluate("JSON.parse(document.getElementById('data').textContent).server")
+        expect(page.locator("#notice")).to_contain_text("does not answer")
+        port = urlsplit(url).port
+        with start_arena("play", "offensive", *small_rules(), "--port", port) as server:
+            try:
+                expect(page.locator("#notice")).to_contain_text("restarted")
+                expect(page.locator("[name=bot]")).to_have_text("offensive")
+                new_game = {"bot": 0, "side": "left", "lineup": ["fighter"], "active_clock": False}
+                assert "restarted" in call(url, f"begin?server={old}", new_game)["refusal"]
+                page.click("#start")
+                phase(page, "place")
+                expect(page.locator("#board [data-square]")).to_have_count(6)
+            finally:
+                server.terminate()
+
+
+HANG = """
+if os.path.exists('hang'):
+    open('pid.new', 'w').write(str(os.getpid()))
+    os.rename('pid.new', 'pid')
+    time.sleep(600)
+"""
+
+
+@pytest.mark.parametrize("stage", ["starting", "thinking"])
+def test_leaving_ends_a_busy_bot_at_once(page, stage):
+    parts = {"top": HANG} if stage == "starting" else {"act": HANG}
+    with serving("play", write_bot("bot.py", **parts), "--turn-ms", 0) as url:
+        write("hang", "")
+        if stage == "starting":
+            begin(url)
+        else:
+            fight(url)
+        eventually(lambda: order(url, "end") and Path("pid").exists())
+        bot = psutil.Process(int(Path("pid").read_text()))
+        page.goto(url)
+        page.click("#leave")
+        page.click("#quit")
+        expect(page.locator("#notice")).to_contain_text("not stored")
+        expect(page.locator("#start")).to_be_focused()
+        Path("hang").unlink()
+        assert begin(url) is None
+        assert "earlier game" in call(url, "order", {"type": "leave", "game": 1})["refusal"]
+        phase(page, "place")
+        assert not alive(bot)
+        page.goto("about:blank")
+    assert arena_json("runs")["runs"] == []
