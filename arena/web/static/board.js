@@ -1,14 +1,17 @@
 // Shows states and events. It knows no rules: what is legal, and what follows, is the caller's.
+import { ARROWS, Zoom } from "board-zoom";
 import { el, svg } from "dom";
 import emblems from "emblems";
-import { piece, unitTag } from "pieces";
+import { piece, tellUnit, unitTag } from "pieces";
 import { figure, groundClass, scenery, terrainAt } from "terrain";
 
 const CELL = 100;
 const BAR = 76;
 const MARKS = ["place", "move", "attack", "cast", "area"];
 const MP_BAR = 44;
-const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+const TAG = 12, TAG_PIXELS = 9; // a tag's font, which grows on a small board until it has that many pixels
+const TINY_PIXELS = 24; // in a smaller square, a piece shows its number and no more
+const HINT = "Pick a piece to see who it is.";
 
 const middle = (n) => (n + 0.5) * CELL;
 const at = ({ x, y }) => `translate(${middle(x)}px, ${middle(y)}px)`;
@@ -21,7 +24,11 @@ export const sleep = (ms) => new Promise((done) => setTimeout(done, ms));
 
 export class Board {
   #rules; #root; #squares; #fog; #pieces; #effects; #cursor; #spoken; #onSquare; #onHover;
+  #frame; #pane; #axes; #edge; #zoom; #about;
   #units = new Map();
+  #picked = null; // {id} of a unit, or {x, y} of an empty square
+  #hovered = null;
+  #followed = null; // who was to act, and where, when the zoomed board last panned to it
   #focus = [0, 0];
   #sees = () => true;
   #touched = false;
@@ -29,30 +36,53 @@ export class Board {
 
   constructor(container, rules) {
     const { width, height } = (this.#rules = rules);
-    const edge = 16 + 2 * Math.max(width, height);
+    const edge = (this.#edge = 16 + 2 * Math.max(width, height));
     const across = width * CELL + edge, down = height * CELL + edge;
-    const label = (x, y, n) => svg("text", { x, y }, String(n));
+    const label = (x, y, n) => svg("text", { x, y, class: n % 5 > 0 && "minor" }, String(n));
+    this.#axes = [range(width).map((x) => label(middle(x), 0, x)), range(height).map((y) => label(0, middle(y), y))]
+      .map((labels) => svg("g", { class: "layer axes" }, labels));
     this.#squares = range(height).flatMap((y) => range(width).map((x) => this.#square(x, y)));
     this.#root = svg(
       "svg",
       {
-        class: "board", viewBox: `${-edge} ${-edge} ${across} ${down}`, style: `--shape: ${across / down}`,
+        class: "board", viewBox: `${-edge} ${-edge} ${across} ${down}`,
         role: "img", "aria-label": `Board of ${width} by ${height}`,
         onkeydown: (event) => this.#press(event),
         onpointerdown: (event) => { this.#touched = event.pointerType === "touch"; },
+        onpointerleave: () => this.#hover(null),
       },
-      svg("g", { class: "axes", "font-size": edge * 0.55 },
-        range(width).map((x) => label(middle(x), -edge / 2, x)),
-        range(height).map((y) => label(-edge / 2, middle(y), y))),
       this.#squares,
       svg("g", { class: "layer" }, range(height).map((y) => range(width).map((x) => this.#scenery(x, y)))),
       (this.#fog = svg("path", { class: "layer fog" })),
       (this.#pieces = svg("g", { class: "layer" })),
+      this.#axes,
       (this.#effects = svg("g", { class: "layer" })),
       (this.#cursor = tile(0, 0, { class: "cursor" })),
     );
     this.#spoken = el("span", { class: "unseen", "aria-live": "polite" });
-    container.append(this.#root, this.#spoken);
+    this.#pane = el("div", { class: "board-pane", tabindex: -1, onscroll: () => this.#fitText() }, this.#root);
+    this.#frame = el("div", { class: "board-frame", style: `--shape: ${across / down}` }, this.#pane, this.#spoken);
+    container.append(this.#frame);
+    this.#fitText();
+    new ResizeObserver(() => this.#fitText()).observe(this.#root);
+  }
+
+  /** Lets a person zoom, and pick a piece, as `onSquare` and `onHover` do too. `signal` frees the keys. */
+  explore(signal) {
+    if (this.#zoom) return;
+    const subject = () => {
+      const { x, y } = this.#subject() ?? {};
+      return this.#squareAt(x, y);
+    };
+    this.#zoom = new Zoom(this.#pane, this.#root, this.#rules.width, subject, signal);
+    this.#about = el("p", { class: "picked-about" });
+    this.#frame.prepend(el("div", { class: "board-tools" }, this.#about, this.#zoom.node));
+    this.#root.setAttribute("tabindex", 0);
+    this.#root.setAttribute("role", "application");
+    this.#root.setAttribute("aria-description", "Arrow keys choose a square, and Enter takes it. Plus and minus zoom.");
+    // Where a click only picks, it leaves the arrow keys to the page.
+    this.#root.addEventListener("mousedown", (event) => this.#onSquare || event.preventDefault());
+    this.#tell();
   }
 
   /** A view under fog also has its `side`, and its `sight`: a bit for each square, in base64. */
@@ -63,6 +93,8 @@ export class Board {
     const ghostsFirst = [...this.#units.values()].sort((a, b) => Boolean(b.hidden) - Boolean(a.hidden));
     this.#pieces.replaceChildren(...ghostsFirst.map(({ node }) => node));
     this.#shade(state.sight);
+    this.#tell();
+    this.#follow(this.#units.get(state.active));
   }
 
   /** A `draw` or another `animate` in the meantime wins, and this one stops. */
@@ -77,6 +109,7 @@ export class Board {
         continue;
       }
       for (const { node } of this.#units.values()) node.classList.toggle("active", node === actor.node);
+      this.#follow(event.x === undefined ? actor : { id: actor.id, x: event.x, y: event.y });
       if (event.type === "moved") await this.#move(actor, event, 340 / speed);
       if (event.type === "attacked") await this.#strike(actor, event, 720 / speed);
       if (event.type === "cast") await this.#strike(actor, event, 1000 / speed);
@@ -99,18 +132,72 @@ export class Board {
   /** The handler's third argument is true for a finger, which cannot point without clicking. */
   onSquare(handler) {
     this.#onSquare = handler;
-    this.#takeKeys();
+    this.explore();
   }
 
   onHover(handler) {
     this.#onHover = handler;
-    this.#takeKeys();
+    this.explore();
   }
 
-  #takeKeys() {
-    this.#root.setAttribute("tabindex", 0);
-    this.#root.setAttribute("role", "application");
-    this.#root.setAttribute("aria-description", "Arrow keys choose a square, and Enter takes it.");
+  /** Text keeps a size that can be read, and the axes stay in sight while the board pans. */
+  #fitText() {
+    const box = this.#root.getBoundingClientRect(), pane = this.#pane.getBoundingClientRect();
+    const edge = this.#edge, pixel = (this.#rules.width * CELL + edge) / box.width;
+    if (!box.width) return;
+    const font = Math.max(TAG_PIXELS * pixel, Math.min(edge * 0.55, 16 * pixel));
+    const inset = (hidden) => Math.max(-edge / 2, hidden * pixel - edge + 0.7 * font);
+    this.#axes[0].setAttribute("transform", `translate(0 ${inset(pane.top - box.top)})`);
+    this.#axes[1].setAttribute("transform", `translate(${inset(pane.left - box.left)} 0)`);
+    for (const axis of this.#axes) axis.setAttribute("font-size", font);
+    this.#root.style.setProperty("--tag", Math.max(1, (TAG_PIXELS * pixel) / TAG).toFixed(2));
+    this.#root.classList.toggle("tiny", CELL / pixel < TINY_PIXELS);
+  }
+
+  #squareAt(x, y) {
+    return this.#squares[y * this.#rules.width + x];
+  }
+
+  /** One that is seen there comes before one that was. */
+  #unitsAt(x, y) {
+    const there = [...this.#units.values()].filter((unit) => unit.hp && unit.x === x && unit.y === y);
+    return there.sort((a, b) => Boolean(a.hidden) - Boolean(b.hidden));
+  }
+
+  /** The unit or square that was picked, or else the unit that is to act. */
+  #subject() {
+    if (this.#picked) return this.#units.get(this.#picked.id) ?? this.#picked;
+    return [...this.#units.values()].find(({ node }) => node.classList.contains("active"));
+  }
+
+  /** Only when it has changed, so that a redrawing does not undo a person's panning. */
+  #follow({ id, x, y } = {}) {
+    const where = `${id} ${x} ${y}`, square = this.#squareAt(x, y);
+    if (square && where !== this.#followed) this.#zoom?.reveal(square);
+    this.#followed = where;
+  }
+
+  #hover(square) {
+    this.#hovered = square;
+    this.#tell();
+  }
+
+  #tellSquare(x, y) {
+    return [`[${x}, ${y}]`, terrainAt(this.#rules, x, y)?.name, !this.#sees(x, y) && "unseen"].filter(Boolean).join(" ");
+  }
+
+  /** The piece under the mouse, or else what was picked. */
+  #tell() {
+    if (!this.#about) return;
+    const picked = this.#units.get(this.#picked?.id);
+    for (const { node } of this.#units.values()) node.classList.toggle("picked", node === picked?.node);
+    const unit = (this.#hovered && this.#unitsAt(...this.#hovered)[0]) ?? picked;
+    const { x, y } = unit ?? this.#picked ?? {};
+    const where = x === undefined ? null : this.#tellSquare(x, y);
+    const text = unit ? tellUnit(unit, this.#rules, where) : where ?? HINT;
+    if (text === this.#about.textContent) return;
+    this.#about.textContent = this.#about.title = text;
+    this.#about.dataset.side = unit?.side ?? "";
   }
 
   #square(x, y) {
@@ -118,7 +205,10 @@ export class Board {
       class: ((x + y) % 2 ? "square odd" : "square") + groundClass(terrainAt(this.#rules, x, y)),
       "data-square": `${x},${y}`,
       onclick: () => { this.#point(x, y); this.#onSquare?.(x, y, this.#touched); },
-      onpointerenter: () => this.#onHover?.(x, y),
+      onpointerenter: (event) => {
+        if (event.pointerType !== "touch") this.#hover([x, y]);
+        this.#onHover?.(x, y);
+      },
     });
   }
 
@@ -138,21 +228,25 @@ export class Board {
   #point(x, y) {
     this.#focus = [x, y];
     this.#cursor.setAttribute("transform", `translate(${x * CELL} ${y * CELL})`);
+    const [unit] = this.#unitsAt(x, y);
+    this.#picked = unit ? { id: unit.id } : { x, y };
+    this.#hover(null);
   }
 
   #press(event) {
     const step = ARROWS[event.key];
-    if (event.altKey || event.ctrlKey || event.metaKey || !(step || event.key === "Enter")) return;
+    if (event.altKey || event.ctrlKey || event.metaKey || event.shiftKey || !(step || event.key === "Enter")) return;
     event.preventDefault();
     if (!step) return this.#onSquare?.(...this.#focus);
     const { width, height } = this.#rules;
     const x = clamp(this.#focus[0] + step[0], width - 1), y = clamp(this.#focus[1] + step[1], height - 1);
-    const there = [...this.#units.values()].filter((unit) => unit.hp && unit.x === x && unit.y === y);
-    const marks = MARKS.filter((mark) => this.#squares[y * width + x].classList.contains(mark));
+    const there = this.#unitsAt(x, y);
+    const marks = MARKS.filter((mark) => this.#squareAt(x, y).classList.contains(mark));
     const who = there.map((unit) => `${unitTag(unit)} ${unit.class}${unit.hidden ? " was here" : ""}, ${unit.hp} HP`);
     const ground = [terrainAt(this.#rules, x, y)?.name, !this.#sees(x, y) && "unseen"].filter(Boolean);
     this.#spoken.textContent = [x, y, ...ground, ...who, ...marks].join(", ");
     this.#point(x, y);
+    this.#zoom.reveal(this.#squareAt(x, y));
     this.#onHover?.(x, y);
   }
 
@@ -162,19 +256,22 @@ export class Board {
       svg("rect", { class: kind, x: -BAR / 2, y, height, rx: 2, width: BAR * clamp(share, 1) });
     const share = unit.hp / rules.classes[unit.class].hp;
     const health = bar(share > 0.3 ? "hp" : "hp low", 29, 8, share);
-    const body = svg("g", { transform: "translate(0 -9)" }, piece(unit.class, unit.side, rules));
+    const body = svg("g", { class: "body" }, piece(unit.class, unit.side, rules));
+    const tag = unitTag(unit), tagWidth = 3 + 8 * tag.length;
     const node = svg(
       "g",
       {
-        class: `unit${active ? " active" : ""}${unit.hp ? "" : " out"}${unit.hidden ? " ghost" : ""}`,
+        class: `unit ${unit.side}${active ? " active" : ""}${unit.hp ? "" : " out"}${unit.hidden ? " ghost" : ""}`,
         style: `transform: ${at(unit)}`,
         "data-unit": unit.id, "data-x": unit.x, "data-y": unit.y, "data-hp": unit.hp,
       },
       tile(-0.5, -0.5, { class: "halo" }), body,
       bar("track", 29, 8, 1), health, bar("track", 39, 4, 1), bar("atb", 39, 4, (unit.bar ?? 0) / rules.bar_full),
-      svg("rect", { class: "badge", x: -45, y: -45, width: 28, height: 17, rx: 6 }),
-      svg("text", { class: "tag", x: -31, y: -36.5 }, unitTag(unit)),
       this.#status(unit),
+      svg("g", { class: "name" },
+        svg("rect", { class: "badge", width: tagWidth, height: 13, rx: 4 }),
+        svg("text", { class: "tag", x: tagWidth / 2, y: 6.5, "font-size": TAG }, tag)),
+      svg("text", { class: "number" }, String(unit.id)),
     );
     return { ...unit, node, health };
   }

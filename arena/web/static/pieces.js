@@ -24,7 +24,7 @@ export function piece(className, side, rules) {
     ? svg("circle", { r: 33, fill: "#1f5fc4", stroke: "#cfe1ff" })
     : svg("rect", { x: -31, y: -31, width: 62, height: 62, rx: 10, fill: "#ffab5e", stroke: "#7a3305" });
   const emblem = polygons(className, rules).map((points) => svg("polygon", { points: points.join(" ") }));
-  return svg("g", { "stroke-width": 2.5 }, base, svg("g", { fill: left ? "#fff" : "#3a1a04" }, emblem));
+  return svg("g", { "stroke-width": 2.5 }, base, svg("g", { class: "emblem", fill: left ? "#fff" : "#3a1a04" }, emblem));
 }
 
 export function pieceIcon(className, side, rules) {
@@ -33,3 +33,14 @@ export function pieceIcon(className, side, rules) {
 }
 
 export const unitTag = (unit) => `${unit.side[0].toUpperCase()}${unit.id}`;
+
+/** Who a unit is, in one line. `where` tells its square. */
+export function tellUnit(unit, rules, where) {
+  const { hp, mp } = rules.classes[unit.class], name = `${unitTag(unit)} ${unit.class}`;
+  if (!unit.hp) return `${name} · out`;
+  return [
+    name, `HP ${unit.hp}/${hp}`, mp > 0 && `MP ${unit.mp ?? 0}/${mp}`,
+    ...Object.entries(unit.effects ?? {}).map(([effect, turns]) => `${effect} ${turns}`),
+    where && `${unit.hidden ? "last seen on" : "on"} ${where}`,
+  ].filter(Boolean).join(" · ");
+}
