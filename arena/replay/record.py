@@ -80,3 +80,4 @@ class Replay:
 
     bots: Mapping[Side, Player]
     record: GameRecord
+    game: str = field(default="", compare=False, kw_only=True)  # `RUN/NUMBER`, if from the store

@@ -105,7 +105,8 @@ def load_replay(db: Database, game: str) -> Replay:
     run = get_run(db, name)
     slots, record = load_record(db, run, int(digits))
     entrants = list_entrants(db, run)
-    return Replay({"left": entrants[slots[0]], "right": entrants[slots[1]]}, record)
+    left, right = (entrants[slot] for slot in slots)
+    return Replay({"left": left, "right": right}, record, game=f"{run.name}/{int(digits)}")
 
 
 def load_record(db: Database, run: Run, number: int) -> tuple[tuple[int, int], GameRecord]:

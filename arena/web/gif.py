@@ -9,6 +9,7 @@ from arena.errors import SetupError, writing
 from arena.game import Attacked, Casted, Moved, State, apply
 from arena.replay.narration import PlayedTurn, narrate
 from arena.replay.record import Replay
+from arena.replay.verify import verify
 from arena.text import one_line
 from arena.web import gif_art as art
 from arena.web.gif_painter import Label, Painter, Strike
@@ -16,6 +17,7 @@ from arena.web.looks import tone_of
 from arena.web.shown import healed
 
 MAX_TURNS = 500  # Pillow holds every frame in memory
+_WARNING = "This replay does not verify"
 
 Frame = tuple[Image.Image, int]  # and its milliseconds
 
@@ -36,7 +38,8 @@ def write_gif(replay: Replay, path: Path) -> None:
 
 
 def _frames(replay: Replay, turns: list[PlayedTurn]) -> Iterator[Frame]:
-    paint = Painter(replay, turns[0].before).paint
+    verified = verify(replay) is None
+    paint = Painter(replay, turns[0].before, "" if verified else _WARNING).paint
     for turn in turns:
         state, caption = turn.before, f"Turn {turn.number}"
         yield paint(state, caption), 120
@@ -56,7 +59,8 @@ def _frames(replay: Replay, turns: list[PlayedTurn]) -> Iterator[Frame]:
                 naming = strike._replace(labels=[Label(event.unit, name, strike.colour)])
                 yield paint(earlier, told, strike=naming), 400
                 yield paint(state, told, strike=strike), 600
-    yield paint(turns[-1].after._replace(active=-1), _result(replay)), 3000
+    result = _result(replay) if verified else f"Claimed: {_result(replay)}"
+    yield paint(turns[-1].after._replace(active=-1), result), 3000
 
 
 def _attack(state: State, event: Attacked) -> Strike:

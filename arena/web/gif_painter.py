@@ -14,7 +14,7 @@ from arena.text import one_line
 from arena.web import gif_art as art
 from arena.web.looks import look_of
 
-_HEAD, _FOOT, _MARGIN = 36, 28, 8
+_HEAD, _FOOT, _MARGIN, _BANNER = 36, 28, 8, 40
 _KEY, _KEY_ROW = 18, 24  # a swatch of the legend, and a row of them
 
 Box = tuple[int, int, int, int]
@@ -40,15 +40,15 @@ class Strike(NamedTuple):
 class Painter:
     """With only classic mechanics the picture is smaller, and has no team bars or lines."""
 
-    def __init__(self, replay: Replay, first: State) -> None:
-        self.replay, self.rules = replay, first.rules
+    def __init__(self, replay: Replay, first: State, warning: str = "") -> None:
+        self.replay, self.rules, self.warning = replay, first.rules, warning
         rules = self.rules
         self.classic = has_only_classic_mechanics(rules)
         across, down = (432, 432) if self.classic else (704, 512)
         self.cell = max(20, min(72, across // rules.width, down // rules.height))
         self.width = max(320, rules.width * self.cell + 2 * _MARGIN)
         self.left = (self.width - rules.width * self.cell) // 2
-        self.top = _HEAD if self.classic else _HEAD + 14
+        self.top = (_HEAD if self.classic else _HEAD + 14) + _BANNER * bool(warning)
         self.bottom = self.top + rules.height * self.cell
         self.small, self.font, self.large = map(ImageFont.load_default, (13, 15, 22))
         self.palette, self.badges = art.palette(self.classic), art.badges(self.cell)
@@ -81,6 +81,10 @@ class Painter:
         for side, (x, anchor) in zip(SIDES, ends, strict=True):
             name = one_line(self.replay.bots[side].label, self.width // 28)
             pen.text((x, _HEAD // 2), name, art.NAME[side], self.large, anchor)
+        if self.warning:
+            top = self.top - _BANNER
+            pen.rectangle((0, top, self.width, top + 28), art.HIT)
+            pen.text((self.width // 2, top + 14), self.warning, art.PAGE, self.large, "mm")
         for number, row in enumerate(legend):
             x = (self.width - sum(room for _, _, room in row) + _KEY) // 2
             y = self.bottom + _FOOT + number * _KEY_ROW

@@ -8,10 +8,10 @@ from arena.web.viewer import replay_page
 
 def notebook_html(replay: Replay) -> str:
     """The viewer's whole page in a frame, which keeps its styles, ids and keys to itself."""
-    unfinished = replay.record.outcome is None
-    page = (
-        replay_page(replay, outcome="The game is not over.") if unfinished else replay_page(replay)
-    )
+    if replay.record.outcome is None:  # which is no departure from the rules here
+        page = replay_page(replay, outcome="The game is not over.", departure="")
+    else:
+        page = replay_page(replay)
     return (
         '<iframe title="A game of ATB Arena" sandbox="allow-scripts" '
         f'style="width: 100%; height: 780px; border: 0" srcdoc="{escape(page)}"></iframe>'

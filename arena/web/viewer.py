@@ -17,6 +17,7 @@ from arena.replay.narration import (
     tell_outcome,
 )
 from arena.replay.record import Replay
+from arena.replay.verify import verify
 from arena.text import one_line, printable
 from arena.web.looks import page_rules
 from arena.web.pages import render
@@ -36,7 +37,7 @@ def replay_page(
     **more: str,
 ) -> str:
     """`nav` holds the text and the href of each link in the header. `more` is for the script."""
-    data = viewer_data(replay, review) | more
+    data = viewer_data(replay, review) | _setup(replay) | more
     return render("replay.html", styles=VIEWER_STYLES, script="replay", data=data, nav=nav)
 
 
@@ -56,12 +57,25 @@ def viewer_data(replay: Replay, review: "GameReview | None" = None) -> codec.Map
         "units": [[unit.side, unit.kind.name] for unit in last.units] if last else [],
         "frames": [_frame(state) for state in states],
         "turns": [[*_told(turn), turn.note, turn.micros] for turn in turns],
-        "outcome": tell_outcome(replay),
+        **_result(replay),
+        # A redacted replay has no `game`, and the name of its setup is not for its readers.
+        **({"game": one_line(replay.game), **_setup(replay)} if replay.game else {}),
         "faults": [[tell_fault(replay, one), printable(one.output)] for one in record.faults],
         "output": {side: printable(text) for side, text in record.output.items() if text.strip()},
         **_mechanics(replay, turns, states),
         **({"review": _review(review)} if review else {}),
     }
+
+
+def _setup(replay: Replay) -> codec.Map:
+    return {"setup": one_line(replay.record.setup.name)}
+
+
+def _result(replay: Replay) -> codec.Map:
+    outcome = tell_outcome(replay)
+    if departure := verify(replay):
+        return {"outcome": f"Not verified. The replay claims: {outcome}", "departure": departure}
+    return {"outcome": outcome}
 
 
 def _review(review: "GameReview") -> codec.Map:

@@ -84,7 +84,7 @@ def test_every_class_has_its_own_piece_and_the_board_takes_keys(page, tmp_path):
         new Board(document.body, { width: 2, height: 3 }).onSquare((...at) => window.taken = at);
     }""")
     for key in ("ArrowRight", "ArrowRight", "ArrowDown", "ArrowDown", "Enter"):
-        page.get_by_role("application").press(key)
+        page.get_by_role("application").last.press(key)
     assert page.evaluate("window.taken") == [1, 2]
 
 

@@ -51,6 +51,7 @@ class Viewer {
   turn = 0;
   playing = false;
   stepping = false;
+  pointed = false; // the focus is where a click left it, and not where Tab took it
   run = 0; // each command starts a new one, which ends the one before
 
   constructor(root, data, signal) {
@@ -58,6 +59,7 @@ class Viewer {
     const seek = (turn) => this.seek(turn);
     const stage = el("div");
     this.board = new Board(stage, data.rules);
+    this.board.explore(signal);
     this.chart = hpChart((turn) => stateAt(data, turn), this.last, seek);
     this.review = data.review?.turns.length ? reviewChart(data.review, this.last, data.rules.fog, seek) : null;
     this.logCard = el("div", { class: "card log" });
@@ -78,6 +80,7 @@ class Viewer {
     };
     addEventListener("hashchange", () => { this.stop(); follow(); }, { signal });
     addEventListener("keydown", (event) => this.press(event), { signal });
+    addEventListener("pointerdown", () => (this.pointed = true), { signal });
     signal.addEventListener("abort", () => this.stop());
     follow();
   }
@@ -133,8 +136,10 @@ class Viewer {
   }
 
   press(event) {
+    if (event.key === "Tab") this.pointed = false;
+    if (event.altKey || event.ctrlKey || event.metaKey || event.defaultPrevented) return;
     const owner = event.key === " " ? "button, summary, select, input:not([type=range])" : "input:not(.theme), select";
-    if (event.altKey || event.ctrlKey || event.metaKey || event.target.closest?.(owner)) return;
+    if (!this.pointed && event.target.closest?.(owner)) return;
     const command = {
       " ": () => this.playOrPause(), ArrowLeft: () => this.back(), ArrowRight: () => this.step(),
       Home: () => this.seek(0), End: () => this.seek(this.last),
@@ -143,6 +148,7 @@ class Viewer {
     }[event.key.length === 1 ? event.key.toLowerCase() : event.key];
     if (!command) return;
     event.preventDefault();
+    if (event.key === " " && event.target.closest?.(owner)) event.target.blur(); // Firefox clicks it as Space comes up
     command();
   }
 
@@ -230,19 +236,29 @@ class Viewer {
   }
 }
 
+/** A published page holds neither a game's run nor its setup, and its address has the number. */
+function about({ game = fragment().get("game"), setup, rules }) {
+  const parts = [game && `Game ${game}`, setup && `Setup ${setup}`, `${rules.width}×${rules.height}${rules.fog ? ", fog" : ""}`];
+  return el("p", { class: "about muted" }, parts.filter(Boolean).join(" · "));
+}
+
+const printed = (text) => el("pre", { tabindex: 0 }, text.trimEnd());
+
 export function mountViewer(container, data) {
   const listening = new AbortController();
   const name = (side) => el("span", { class: `side-name ${side}` }, data.names[side]);
   const root = el("div", { class: "viewer" },
-    el("h1", {}, name("left"), el("span", { class: "muted" }, " vs "), name("right")),
+    el("header", {}, el("h1", {}, name("left"), el("span", { class: "muted" }, " vs "), name("right")), about(data)),
+    Boolean(data.departure) && el("p", { class: "card unverified", role: "alert" },
+      el("b", {}, "This replay does not verify, so do not trust its moves or its result."), ` ${data.departure}`),
     data.faults.map(([told, output]) =>
-      el("div", { class: "card fault" }, el("b", {}, told), output.trim() && el("pre", { tabindex: 0 }, output))));
+      el("div", { class: "card fault" }, el("b", {}, told), output.trim() && printed(output))));
   container.replaceChildren(root);
   if (data.frames.length) new Viewer(root, data, listening.signal);
   else root.append(el("p", { class: "card caption result" }, data.outcome));
   for (const [side, text] of Object.entries(data.output)) {
     root.append(el("details", { class: "card" },
-      el("summary", {}, "What ", name(side), " printed"), el("pre", { tabindex: 0 }, text)));
+      el("summary", {}, "What ", name(side), " printed"), printed(text)));
   }
   return {
     destroy() {
