@@ -6,7 +6,7 @@ from arena.cli.finals import say_final
 from arena.cli.output import count, say, say_json, say_table
 from arena.gate.result import GateResult, Regression
 from arena.reports.summary import class_table, endings_lines
-from arena.reports.wording import elo, interval, lead, policy, record, score_columns
+from arena.reports.wording import decision, elo, interval, lead, policy, record, score_columns
 from arena.runs.finals.result import FinalResult
 from arena.runs.results import (
     Conduct,
@@ -18,7 +18,7 @@ from arena.runs.results import (
     RunResult,
     Score,
 )
-from arena.stats.sprt import EloResult, SprtState
+from arena.stats.sprt import EloResult
 from arena.text import last_lines
 
 _WIDEST_CROSS_TABLE = 24
@@ -175,21 +175,12 @@ def say_elo(result: EloResult, first: str, second: str) -> None:
             f"Sequential test of {test.elo0:+zg} against {test.elo1:+zg} Elo: "
             f"log-likelihood ratio {result.llr:+z.2f}, bounds ±{test.bound:.2f}."
         )
-        say(_settled(test, first))
+        say(decision(test, first))
 
 
 def _percent(share: float) -> str:
     """Never rounded to a certainty."""
     return "over 99.9%" if share > 0.999 else "under 0.1%" if share < 0.001 else f"{share:.1%}"
-
-
-def _settled(test: SprtState, first: str) -> str:
-    # Accepting one hypothesis only rules out the other: the truth may lie between them.
-    if test.decision == "H1":
-        return f"Settled (H1): the difference for {first} is above {test.elo0:+zg} Elo."
-    if test.decision == "H0":
-        return f"Settled (H0): the difference for {first} is below {test.elo1:+zg} Elo."
-    return "Not settled: the test needs more games."
 
 
 def _say_gate(result: GateResult) -> None:

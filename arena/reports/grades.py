@@ -8,6 +8,7 @@ from typing import Literal
 from arena.catalog.entrants import entrant_name
 from arena.errors import SetupError, suggest
 from arena.reports.spreadsheet import spreadsheet_csv
+from arena.reports.wording import gist
 from arena.runs.finals.result import FinalResult
 from arena.runs.results import LadderResult, LeagueResult, MatchResult, Score, result_of, score_of
 from arena.store.database import Database
@@ -26,7 +27,6 @@ STATUS_WORDS: dict[Status, str] = {
     "broken": "It could not be started.",
     "removed": "It was removed.",
 }
-_ASIDES = "command:", "folder:", "output:"  # lines of a failed start
 BROKEN_UPDATE = "The newest hand-in is broken, so an older one plays"
 
 
@@ -141,16 +141,6 @@ def grade_sheet(contest: Contest, decimal_comma: bool) -> str:
 
 
 def _on_sheet(grade: Grade) -> Iterator[object]:
-    for column, value in vars(replace(grade, reason=_gist(grade.reason))).items():
+    for column, value in vars(replace(grade, reason=gist(grade.reason))).items():
         digits = 4 if column == "score" else 1
         yield round(value, digits) + 0 if isinstance(value, float) else value  # never -0.0
-
-
-def _gist(reason: str) -> str:
-    """Of a quoted traceback only the last line, which names the cause."""
-    lines = [line.strip() for line in reason.splitlines()]
-    quoted = [line[1:].strip() for line in lines if line.startswith("|")]
-    if any(line.startswith(("Traceback (", 'File "')) for line in quoted):
-        quoted = quoted[-1:]
-    told = " ".join(line for line in lines if not line.startswith(("|", *_ASIDES)))
-    return f"{told} ({' '.join(quoted)})" if quoted else told

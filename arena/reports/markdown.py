@@ -99,7 +99,7 @@ def _footer(result: RunResult) -> Iterator[str]:
     yield from _items(
         "Left out",
         result.left_out,
-        lambda one: f"{_label(one.bot)}: {_sentence(one.reason)}",
+        lambda one: f"{_label(one.bot)}: {_sentence(wording.gist(one.reason))}",
     )
     if void := result.void_pairs:
         yield f"Pairs left out, as both bots failed before the first turn: {void:,}."

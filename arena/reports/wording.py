@@ -1,14 +1,18 @@
-"""What every report of a gate says, as plain text."""
+"""What every kind of report says, as plain text."""
 
+import re
 from collections.abc import Iterable
 
+from arena.folders import home
 from arena.gate.result import GateResult, OpponentVerdict, PositionsVerdict, Regression
 from arena.runs.results import Score, Standing
-from arena.stats.sprt import EloResult
+from arena.stats.sprt import EloResult, SprtState
 from arena.text import one_line
 
 _LONGEST_LINE = 1000
 _REGRESSIONS_SHOWN = 5
+_ASIDES = "command:", "folder:", "output:"  # lines of a failed start
+_FOLDERS = re.compile(r"""(?<![^\s'"(=])/(?:[^\s/'"():]+/)+""")
 
 
 def record(row: Score) -> str:
@@ -30,6 +34,31 @@ def lead(row: OpponentVerdict) -> tuple[str, str]:
 
 def share(value: float | None) -> str:
     return "-" if value is None else f"{value:.1%}"
+
+
+def decision(test: SprtState, first: str) -> str:
+    # Accepting one hypothesis only rules out the other: the truth may lie between them.
+    if test.decision == "H1":
+        return f"Settled (H1): the difference for {first} is above {test.elo0:+zg} Elo."
+    if test.decision == "H0":
+        return f"Settled (H0): the difference for {first} is below {test.elo1:+zg} Elo."
+    return "Not settled: the test needs more games."
+
+
+def gist(reason: str) -> str:
+    """Why a bot is left out. Of a quoted traceback only the last line, which names the cause."""
+    lines = [line.strip() for line in without_folders(reason).splitlines()]
+    quoted = [line[1:].strip() for line in lines if line.startswith("|")]
+    if any(line.startswith(("Traceback (", 'File "')) for line in quoted):
+        quoted = quoted[-1:]
+    told = " ".join(line for line in lines if not line.startswith(("|", *_ASIDES)))
+    return f"{told} ({' '.join(quoted)})" if quoted else told
+
+
+def without_folders(text: str) -> str:
+    """Of each absolute path only the file's name: the rest is the organiser's business."""
+    # By name first, as the folder that holds the store may have a space in its path.
+    return _FOLDERS.sub("", text.replace(f"{home().parent}/", "/folder/"))
 
 
 def policy(result: GateResult) -> str:

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from itertools import pairwise
-from typing import get_args
+from typing import TYPE_CHECKING, get_args
 
 from arena import codec
 from arena.catalog.names import label_bots, parse_name, with_options
@@ -22,6 +22,9 @@ from arena.store.games import game_id, load_record, load_replay
 from arena.store.hand_ins import History, histories_of
 from arena.store.runs import Entrant, Run, get_run, list_entrants
 from arena.store.totals import StoredForfeit, Totals
+
+if TYPE_CHECKING:
+    from arena.stats.ratings import Rating
 
 _BARE = ("cmd:", "wait:")  # names that take no options
 _REPEATED = (  # the settings that the command which repeats a forfeit needs
@@ -213,7 +216,7 @@ def result_of(db: Database, run: Run, *, forfeits: bool = True) -> RunResult:
         conduct = _conduct(db, run, shown)
         if run.kind in ("league", "ladder"):
             cross = [OpponentScore(**row) for row in _split("opponent", totals.against, shown)]
-            standings = _standings(len(entrants), totals, conduct, _version_links(run, out))
+            standings = _standings(rate_entrants(run, entrants, totals.evidence), totals, conduct)
             classes = _classes(db, run, totals, out, shown)
             league = LeagueResult(
                 **vars(result) | vars(classes), standings=standings, cross_table=cross
@@ -245,11 +248,18 @@ def score_of(counts: Sequence[int]) -> Score:
     return Score(games=sum(counts), wins=wins, losses=losses, draws=draws)
 
 
-def _version_links(run: Run, out: Sequence[int]) -> list[tuple[int, int]]:
-    """Each version of a hand-in with the one before, at whose rating it starts."""
-    histories = histories_of(run).values()
-    rated = ([slot for slot in history.slots if slot not in out] for history in histories)
-    return [link for slots in rated for link in pairwise(slots)]
+def rate_entrants(
+    run: Run, entrants: Sequence[Entrant], evidence: Mapping[tuple[int, int], Sequence[int]]
+) -> Sequence["Rating"]:
+    """By slot. Each version of a hand-in starts at the rating of the one before."""
+    from arena.stats.ratings import fit_ratings
+
+    linked, out = dict(evidence), left_out_slots(entrants)
+    for history in histories_of(run).values():
+        for link in pairwise(slot for slot in history.slots if slot not in out):
+            lost, *level, won = linked.get(link, [0] * 5)
+            linked[link] = [lost + 1, *level, won + 1]  # as if each had beaten the other once
+    return fit_ratings(linked, len(entrants))
 
 
 def _ladder_result(
@@ -336,19 +346,10 @@ def _conduct(db: Database, run: Run, labels: Mapping[int, str]) -> dict[int, Con
 
 
 def _standings(
-    slots: int,
-    totals: Totals,
-    conduct: Mapping[int, Conduct],
-    links: Sequence[tuple[int, int]] = (),
+    ratings: Sequence["Rating"], totals: Totals, conduct: Mapping[int, Conduct]
 ) -> list[Standing]:
     """By rating; then more wins, fewer faults, and the label."""
-    from arena.stats.ratings import fit_ratings
-
-    evidence = dict(totals.evidence)
-    for link in links:  # as if each had won a pair against the other
-        lost, *level, won = evidence.get(link, [0] * 5)
-        evidence[link] = [lost + 1, *level, won + 1]
-    ratings, rows = fit_ratings(evidence, slots), []
+    rows = []
     for slot, one in conduct.items():
         sides = zip(totals.by_side[slot, "left"], totals.by_side[slot, "right"], strict=True)
         score = score_of([left + right for left, right in sides])

@@ -12,7 +12,7 @@ Point = tuple[float, float]
 Cell = tuple[int, int, int, int]  # the score in percent; wins, losses and draws
 
 _MARGIN = 0.06
-_MOST_WITH_FIGURES = 20
+_MOST_WITH_FIGURES, _MOST_WITH_RECORDS = 20, 6
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,10 +71,11 @@ class HeatMap:
     def dense(self) -> bool:
         return len(self.columns) > _MOST_WITH_FIGURES
 
-    @staticmethod
-    def markup(cells: Iterable[Cell | None]) -> Markup:
+    def markup(self, cells: Iterable[Cell | None]) -> Markup:
         """Only numbers, so nothing to escape. A template is slow over 10,000 cells."""
-        cell = '<td class="h{0:.0f}" title="{1:d}%: {2:d}\u2013{3:d}\u2013{4:d}">{1:d}</td>'
+        record = "{2:d}\u2013{3:d}\u2013{4:d}"
+        shown = f"<small>{record}</small>" if len(self.columns) <= _MOST_WITH_RECORDS else ""
+        cell = '<td class="h{0:.0f}" title="{1:d}%: ' + record + '">{1:d}' + shown + "</td>"
         return Markup("".join(cell.format(c[0] / 10, *c) if c else "<td></td>" for c in cells))
 
 

@@ -7,6 +7,7 @@ from arena.game.board import SIDES
 from arena.reports.feedback import Feedback, Feedbacks
 from arena.reports.grades import Contest
 from arena.reports.redaction import redacted
+from arena.reports.wording import without_folders
 from arena.store.games import load_record
 from arena.web.charts import percent
 from arena.web.pages import render
@@ -53,5 +54,6 @@ def page_with_replays(template: str, replays: Mapping[str, codec.Map], **context
         watch=inside,
         watchable=replays,
         percent=percent,
+        without_folders=without_folders,
         **context,
     )

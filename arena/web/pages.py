@@ -36,7 +36,9 @@ def render(
     scripts = []
     if script:
         scripts = [json.dumps({"imports": _modules(script, {})}), f'import "{script}";']
-    allowed = " ".join(f"'sha256-{_base64(hashlib.sha256(s.encode()).digest())}'" for s in scripts)
+    theme = _static("theme.js")
+    hashes = (_base64(hashlib.sha256(one.encode()).digest()) for one in (theme, *scripts))
+    allowed = " ".join(f"'sha256-{one}'" for one in hashes)
     policy = (
         f"default-src 'none'; script-src data: {allowed}; style-src 'unsafe-inline'; "
         "img-src data:; connect-src 'self'; form-action 'self'; base-uri 'none'"
@@ -45,6 +47,7 @@ def render(
         policy=policy,
         style=Markup("\n".join(_static(f"{name}.css") for name in ("theme", *styles))),
         scripts=[Markup(one) for one in scripts],
+        theme_script=Markup(theme),
         data=data,
         **context,
     )

@@ -12,6 +12,7 @@ from arena import codec
 from arena.errors import SetupError
 from arena.reports.feedback import Feedback, Feedbacks
 from arena.reports.grades import BROKEN_UPDATE, STATUS_WORDS, Contest, Grade
+from arena.reports.wording import gist
 from arena.runs.finals.result import FinalResult, Round, Tie
 from arena.runs.results import OpponentScore, SideScore
 from arena.store.games import GameRow
@@ -72,7 +73,8 @@ class Site:
         return chosen
 
     def _index(self, final: FinalResult | None, games: list[str], files: Mapping[str, str]) -> str:
-        result, grades = self.contest.result, map(self._grade, self.contest.grades.values())
+        result, shown = self.contest.result, map(self._grade, self.contest.grades.values())
+        grades = (replace(one, reason=gist(one.reason)) for one in shown)
         # By the names shown, as the order of the real ones would tell who is who.
         rows = sorted(grades, key=lambda one: (one.rank is None, one.rank, one.entrant))
         drawn = None

@@ -6,10 +6,12 @@ from heapq import nsmallest
 from itertools import islice, zip_longest
 from typing import Any
 
+from arena.catalog.entrants import entrant_name
 from arena.gate.comparison import Comparison, list_comparisons
 from arena.gate.policy import GATE_TEST, Tally
 from arena.gate.result import GateResult, Regression, any_result
 from arena.reports.summary import class_table, endings_lines
+from arena.reports.wording import decision, gist
 from arena.review.mistakes import WORDS
 from arena.runs.finals.result import FinalResult
 from arena.runs.results import (
@@ -19,13 +21,15 @@ from arena.runs.results import (
     Score,
     UnratedResult,
     left_out_slots,
+    rate_entrants,
+    score_of,
 )
 from arena.runs.settings import GateSettings, MatchSettings
-from arena.stats.ratings import fit_ratings
 from arena.store.database import Database, transaction
 from arena.store.games import GameFilter, GameRow, count_games, game_id, list_games, load_replay
 from arena.store.runs import Run, get_run, list_entrants
 from arena.store.totals import evidence_so_far
+from arena.text import one_line
 from arena.web.charts import Axis, LineChart, Point, heat_map, line_chart, percent
 from arena.web.finals import drawn_final, games_of_ties
 from arena.web.pages import render
@@ -34,6 +38,7 @@ from arena.web.viewer import VIEWER_STYLES, inside, replay_page, viewer_data
 
 _WINNERS, _FAULTS, _REGRESSIONS, _TIES = 6, 8, 10, 15
 _WINS_SEARCHED = 100
+_LONGEST_REASON = 300
 
 
 def saved_report(db: Database, name: str, reviews: Reviews | None = None) -> str:
@@ -90,6 +95,9 @@ def _parts(db: Database, run: Run, reviews: Reviews | None) -> dict[str, Any]:
     return {
         "run": result,
         "final": final and drawn_final(final, final.rounds, final.places),
+        "played": run.games,
+        "decision": _decision(result),
+        "left_out": _left_out(run, result),
         "rated": rated,
         "axis": Axis.around(row[end] for row in rated for end in ("low", "high")),
         "trail": trail(db, run, bots),
@@ -109,8 +117,26 @@ def _parts(db: Database, run: Run, reviews: Reviews | None) -> dict[str, Any]:
     }
 
 
+def _decision(result: RunResult) -> str | None:
+    if isinstance(result, MatchResult) and result.sprt:
+        return decision(result.sprt, result.bots[0])
+    return None
+
+
+def _left_out(run: Run, result: RunResult) -> list[tuple[str, str]]:
+    """Each name and reason. A bot that never started is stored under its path."""
+    paths = {one["bot"] for one in run.findings.get("left_out", [])}
+    return [
+        (
+            entrant_name(one.bot) if one.bot in paths else one.bot,
+            one_line(gist(one.reason.removeprefix(f"{one.bot} ")), _LONGEST_REASON),
+        )
+        for one in result.left_out
+    ]
+
+
 def _rated(result: RunResult) -> list[dict[str, Any]]:
-    """The rows of the plot: a field's ratings, or one bot's lead over each opponent."""
+    """The rows of the plot: a field's ratings, or a bot's lead over its opponent."""
 
     def row(score: Score, **others: object) -> dict[str, Any]:
         return {**vars(score), "percent": percent(score), **others}
@@ -118,7 +144,11 @@ def _rated(result: RunResult) -> list[dict[str, Any]]:
     if isinstance(result, GateResult):
         return [row(one, rating=one.elo) for one in result.opponents]
     if isinstance(result, MatchResult):
-        return [row(result, rating=result.elo, bot=result.bots[1])]
+        theirs = score_of((result.wins, result.draws, result.losses))
+        return [
+            row(result, rating=result.elo, bot=result.bots[0]),
+            row(theirs, rating=-result.elo, low=-result.high, high=-result.low, bot=result.bots[1]),
+        ]
     assert isinstance(result, LeagueResult)
     return [row(one) for one in result.standings]
 
@@ -170,7 +200,7 @@ def _rating_lines(db: Database, run: Run, bots: Sequence[str]) -> dict[str, list
     lines: dict[str, list[Point]] = {bot: [] for bot in bots}
     steps = max(_FEWEST_STEPS, min(_MOST_STEPS, _RATINGS // max(len(entrants), 1)))
     for games, evidence in evidence_so_far(db, run, left_out_slots(entrants), steps):
-        ratings = fit_ratings(evidence, len(entrants))
+        ratings = rate_entrants(run, entrants, evidence)
         for slot in {slot for pairing in evidence for slot in pairing}:
             if entrants[slot].label in lines:
                 lines[entrants[slot].label].append((games, ratings[slot].rating))

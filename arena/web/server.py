@@ -3,17 +3,20 @@
 import ipaddress
 import socket
 from collections.abc import Awaitable, Callable, Sequence
+from http import HTTPStatus
 from urllib.parse import urlsplit
 
 import uvicorn
 from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.middleware.base import BaseHTTPMiddleware
 from starlette.requests import Request
-from starlette.responses import PlainTextResponse, Response
+from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from starlette.routing import BaseRoute
 
-from arena.errors import SetupError
+from arena.errors import ArenaError, SetupError
+from arena.web.pages import render
 
 _HEADERS = {
     "X-Content-Type-Options": "nosniff",
@@ -47,12 +50,31 @@ def run_server(
     app = Starlette(
         routes=routes,
         middleware=[Middleware(BaseHTTPMiddleware, dispatch=guard)],
-        exception_handlers={SetupError: lambda _, error: PlainTextResponse(str(error), 404)},
+        exception_handlers=dict.fromkeys((SetupError, ArenaError, HTTPException, 500), _problem),
     )
     with listener:
         announce(f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/")
         config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=1, ws="none")
         uvicorn.Server(config).run([listener])
+
+
+def _problem(request: Request, error: Exception) -> Response:
+    """A page for a person, and plain text for a script."""
+    headers = None
+    if isinstance(error, HTTPException):
+        status, message, headers = error.status_code, error.detail, error.headers
+    elif isinstance(error, SetupError | ArenaError):
+        status, message = 404 if isinstance(error, SetupError) else 503, str(error)
+    else:
+        status, message = 500, "the arena failed. The terminal that runs it has the details"
+    if "text/html" not in request.headers.get("accept", ""):
+        return PlainTextResponse(message, status, headers)
+    heading = HTTPStatus(status).phrase.capitalize()
+    if message == HTTPStatus.NOT_FOUND.phrase:
+        message = "there is no page at this address"
+    script = "live" if isinstance(error, SetupError | ArenaError) else None
+    page = render("error.html", script=script, heading=heading, message=message.strip())
+    return HTMLResponse(page, status, headers)
 
 
 def _refusal(request: Request, host: str) -> tuple[str, int] | None:

@@ -15,7 +15,7 @@ from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Re
 from starlette.routing import Route
 
 from arena.errors import SetupError
-from arena.runs.results import heading_of
+from arena.runs.results import heading_of, left_out_slots
 from arena.store.database import Database, open_store, transaction
 from arena.store.games import (
     FAULTS,
@@ -81,8 +81,8 @@ def _run(reviews: Reviews, db: Database, request: Request) -> Response:
 
 def _games(db: Database, request: Request) -> Response:
     run = get_run(db, request.query_params.get("run", ""))
-    labels = [entrant.label for entrant in list_entrants(db, run)]
-    choices = {"bot": labels, "outcome": OUTCOMES, "fault": FAULTS}
+    entrants = list_entrants(db, run)
+    choices = {"bot": [one.label for one in entrants], "outcome": OUTCOMES, "fault": FAULTS}
     chosen = {key: value for key in choices if (value := request.query_params.get(key))}
     for key, value in chosen.items():
         if value not in choices[key]:
@@ -95,7 +95,16 @@ def _games(db: Database, request: Request) -> Response:
         number, pages = _paging(request, total)
         games = list(list_games(db, run, wanted, _ROWS, (number - 1) * _ROWS)) if total else []
         form = {"name": run.name, "choices": choices, "chosen": chosen, "needs_bot": needs_bot}
-        return page("site_games.html", games=games, total=total, number=number, pages=pages, **form)
+        return page(
+            "site_games.html",
+            games=games,
+            total=total,
+            number=number,
+            pages=pages,
+            watch=partial(_watch, turn=None, **_place_in_list(request)),
+            left_out=[entrants[slot].label for slot in left_out_slots(entrants)],
+            **form,
+        )
 
     return _live(request, _state(db, run), draw)
 
@@ -103,11 +112,14 @@ def _games(db: Database, request: Request) -> Response:
 def _game(reviews: Reviews, db: Database, request: Request) -> Response:
     game = request.query_params.get("id", "")
     replay, run = load_replay(db, game), get_run(db, game.rpartition("/")[0])
-    nav = [("Runs", "/")]
+    nav, place = [("Runs", "/")], _place_in_list(request)
     if run.kind != "play":
-        nav += [(run.name, _url("/run", name=run.name)), ("Games", _url("/games", run=run.name))]
+        games = _url("/games", run=run.name, **place)
+        nav += [(run.name, _url("/run", name=run.name)), ("Games", games)]
     if not _wants_review(request):
-        return HTMLResponse(replay_page(replay, nav, reviewUrl=_watch(game, review=1)))
+        return HTMLResponse(
+            replay_page(replay, nav, reviewUrl=_watch(game, None, review=1, **place))
+        )
     try:
         return HTMLResponse(replay_page(replay, nav, reviews.of(game, replay)))
     except SetupError as error:
@@ -134,6 +146,12 @@ def _projected(db: Database, request: Request) -> Run:
         if run.kind in ("league", "ladder"):
             return run
     raise SetupError("there is no league or ladder to show yet")
+
+
+def _place_in_list(request: Request) -> dict[str, str]:
+    """The filter and the page. A replay's address carries them, for the way back."""
+    keys = "bot", "outcome", "fault", "page"
+    return {key: value for key in keys if (value := request.query_params.get(key))}
 
 
 def _wants_review(request: Request) -> bool:

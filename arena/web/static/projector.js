@@ -1,5 +1,5 @@
-// The projector page: `site` keeps the standings up to date, and recent games play beside them.
-import "site";
+// The projector page: `live` keeps the standings up to date, and recent games play beside them.
+import "live";
 import { Board, sleep } from "board";
 import { el } from "dom";
 import { SIDES } from "roster";
@@ -8,6 +8,7 @@ import { stateAt } from "viewer";
 const SCREEN_MS = 12_000, RESULT_MS = 4000, RETRY_MS = 2000;
 const SPEED = 2, TURNS_AT_THAT_SPEED = 120; // a longer game plays faster
 const [live, stage] = ["live", "game"].map((id) => document.getElementById(id));
+const waiting = [...stage.children];
 
 function health(data, state, side) {
   const team = state.units.filter((unit) => unit.side === side);
@@ -50,14 +51,18 @@ async function playRecentGames() {
     query.set("shown", shown);
     const data = await fetch(`/projector/game?${query}`)
       .then((response) => response.json())
-      .catch(() => null); // the server may come back
+      .catch(() => null); // `live` says what is wrong
+    if (!data) stage.replaceChildren(...waiting);
     await (data ? play(data) : sleep(RETRY_MS));
   }
 }
 
 let screen = 0;
-setInterval(() => {
-  screen = (screen + 1) % (live.querySelectorAll("ol").length || 1);
+function turnScreens(by) {
+  screen = (screen + by) % (live.querySelectorAll("ol").length || 1);
   live.style.setProperty("--screen", screen);
-}, SCREEN_MS);
+}
+
+setInterval(() => turnScreens(1), SCREEN_MS);
+addEventListener("refreshed", () => turnScreens(0)); // there may be fewer now
 playRecentGames();

@@ -1,4 +1,5 @@
 // A saved report: the fragment's `game` opens one of the replays that the file holds.
+import "cells";
 import { pageData } from "dom";
 import { mountViewer } from "viewer";
 
