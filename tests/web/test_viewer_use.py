@@ -28,7 +28,7 @@ SMALLEST_LABEL = """() => Math.min(...[...document.querySelectorAll(".unit :is(.
     .filter((one) => one.getBoundingClientRect().width)
     .map((one) => parseFloat(getComputedStyle(one).fontSize) * one.getScreenCTM().a))"""
 IN_SIGHT = """(one) => {
-    const [a, b] = [one, document.querySelector(".board-pane")].map((n) => n.getBoundingClientRect());
+    const [a, b] = [one, one.closest(".board-pane")].map((node) => node.getBoundingClientRect());
     return a.left >= b.left && a.right <= b.right && a.top >= b.top && a.bottom <= b.bottom;
 }"""
 

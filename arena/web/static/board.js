@@ -9,7 +9,8 @@ const CELL = 100;
 const BAR = 76;
 const MARKS = ["place", "move", "attack", "cast", "area"];
 const MP_BAR = 44;
-const TAG = 12, TAG_PIXELS = 9; // a tag's font, which grows on a small board until it has that many pixels
+const TAG = 12; // a tag's font, before it is scaled to stay legible
+const LEAST_FONT = 9, GOOD_FONT = 11; // in pixels
 const TINY_PIXELS = 24; // in a smaller square, a piece shows its number and no more
 const HINT = "Pick a piece to see who it is.";
 
@@ -145,12 +146,13 @@ export class Board {
     const box = this.#root.getBoundingClientRect(), pane = this.#pane.getBoundingClientRect();
     const edge = this.#edge, pixel = (this.#rules.width * CELL + edge) / box.width;
     if (!box.width) return;
-    const font = Math.max(TAG_PIXELS * pixel, Math.min(edge * 0.55, 16 * pixel));
+    const font = Math.max(LEAST_FONT * pixel, Math.min(edge * 0.55, 16 * pixel));
     const inset = (hidden) => Math.max(-edge / 2, hidden * pixel - edge + 0.7 * font);
     this.#axes[0].setAttribute("transform", `translate(0 ${inset(pane.top - box.top)})`);
     this.#axes[1].setAttribute("transform", `translate(${inset(pane.left - box.left)} 0)`);
     for (const axis of this.#axes) axis.setAttribute("font-size", font);
-    this.#root.style.setProperty("--tag", Math.max(1, (TAG_PIXELS * pixel) / TAG).toFixed(2));
+    const tag = Math.max(TAG, LEAST_FONT * pixel, Math.min(CELL / 4, GOOD_FONT * pixel));
+    this.#root.style.setProperty("--tag", (tag / TAG).toFixed(2));
     this.#root.classList.toggle("tiny", CELL / pixel < TINY_PIXELS);
   }
 
@@ -183,7 +185,7 @@ export class Board {
   }
 
   #tellSquare(x, y) {
-    return [`[${x}, ${y}]`, terrainAt(this.#rules, x, y)?.name, !this.#sees(x, y) && "unseen"].filter(Boolean).join(" ");
+    return [`[${x}, ${y}]`, terrainAt(this.#rules, x, y)?.name].filter(Boolean).join(" ");
   }
 
   /** The piece under the mouse, or else what was picked. */
@@ -194,9 +196,9 @@ export class Board {
     const unit = (this.#hovered && this.#unitsAt(...this.#hovered)[0]) ?? picked;
     const { x, y } = unit ?? this.#picked ?? {};
     const where = x === undefined ? null : this.#tellSquare(x, y);
-    const text = unit ? tellUnit(unit, this.#rules, where) : where ?? HINT;
-    if (text === this.#about.textContent) return;
-    this.#about.textContent = this.#about.title = text;
+    const phrases = unit ? tellUnit(unit, this.#rules, where) : [where ?? HINT];
+    if (phrases.join(" · ") === this.#about.textContent) return;
+    this.#about.replaceChildren(...phrases.flatMap((phrase, n) => [n ? " · " : "", el("span", {}, phrase)]));
     this.#about.dataset.side = unit?.side ?? "";
   }
 

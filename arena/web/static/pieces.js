@@ -34,13 +34,13 @@ export function pieceIcon(className, side, rules) {
 
 export const unitTag = (unit) => `${unit.side[0].toUpperCase()}${unit.id}`;
 
-/** Who a unit is, in one line. `where` tells its square. */
+/** Who a unit is, in short phrases. `where` tells its square. */
 export function tellUnit(unit, rules, where) {
   const { hp, mp } = rules.classes[unit.class], name = `${unitTag(unit)} ${unit.class}`;
-  if (!unit.hp) return `${name} · out`;
+  if (!unit.hp) return [name, "out"];
   return [
     name, `HP ${unit.hp}/${hp}`, mp > 0 && `MP ${unit.mp ?? 0}/${mp}`,
     ...Object.entries(unit.effects ?? {}).map(([effect, turns]) => `${effect} ${turns}`),
     where && `${unit.hidden ? "last seen on" : "on"} ${where}`,
-  ].filter(Boolean).join(" · ");
+  ].filter(Boolean);
 }

@@ -64,7 +64,7 @@ class Viewer {
     this.review = data.review?.turns.length ? reviewChart(data.review, this.last, data.rules.fog, seek) : null;
     this.logCard = el("div", { class: "card log" });
     this.roster = el("div");
-    this.thoughts = el("div", { class: "thoughts" });
+    this.thoughts = el("div", { class: "thoughts", hidden: data.turns.every(([, , note, micros]) => !note && micros === null) });
     this.caption = el("p", { class: "caption" });
     root.append(el("div", { class: "viewer-grid" },
       el("div", { class: "card stage" },
