@@ -51,7 +51,7 @@ def own_page(chromium, **options):
     with chromium.new_context(**options) as context:
         page, errors = context.new_page(), []
         page.set_default_timeout(60_000)
-        page.on("pageerror", errors.append)
+        page.on("pageerror", lambda error: errors.append(error))
         yield page
         assert errors == []
 
@@ -111,7 +111,10 @@ def test_a_game_outlasts_a_dialog_a_suspension_a_lost_connection_and_a_closed_ta
 
         session = page.context.new_cdp_session(page)
         session.send("Debugger.enable")
+        suspensions = []
+        session.on("Debugger.paused", lambda event: suspensions.append(event))
         session.send("Debugger.pause")
+        eventually(lambda: page.wait_for_timeout(10) or suspensions)
         pass_an_hour()
         session.send("Debugger.disable")
 

@@ -28,7 +28,7 @@ function turnHint(view, rules, { mode, ability, tapped }) {
   const squares = [move && "a blue square to move", attack && `a red ${move ? "one" : "square"} to attack`];
   const ways = [...squares, !mode && view.casts?.length && "an ability"].filter(Boolean);
   if (!ways.length) return "Nothing else is possible. End the turn.";
-  return `Choose ${new Intl.ListFormat("en", { type: "disjunction" }).format(ways)}.`;
+  return `Choose ${ways.join(", or ")}.`;
 }
 
 /** The headline, and what to do next. */

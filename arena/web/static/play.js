@@ -196,6 +196,13 @@ function point(square) {
   drawMarks();
 }
 
+/** The turn is ending, by choice or by its second action. End turn would now hit the next unit's. */
+function holdEnd() {
+  justEnded = true;
+  drawControls();
+  setTimeout(() => { justEnded = false; drawControls(); }, REPEAT_MS);
+}
+
 function takeSquare(square, byTouch) {
   if (view.phase === "place") return order("place", square);
   if (view.phase !== "turn") return playing() && explain(WAIT);
@@ -207,6 +214,7 @@ function takeSquare(square, byTouch) {
   drawControls();
   if (tapped) return explain("");
   const enemy = view.state.units.some((unit) => unit.hp && !unit.hidden && unit.side !== view.side && same([unit.x, unit.y], square));
+  if (aimAt(square) ? view.state.moved : view.state.attacked && among(view.moves, square)) holdEnd();
   order(mode ?? (enemy || aimAt(square) ? "attack" : "move"), square);
 }
 
@@ -215,9 +223,7 @@ function endTurn() {
   if (justEnded || !playing()) return;
   if (!["turn", "place"].includes(view.phase)) return explain(WAIT);
   order("end");
-  justEnded = true;
-  drawControls();
-  setTimeout(() => { justEnded = false; drawControls(); }, REPEAT_MS);
+  holdEnd();
 }
 
 function togglePause() {
