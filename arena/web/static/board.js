@@ -55,10 +55,10 @@ export class Board {
       this.#squares,
       svg("g", { class: "layer" }, range(height).map((y) => range(width).map((x) => this.#scenery(x, y)))),
       (this.#fog = svg("path", { class: "layer fog" })),
+      (this.#cursor = tile(0, 0, { class: "cursor" })),
       (this.#pieces = svg("g", { class: "layer" })),
       this.#axes,
       (this.#effects = svg("g", { class: "layer" })),
-      (this.#cursor = tile(0, 0, { class: "cursor" })),
     );
     this.#spoken = el("span", { class: "unseen", "aria-live": "polite" });
     this.#pane = el("div", { class: "board-pane", tabindex: -1, onscroll: () => this.#fitText() }, this.#root);
