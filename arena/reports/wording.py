@@ -12,6 +12,7 @@ from arena.text import one_line
 _LONGEST_LINE = 1000
 _REGRESSIONS_SHOWN = 5
 _ASIDES = "command:", "folder:", "output:"  # lines of a failed start
+_FAILED_START = re.compile(r"^(  command: |    \| )", re.MULTILINE)
 _FOLDERS = re.compile(r"""(?<![^\s'"(=])/(?:[^\s/'"():]+/)+""")
 
 
@@ -47,7 +48,10 @@ def decision(test: SprtState, first: str) -> str:
 
 def gist(reason: str) -> str:
     """Why a bot is left out. Of a quoted traceback only the last line, which names the cause."""
-    lines = [line.strip() for line in without_folders(reason).splitlines()]
+    reason = without_folders(reason)
+    if not _FAILED_START.search(reason):
+        return reason.replace("\n", " ")
+    lines = [line.strip() for line in reason.splitlines()]
     quoted = [line[1:].strip() for line in lines if line.startswith("|")]
     if any(line.startswith(("Traceback (", 'File "')) for line in quoted):
         quoted = quoted[-1:]

@@ -7,7 +7,7 @@ from arena.game.board import SIDES
 from arena.reports.feedback import Feedback, Feedbacks
 from arena.reports.grades import Contest
 from arena.reports.redaction import redacted
-from arena.reports.wording import without_folders
+from arena.reports.wording import gist, without_folders
 from arena.store.games import load_record
 from arena.web.charts import percent
 from arena.web.pages import render
@@ -54,6 +54,7 @@ def page_with_replays(template: str, replays: Mapping[str, codec.Map], **context
         watch=inside,
         watchable=replays,
         percent=percent,
+        gist=gist,
         without_folders=without_folders,
         **context,
     )

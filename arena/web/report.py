@@ -99,7 +99,7 @@ def _parts(db: Database, run: Run, reviews: Reviews | None) -> dict[str, Any]:
         "decision": _decision(result),
         "left_out": _left_out(run, result),
         "rated": rated,
-        "axis": Axis.around(row[end] for row in rated for end in ("low", "high")),
+        "axis": Axis.around(row[end] for row in rated if row["games"] for end in ("low", "high")),
         "trail": trail(db, run, bots),
         "cross": heat_map(league.cross_table if league else [], "bot", "opponent", order),
         "sides": heat_map(result.by_side, "bot", "side", order),

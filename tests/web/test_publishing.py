@@ -107,6 +107,44 @@ def test_a_site_holds_nothing_private_and_works_from_a_folder(contest, page):
     assert page.inner_text("#reason") == "It could not be started."
 
 
+def test_a_report_explains_who_is_left_out_without_the_organisers_paths(contest, page):
+    arena("report", "week", "--html", "week.html")
+    arena("report", "week", "--bot", "team-wk", "--html", "wk.html")
+    assert "PATH-SECRET" not in Path("wk.html").read_text()
+    page.goto(Path("week.html").absolute().as_uri())
+    assert page.inner_text(".left-out") == (
+        "team-wk is left out: could not start: it exited with status 1 "
+        "(ModuleNotFoundError: No module named 'MISSING_wk')"
+    )
+    played, counted = len(arena_json("games", "week")["games"]), int(page.inner_text("#played"))
+    assert f"Of {played} games played, {played - counted} count" in page.inner_text("#uncounted")
+
+
+def test_on_a_phone_wins_show_a_tap_reads_a_cell_and_the_theme_lasts(contest, chromium):
+    arena("report", "swiss", "--html", "swiss.html")
+    arena("publish", "swiss", "site")
+    run = arena_json("show", "swiss")
+    bots = [row["bot"] for row in run["standings"]]
+    records = ["{wins}\u2013{losses}\u2013{draws}".format(**row) for row in run["standings"]]
+    phone = {"viewport": {"width": 390, "height": 800}, "has_touch": True, "is_mobile": True}
+    with chromium.new_context(**phone) as context:
+        page = context.new_page()
+        for path, scheme in ("site/index.html", "light dark"), ("swiss.html", "dark"):
+            page.goto(Path(path).absolute().as_uri())
+            assert page.locator(".record:visible").all_inner_texts() == records
+            assert page.evaluate("document.documentElement.scrollWidth") == 390
+            assert page.evaluate("getComputedStyle(document.body).colorScheme") == scheme
+            page.tap(".theme")
+        assert page.locator("#cross thead th").all_inner_texts() == ["1", "2", "3"]
+        for one in run["cross_table"]:
+            row = page.locator("#cross tbody tr").nth(bots.index(one["bot"]))
+            row.locator("td").nth(bots.index(one["opponent"])).tap()
+            told = "{bot} against {opponent}\n{wins} won, {losses} lost, {draws} drawn"
+            assert page.inner_text("#cell-note").startswith(told.format(**one))
+        page.tap("#cross h2")
+        assert page.locator("#cell-note").is_hidden()
+
+
 def test_pseudonyms_hide_every_name_and_last(contest):
     arena("publish", "week", "site")
     arena("publish", "week", "site", "--pseudonyms")
@@ -178,7 +216,9 @@ def test_finals_are_drawn(contest, page):
         assert last["first"] in page.inner_text("#watching h1")
 
 
-def test_the_projector_fits_forty_rows_beside_a_game(contest, page):
+def test_the_projector_fits_forty_rows_beside_a_game_and_then_shows_the_rest(contest, page):
+    # Only the test turns the screens.
+    page.add_init_script("setInterval = (turn) => (window.turnScreens = turn)")
     page.set_viewport_size({"width": 1280, "height": 720})
     with serving("serve") as url:
         page.goto(f"{url}projector?run=week")
@@ -186,19 +226,22 @@ def test_the_projector_fits_forty_rows_beside_a_game(contest, page):
         with open_store() as db:
             run = get_run(db, "week")
             entrants = list_entrants(db, run)
-            for slot in range(len(entrants), len(entrants) + 35):
+            for slot in range(len(entrants), len(entrants) + 38):
                 label = f"a-name-that-is-much-too-long-{slot}"
                 save_entrant(db, run, replace(entrants[0], slot=slot, label=label, status="active"))
-        page.wait_for_selector("#live li >> nth=39")
+        page.wait_for_selector("#live li >> nth=42")
         page.wait_for_selector("#game:not([data-turn='0']) .board")
         boxes = page.eval_on_selector_all(
-            "#live li, .board", "all => all.map(one => one.getBoundingClientRect().toJSON())"
+            "#live ol:first-child li, .board",
+            "all => all.map(one => one.getBoundingClientRect().toJSON())",
         )
         assert all(box["bottom"] <= 720 and box["right"] <= 1280 for box in boxes)
         assert max(box["right"] for box in boxes[:40]) <= boxes[40]["left"]
         assert page.evaluate("document.documentElement.scrollHeight") == 720
         size = page.eval_on_selector(".name", "one => parseFloat(getComputedStyle(one).fontSize)")
         assert size >= 18
+        page.evaluate("turnScreens()")
+        assert page.locator("#live li").last.bounding_box()["x"] == pytest.approx(boxes[0]["left"])
         sent = page.content() + page.request.get(f"{url}projector/game?run=week").text()
         assert [word for word in PRIVATE[:6] if word in sent] == []
         page.goto("about:blank")

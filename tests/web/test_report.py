@@ -20,7 +20,7 @@ HOSTILE = "</script><img src=x onerror=alert(1)>&#?/.."
 
 
 def report(run):
-    arena("report", run, "--html", "report.html")
+    arena("report", run, "--html", "report.html", "--no-review")
     return Path("report.html").absolute()
 
 
@@ -43,7 +43,7 @@ def test_a_league_shows_its_figures_and_opens_a_forfeit(page):
     for one in run["cross_table"]:
         row = page.locator("#cross tbody tr").nth(bots.index(one["bot"]))
         cell = row.locator("td").nth(bots.index(one["opponent"]))
-        assert int(cell.inner_text()) == 10 * one["wins"] + 5 * one["draws"]
+        assert int(cell.inner_text().split()[0]) == 10 * one["wins"] + 5 * one["draws"]
     assert f"8 of {len(run['forfeits'])}." in page.inner_text("#faults")
     assert len(json.loads(page.text_content("#data"))) < run["games"] / 2
 
@@ -72,10 +72,31 @@ def test_a_failed_gate_opens_a_regression_where_the_games_part(page):
     assert page.inner_text(".turn-link").startswith(f"Turn {first['turn']} of")
 
 
-def test_a_match_traces_its_sequential_test():
-    run = arena_json("match", "offensive", "random", "--sprt", 0, 50, "--seed", 1)
+def test_a_match_gives_each_bot_its_own_figures_and_the_tests_decision(page):
+    run = arena_json("match", "offensive", "random", "--sprt", 0, 200, "--seed", 1, "--jobs", 1)
     assert chart_of(run["name"]).lines["random"][-1] == (run["games"], pytest.approx(run["llr"]))
-    assert "H1: +50 Elo" in report(run["name"]).read_text()
+    page.goto(report(run["name"]).as_uri())
+    assert "H1: +200 Elo" in page.text_content("#trail")
+    assert "Settled (H1): the difference for offensive" in page.inner_text("#decision")
+    rows = [row.split() for row in page.locator("#ratings tbody tr").all_inner_texts()]
+    lead, wins, losses = f"{run['elo']:,.0f}", str(run["wins"]), str(run["losses"])
+    assert [[*row[:2], *row[5:7]] for row in rows] == [
+        ["offensive", f"+{lead}", wins, losses],
+        ["random", f"\u2212{lead}", losses, wins],
+    ]
+
+
+def test_a_synced_ladders_lines_end_at_its_standings():
+    write_bot("entries/team-01.py")
+    arena("ladder", "sync", "entries", *short_games(60), "--jobs", 1)
+    arena("ladder", "add", "offensive")
+    arena("ladder", "run", "--games", 8, "--jobs", 1)
+    write_bot("entries/team-01.py", top="# the second version")
+    arena("ladder", "sync", "entries", "--jobs", 1)
+    arena("ladder", "run", "--games", 2, "--jobs", 1)
+    ratings = {row["bot"]: row["rating"] for row in arena_json("show", "ladder")["standings"]}
+    lines = chart_of("ladder", list(ratings)).lines
+    assert {bot: line[-1][1] for bot, line in lines.items()} == pytest.approx(ratings, abs=0.01)
 
 
 def test_a_ladders_lines_are_the_ratings_of_each_moment():

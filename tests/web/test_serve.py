@@ -1,17 +1,19 @@
 """`arena serve`, as a real server on loopback."""
 
 import socket
+from contextlib import contextmanager
+from dataclasses import replace
 from http.client import HTTPConnection
 from pathlib import Path
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 from arena.replay.packed import pack_game
 from arena.store.database import open_store
 from arena.store.games import load_record
 from arena.store.pairs import add_game
-from arena.store.runs import create_run, get_run, list_entrants, save_entrant, save_run
+from arena.store.runs import create_run, delete_run, get_run, list_entrants, save_entrant, save_run
 from browser import serving
-from harness import arena, arena_json, refused, short_games, write_bot
+from harness import arena, arena_json, refused, short_games, start_arena, write_bot
 
 HOSTILE = "../<img src=x onerror=alert(1)>/?a=%2F&b#+"
 
@@ -31,29 +33,84 @@ def test_pages_follow_a_league_and_lead_to_its_games(page):
     with serving("serve") as url:
         page.goto(url)
         assert "no runs yet" in page.inner_text("main")
-        broken = write_bot("broken.py", "return Move(99, 99)")
-        arena(*league, "random", "offensive", broken, "--games", 2, *short_games())
+        idle = write_bot("idle.py")
+        arena(*league, "random", "offensive", idle, "--games", 2, "--jobs", 1, *short_games())
         page.get_by_role("link", name=HOSTILE).click()
         page.wait_for_selector("#played:text-is('6')")
-        arena(*league, "--games", 30)
+        arena(*league, "--games", 30, "--jobs", 1)
         page.wait_for_selector("#played:text-is('90')")
 
         page.click("text=All games")
-        page.select_option("[name=bot]", "broken")
-        page.select_option("[name=fault]", "illegal_action")
+        page.select_option("[name=bot]", "idle")
+        page.select_option("[name=outcome]", "turn_limit")
         page.click("text=Filter >> nth=-1")
-        page.wait_for_url("**fault=illegal_action*")
+        page.wait_for_url("**outcome=turn_limit*")
         page.click("text=Next")
         page.wait_for_url("**page=2*")
-        rest = arena_json("games", HOSTILE, "--bot", "broken", "--fault", "any", "--offset", 50)
+        wanted = "--bot", "idle", "--outcome", "turn_limit"
+        rest = arena_json("games", HOSTILE, *wanted, "--offset", 50)
         assert rest["games"]
         assert [one.split()[-1] for one in page.locator(".games .id").all_inner_texts()] == [
             game["game"].rpartition("/")[2] for game in rest["games"]
         ]
         page.locator(".games a").first.click()
         page.wait_for_selector("main svg")
-        assert rest["games"][0]["detail"] in page.text_content("main")
+        assert rest["games"][0]["left"] in page.text_content("main")
+        page.get_by_role("link", name="Games").click()
+        assert "2 of 2" in page.inner_text(".pager")
+        assert page.input_value("[name=outcome]") == "turn_limit"
+
+        page.select_option("[name=bot]", "random")
+        page.click("text=Filter >> nth=-1")
+        page.wait_for_url("**bot=random*")
+        page.go_back()
+        assert page.input_value("[name=bot]") == "idle"
+
+        page.select_option("[name=bot]", "offensive")
+        with open_store() as db:
+            run = get_run(db, HOSTILE)
+            save_entrant(db, run, replace(list_entrants(db, run)[0], slot=3, label="newcomer"))
+        page.wait_for_selector("option[value=newcomer]", state="attached")
+        assert page.input_value("[name=bot]") == "offensive"
         page.goto("about:blank")
+
+
+@contextmanager
+def serving_again(url):
+    with start_arena("serve", "--port", urlsplit(url).port) as server:
+        try:
+            assert url in server.stdout.readline()
+            yield
+        finally:
+            server.terminate()
+
+
+def test_every_live_page_says_when_it_is_out_of_date_and_recovers(chromium):
+    league = "league", "random", "offensive", "--name", "week", "--jobs", 1, *short_games()
+    arena(*league, "--games", 2)
+    with chromium.new_context() as context:  # not `page`, as the console logs each failed request
+        context.set_default_timeout(60_000)
+        runs, lost, *of_run = (context.new_page() for _ in range(5))
+        with serving("serve") as url:
+            runs.goto(f"{url}nowhere")
+            runs.click("#problem a")
+            for page, path in zip(of_run, ("run?name", "games?run", "projector?run"), strict=True):
+                page.goto(f"{url}{path}=week")
+            with open_store() as db:
+                delete_run(db, get_run(db, "week"))
+            for page in of_run:
+                page.wait_for_selector("#stale :text(\"No run is named 'week'\")")
+            assert lost.goto(f"{url}run?name={quote(HOSTILE)}").status == 404
+            assert HOSTILE in lost.inner_text("#problem")
+            lost.goto(f"{url}run?name=week")
+        for page in (runs, *of_run):
+            page.wait_for_selector("#stale :text('The server does not answer')")
+        arena(*league, "--games", 4)
+        with serving_again(url):
+            for page in (lost, *of_run):
+                page.wait_for_selector("#live:has-text('4 games')")
+            for page in (runs, *of_run):
+                page.wait_for_selector("#stale", state="hidden")
 
 
 def test_guards_bad_requests_and_a_secret_seed():
@@ -78,6 +135,7 @@ def test_guards_bad_requests_and_a_secret_seed():
             ("/games?run=..&page=x", 400, "a page is a number"),
             ("/games?run=..&fault=oops", 400, "oops"),
             ("/games?run=..&outcome=win", 200, "Choose whose win"),
+            ("/games?run=..&fault=illegal_action", 200, "0 games"),
             ("/games?run=..&page=999", 200, "2 games"),
         ):
             answer = ask(url, path)

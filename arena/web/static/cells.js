@@ -23,13 +23,14 @@ function show() {
     `${wins} won, ${losses} lost, ${draws} drawn: ${percent}%`);
 }
 
-document.querySelector("main").addEventListener("click", ({ target }) => {
+document.querySelector("main").addEventListener("click", ({ target, clientY }) => {
   const cell = target.closest(".heat td[title]:not(.picked)");
   picked = cell && {
     table: cell.closest("section").id,
     row: cell.parentElement.cells[0].title,
     column: cell.closest("table").rows[0].cells[cell.cellIndex].title,
   };
+  note.classList.toggle("above", clientY > innerHeight / 2); // so that it does not cover the cell
   show();
 });
 addEventListener("refreshed", show);
