@@ -17,6 +17,7 @@ from arena.runs.ladder import sync as syncing
 from arena.runs.ladder.members import remove_bots, show_ladder
 from arena.runs.ladder.versions import changing
 from arena.runs.observer import Observer
+from arena.runs.trial import Trial
 from arena.store.database import open_store
 from arena.store.runs import Entrant, get_run, list_entrants, save_entrant
 from harness import (
@@ -62,13 +63,13 @@ def tried(monkeypatch):
     names = []
 
     def try_bots(bots, *_):
-        names.extend(bots)
-        return {
-            name: "it is bad"
+        names.extend(bot.name for bot in bots)
+        return [
+            Trial(cause="it is bad")
             if "bad" in (bot.source.root / bot.source.main).read_text()
-            else Entrant(name, name, content=bot.content)
-            for name, bot in bots.items()
-        }
+            else Trial(Entrant(bot.name, bot.name, content=bot.content))
+            for bot in bots
+        ]
 
     monkeypatch.setattr(syncing, "try_bots", try_bots)
     return names

@@ -16,17 +16,17 @@ from arena.errors import SetupError
 from arena.folders import locked
 from arena.runs.ladder.members import found_or_made, frozen_copy, ladder_settings, ladder_suite
 from arena.runs.ladder.takeover import take_over
-from arena.runs.ladder.trial import try_bots
 from arena.runs.ladder.versions import Versions, changing, was_removed
 from arena.runs.observer import Observer
 from arena.runs.results import left_out_slots
 from arena.runs.settings import Settings
+from arena.runs.trial import try_bots
 from arena.setups.suite import Suite
 from arena.store import runs
 from arena.store.database import open_store, transaction
 from arena.store.hand_ins import History
 from arena.store.runs import Entrant
-from arena.text import composed, one_line, printable
+from arena.text import composed, last_lines, one_line, printable
 
 
 @dataclass
@@ -139,8 +139,13 @@ def _try(
             copies[name] = copy
         except SetupError as error:
             found[name] = str(error)
-    for name, trial in try_bots(copies, suite, settings, observer).items():
-        found[name] = trial if isinstance(trial, str) else replace(trial, text=texts[name])
+    trials = try_bots(list(copies.values()), suite, settings, observer)
+    for name, trial in zip(copies, trials, strict=True):
+        # One forfeit may be bad luck, and the ladder benches a bot that has too many.
+        if trial.entrant and len(trial.forfeits) < 2:
+            found[name] = replace(trial.entrant, text=texts[name])
+        else:
+            found[name] = f"{trial.cause}\n{last_lines(trial.output, 25)}".rstrip()
     return found
 
 
