@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from arena.runs.finals.knockout import round_name
 from arena.runs.finals.result import FinalResult, Place, Round, Tie
 
 
@@ -25,7 +26,7 @@ def drawn_final(final: FinalResult, rounds: Sequence[Round], places: Sequence[Pl
     knockout = final.format == "knockout"
     columns = [Column(one.name, one.ties) for one in rounds]
     while knockout and columns and (ties := len(columns[-1].ties) // 2):
-        columns.append(Column("To come", [None] * ties))
+        columns.append(Column(round_name(ties.bit_length() - 1), [None] * ties))
     both = zip(final.places, places, strict=True)
     winner = next((shown.bot for real, shown in both if real.bot == final.winner), None)
     return DrawnFinal(knockout, winner, columns, {one.bot: one for one in places})

@@ -10,8 +10,10 @@ from pathlib import Path
 import pytest
 
 from arena.reports.pseudonyms import pseudonyms_for
+from arena.runs.results import result_of
 from arena.store.database import open_store
 from arena.store.runs import get_run, list_entrants, save_entrant
+from arena.web.finals import drawn_final
 from browser import serving
 from harness import arena, arena_json, refused, short_games, write, write_bot
 
@@ -214,6 +216,14 @@ def test_finals_are_drawn(contest, page):
         page.locator(".tie .watch").last.click()
         last = [tie for tie in ties if tie["games"]][-1]
         assert last["first"] in page.inner_text("#watching h1")
+
+
+def test_a_part_played_bracket_names_the_rounds_to_come(contest):
+    with open_store() as db:
+        final = result_of(db, get_run(db, "team-qx cup"))
+    drawn = drawn_final(final, final.rounds[:1], final.places)
+    assert [one.name for one in drawn.columns] == [one.name for one in final.rounds]
+    assert drawn.columns[-1].ties == [None]
 
 
 def test_the_projector_fits_forty_rows_beside_a_game_and_then_shows_the_rest(contest, page):
