@@ -50,7 +50,7 @@ def gist(reason: str) -> str:
     """Why a bot is left out. Of a quoted traceback only the last line, which names the cause."""
     reason = without_folders(reason)
     if not _FAILED_START.search(reason):
-        return reason.replace("\n", " ")
+        return one_line(reason, _LONGEST_LINE)
     lines = [line.strip() for line in reason.splitlines()]
     quoted = [line[1:].strip() for line in lines if line.startswith("|")]
     if any(line.startswith(("Traceback (", 'File "')) for line in quoted):

@@ -40,7 +40,7 @@ def test_pages_follow_a_league_and_lead_to_its_games(page):
         arena(*league, "--games", 30, "--jobs", 1)
         page.wait_for_selector("#played:text-is('90')")
 
-        page.click("text=All games")
+        page.get_by_role("link", name="All games").click()
         page.select_option("[name=bot]", "idle")
         page.select_option("[name=outcome]", "turn_limit")
         page.click("text=Filter >> nth=-1")

@@ -34,6 +34,7 @@ async function refresh() {
   if (response.status === 304) return "";
   const text = (await response.text()).trim();
   if (!response.ok) return text.replace(/^./, (first) => first.toUpperCase()).replace(/[^.?]$/, "$&.");
+  if (document.querySelector("#live a:active")) return ""; // or the click would be lost
   const page = new DOMParser().parseFromString(text, "text/html");
   const fresh = page.getElementById("live");
   if (version && fresh) {
