@@ -115,7 +115,7 @@ def test_a_report_draws_and_opens_a_replay(firefox, tmp_path):
 def test_a_person_plays_a_turn(firefox):
     with serving("play", "random", "--seed", 1, "--rules", write("small.toml", RULES)) as url:
         firefox.navigate(url)
-        find(firefox, "[name=clock] [value=wait]").click()
+        find(firefox, "#lobby:not([hidden]) [name=clock] [value=wait]").click()
         while len(lineup := firefox.find_elements(By.CSS_SELECTOR, "#lineup button")) > 1:
             lineup[-1].click()
         find(firefox, "#start").click()

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from arena.stats.ratings import fit_ratings
 from arena.store.database import open_store
-from arena.store.runs import get_run
+from arena.store.runs import get_run, save_run
 from arena.store.totals import sum_pairs
 from arena.web.charts import Axis
 from arena.web.report import trail
@@ -70,6 +70,14 @@ def test_a_failed_gate_opens_a_regression_where_the_games_part(page):
     page.get_by_text("Candidate's loss").first.click()
     page.wait_for_selector("#watching svg")
     assert page.inner_text(".turn-link").startswith(f"Turn {first['turn']} of")
+
+    with open_store() as db:
+        stored = get_run(db, run["name"])
+        stored.findings["regressions"][0]["turn"] = 0
+        save_run(db, stored)
+    page.goto("about:blank")
+    page.goto(report(run["name"]).as_uri())
+    assert ", turn 0" in page.locator(".regression").first.inner_text()
 
 
 def test_a_match_gives_each_bot_its_own_figures_and_the_tests_decision(page):
