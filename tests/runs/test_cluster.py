@@ -95,7 +95,7 @@ def test_a_killed_worker_loses_no_game_and_doubles_none(cluster, tmp_path):
 @pytest.mark.parametrize("call", ["run", "nthreads", "submit"])
 def test_a_scheduler_killed_before_any_call_is_a_sentence(tmp_path, call):
     killing = """
-        import os, sys
+        import logging, os, sys
         from distributed import Client
         from arena.cli import main
         from arena.runs import cluster
@@ -104,6 +104,10 @@ def test_a_scheduler_killed_before_any_call_is_a_sentence(tmp_path, call):
         real = getattr(Client, call)
         def after_the_kill(*args, **options):
             os.kill(int(pid), 9)
+            try:
+                raise OSError("Stream is closed")
+            except OSError:  # as Dask does if a write is the first to notice, which is rare
+                logging.getLogger("distributed.batched").info("Batched Comm Closed", exc_info=True)
             return real(*args, **options)
         setattr(Client, call, after_the_kill)
         cluster._CONNECT_SECONDS = 2  # how long Dask hopes for it to come back

@@ -26,7 +26,7 @@ from arena.runs.settings import Settings
 _CONNECT_SECONDS = 10
 _CHUNK_PAIRS = 8  # a Dask task costs about as much as one quick pair
 _AHEAD = 3  # chunks for each thread
-_DASK_LOG = logging.getLogger("distributed.client")
+_DASK_LOG = logging.getLogger("distributed")
 
 
 class Cluster:
@@ -34,7 +34,8 @@ class Cluster:
         if settings.trace:
             raise SetupError("--trace cannot follow bots on a cluster")
         self._client = _connect(str(settings.cluster))
-        _DASK_LOG.addFilter(_without_traceback)
+        for handler in _DASK_LOG.handlers:  # a logger's own filter would miss its children's
+            handler.addFilter(_without_traceback)
         self._settings, self._notify = replace(settings, cluster=None), notify
         self._session = secrets.token_hex(8)
         self._bots: dict[int, RemoteBot] = {}
@@ -89,7 +90,8 @@ class Cluster:
     def _disconnect(self) -> None:
         with suppress(Exception):
             self._client.close(timeout=_CONNECT_SECONDS)
-        _DASK_LOG.removeFilter(_without_traceback)
+        for handler in _DASK_LOG.handlers:
+            handler.removeFilter(_without_traceback)
 
     def _run(self, chunks: Iterable[Sequence[Task]]) -> Iterator[tuple[Any, Any]]:
         jobs = (self._job(chunk) for chunk in chunks if chunk)
@@ -129,7 +131,7 @@ class Cluster:
 
 
 def _without_traceback(record: logging.LogRecord) -> bool:
-    """Dask logs one as it gives up on a scheduler, and we report that failure ourselves."""
+    """Dask logs them as it loses a scheduler, and we report that failure ourselves."""
     return not record.exc_info
 
 
