@@ -2,6 +2,8 @@ import os
 
 import pytest
 
+from harness import note_the_environment
+
 os.environ.pop("ARENA_HOME", None)  # the user's own store
 
 
@@ -11,6 +13,11 @@ def pytest_configure(config):
         cores = sorted(os.sched_getaffinity(0))
         number = int(config.workerinput["workerid"].removeprefix("gw"))
         os.sched_setaffinity(0, {cores[number % len(cores)]})
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup():
+    note_the_environment()
 
 
 @pytest.fixture(autouse=True)

@@ -27,14 +27,20 @@ def _lasting_environment():
     return {name: value for name, value in os.environ.items() if name not in passing}
 
 
-_USUAL_ENVIRONMENT = _lasting_environment()
+_usual_environment = {}
 _warm = deque()  # those that are idle
+
+
+def note_the_environment():
+    """Before each test: what a library has set meanwhile, as PettingZoo does, is not the test's."""
+    _usual_environment.clear()
+    _usual_environment.update(_lasting_environment())
 
 
 def arena(*args, status=0, command=ARENA, **options):
     """Forked from a warm process, unless the test sets a command, an option or a variable."""
     words = [str(word) for word in (command, *args)]
-    if command == ARENA and not options and _lasting_environment() == _USUAL_ENVIRONMENT:
+    if command == ARENA and not options and _lasting_environment() == _usual_environment:
         done = _run_warm(words)
     else:
         done = subprocess.run(words, capture_output=True, text=True, timeout=SECONDS, **options)

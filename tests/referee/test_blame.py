@@ -64,10 +64,12 @@ def test_a_flood_while_the_opponent_thinks_is_the_senders_fault(flags):
 
 def test_endless_connections_do_not_hold_up_the_opponent():
     code = """
-import socket as plain
+import socket as plain, time
 host, port = os.environ["ARENA_ENDPOINT"][6:].split(":")
 send(answer); answer = None
-for _ in range(1500): plain.create_connection((host, int(port))).close()
+for _ in range(1500):
+    plain.create_connection((host, int(port))).close()
+    time.sleep(0.0002)  # a full backlog would make each retry wait a second
 """
     slow = write_bot("slow.py", "time.sleep(1); return End()")
     match = ("match", raw_bot("turn", code), slow, "--setups", write("duel.toml", DUEL))

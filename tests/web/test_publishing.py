@@ -17,6 +17,8 @@ from arena.web.finals import drawn_final
 from browser import serving
 from harness import arena, arena_json, refused, short_games, write, write_bot
 
+pytestmark = pytest.mark.xdist_group("publishing")
+
 SEED = "918273645"
 TALKERS = "team-qx", "team-zv"
 HOSTILE = "<img src=x onerror=alert(1)>é"
