@@ -10,6 +10,7 @@ import hashlib
 import json
 import os
 import random
+import secrets
 import signal
 import sqlite3
 import subprocess
@@ -22,6 +23,9 @@ from math import ceil, comb
 from pathlib import Path
 
 import psutil
+
+sys.path.append(str(Path(__file__).resolve().parent.parent / "tests"))
+from guards import MARK, SUPERVISOR, WORKER, confined_only, signal_own
 
 WANDERER = """
 from arena.sdk import Bot, End, Move
@@ -51,7 +55,7 @@ def flood(delay=0):
             pass
 
 def spin():
-    while True:
+    while time.process_time() < 600:
         pass
 
 def out_of_turn(target, *args):
@@ -90,24 +94,28 @@ def league(name: str, bots: list[str], games: int) -> list[str]:
 def disturb(command: psutil.Process, rng: random.Random) -> str:
     workers = command.children()
     supervisors = [supervisor for worker in workers for supervisor in worker.children()]
-    kinds = {"command": [command], "worker": workers, "supervisor": supervisors}
+    kinds = {
+        "command": [(command.pid, "league")],
+        "worker": [(one.pid, WORKER) for one in workers],
+        "supervisor": [(one.pid, SUPERVISOR) for one in supervisors],
+    }
     kind = rng.choices([*kinds, "all three"], (1, 3, 6, 1))[0]
     if kind == "all three":
-        targets = [command, *workers, *supervisors]
+        targets = [target for some in kinds.values() for target in some]
     else:
         targets = rng.sample(kinds[kind], 1)
     if kind != "all three" and rng.random() < 0.6:
-        targets[0].kill()
-        return f"{kind} killed"
+        return f"{kind} {'killed' if send(targets, signal.SIGKILL) else 'missed'}"
     try:
-        for target in targets:
-            target.suspend()
+        stopped = send(targets, signal.SIGSTOP)
         time.sleep(PAUSE_S)
     finally:
-        for target in targets:
-            with suppress(psutil.Error):
-                target.resume()
-    return f"{kind} stopped"
+        send(targets, signal.SIGCONT)
+    return f"{kind} {'stopped' if stopped else 'missed'}"
+
+
+def send(targets: list[tuple[int, str]], number: int) -> int:
+    return sum(signal_own(pid, number, role) for pid, role in targets)
 
 
 def soak(command: list[str]) -> Counter[str]:
@@ -142,7 +150,7 @@ def main(wanted: int) -> bool:
     Path("short.toml").write_text("turn_limit = 2\n")
     Path("wanderer.py").write_text(WANDERER)
     for name, misdeeds in MISDEEDS.items():
-        Path(f"{name}.py").write_text(HOSTILE % misdeeds)
+        Path(f"{name}.py").write_text(confined_only() + HOSTILE % misdeeds)
     field = [*HONEST, *(f"./{name}.py" for name in MISDEEDS)]
     games = 2 * ceil(wanted / comb(len(field), 2) / 2)
     began = time.monotonic()
@@ -171,5 +179,9 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         os.mkdir("tmp")
-        os.environ |= {"ARENA_HOME": ".arena", "TMPDIR": f"{folder}/tmp"}
+        os.environ |= {
+            "ARENA_HOME": ".arena",
+            "TMPDIR": f"{folder}/tmp",
+            MARK: secrets.token_hex(16),
+        }
         sys.exit(not main(int(sys.argv[1]) if sys.argv[1:] else 100_000))

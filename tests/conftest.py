@@ -1,10 +1,14 @@
 import os
+import resource
+import secrets
 
 import pytest
 
-from harness import note_the_environment
+from guards import MARK
+from harness import end_started, note_the_environment, started
 
 os.environ.pop("ARENA_HOME", None)  # the user's own store
+resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # some bots crash on purpose
 
 
 def pytest_configure(config):
@@ -24,6 +28,15 @@ def pytest_runtest_setup():
 def scratch_folder(tmp_path, monkeypatch):
     """Each test works in a folder of its own, with a store of its own."""
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(autouse=True)
+def own_processes(monkeypatch):
+    """Each test marks the processes that it starts, and its commands end with it."""
+    monkeypatch.setenv(MARK, secrets.token_hex(16))
+    started.clear()  # a wider fixture ends its own
+    yield
+    end_started()
 
 
 @pytest.hookimpl(wrapper=True)

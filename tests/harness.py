@@ -15,6 +15,7 @@ from pathlib import Path
 import psutil
 import pytest
 
+from guards import MARK
 from warm import SECONDS, WarmArena
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -23,12 +24,13 @@ ARENA = str(Path(sys.executable).with_name("arena"))
 
 def _lasting_environment():
     """Without the variables that no import reads."""
-    passing = "PYTEST_CURRENT_TEST", "ARENA_HOME"
+    passing = "PYTEST_CURRENT_TEST", "ARENA_HOME", MARK
     return {name: value for name, value in os.environ.items() if name not in passing}
 
 
 _usual_environment = {}
 _warm = deque()  # those that are idle
+started = []  # the commands that this test has started
 
 
 def note_the_environment():
@@ -75,13 +77,22 @@ def refused(*args, **options):
 
 
 def start_arena(*args, **options):
-    return subprocess.Popen(
+    run = subprocess.Popen(
         [ARENA, *map(str, args)],
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         text=True,
         **options,
     )
+    started.append(run)
+    return run
+
+
+def end_started():
+    """After each test: one that fails may leave a command running, whose bots have no clock."""
+    for run in started:
+        run.kill()
+        run.wait()
 
 
 def write(path, text):

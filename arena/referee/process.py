@@ -57,16 +57,16 @@ class BotProcess:
         self.code: int | None = None
         self.output_open = True
         self.lost_supervisor = False  # known once it has been killed
-        self._pid: int | None = None
         self._tail = bytearray()
         self._init: socket.socket | None = None
         self.status_fd, status_end = os.pipe()
         self.output_fd, output_end = os.pipe()
+        self._held_fd, closing_end = os.pipe()  # ends the bot's group if the supervisor is killed
         os.set_blocking(self.output_fd, False)
         if sys.platform == "linux":
             with contextlib.suppress(OSError):  # roomy, so that logging seldom blocks a bot
                 fcntl.fcntl(output_end, _F_SETPIPE_SZ, _PIPE_BYTES // 4)
-        command, folder, passed = [*launch.command], launch.folder, [status_end]
+        command, folder, passed = [*launch.command], launch.folder, [status_end, closing_end]
         if launch.sandbox:
             self._init, far_end = socket.socketpair()
             self._init.setblocking(False)
@@ -79,7 +79,7 @@ class BotProcess:
                     "-I",
                     "-S",
                     supervisor.__file__,
-                    str(status_end),
+                    *map(str, (status_end, self._held_fd, closing_end)),
                     socket_folder,
                     *command,
                 ],
@@ -88,12 +88,11 @@ class BotProcess:
                 stdin=subprocess.PIPE,
                 stdout=output_end,
                 stderr=output_end,
-                pass_fds=passed,
+                pass_fds=[*passed, self._held_fd],
                 start_new_session=True,
             )
         except (FileNotFoundError, NotADirectoryError, PermissionError) as error:
-            os.close(self.status_fd)
-            os.close(self.output_fd)
+            self._close()
             raise BotError("crash", f"its folder cannot be entered: {error.strerror}") from None
         finally:
             for fd in (*passed, output_end):
@@ -128,9 +127,7 @@ class BotProcess:
             self.ending = "its parent process was killed"
         for line in lines:
             word, _, rest = line.partition(" ")
-            if word == "pid":
-                self._pid = int(rest)
-            elif word == "exit":
+            if word == "exit":
                 self.code = int(rest)
                 self.ending = self.ending or self._sentence() or _exit(self.code)
             else:
@@ -156,16 +153,16 @@ class BotProcess:
         self.read_status()
         if self._init and (self.code or 0) < 0:  # bubblewrap itself, which the bot cannot reach
             self.lost_supervisor = True
-        if status and self._pid:  # the supervisor did not get to do its job
-            with contextlib.suppress(OSError):
-                os.killpg(self._pid, signal.SIGKILL)
-        if status and _adopting:
+        if status and _adopting:  # the supervisor did not get to do its job
             supervisor.kill_children(besides=frozenset(_supervisors))
         self.read_output()
+        self._close()
+
+    def _close(self) -> None:
         if self._init:
             self._init.close()
-        os.close(self.status_fd)
-        os.close(self.output_fd)
+        for fd in (self.status_fd, self.output_fd, self._held_fd):
+            os.close(fd)
 
 
 class NoProcess:

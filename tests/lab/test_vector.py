@@ -320,8 +320,8 @@ def test_what_cannot_be_served_is_refused_by_name():
         vector_env(2, opponent="ofensive")
     with pytest.raises(SetupError, match="count is 0"):
         vector_env(0)
-    with pytest.raises(SetupError, match="count is 1000000000"):
-        vector_env(10**9)
+    with pytest.raises(SetupError, match="count is 65537"):
+        vector_env(65_537)
     for mode in AutoresetMode.DISABLED, "same":
         with pytest.raises(SetupError, match="SAME_STEP or NEXT_STEP"):
             vector_env(2, autoreset_mode=mode)

@@ -12,6 +12,7 @@ from pathlib import Path
 import psutil
 import pytest
 
+from guards import SUPERVISOR, WORKER, signal_own
 from harness import (
     ARENA,
     alive,
@@ -97,7 +98,7 @@ def waiting_match(turn_ms):
 @pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGINT])
 def test_a_supervisors_death_is_no_forfeit_and_leaves_no_process(number):
     run, bot, helper = waiting_match(60_000)
-    bot.parent().send_signal(number)
+    assert signal_own(bot.ppid(), number, SUPERVISOR)
     assert json.loads(run.communicate()[0])["conduct"][0]["faults"] == {}
     assert not alive(bot)
     assert not alive(helper)
@@ -105,7 +106,7 @@ def test_a_supervisors_death_is_no_forfeit_and_leaves_no_process(number):
 
 def test_an_interrupted_worker_is_replaced_without_a_traceback():
     run, bot, _ = waiting_match(60_000)
-    bot.parent().parent().send_signal(signal.SIGINT)
+    assert signal_own(bot.parent().ppid(), signal.SIGINT, WORKER)
     output, errors = run.communicate()
     assert json.loads(output)["forfeits"] == []
     assert "Traceback" not in errors
@@ -115,12 +116,13 @@ def test_an_interrupted_worker_is_replaced_without_a_traceback():
 @pytest.mark.parametrize("whole_machine", [False, True])
 def test_time_for_which_the_referee_stood_still_is_no_bots(whole_machine):
     run, bot, _ = waiting_match(1000)
-    stopped = [bot.parent().parent(), *[bot] * whole_machine]
-    for process in stopped:
-        process.suspend()
-    time.sleep(1.2)
-    for process in stopped:
-        process.resume()
+    stopped = [(bot.parent().ppid(), WORKER), *[(bot.pid, "b.py")] * whole_machine]
+    try:
+        assert all(signal_own(pid, signal.SIGSTOP, role) for pid, role in stopped)
+        time.sleep(1.2)
+    finally:
+        for pid, role in stopped:
+            signal_own(pid, signal.SIGCONT, role)
     time.sleep(0.1)
     Path("go").touch()
     assert json.loads(run.communicate()[0])["forfeits"] == []

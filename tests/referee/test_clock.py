@@ -45,6 +45,6 @@ def test_the_clock_runs_over_both_requests_of_a_turn():
 
 
 def test_endless_output_does_not_stop_the_clock():
-    loud = write_bot("loud.py", "while True: os.write(1, bytes(65536))")
+    loud = write_bot("loud.py", "while time.process_time() < 120: os.write(1, bytes(65536))")
     summary = arena_json("match", loud, "random", "--games", 2, "--turn-ms", 200)
     assert [one["fault"] for one in summary["forfeits"]] == ["timeout"] * 2

@@ -29,7 +29,7 @@ import subprocess
 subprocess.Popen(["sleep", "600"])
 subprocess.Popen(["sh", "-c", "sleep 600 & echo $! > orphan-$$"], start_new_session=True).wait()
 open(f"spinning-{os.getpid()}", "w").close()
-while True:
+while time.process_time() < 120:
     pass
 """
 

@@ -12,6 +12,7 @@ from pathlib import Path
 import psutil
 import pytest
 
+from guards import confined_only
 from harness import (
     alive,
     arena,
@@ -35,6 +36,7 @@ def works(action):
         return False
     return True
 """
+HOSTILE = confined_only() + TRY
 
 
 @pytest.fixture(autouse=True)
@@ -47,10 +49,10 @@ def match(bot, *flags, against="random", **options):
     return arena_json("match", bot, against, *flags, **options)
 
 
-def attempts(actions, *flags, **options):
+def attempts(actions, *flags, top=TRY, **options):
     """Which of these expressions succeed in a bot."""
     listed = ", ".join(f"{name!r}: works(lambda: {code})" for name, code in actions.items())
-    bot = write_bot("class/b.py", f"raise Exception(json.dumps({{{listed}}}))", top=TRY)
+    bot = write_bot("class/b.py", f"raise Exception(json.dumps({{{listed}}}))", top=top)
     detail = match(bot, *flags, **options)["forfeits"][0]["detail"]
     return {name for name, worked in json.loads(detail[detail.index("{") :]).items() if worked}
 
@@ -63,7 +65,7 @@ def test_a_bot_sees_only_its_own_files_and_no_network(tmp_path):
         actions = {name: f"open({str(tmp_path / path)!r})" for name, path in secrets.items()} | {
             "network": f"socket.create_connection({listener.getsockname()}, 5)",
             "environment": "os.environ.get('SECRET') or open('')",
-            "processes": f"os.kill({os.getpid()}, 0)",
+            "processes": f"os.getpgid({os.getpid()})",
             "write own": "open('new', 'w')",
             "read own": "open(__file__)",
             "scratch": "open(os.environ.get('TMPDIR', '/tmp') + '/scratch', 'w')",
@@ -93,7 +95,7 @@ def test_memory_and_scratch_space_are_limited():
         "elsewhere": "open('/dev/x', 'w')",
         "root": "open('/x', 'w')",
     }
-    assert attempts(actions, "--sandbox", "--memory-mb", 300) == {"some memory"}
+    assert attempts(actions, "--sandbox", "--memory-mb", 300, top=HOSTILE) == {"some memory"}
 
 
 HOG = "[sys.executable, '-c', 'import time; x = bytearray(b\"x\") * (100 << 20); time.sleep(60)']"
@@ -111,17 +113,18 @@ HOG = "[sys.executable, '-c', 'import time; x = bytearray(b\"x\") * (100 << 20);
     ],
 )
 def test_limits_hold_for_all_its_processes_together(act, words):
-    bot = write_bot("b.py", f"{act}\ntime.sleep(50)", top=TRY)
+    bot = write_bot("b.py", f"{act}\ntime.sleep(50)", top=HOSTILE)
     memory = 300 if "Popen" in act else 2000
     detail = match(bot, "--sandbox", "--memory-mb", memory)["forfeits"][0]["detail"]
     assert any(one in detail for one in words)
 
 
-SPINNER = "subprocess.Popen(['sh', '-c', 'while :; do :; done'], start_new_session=True)"
+SPIN = "ulimit -t 120; while :; do :; done"
+SPINNER = f"subprocess.Popen(['sh', '-c', {SPIN!r}], start_new_session=True)"
 
 
 def test_a_bot_is_stopped_while_it_is_not_its_turn_and_dies_with_the_arena():
-    spinner = write_bot("spinner.py", top=TRY + SPINNER)
+    spinner = write_bot("spinner.py", top=HOSTILE + SPINNER)
     thinker = write_bot("thinker.py", "subprocess.run(['sleep', '600'])", top=TRY)
     run = start_arena("match", spinner, thinker, "--sandbox", "--turn-ms", 0, "--jobs", 1)
 
@@ -148,13 +151,13 @@ def test_a_bot_that_wakes_itself_forfeits():
         libc.timer_create(1, struct.pack("Pii", 0, 18, 0) + bytes(48), ctypes.byref(timer))
         libc.timer_settime(timer, 0, struct.pack("4l", 0, 10**7, 0, 10**7), None)
         def spin():
-            while True:
+            while time.process_time() < 120:
                 pass
         threading.Thread(target=spin, daemon=True).start()
         return End()
     """
     slow = write_bot("slow.py", "time.sleep(0.6); return End()")
-    summary = match(write_bot("b.py", act), "--sandbox", "--seed", 1, against=slow)
+    summary = match(write_bot("b.py", act, HOSTILE), "--sandbox", "--seed", 1, against=slow)
     assert "not its turn" in summary["forfeits"][0]["detail"]
 
 
@@ -224,5 +227,5 @@ def test_it_works_with_no_home_to_write_in_and_through_a_linked_python(tmp_path)
 
 
 def test_a_bot_cannot_signal_the_sandboxs_init():
-    bot = write_bot("b.py", "os.kill(1, 2); os.kill(1, 9); return End()")
+    bot = write_bot("b.py", "os.kill(1, 2); os.kill(1, 9); return End()", top=HOSTILE)
     assert match(bot, "--sandbox")["forfeits"] == []

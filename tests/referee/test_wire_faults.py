@@ -33,6 +33,7 @@ def play(honest, *misdeed, turn_ms=20_000, transport="ipc"):
         stop_clients([clients["left"]])
 
 
+KILL_SUPERVISOR = "import guards as g; g.signal_own(os.getppid(), 9, g.SUPERVISOR); sleep(60)"
 MISDEEDS = {
     "empty frame": ("answer = b''", "bad_message", "empty"),
     "0xC1": ("answer = b'\\xc1'", "bad_message", "c1"),
@@ -50,7 +51,7 @@ MISDEEDS = {
     "exits": ("print('last words'); os._exit(7)", "crash", "status 7"),
     "segfault": ("os.kill(os.getpid(), 11)", "crash", "signal 11"),
     "hangs up": ("socket.close(); sleep(600)", "crash", "closed its connection"),
-    "kills its parent": ("os.kill(os.getppid(), 9); sleep(600)", "crash", "parent"),
+    "kills its parent": (KILL_SUPERVISOR, "crash", "parent"),
 }
 
 
@@ -117,9 +118,9 @@ for junk in [guess], [b'\\xc1'] * 3, [bytes(10**5)]:
 def test_a_bot_that_ignores_quit_is_killed():
     stubborn = client("quit", "sleep(600)")
     stubborn.greet()
-    pid = stubborn.process._pid
+    (bot,) = psutil.Process(stubborn.process._supervisor.pid).children()
     stop_clients([stubborn])
-    assert not psutil.pid_exists(pid)
+    assert not bot.is_running()
 
 
 def test_the_run_goes_on_after_a_fault_and_the_command_repeats_it():

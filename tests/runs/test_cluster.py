@@ -10,6 +10,7 @@ import pytest
 
 from clusters import scheduler, worker
 from harness import (
+    ROOT,
     alive,
     arena,
     arena_json,
@@ -93,17 +94,19 @@ def test_a_killed_worker_loses_no_game_and_doubles_none(cluster, tmp_path):
 
 
 @pytest.mark.parametrize("call", ["run", "nthreads", "submit"])
-def test_a_scheduler_killed_before_any_call_is_a_sentence(tmp_path, call):
+def test_a_scheduler_killed_before_any_call_is_a_sentence(tmp_path, monkeypatch, call):
+    monkeypatch.setenv("PYTHONPATH", str(ROOT / "tests"))
     killing = """
-        import logging, os, sys
+        import logging, sys
         from distributed import Client
         from arena.cli import main
         from arena.runs import cluster
+        from guards import signal_own
 
         call, pid = sys.argv[1:3]
         real = getattr(Client, call)
         def after_the_kill(*args, **options):
-            os.kill(int(pid), 9)
+            signal_own(int(pid), 9, "scheduler")
             try:
                 raise OSError("Stream is closed")
             except OSError:  # as Dask does if a write is the first to notice, which is rare

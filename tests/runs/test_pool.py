@@ -3,7 +3,7 @@ from pathlib import Path
 from arena.runs.schedule import MOST_BOTS_RUNNING
 from harness import arena, arena_json, raw_bot, short_games, write_bot
 
-KILL_WORKER = "import psutil; psutil.Process().parent().parent().kill(); sleep(600)"
+KILL_WORKER = "import guards as g; g.signal_own(g.parent_of(os.getppid()), 9, g.WORKER); sleep(60)"
 
 
 def test_a_dead_worker_is_never_a_bots_loss():
