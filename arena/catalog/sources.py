@@ -20,7 +20,7 @@ MAX_BYTES = 1_000_000_000
 MANIFEST = "bot.toml"
 MAX_DEPTH = 64
 
-_LITTER = (".*", "__pycache__", "*.log")
+_LITTER = (".*", "__pycache__", "*.log", "arena-releases.toml")
 # In hand-ins only: elsewhere they are part of hashes that users have stored.
 SYSTEM_LITTER = ("__MACOSX", "[Tt]humbs.db", "[Dd]esktop.ini", "Icon\r", "~$*")
 _SCRIPTS = {".py", ".js", ".mjs", ".cjs", ".ts", ".jar", ".java", ".sh", ".pl", ".rb", ".lua"}

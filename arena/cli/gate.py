@@ -9,15 +9,12 @@ import click
 from arena.cli.flags import json_flag, mlflow_flag, name_flag, playing_flags, stacked, track
 from arena.cli.output import TerminalObserver, say, say_json, say_table
 from arena.cli.results import say_result
-from arena.errors import SetupError, suggest, writing
+from arena.errors import suggest, writing
 from arena.gate.result import ReleaseResult
 from arena.reports.junit import junit_xml
 from arena.reports.markdown import markdown_summary
 from arena.runs.settings import POLICIES, given
 from arena.store.database import open_store
-from arena.store.releases import latest_release, list_releases, withdraw_release
-from arena.store.runs import now
-from arena.text import composed, quote
 
 _STATUS = {"pass": 0, "fail": 1, "inconclusive": 3}
 
@@ -40,7 +37,7 @@ _gate_flags = stacked(
     click.option(
         "--baseline",
         metavar="BOT|git:REV",
-        help="The version to compare with.  [default: the bot's latest release]",
+        help="The version to compare with.  [default: the bot's highest release]",
     ),
     click.option(
         "--policy",
@@ -77,7 +74,7 @@ _gate_flags = stacked(
     ),
     click.option("--config", metavar="FILE", help="A TOML file of these settings."),
     name_flag,
-    playing_flags(seed="the suite's", setups="regression-1"),
+    playing_flags(seed="the suite's", setups="the baseline's, or regression-1"),
     click.option("--junit", help="Write JUnit XML.", **_REPORT),
     click.option("--markdown", help="Write a Markdown summary.", **_REPORT),
     mlflow_flag,
@@ -99,7 +96,10 @@ def regress(**flags: Any) -> None:
 @click.option("--version", required=True, help="The new version, such as 1.2.")
 @_gate_flags
 def release(version: str, **flags: Any) -> None:
-    """Run the gate and, on a pass, freeze BOT as NAME@VERSION."""
+    """Run the gate and, on a pass, freeze BOT as NAME@VERSION.
+
+    The release is recorded in arena-releases.toml, beside the bot. Commit that file.
+    """
     _gate(version, **flags)
 
 
@@ -112,7 +112,8 @@ def _gate(
     as_json: bool,
     **flags: Any,
 ) -> None:
-    from arena.gate.run import release_bot, run_gate
+    from arena.gate.release import release_bot
+    from arena.gate.run import run_gate
 
     log = track(mlflow)
     with TerminalObserver() as observer:
@@ -136,9 +137,10 @@ def _gate(
 @json_flag
 def releases(name: str | None, as_json: bool) -> None:
     """List the released versions, with their evidence."""
+    from arena.gate.releases import every_release
 
     with open_store() as db:
-        every = list_releases(db)
+        every = [release.as_row() for release in every_release(db)]
     found = [one for one in every if name in (None, one.name, one.text)]
     if as_json:
         say_json({"releases": found})
@@ -150,8 +152,8 @@ def releases(name: str | None, as_json: bool) -> None:
                     f"{one.text} (withdrawn)" if one.withdrawn else one.text,
                     one.created[:10],
                     one.content[:12],
-                    *(one.evidence[key] for key in ("name", "policy", "suite", "games")),
-                    ", ".join(row["bot"] for row in one.evidence["opponents"]),
+                    *(one.evidence.get(key, "-") for key in ("name", "policy", "suite", "games")),
+                    ", ".join(row["bot"] for row in one.evidence.get("opponents", ())) or "-",
                 ]
                 for one in found
             ],
@@ -167,13 +169,10 @@ def releases(name: str | None, as_json: bool) -> None:
 @json_flag
 def withdraw(text: str, as_json: bool) -> None:
     """Take a release out of use as a baseline. Its record stays, and it can still play."""
+    from arena.gate import releases
+
     with open_store() as db:
-        every = {one.text: one for one in list_releases(db)}
-        if not (found := every.get(composed(text))):
-            hint = suggest(text, every) if every else "Nothing has been released here."
-            raise SetupError(f"there is no release {quote(text)}. {hint}")
-        withdraw_release(db, found, now())
-        latest = latest_release(db, found.name)
+        found, latest = releases.withdraw(db, text)
     if as_json:
         say_json({"withdrawn": found.text, "baseline": latest.text if latest else None})
     else:

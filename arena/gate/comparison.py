@@ -48,17 +48,29 @@ class Series:
 
 
 class Comparison:
-    """The candidate against an opponent and, to compare, the baseline against that opponent."""
+    """The candidate against an opponent and, to compare, the baseline against that opponent.
+
+    With `release`, that earlier release takes the baseline's part, and the rule is "no worse".
+    """
 
     def __init__(
-        self, db: Database, run: Run, suite: Suite, entrants: list[Entrant], slot: int
+        self,
+        db: Database,
+        run: Run,
+        suite: Suite,
+        entrants: list[Entrant],
+        slot: int,
+        release: Entrant | None = None,
     ) -> None:
         candidate, opponent, bots = entrants[CANDIDATE], entrants[slot], len(entrants)
         settings = GateSettings.of(run.settings)
         self.opponent, self.settings, self.suite = opponent, settings, suite
+        self.entrants, self.release = entrants, release
         policy, has_baseline = settings.policy, settings.baseline is not None
         self.is_baseline = has_baseline and opponent.slot == BASELINE
-        self.is_first_mark = policy == "ratchet" and not has_baseline
+        self.is_reference = not self.is_baseline and opponent is not release
+        must_beat = opponent.text == settings.must_beat
+        self.is_first_mark = policy == "ratchet" and not has_baseline and not must_beat
         size = len(suite.scenarios) or _RANDOM_ROUND
         most = size if policy == "strict" else pairs_in(settings.most_games)
         # By name, so that a reference plays the same games with a baseline and without.
@@ -70,21 +82,27 @@ class Comparison:
 
         self.own = series(CANDIDATE, slot, slot - 1, CANDIDATE)
         self.no_worse: NoWorse | None = None
-        if policy == "beat" or (policy == "ratchet" and self.is_baseline):
+        if must_beat:
+            self.own.tally.test = GATE_TEST
+        elif policy == "beat" or (policy == "ratchet" and self.is_baseline):
             self.own.tally.test = _bounded(GATE_TEST, settings)
-        elif policy == "keep":
-            self.no_worse = NoWorse(size, most, self.is_baseline, _bounded(NO_WORSE_TEST, settings))
-        elif policy == "ratchet" and has_baseline:
-            self.no_worse = NoWorse(size, most, head_to_head=False)
+        elif policy in ("keep", "ratchet") and has_baseline:
+            test = _bounded(NO_WORSE_TEST, settings) if policy == "keep" else NO_WORSE_TEST
+            other_bot = release.label if release else "the baseline"
+            self.no_worse = NoWorse(size, most, not self.is_reference, test, other_bot)
         # In the sandbox the two games of a pair have other dice, so they never look alike.
         same = (candidate.content, candidate.options) == (opponent.content, opponent.options)
         self.own.tally.twins = same and settings.sandbox
         self.compared = self.swapped = None
-        if has_baseline and not self.is_baseline:
-            self.compared = series(BASELINE, slot, bots + slot - 3, BASELINE)
+        old = release.slot if release else BASELINE
+        beyond_the_baselines = old * bots + slot  # an earlier release has a slot of 2 or more
+        if has_baseline and self.is_reference:
+            position = beyond_the_baselines if release else bots + slot - 3
+            self.compared = series(old, slot, position, old)
         elif self.no_worse and settings.sandbox:
             # The same games with the bots swapped. They show identical play, and score nothing.
-            self.swapped = series(BASELINE, CANDIDATE, 2 * bots - 3, CANDIDATE)
+            position = beyond_the_baselines if release else 2 * bots - 3
+            self.swapped = series(old, CANDIDATE, position, CANDIDATE)
         if other := self.compared or self.swapped:
             for pair in other.stored():
                 other.add(pair)
@@ -112,6 +130,26 @@ class Comparison:
             return [self.own, self.swapped]
         return [self.own]
 
+    def earlier(self) -> Iterator["Comparison"]:
+        """Yield this reference's comparisons with the last releases that were shown stronger.
+
+        They share the candidate's games, so each is read from the store only when it is asked for.
+        """
+        settings, own = self.settings, self.own
+        if self.is_reference and not self.release:
+            texts = settings.last_stronger, settings.last_stronger_against.get(self.opponent.text)
+            for text in dict.fromkeys(filter(None, texts)):
+                release, slot = _earlier(self.entrants, settings)[text], self.opponent.slot
+                yield Comparison(own.db, own.run, self.suite, self.entrants, slot, release)
+
+    def shows_gain(self) -> bool:
+        """Say whether a candidate that passed was shown to be stronger against this opponent."""
+        if not self.no_worse:
+            test = self.own.tally.test
+            return test.elo0 >= 0 if test else self.settings.policy == "strict"
+        rules = (comparison.no_worse for comparison in self.earlier())
+        return all(rule.shows_gain() for rule in [self.no_worse, *rules] if rule)
+
     @property
     def rule(self) -> NoWorse | Tally:
         return self.no_worse or self.own.tally
@@ -134,6 +172,20 @@ def _bounded(test: Sprt, settings: GateSettings) -> Sprt:
     return replace(test, elo0=settings.bounds[0], elo1=settings.bounds[1])
 
 
+def _earlier(entrants: list[Entrant], settings: GateSettings) -> dict[str, Entrant]:
+    """The earlier releases have the last slots."""
+    texts = settings.earlier_releases
+    return dict(zip(texts, entrants[len(entrants) - len(texts) :], strict=True))
+
+
 def list_comparisons(db: Database, run: Run) -> list[Comparison]:
+    """Return a comparison for each opponent that the candidate plays, in their order of play."""
     entrants, suite = list_entrants(db, run), kept_suite(db, run)
-    return [Comparison(db, run, suite, entrants, entrant.slot) for entrant in entrants[1:]]
+    settings = GateSettings.of(run.settings)
+    earlier = _earlier(entrants, settings)
+    slots = range(1, len(entrants) - len(earlier))
+    comparisons = [Comparison(db, run, suite, entrants, slot) for slot in slots]
+    if settings.last_stronger:
+        release = earlier[settings.last_stronger]
+        comparisons.insert(1, Comparison(db, run, suite, entrants, release.slot, release))
+    return comparisons

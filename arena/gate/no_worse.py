@@ -1,10 +1,11 @@
 """The rule of `keep` and `ratchet` that a candidate is no worse than its baseline."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from arena.gate.policy import REPEATING, RESTS_ON_FORFEITS, Decision, Ruling, repeats, unsettled
-from arena.stats.paired import Differences, in_score
+from arena.stats.paired import DIFFERENCES, Differences, in_score
 from arena.stats.sprt import Hypotheses, Sprt
 from arena.store.pairs import StoredPair
 
@@ -13,6 +14,8 @@ NO_WORSE_TEST = Sprt(-60, 0, error_rate=0.01)
 # A small suite's one round would let a bot that differs now and then pass as identical.
 _IDENTICAL_PAIRS = 70
 _LOOK_EVERY = 10  # pairs
+# In standard errors. It is high, as a false gain lowers the standard for every later release.
+_CLEAR_GAIN = 3
 _LEVEL = 2  # half points in a pair
 
 
@@ -24,6 +27,7 @@ class NoWorse:
     most_pairs: int
     head_to_head: bool
     test: Sprt = NO_WORSE_TEST
+    other: str = "the baseline"  # whom the candidate is compared with
     pairs: int = 0
     identical: bool = True  # so far, and with no forfeit
     barren: int = 0  # pairs since the last that was evidence
@@ -72,15 +76,15 @@ class NoWorse:
         """None while it needs more pairs. The candidate's own forfeits are not its concern."""
         repeating, passed = repeats(self.barren, self.round_pairs), self.worst_decision == "H1"
         if self.identical and (passed or repeating or self.pairs >= self._identical_pairs):
-            return "pass", "it played move for move like the baseline"
+            return "pass", f"it played move for move like {self.other}"
         if passed:
             return "pass", "it is no worse" if self.head_to_head else "it does no worse"
         if self.best_decision == "H0":
             if self.test.elo1 > 0:
-                return "fail", f"it is not {self.test.elo1:g} Elo better than the baseline"
+                return "fail", f"it is not {self.test.elo1:g} Elo better than {self.other}"
             return (
                 "fail",
-                "it is weaker" if self.head_to_head else "it does worse than the baseline",
+                "it is weaker" if self.head_to_head else f"it does worse than {self.other}",
             )
         if self.best_decision and self.worst_decision:
             return "inconclusive", RESTS_ON_FORFEITS.format(who="others")
@@ -89,6 +93,18 @@ class NoWorse:
         if self.pairs >= self.most_pairs:
             return unsettled(self.pairs, self.more_pairs())
         return None
+
+    def shows_gain(self) -> bool:
+        """Say whether the candidate is clearly ahead, and so may set the standard from now on.
+
+        Against a reference it also may if it won every game, or the other bot lost every game.
+        """
+        counted = list(zip(self.at_worst.counts, DIFFERENCES, strict=True))
+        lead = sum(count * difference for count, difference in counted)
+        error = math.sqrt(sum(count * difference**2 for count, difference in counted))
+        others, pairs = self.at_worst.others_points / 4, sum(self.at_worst.counts)
+        at_a_limit = not self.head_to_head and (others == 0 or others + lead == pairs)
+        return lead > _CLEAR_GAIN * error or at_a_limit
 
     def more_pairs(self) -> int:
         """How many more it is likely to need."""

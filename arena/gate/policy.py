@@ -118,7 +118,7 @@ class Tally:
         return None
 
     def first_mark(self) -> Ruling | None:
-        """The policy `ratchet` with no baseline: one round, with no forfeit."""
+        """The policy `ratchet` with no baseline, against all but `random`: a round, no forfeit."""
         if ruling := self.forfeited():
             return ruling
         if self.pairs < self.round_pairs:

@@ -2,7 +2,7 @@
 
 import shlex
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from arena.game.board import SIDES, Side
@@ -18,6 +18,8 @@ from arena.store.database import Database, transaction
 from arena.store.games import game_id, load_replay
 from arena.store.pairs import StoredPair
 from arena.store.runs import Run, kept_suite, list_entrants
+
+_WORST_FIRST = ("fail", "inconclusive", "pass")
 
 
 @dataclass
@@ -95,7 +97,7 @@ def gate_result(db: Database, run: Run) -> GateResult:
     with transaction(db, write=False):
         result, entrants = result_of(db, run), list_entrants(db, run)
         comparisons, failed_fast = list_comparisons(db, run), "failed_fast" in run.findings
-        opponents = [_verdict(comparison, failed_fast) for comparison in comparisons]
+        opponents = [_row(comparison, failed_fast) for comparison in comparisons]
         warnings = list(setting_warnings(comparisons))
         for comparison, row in zip(comparisons, opponents, strict=True):
             if row.verdict == "pass":
@@ -114,7 +116,7 @@ def gate_result(db: Database, run: Run) -> GateResult:
             reasons.append(f"It misses test positions that the baseline solves: {lost}.")
     return GateResult(
         **vars(result),
-        verdict=min(verdicts, key=("fail", "inconclusive", "pass").index),
+        verdict=min(verdicts, key=_WORST_FIRST.index),
         bot=entrants[CANDIDATE].label,
         baseline=settings.baseline and entrants[BASELINE].label,
         policy=settings.policy,
@@ -133,7 +135,12 @@ def gate_result(db: Database, run: Run) -> GateResult:
 def setting_warnings(comparisons: Sequence[Comparison]) -> Iterator[str]:
     """What is known before any game."""
     settings = comparisons[0].settings
-    if comparisons[0].is_first_mark:
+    if settings.must_beat:
+        yield (
+            f"With no baseline, ratchet asks only that it beats {settings.must_beat}, "
+            "and plays a round with each other opponent with no forfeit."
+        )
+    elif comparisons[0].is_first_mark:
         yield "With no baseline, ratchet asks only for a round with each opponent and no forfeit."
     fewest = max(comparison.rule.fewest_pairs() for comparison in comparisons)
     if fewest > comparisons[0].rule.most_pairs:
@@ -142,6 +149,19 @@ def setting_warnings(comparisons: Sequence[Comparison]) -> Iterator[str]:
             f"This gate cannot pass with --max-games {settings.most_games}: "
             f"even the best of results needs {2 * fewest} games.{advice}"
         )
+
+
+def _row(comparison: Comparison, failed_fast: bool) -> OpponentVerdict:
+    """Against a reference, the worst of the verdicts beside the baseline and earlier releases."""
+    row = _verdict(comparison, failed_fast)
+    for earlier in comparison.earlier():
+        other = _verdict(earlier, failed_fast)
+        if _WORST_FIRST.index(other.verdict) < _WORST_FIRST.index(row.verdict):
+            assert earlier.release
+            unsettled_by = f" (beside {earlier.release.label})" * (other.verdict != "fail")
+            reason = other.reason + unsettled_by
+            row = replace(other, reason=reason, baseline_score=row.baseline_score)
+    return row
 
 
 def _verdict(comparison: Comparison, failed_fast: bool) -> OpponentVerdict:

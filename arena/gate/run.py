@@ -1,24 +1,18 @@
-"""Plays a gate, and releases a bot if and only if it passes."""
+"""Plays a gate."""
 
-import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-import msgspec
-
-from arena.catalog.finder import Finder, Program
-from arena.catalog.frozen import freeze, frozen_name
-from arena.catalog.names import parse_name, with_options
-from arena.catalog.revisions import freeze_revision
+from arena.catalog.finder import Finder
 from arena.errors import SetupError
+from arena.gate.baseline import Baselines
 from arena.gate.comparison import BASELINE, CANDIDATE, Comparison, Series, list_comparisons
 from arena.gate.policy import Verdict
 from arena.gate.result import (
     GateResult,
     PositionsVerdict,
     Regression,
-    ReleaseResult,
     find_regressions,
     gate_result,
     setting_warnings,
@@ -31,39 +25,36 @@ from arena.runs.recorder import Recorder
 from arena.runs.schedule import Pair, Schedule
 from arena.runs.settings import GateSettings
 from arena.setups.suite import find_suite
-from arena.store.database import Database, open_store
-from arena.store.releases import Release, add_release, latest_release, list_releases, taken
-from arena.store.runs import find_run, get_run, list_entrants, now, save_run
-from arena.text import composed
+from arena.store.database import open_store
+from arena.store.runs import find_run, save_run
 
-# What reads back as `name@version` on a command line, and never as a path or as options.
-_NAME = re.compile(r"\w[\w .+-]{0,59}")
-_VERSION = re.compile(r"[A-Za-z0-9][\w.+-]{0,39}(?<!\.py)")
-_EVIDENCE = ("name", "verdict", "baseline", "policy", "suite", "seed", "games", "digest")
+_WORKED_OUT = ("must_beat", "last_stronger", "last_stronger_against")
 
 
 def run_gate(
-    text: str, given: Mapping[str, Any], observer: Observer, frozen: str | None = None
+    text: str,
+    given: Mapping[str, Any],
+    observer: Observer,
+    frozen: str | None = None,
+    version: str | None = None,
 ) -> GateResult:
-    """With `frozen`, that copy of the bot plays in its place."""
+    """Play the gate for the bot that `text` names, or go on with a stored one.
+
+    For a release, `frozen` names the copy that plays in the bot's place, and `version` is the
+    version that it would have.
+    """
     given = _with_config(given)
     settings, candidate = GateSettings.of(given), Finder(lambda _: None).find(text)
     with open_store(create=True) as db:
         stored = None if settings.name is None else find_run(db, settings.name)
         names = {frozen: candidate.name or ""} if frozen else {}
-        if settings.baseline:
-            given["baseline"] = _baseline(candidate, settings.baseline, names, observer)
-        elif not stored and (latest := _latest_release(db, candidate)):
-            given["baseline"] = latest
-        settings = GateSettings.of(stored.settings if stored else {}, given)
-        if settings.policy == "keep" and not settings.baseline:
-            raise SetupError(
-                f"the policy keep needs a baseline, and {candidate.name or text} has no release "
-                "in use. Name one, as in --baseline git:HEAD"
-            )
-        named = composed(parse_name(settings.baseline).target) if settings.baseline else None
-        if any(one.withdrawn and one.text == named for one in list_releases(db)):
-            observer.warn(f"the baseline {named} has been withdrawn")
+        baselines = Baselines(db, candidate, version, observer, names)
+        if stored:
+            settings = baselines.for_stored_gate(stored, given)
+        else:
+            settings = baselines.for_new_gate(given)
+        if "baseline" in given:
+            given["baseline"] = settings.baseline
         if settings.positions:
             if not settings.baseline:
                 observer.warn("with no baseline, the test positions cannot fail the gate")
@@ -73,7 +64,8 @@ def run_gate(
         # Not in the sandbox: anyone can read a suite, and so would know the dice.
         if not (stored or settings.sandbox) and settings.seed is None:
             settings = replace(settings, seed=find_suite(settings.setups, settings.rules).seed)
-        bots = [frozen or text, *filter(None, [settings.baseline]), *settings.opponents]
+        bots = [frozen or text, *filter(None, [settings.baseline]), *settings.references]
+        bots += settings.earlier_releases
         with open_run(db, RunRequest(settings, given, bots, names), observer) as recorder:
             _play_gate(recorder, settings)
         return gate_result(db, recorder.run)
@@ -82,6 +74,7 @@ def run_gate(
 def _play_gate(recorder: Recorder, settings: GateSettings) -> None:
     run = recorder.run
     run.finished = False
+    run.settings["must_beat"] = settings.must_beat
     run.findings.pop("failed_fast", None)
     save_run(recorder.db, run)
     comparisons = list_comparisons(recorder.db, run)
@@ -90,11 +83,14 @@ def _play_gate(recorder: Recorder, settings: GateSettings) -> None:
     # Kept with the run, as finding them replays every one of those games.
     regressions: list[Regression] = []
     for comparison in comparisons:
-        if _play_comparison(recorder, comparison) == "fail":
+        verdict = _play_comparison(recorder, comparison)
+        if verdict == "fail":
             regressions += find_regressions(comparison)
-            if settings.fail_fast:
-                run.findings["failed_fast"] = True
-                break
+        elif any(_play_comparison(recorder, other) == "fail" for other in comparison.earlier()):
+            verdict = "fail"
+        if verdict == "fail" and settings.fail_fast:
+            run.findings["failed_fast"] = True
+            break
     run.findings["regressions"] = [vars(one) for one in regressions]
     if settings.positions and not run.findings.keys() & {"positions", "failed_fast"}:
         run.findings["positions"] = vars(_play_positions(recorder, settings))
@@ -102,6 +98,8 @@ def _play_gate(recorder: Recorder, settings: GateSettings) -> None:
 
 def _with_config(given: Mapping[str, Any]) -> dict[str, Any]:
     given = dict(given)
+    if keys := [key for key in _WORKED_OUT if key in given]:
+        raise SetupError(f"there is no keyword {keys[0]!r}: the gate works that out")
     if given.get("config"):
         from arena.runs.settings_files import read_config
 
@@ -111,21 +109,6 @@ def _with_config(given: Mapping[str, Any]) -> dict[str, Any]:
         if given.get(key) == "":
             raise SetupError(f"--{key} is empty. Give it a value, or leave it out.")
     return given
-
-
-def _baseline(candidate: Program, text: str, names: dict[str, str], observer: Observer) -> str:
-    if not text.startswith("git:"):
-        return text
-    revision = parse_name(text.removeprefix("git:"))
-    content = freeze_revision(candidate.source, revision.target, observer.note)
-    frozen = with_options(frozen_name(candidate.name or "bot", content), revision.options)
-    names.setdefault(frozen, f"git:{revision.target}")
-    return frozen
-
-
-def _latest_release(db: Database, candidate: Program) -> str | None:
-    release = latest_release(db, composed(candidate.name or "").partition("@")[0])
-    return release.text if release else None
 
 
 def _play_comparison(recorder: Recorder, comparison: Comparison) -> Verdict:
@@ -151,7 +134,9 @@ def _play_comparison(recorder: Recorder, comparison: Comparison) -> Verdict:
         play([compared], min(own.tally.pairs, own.tally.round_pairs), lambda: False)
     verdict, _ = comparison.ruling() or ("inconclusive", "")
     games = 2 * own.tally.pairs
-    recorder.observer.note(f"Against {comparison.opponent.label}: {verdict} after {games} games.")
+    beside = f", beside {comparison.release.label}" if comparison.release and compared else ""
+    against = f"Against {comparison.opponent.label}{beside}"
+    recorder.observer.note(f"{against}: {verdict} after {games} games.")
     return verdict
 
 
@@ -176,33 +161,3 @@ def _play_positions(recorder: Recorder, settings: GateSettings) -> PositionsVerd
     lost = [one.name for one in own if not one.passed and one.name in solved]
     right, baseline = sum(one.passed for one in own), len(solved) if settings.baseline else None
     return PositionsVerdict(name, len(own), right, baseline, lost, "fail" if lost else "pass")
-
-
-def release_bot(
-    text: str, version: str, given: Mapping[str, Any], observer: Observer
-) -> ReleaseResult:
-    if not _VERSION.fullmatch(version):
-        raise SetupError(f"--version is {version!r}, but must be like 1.2: letters, digits, . + -")
-    finder = Finder(lambda _: None, bool(given.get("sandbox")))
-    bot = finder.find(text)
-    name = composed(bot.name or "bot").partition("@")[0]
-    if not _NAME.fullmatch(name):
-        raise SetupError(f"a released bot's name is letters, digits, spaces and . + -: {name!r}")
-    with open_store() as db:
-        if any(one.version == version for one in list_releases(db, name)):
-            raise taken(f"{name}@{version}")
-        if any(one.text == bot.name for one in list_releases(db, name)):
-            raise SetupError(f"{bot.name} is a release itself: name the bot's source")
-    # The copy is what plays, so that an edit during the gate cannot ride on its verdict.
-    content = freeze(bot.source, observer.warn)
-    frozen = with_options(frozen_name(name, content), parse_name(text).options)
-    result = run_gate(text, given, observer, frozen)
-    if result.verdict != "pass":
-        return ReleaseResult(**vars(result), released=None)
-    keys = (*_EVIDENCE, "bounds", "opponents", "positions", "warnings")
-    evidence = {key: msgspec.to_builtins(getattr(result, key)) for key in keys}
-    with open_store() as db:
-        options = list_entrants(db, get_run(db, result.name))[CANDIDATE].options
-        release = Release(name, version, content, now(), options, evidence)
-        add_release(db, release)
-    return ReleaseResult(**vars(result), released=release.text)

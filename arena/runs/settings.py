@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, field, fields
 from typing import Any, ClassVar, Literal, Self, get_args
 
 from arena.errors import SetupError, require
@@ -168,6 +168,22 @@ class GateSettings(Settings):
     fail_fast: bool = False
     opponents: Sequence[str] = REFERENCES
     positions: str | None = None
+    # The gate works these out from the bot's releases, and keeps them so that it can go on.
+    must_beat: str | None = None  # under ratchet, with no baseline
+    last_stronger: str | None = None  # a release, unless it is the baseline
+    last_stronger_against: Mapping[str, str] = field(default_factory=dict)  # by opponent, likewise
+
+    @property
+    def references(self) -> list[str]:
+        """Return the opponents that are not there as earlier versions of the candidate."""
+        added = [self.must_beat] if self.must_beat and self.must_beat not in self.opponents else []
+        return [*self.opponents, *added]
+
+    @property
+    def earlier_releases(self) -> list[str]:
+        """Return the releases beside the baseline that the candidate must be no worse than."""
+        releases = [self.last_stronger, *self.last_stronger_against.values()]
+        return list(dict.fromkeys(filter(None, releases)))
 
     @property
     def most_games(self) -> int:

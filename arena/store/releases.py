@@ -6,7 +6,7 @@ from dataclasses import astuple, dataclass
 from typing import Any
 
 from arena.errors import SetupError
-from arena.store.database import Database
+from arena.store.database import Database, transaction
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,9 +52,17 @@ def list_releases(db: Database, name: str | None = None) -> list[Release]:
     ]
 
 
-def latest_release(db: Database, name: str) -> Release | None:
-    """Of those that are not withdrawn."""
-    return next((one for one in reversed(list_releases(db, name)) if not one.withdrawn), None)
+def keep_rebuilt(db: Database, release: Release) -> bool:
+    """Add a release that was rebuilt from its record, unless one made here has its version."""
+    with transaction(db):
+        for other in list_releases(db, release.name):
+            if other.version == release.version and "rebuilt" not in other.evidence:
+                return False
+        db.execute(
+            "DELETE FROM releases WHERE name = ? AND version = ?", (release.name, release.version)
+        )
+        add_release(db, release)
+    return True
 
 
 def withdraw_release(db: Database, release: Release, when: str) -> None:

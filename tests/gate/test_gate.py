@@ -170,7 +170,7 @@ def test_every_form_has_git_baselines_and_releases(gate, form, monkeypatch):
     flags = ("--baseline", "git:HEAD", "--policy", "strict", *gate)
     summary = arena_json("release", bot, "--version", "2", *flags)
     assert verdicts(summary) == {"git:HEAD": "pass", "idle": "pass"}
-    assert git("status", "--porcelain", "bots") == status
+    assert git("status", "--porcelain", "bots", ":!*arena-releases.toml") == status
     form(0)
     duel = ("match", "archer@2", "ci/idle.py", "--setups", "ci/duels.toml", "--games", 2)
     assert arena_json(*duel)["wins"] == 2

@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 import pytest
 
 from arena import api
+from arena.gate.release_file import read_records
 from harness import arena, arena_json, need, refused, write, write_bot
 
 DUEL = "[[setup]]\nname = '{0}'\nlineup = ['archer']\nleft.squares = [[1, {1}]]\nright.squares = [[4, {1}]]\n"  # noqa: E501
@@ -38,10 +39,11 @@ def verdicts(result):
 
 
 def test_a_weak_bot_climbs_by_ratchet_and_a_release_can_be_withdrawn(gate):
-    flags = config(gate, policy="ratchet")
-    first = arena("release", archer("mine.py", "False"), "--version", "1", *flags)
-    assert "no baseline" in first.stderr
-    second = arena_json("release", archer("mine.py", "self.turns <= 1"), "--version", "2", *flags)
+    flags = config(gate | {"opponents": [archer("strong.py", "True")]}, policy="ratchet")
+    easy = ("--policy", "strict", "--opponent", write_bot("idle.py"))
+    arena("release", archer("mine.py", "self.turns <= 1"), "--version", "1", *flags, *easy)
+    second = arena_json("release", archer("mine.py", "self.turns <= 2"), "--version", "2", *flags)
+    assert read_records(Path())[1].stronger
     baseline, rival = second["opponents"]
     assert (baseline["reason"], baseline["baseline_score"]) == ("it is stronger", None)
     assert rival["wins"] < rival["losses"]
