@@ -4,8 +4,10 @@ import os
 import re
 import shutil
 import stat
+import struct
 import zipfile
 import zlib
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
 from arena.catalog.sources import MAX_DEPTH, MAX_FILES
@@ -15,9 +17,10 @@ from arena.text import composed, quote
 MAX_ZIP_BYTES = 200_000_000  # packed, and unpacked
 _MAX_LISTED = 5 * MAX_FILES  # with those that are not unpacked, such as a virtual environment's
 _UNWANTED = {"__MACOSX", "__pycache__", ".git", ".venv", ".arena", ".DS_Store"}
-_ENCRYPTED, _UTF_8 = 0x1, 0x800
+_ENCRYPTED, _UTF_8, _UNICODE_PATH = 0x1, 0x800, 0x7075
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, NotImplementedError, OSError)
 _MAGIC = {b"Rar!": "a RAR archive", b"7z\xbc\xaf": "a 7z archive", b"\x1f\x8b": "a gzip file"}
+_Members = list[tuple[PurePosixPath, zipfile.ZipInfo]]
 
 
 def require_small(path: Path) -> None:
@@ -60,13 +63,11 @@ def _require_zip(path: Path) -> None:
         return
     if head.startswith(b"PK"):
         raise SetupError("the zip is cut short, as by an upload that broke off. Ask for it again.")
-    kind = next(
-        (kind for magic, kind in _MAGIC.items() if head.startswith(magic)), "something else"
-    )
+    kind = _MAGIC.get(head) or _MAGIC.get(head[:2], "something else")
     raise SetupError(f"the file is not a zip, but {kind}" if head else "the zip is an empty file")
 
 
-def _members(archive: zipfile.ZipFile) -> list[tuple[PurePosixPath, zipfile.ZipInfo]]:
+def _members(archive: zipfile.ZipFile) -> _Members:
     members = [(_name(info), info) for info in archive.infolist()]
     environments = {name.parts[:-1] for name, _ in members if name.name == "pyvenv.cfg"} - {()}
     members = [
@@ -93,13 +94,23 @@ def _members(archive: zipfile.ZipFile) -> list[tuple[PurePosixPath, zipfile.ZipI
     return members
 
 
+def _spelling(info: zipfile.ZipInfo) -> str:
+    """The name as `unzip` reads it. What `zipfile` makes of it depends on Python's version."""
+    if not info.flag_bits & _UTF_8:
+        raw, extra = info.orig_filename.encode("cp437"), info.extra
+        current = struct.pack("<BL", 1, zlib.crc32(raw))  # else the file was renamed since
+        while len(extra) >= 4:
+            kind, size = struct.unpack_from("<HH", extra)
+            field, extra = extra[4 : 4 + size], extra[4 + size :]
+            if kind == _UNICODE_PATH and field.startswith(current):
+                raw = field.removeprefix(current) or raw
+        with suppress(UnicodeError):  # macOS writes UTF-8 without saying so
+            return raw.decode()
+    return info.orig_filename
+
+
 def _name(info: zipfile.ZipInfo) -> PurePosixPath:
-    text = info.filename
-    if not info.flag_bits & _UTF_8:  # macOS writes UTF-8 without saying so
-        try:
-            text = text.encode("cp437").decode()
-        except UnicodeError:
-            text = info.filename
+    text = _spelling(info).partition("\0")[0]
     name = PurePosixPath(composed(text).replace("\\", "/"))
     if ".." in name.parts or (name.name and re.match(r"/|[A-Za-z]:/", str(name))):
         raise SetupError(f"the zip holds the path {quote(text)}, which leads outside it")
@@ -109,12 +120,10 @@ def _name(info: zipfile.ZipInfo) -> PurePosixPath:
 
 
 def _is_folder(info: zipfile.ZipInfo) -> bool:
-    return info.filename.endswith(("/", "\\")) or stat.S_ISDIR(info.external_attr >> 16)
+    return _spelling(info).endswith(("/", "\\")) or stat.S_ISDIR(info.external_attr >> 16)
 
 
-def _extract(
-    archive: zipfile.ZipFile, members: list[tuple[PurePosixPath, zipfile.ZipInfo]], into: Path
-) -> None:
+def _extract(archive: zipfile.ZipFile, members: _Members, into: Path) -> None:
     links = []
     for name, info in members:
         path, mode = into / name, info.external_attr >> 16
