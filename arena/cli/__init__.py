@@ -15,6 +15,7 @@ import click
 
 from arena import __version__
 from arena.cli.output import heartbeat, say
+from arena.cli.repeats import refuse_repeats
 from arena.errors import ArenaError, SetupError
 
 _SETUP_ERROR, _ARENA_FAILED, _INTERRUPTED = 2, 4, 130
@@ -39,6 +40,14 @@ class _Arena(click.Group):
         for name in [cmd_name] if cmd_name in _COMMANDS else _COMMANDS:
             self.add_command(getattr(import_module(f"arena.cli.{_COMMANDS[name]}"), name))
         return super().get_command(ctx, cmd_name)
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, rest = super().resolve_command(ctx, args)
+        if command and not ctx.resilient_parsing:  # which is for a shell's completion
+            refuse_repeats(ctx, command, rest)
+        return name, command, rest
 
     def invoke(self, ctx: click.Context) -> Any:
         atexit.register(gc.freeze)  # a last collection would only keep the user waiting

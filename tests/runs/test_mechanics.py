@@ -24,7 +24,8 @@ RULES = {
     '[classes.bomber]\nmp = 3\nabilities = ["fire"]\n',
     "luck": "[classes.archer]\nluck = 50\n",
 }
-QUICK = "--games", 2, "--jobs", 1, "--turn-ms", 0, "--seed", 1
+STEADY = "--jobs", 1, "--turn-ms", 0, "--seed", 1
+QUICK = "--games", 2, *STEADY
 
 
 def rules(*names):
@@ -68,7 +69,7 @@ def test_start_names_only_the_mechanics_in_play(names, features):
 
 
 def test_a_batch_plays_the_same_games_under_fog():
-    match = "match", bot(), bot("other"), *rules(*RULES), *QUICK, "--games", 6
+    match = "match", bot(), bot("other"), *rules(*RULES), *STEADY, "--games", 6
     one, many = arena_json(*match, "--name", "a"), arena_json(*match, "--name", "b", "--batch", 4)
     assert (one["digest"], many["forfeits"]) == (many["digest"], [])
     notes = [arena_json("replay", f"{name}/5")["notes"] for name in "ab"]

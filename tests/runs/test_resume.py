@@ -31,9 +31,9 @@ return [Move(*self.rng.choice(state.legal_moves())), End()]
 """
 
 
-def stalling_league():
+def stalling_league(games=16):
     bot = write_bot("b.py", STALLS, top="games = 0")
-    return ("league", bot, "ninja", "random", "--games", 16, "--seed", 5, "--turn-ms", 0)
+    return ("league", bot, "ninja", "random", "--games", games, "--seed", 5, "--turn-ms", 0)
 
 
 def stored_pairs():
@@ -124,7 +124,7 @@ def test_a_full_disk_is_a_clear_error_and_loses_nothing():
 
 
 def test_a_cap_of_ten_million_games_starts_at_once():
-    run = stalled(*stalling_league(), "--games", 10_000_000)
+    run = stalled(*stalling_league(10_000_000))
     run.terminate()
     run.communicate()
     assert run.returncode == 130
