@@ -4,7 +4,7 @@ Keywords are the command's flags, with `_` for `-`; `overrides` is a list of wha
 """
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, fields
 from typing import Any
 
@@ -13,6 +13,7 @@ from arena.gate.run import run_gate
 from arena.runs.league import run_league, run_match
 from arena.runs.observer import Observer
 from arena.runs.settings import FinalSettings, GateSettings, MatchSettings, Settings, given
+from arena.runs.taking import taking_files
 
 __all__ = ["ArenaError", "SetupError", "league", "match", "regress"]
 
@@ -20,17 +21,22 @@ _Bot = str | os.PathLike[str]
 
 
 def match(first: _Bot, second: _Bot, **flags: Any) -> dict[str, Any]:
-    return asdict(run_match(_names([first, second]), _as_typed(flags, MatchSettings), Observer()))
+    return _run(run_match, _names([first, second]), _as_typed(flags, MatchSettings))
 
 
 def league(bots: Sequence[_Bot] | _Bot = (), **flags: Any) -> dict[str, Any]:
     """`from_run` is what `--from` takes."""
-    return asdict(run_league(_names(bots), _as_typed(flags, FinalSettings), Observer()))
+    return _run(run_league, _names(bots), _as_typed(flags, FinalSettings))
 
 
 def regress(bot: _Bot, **flags: Any) -> dict[str, Any]:
     """`opponents` is a list of what `--opponent` takes, and `bounds` two numbers."""
-    return asdict(run_gate(_name(bot), _as_typed(flags, GateSettings, "config"), Observer()))
+    return _run(run_gate, _name(bot), _as_typed(flags, GateSettings, "config"))
+
+
+def _run(play: Callable[..., Any], bots: object, typed: Mapping[str, Any]) -> dict[str, Any]:
+    observer = Observer()
+    return asdict(taking_files(play, observer.note)(bots, typed, observer))
 
 
 def _as_typed(flags: Mapping[str, Any], kind: type[Settings], *others: str) -> dict[str, Any]:

@@ -9,6 +9,17 @@ class SetupError(Exception):
     """The user's input or a bot's installation is wrong, so nothing can be scored."""
 
 
+class ReachedError(SetupError):
+    """A bot of one's own reached for files, which its next snapshot can take."""
+
+    def __init__(self, news: str, message: str, place: str, names: list[str]) -> None:
+        super().__init__(news, message, place, names)
+        self.news, self.message, self.place, self.names = news, message, place, names
+
+    def __str__(self) -> str:
+        return self.message
+
+
 class ArenaError(Exception):
     """The arena itself failed. Never a bot's loss."""
 

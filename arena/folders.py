@@ -24,7 +24,7 @@ def locked(name: str, busy: str | None = None) -> Iterator[None]:
     """A lock that dies with its process. With `busy`, refuse with that message and do not wait."""
     path = home() / "locks" / name
     try:
-        _make_home()
+        make_home()
         path.parent.mkdir(exist_ok=True)
         file = path.open("w")
     except OSError as error:
@@ -42,7 +42,7 @@ def locked(name: str, busy: str | None = None) -> Iterator[None]:
         yield
 
 
-def _make_home() -> None:
+def make_home() -> Path:
     """It hides itself from git, unless it is a folder of the user's that holds other things."""
     folder = home()
     ours = not folder.exists() or folder.resolve().name == ".arena"
@@ -50,3 +50,4 @@ def _make_home() -> None:
     if ours:
         with suppress(FileExistsError), (folder / ".gitignore").open("x") as file:
             file.write("*\n")
+    return folder

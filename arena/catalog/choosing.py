@@ -1,17 +1,16 @@
-"""Which of a hand-in's files are its bot."""
+"""Which of the files in a folder or a hand-in is the bot."""
 
 import hashlib
 import os
 import re
 import shutil
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
-from arena.catalog.frozen import copy_source
-from arena.catalog.portability import quoted, require_own_links
-from arena.catalog.sources import MANIFEST, SYSTEM_LITTER, Source, folder_source
+from arena.catalog.digests import file_digest
+from arena.catalog.sources import MANIFEST, Source, list_files
 from arena.catalog.zips import require_small, unzip
 from arena.errors import SetupError
 from arena.folders import home, locked
@@ -21,7 +20,6 @@ _VERSIONS_KEPT = 2
 _LARGEST_READ = 1_000_000
 _CLASS = re.compile(r"^[ \t]*class[ \t]+(\w+)[ \t]*\(([^()]{1,200})\)", re.MULTILINE)
 _ACTS = re.compile(r"def act\b|arena_bots")
-_EXPECTED = re.compile(r"(^|/)(bot|main)\.py$", re.IGNORECASE)
 _MISSPELT = re.compile(r"(?:(?P<stem>.+)\.py|bot\.toml)(?P<txt>\.txt)?", re.IGNORECASE)
 _NOT_BOTS = {
     r"zip": "a zip inside the hand-in, which is not unpacked. Unpack it, or ask for a plain zip.",
@@ -32,27 +30,16 @@ _NOT_BOTS = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class Choice:
-    folder: Path  # the bot's, which for a zip is in the store
-    script: str  # from `folder`. Empty if a bot.toml says how to run it
-    note: str = ""
-
-
-def choose(path: Path) -> Choice:
-    """For a hand-in that is a folder, a zip, or a script with an odd ending."""
+def unpacked(path: Path) -> Path:
+    """The folder that holds the files of a hand-in that is a folder or a zip."""
     try:
         if os.path.isdir(path):
-            return _choose_in(Path(os.path.realpath(path)), path)
+            return Path(os.path.realpath(path))
         if not os.path.isfile(path):
             raise SetupError("there is no such file or folder")
-        if _MISSPELT.fullmatch(path.name):
-            return _choose_in(
-                _copy_of_file(path, lambda to: shutil.copy(path, to / "bot.py")), path
-            )
-        if path.suffix.lower() != ".zip":
+        if path.suffix.lower() != ".zip" and not _MISSPELT.fullmatch(path.name):
             raise SetupError(f"it is {_kind(path.name) or 'not a .py file, a zip or a folder.'}")
-        return _choose_in(_copy_of_file(path, lambda to: unzip(path, to)), path)
+        return _unpack(path)
     except OSError as error:
         raise SetupError(f"{path}: cannot read it: {error.strerror}") from None
     except SetupError as error:
@@ -61,48 +48,61 @@ def choose(path: Path) -> Choice:
 
 @contextmanager
 def named_as(path: Path, folder: Path) -> Iterator[None]:
-    """In errors, a file in the store goes by the hand-in that it came from."""
+    """In errors, the folder goes by the hand-in that it came from."""
     try:
         yield
     except SetupError as error:
-        copy = re.escape(str(_copies())) + r"/\w+/\w+"
-        if not folder.is_relative_to(_copies()):
-            raise
-        raise SetupError(re.sub(copy, lambda _: str(path), str(error))) from None
+        raise SetupError(str(error).replace(str(folder), str(path))) from None
 
 
-def _choose_in(top: Path, hand_in: Path) -> Choice:
-    if os.path.lexists(top / MANIFEST):  # unlisted, as it may hold much that it ignores
-        return Choice(top, "")
-    source = folder_source(top, SYSTEM_LITTER)
+def choose(top: Path, confined: bool) -> tuple[Source, str]:
+    """The folder's files with the one that plays, and a sentence if another could have.
+
+    It is the bot.toml, else bot.py, else the only script with a bot's class, nearest the top.
+    Raises `SetupError`, naming the candidates, if that leaves none or several.
+    """
+    source = list_files(top, confined=confined)
+    while source.files and (inner := _only_folder(source)):
+        source = list_files(source.root / inner, confined=confined)
+    source = _renamed(source)
     own = [name for name in source.files if "node_modules" not in name.split("/")]
-    if renames := _renames(own):
-        require_own_links(source)
-        key = source.content()
-        mended = _copy(hand_in, key, lambda to: _copy_renamed(source, renames, to))
-        return _choose_in(mended, hand_in)
     scripts = [name for name in own if name.endswith(".py")]
-    manifests = [name for name in own if PurePosixPath(name).name == MANIFEST]
-    bots = _defining_bots(top, scripts) if len(scripts) + len(manifests) > 1 else {}
-    described = tuple(name.removesuffix(MANIFEST) for name in manifests)
-    found = manifests + [name for name in bots if not name.startswith(described)] or scripts
-    if not found:
-        raise SetupError(_why_no_bot(own))
-    bases = {name for name in bots if bots[name]}
-    # Of two that rank alike, the later by name wins: v10 after v9.
-    found = sorted(found, key=_naturally, reverse=True)
-    best, *others = sorted(found, key=lambda name: _rank(name, name in bases))
-    note = ""
-    if others := [name for name in others if bots and (name not in bases or best in bases)]:
-        note = f"{best} plays, and not {_some(others)}."
-    elif expected := [
-        n for n in scripts if n not in found and _EXPECTED.search(n) and not described
-    ]:
-        note = f"{best} plays, as there is no bot's class in {_some(expected)}."
-    if best in manifests:
-        return Choice((top / best).parent, "", note)
-    folder = _working_folder(top, top / best, source.files)
-    return Choice(folder, (top / best).relative_to(folder).as_posix(), note)
+    named = [name for name in own if PurePosixPath(name.lower()).name in (MANIFEST, "bot.py")]
+    bots = _defining_bots(source, scripts) if len({*scripts, *named}) > 1 else []
+    if not (found := sorted({*named, *bots}) or scripts):
+        raise SetupError(f"{top}: {_why_no_bot(own)}")
+    first = min(map(_precedence, found))
+    best, *level = (name for name in found if _precedence(name) == first)
+    if level:
+        raise SetupError(
+            f"{top}: any of {_some([best, *level])} could be the bot. "
+            "Name the one that should play bot.py, and put it at the top."
+        )
+    described = best.endswith(MANIFEST)  # then it says which of the scripts in its folder runs
+    inside = best.removesuffix(MANIFEST)
+    others = [
+        name for name in found if name != best and not (described and name.startswith(inside))
+    ]
+    note = f"{best} plays, and not {_some(others)}." if others else ""
+    return replace(source, main=best), note
+
+
+def _precedence(name: str) -> tuple[int, bool, bool]:
+    path = PurePosixPath(name.lower())
+    return len(path.parts), path.name != MANIFEST, path.name != "bot.py"
+
+
+def _only_folder(source: Source) -> str:
+    """The folder that holds all the files, as after zipping one."""
+    first = source.files[0].partition("/")[0]
+    return first if all(name.startswith(f"{first}/") for name in source.files) else ""
+
+
+def _renamed(source: Source) -> Source:
+    renames = _renames([name for name in source.files if "node_modules/" not in name])
+    files = tuple(sorted(renames.get(name, name) for name in source.files))
+    moved = {right: source.path(name) for name, right in renames.items()}
+    return replace(source, files=files, elsewhere={**source.elsewhere, **moved})
 
 
 def _renames(names: Sequence[str]) -> dict[str, str]:
@@ -121,67 +121,20 @@ def _renames(names: Sequence[str]) -> dict[str, str]:
     return renames
 
 
-def _copy_renamed(source: Source, renames: dict[str, str], to: Path) -> None:
-    copy_source(source, to)
-    for name, right in renames.items():
-        (to / name).rename(to / right)
-
-
-def _defining_bots(top: Path, scripts: Sequence[str]) -> dict[str, bool]:
-    """The scripts with a bot's class, and whether another builds on it. They need not compile."""
+def _defining_bots(source: Source, scripts: Sequence[str]) -> list[str]:
+    """The scripts with a bot's class. They need not compile."""
     classes: list[tuple[str, str, set[str]]] = []
     for name in scripts:
-        if os.path.isfile(top / name):
-            with suppress(OSError), (top / name).open(encoding="utf-8-sig", errors="replace") as f:
-                code = f.read(_LARGEST_READ)
-                hint = {"Bot"} if "arena" in code and _ACTS.search(code) else set()
-                for defined, written in _CLASS.findall(code):
-                    classes.append((name, defined, hint | set(re.findall(r"\w+", written))))
+        with suppress(OSError), source.path(name).open(encoding="utf-8-sig", errors="replace") as f:
+            code = f.read(_LARGEST_READ)
+            hint = {"Bot"} if "arena" in code and _ACTS.search(code) else set()
+            for defined, written in _CLASS.findall(code):
+                classes.append((name, defined, hint | set(re.findall(r"\w+", written))))
     known, bots = {"Bot"}, []
     for _ in range(5):  # generations of subclasses
         bots = [one for one in classes if not known.isdisjoint(one[2])]
         known |= {defined for _, defined, _ in bots}
-    heirs: dict[str, set[str]] = {}
-    for name, _, parents in bots:
-        for parent in parents - {"Bot"}:
-            heirs.setdefault(parent, set()).add(name)
-    found = dict.fromkeys((name for name, _, _ in bots), False)
-    for name, defined, _ in bots:
-        found[name] |= bool(heirs.get(defined, set()) - {name})
-    return found
-
-
-def _rank(name: str, is_base: bool) -> tuple[object, ...]:
-    path = PurePosixPath(name.lower())
-    return (
-        name != "bot.py",
-        path.name.startswith(("_", "test_")) or "tests" in path.parts,
-        len(path.parts),
-        path.name != MANIFEST,
-        path.name != "bot.py",
-        is_base,
-        path.name != "main.py",
-        "final" not in name.lower(),
-    )
-
-
-def _naturally(name: str) -> str:
-    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name.lower().removesuffix(".py"))
-
-
-def _working_folder(top: Path, script: Path, files: Sequence[str]) -> Path:
-    """The script's own, unless its code names something that lies higher up in the hand-in."""
-    folder = script.parent
-    inner = folder.relative_to(top)
-    own = tuple(name for name in files if Path(name).is_relative_to(inner))
-    if len(own) == len(files):
-        return folder
-    named = {
-        text.lstrip("./").partition("/")[0] for _, text in quoted(Source("folder", "", top, own))
-    }
-    named -= {"", *inner.parts, *os.listdir(folder)}
-    above = (top / parent for parent in inner.parents)
-    return next((one for one in above if not named.isdisjoint(os.listdir(one))), folder)
+    return [name for name, _, _ in bots]
 
 
 def _why_no_bot(names: Sequence[str]) -> str:
@@ -201,33 +154,27 @@ def _some(names: Sequence[str]) -> str:
     return one_line(", ".join(sorted(names)[:5])) + (", …" if len(names) > 5 else "")
 
 
-def _copies() -> Path:
-    return Path(os.path.realpath(home() / "hand-ins"))
-
-
-def _copy_of_file(path: Path, fill: Callable[[Path], object]) -> Path:
-    require_small(path)
-    with path.open("rb") as file:
-        return _copy(path, hashlib.file_digest(file, "sha256").hexdigest(), fill)
-
-
-def _copy(hand_in: Path, key: str, fill: Callable[[Path], object]) -> Path:
-    """The folder that `fill` makes of this version of the hand-in. The hand-in is never written."""
+def _unpack(hand_in: Path) -> Path:
+    """Into the store, once for each version. The hand-in is never written."""
+    require_small(hand_in)
     origin = hashlib.sha256(os.fsencode(os.path.abspath(hand_in))).hexdigest()[:16]
-    versions = _copies() / origin
-    copy, draft = versions / key[:32], versions / "draft"
-    if not copy.exists():
-        with locked("hand-ins"):
+    versions = Path(os.path.realpath(home()), "hand-ins", origin)
+    copy, draft = versions / file_digest(hand_in.resolve()).hex()[:32], versions / "draft"
+    with locked("hand-ins"):
+        if copy.exists():
+            return copy
+        shutil.rmtree(draft, ignore_errors=True)
+        draft.mkdir(parents=True)
+        try:
+            if hand_in.suffix.lower() == ".zip":
+                unzip(hand_in, draft)
+            else:
+                shutil.copy(hand_in, draft / "bot.py")
+            draft.rename(copy)
+        finally:
             shutil.rmtree(draft, ignore_errors=True)
-            draft.mkdir(parents=True)
-            try:
-                if not copy.exists():
-                    fill(draft)
-                    draft.rename(copy)
-            finally:
-                shutil.rmtree(draft, ignore_errors=True)
-            older = sorted(set(versions.iterdir()) - {copy}, key=os.path.getmtime)
-            for stale in older[:-_VERSIONS_KEPT]:
-                stale.rename(draft)  # so that a kill leaves no part of it under its name
-                shutil.rmtree(draft, ignore_errors=True)
+        older = sorted(set(versions.iterdir()) - {copy}, key=os.path.getmtime)
+        for stale in older[:-_VERSIONS_KEPT]:
+            stale.rename(draft)  # so that a kill leaves no part of it under its name
+            shutil.rmtree(draft, ignore_errors=True)
     return copy

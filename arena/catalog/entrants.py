@@ -4,6 +4,8 @@ import hashlib
 import os
 import re
 from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -29,6 +31,7 @@ class Entry:
     second_to: Path | None = None  # the entrant's other hand-in, which plays
     beside: list[str] = field(default_factory=list)  # the entrant's other files, such as a report
     notes: list[str] = field(default_factory=list)
+    loose: Sequence[str] = ()  # the files in the folder that are no entrant's
 
 
 def entrant_name(text: str) -> str:
@@ -88,8 +91,12 @@ def list_entries(folder: Path) -> list[Entry]:
             else:
                 entry.second_to = first.path
         entries.append(entry)
+    set_aside = {entry.path for entry in entries}
     spellings = Counter(entry.entrant.casefold() for entry in entries)
+    loose = [path.name for path in paths if path.name[0] in "._" and path not in set_aside]
+    loose += [entry.path.name for entry in entries if not may_play(entry.path)]
     for entry in entries:
+        entry.loose = loose
         if spellings[entry.entrant.casefold()] > 1:
             entry.notes.append("Another entrant has this name, but for its letter case.")
     return sorted(entries, key=lambda entry: entry.path)
@@ -105,6 +112,12 @@ def _is_bot_set_aside(path: Path, neighbours: list[Path]) -> bool:
         return True
     if path.name.startswith(".") and os.path.isdir(path):
         return any(os.path.lexists(path / name) for name in (MANIFEST, "bot.py"))
-    scripts = (one for one in neighbours if is_entry(one) and os.path.isfile(one))
-    shared = (name for one in scripts for name in file_source(one, "entries").files)
-    return is_rival(path, "bots") and not any(Path(name).parts[0] == path.name for name in shared)
+    if not is_rival(path, "bots"):
+        return False
+    for script in (one for one in neighbours if is_entry(one) and os.path.isfile(one)):
+        with suppress(SetupError):  # its own row will say so
+            if any(
+                Path(name).parts[0] == path.name for name in file_source(script, "entries").files
+            ):
+                return False
+    return True

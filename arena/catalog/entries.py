@@ -8,8 +8,7 @@ from arena.catalog.entrants import list_entries, listed
 from arena.catalog.finder import Finder
 from arena.catalog.intake import passed_over
 from arena.catalog.names import parse_name, path_text
-from arena.catalog.portability import is_portable
-from arena.catalog.sources import MANIFEST, file_source, is_entry, is_rival, main_script
+from arena.catalog.sources import MANIFEST, is_entry, is_litter, is_rival
 from arena.catalog.zips import holds_code
 from arena.errors import SetupError
 from arena.text import one_line
@@ -19,7 +18,7 @@ def expand(text: str, warn: Callable[[str], None]) -> list[str]:
     """The bots in a folder of entries. Any other name stands for itself."""
     if not (folder := _folder_of_entries(text)):
         return [text]
-    entries, reasons = list_entries(folder), passed_over(folder, Finder(warn))
+    entries, reasons = list_entries(folder), passed_over(folder, Finder(lambda _: None))
     for reason in filter(None, reasons.values()):
         warn(f"passed over {reason}")
     if others := [name for entry in entries for name in entry.beside]:
@@ -34,20 +33,22 @@ def entry_folders(texts: Iterable[str]) -> list[str]:
 
 
 def _folder_of_entries(text: str) -> Path | None:
-    """One bot has a bot.toml, or else is alone there: a bot.py, or a script that has data."""
+    """One bot has a bot.toml, or else is alone there: a bot.py, or a script with other files."""
     name = parse_name(text)
     folder = Path(os.path.expanduser(name.target))
     if name.form != "path" or name.options or not os.path.isdir(folder):
         return None
     if os.path.exists(folder / MANIFEST):
         return None
-    script = main_script(folder)
-    others = (path for path in listed(folder) if path != script and is_entry(path))
-    if not script or any(is_rival(path, "bots") for path in others):
+    paths = [path for path in listed(folder) if not is_litter(path.name)]
+    scripts = list(folder.glob("bot.py")) or list(folder.glob("[!._]*.py"))
+    others = [path for path in paths if path not in scripts]
+    if len(scripts) != 1 or any(is_entry(path) and is_rival(path, "bots") for path in others):
         return folder
-    if sum(holds_code(path) for path in folder.glob("*.[Zz][Ii][Pp]") if path.is_file()) > 1:
-        return folder  # one may be the bot's own backup
-    return folder if script.name != "bot.py" and is_portable(file_source(script)) else None
+    zips = sum(path.suffix.lower() == ".zip" and holds_code(path) for path in others)
+    if scripts[0].name == "bot.py":
+        return folder if zips > 1 else None  # one may be the bot's own backup
+    return folder if zips or not others else None
 
 
 def same_bot(first: str, second: str) -> bool:

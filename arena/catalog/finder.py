@@ -2,36 +2,28 @@
 
 import codecs
 import ipaddress
-import json
 import os
 import re
 import secrets
 import shlex
 import sys
-from collections.abc import Callable, Container, Iterator, Mapping
+import time
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
-from arena.catalog.choosing import choose, named_as
+from arena.catalog.choosing import named_as, unpacked
 from arena.catalog.entrants import Entry, entrant_name, list_entries
-from arena.catalog.frozen import find_frozen
-from arena.catalog.names import parse_name
+from arena.catalog.folders import folder_source
+from arena.catalog.frozen import find_frozen, snapshot
+from arena.catalog.names import parse_name, split_command, split_revision, with_options
+from arena.catalog.neighbours import remembered, with_neighbours
 from arena.catalog.plugins import installed_bots, versioned
-from arena.catalog.portability import is_portable, require_own_links, require_portable
 from arena.catalog.requirements import unmet
-from arena.catalog.sources import (
-    MANIFEST,
-    SYSTEM_LITTER,
-    Rivals,
-    Source,
-    command_source,
-    file_source,
-    folder_source,
-    main_script,
-    plugin_source,
-)
+from arena.catalog.revisions import at_revision
+from arena.catalog.sources import MANIFEST, Source, command_source, file_source, plugin_source
 from arena.errors import SetupError, suggest
 from arena.folders import home
 from arena.referee.launch import Invitation, Launch
@@ -43,7 +35,6 @@ from arena.text import composed
 
 # -P keeps the working folder off the import path: the user's `random.py` is not ours.
 _PYTHON_BOT = (sys.executable, "-P", "-m", "arena.sdk")
-_SHELL_SIGNS = ("&&", "||", "|", ">", ">>")
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +42,7 @@ class Program:
     """A bot that has not been started yet. Without a `name`, its `hello` gives one."""
 
     launch: Launch
-    source: Source
+    source: Source  # its snapshot, unless it is built in, a command or started by hand
     name: str | None = None
     version: str | None = None
     defaults: Mapping[str, Value] = field(default_factory=dict)
@@ -60,8 +51,11 @@ class Program:
     text: str = ""  # as the user typed it
     content: str = ""  # the hash of `source`
     spec: BotSpec | None = None  # of an installed bot, and not of a frozen copy
-    copied: bool = False  # it plays in a working copy of `source`, and not in place
-    spare: Source | None = None  # a frozen copy, to play should `source` change
+    place: str = ""  # where it came from, as a real path or a frozen bot's folder
+    own: bool = False  # named by its own path, so its next snapshot can take more files
+    home: Path | None = None  # the author's folder for `source.root`, which gets what it writes
+    since: int = 0  # when the snapshot was taken, in nanoseconds
+    hand_in: bool = False
     notes: tuple[str, ...] = ()  # on a hand-in, for the organiser
     build_seconds: int = 600
 
@@ -76,7 +70,7 @@ class Program:
 
 
 class Finder:
-    """The one place that decides what a bot is, for every command."""
+    """The one place that decides what a bot is. It takes one snapshot for each name."""
 
     def __init__(
         self, warn: Callable[[str], None], sandbox: bool = False, entries_in: Container[str] = ()
@@ -84,68 +78,89 @@ class Finder:
         """`entries_in` has the real paths of the folders of entries."""
         self._warn, self._sandbox, self._entries_in = warn, sandbox, entries_in
         self._entries: dict[str, Entry] = {}  # by their paths in those
+        self._found: dict[str, Program] = {}
 
     @cached_property
     def plugins(self) -> dict[str, BotSpec]:
         return installed_bots(self._warn)
 
     def find(self, text: str) -> Program:
+        """The bot with this name, as it was when first asked for. Raises `SetupError`."""
+        name = parse_name(text)
+        key = text if name.form in ("command", "wait") else name.target
+        if key not in self._found:
+            self._found[key] = found = self._find(text)
+            for note in found.notes:
+                self._warn(f"{found.name}: {note}")
+        return replace(self._found[key], text=text)
+
+    def _find(self, text: str) -> Program:
         name = parse_name(text)
         if name.form == "command":
             words, folder = split_command(name.target, text), Path.cwd()
-            found = Program(Launch(words, str(folder)), command_source(words, folder))
-        elif name.form == "wait":
+            return _identified(Program(Launch(words, str(folder)), command_source(words, folder)))
+        if name.form == "wait":
             launch = Launch((), "/", invitation=invite(name.target))
-            found = Program(launch, command_source([text], Path("/")))
-        elif name.form == "path" and (entry := self._entry(name.target)):
-            found = self.hand_in(entry, text)
-            for note in found.notes:
-                self._warn(f"{entry.entrant}: {note}")
-            return found
-        elif name.form == "path":
-            found = at_path(name.target, "bots" if self._sandbox else "")
-        elif "@" in name.target:
-            found = self._frozen(name.target)
+            return _identified(Program(launch, command_source([text], Path("/"))))
+        if name.form == "revision":
+            return self.at_revision(*split_revision(name.target))
+        if name.form == "path" and (entry := self._entry(name.target)):
+            return self.hand_in(entry, text)
+        if name.form == "path":
+            return self._taken(at_path(name.target, self._sandbox))
+        return self._taken(
+            self._frozen(name.target) if "@" in name.target else self._plugin(name.target)
+        )
+
+    def _taken(self, bot: Program) -> Program:
+        """With its snapshot, if it is still in its author's folder."""
+        if not bot.own:
+            return _identified(bot)
+        since, source = time.time_ns(), _with_taken(bot)
+        found = from_source(snapshot(source, bot.place))
+        kept = replace(found, name=bot.name, notes=bot.notes, place=bot.place, spec=bot.spec)
+        kept = replace(kept, version=found.version or bot.version)
+        return _identified(replace(kept, own=True, home=source.root, since=since))
+
+    def at_revision(self, text: str, revision: str, taken: Sequence[str] = ()) -> Program:
+        """The bot `text`, or else the working folder's, as it was then, with neighbours `taken`."""
+        name = parse_name(text or ".")
+        if name.form == "path":
+            today = at_path(name.target)
+        elif name.form == "name" and "@" not in name.target:
+            today = self._plugin(name.target)
         else:
-            found = self._plugin(name.target)
-        return replace(found, text=text, content=found.source.content())
+            raise SetupError(f"git:{revision}: {text} has no files of its own in a repository")
+        wanted = {*taken, *remembered(today.place, "taken")}
+        with at_revision(_with_taken(today), Path(today.place), revision, wanted) as source:
+            found = from_source(snapshot(source, f"{today.place}@git"))
+        return _identified(replace(found, name=f"git:{revision}", place=today.place, own=True))
 
     def installed_version(self, bot: Program, identity: str) -> Program | None:
         """The installed bot with that identity, under the name that `bot` was given."""
         for spec in self.plugins.values():
             if versioned(spec) == identity:
-                found = _installed(spec, bot.name or identity)
-                return replace(found, text=bot.text, content=found.source.content())
+                return replace(self._taken(_installed(spec, bot.name or identity)), text=bot.text)
         return None
 
     def hand_in(self, entry: Entry, text: str) -> Program:
         """The bot in a file or folder of a folder of entries."""
-        path, notes = entry.path, list(entry.notes)
-        real = Path(os.path.realpath(path))
+        path, note, real = entry.path, "", Path(os.path.realpath(entry.path))
         if path.is_symlink() and not os.path.exists(path):
             raise SetupError(f"{path} is a link that leads nowhere")
         if path.is_symlink() and real.is_relative_to(os.path.realpath(path.parent)):
             raise SetupError(f"{path} is a link to another entry's files")
-        if path.suffix == ".py" and not os.path.isdir(path):
-            found = at_path(str(path), "entries")
+        if path.suffix == ".py" and os.path.isfile(path):
+            source = file_source(real, "entries")
         else:
-            choice = choose(path)
-            notes += filter(None, [choice.note])
-            with named_as(path, choice.folder):
-                if choice.script:
-                    found = _script(folder_source(choice.folder, SYSTEM_LITTER, choice.script))
-                else:
-                    found = _described(choice.folder, "entries", SYSTEM_LITTER)
-        source = found.source
-        unpacked = source.form == "folder" and not source.root.is_relative_to(real)
-        with named_as(path, source.root):
-            require_own_links(source)
-            if unpacked:  # it has no place of its own to play in
-                require_portable(source, lambda _: None)
-        # In place, it would find its rivals beside it, and what it wrote would become an entry.
-        apart = found.copied or unpacked or bool(source.withheld) or is_portable(source)
-        found = replace(found, name=entry.entrant, text=text, content=source.content())
-        return replace(found, copied=apart, notes=(*notes, *_in_utf_16(source), *unmet(source)))
+            with named_as(path, top := unpacked(path)):
+                source, note = folder_source(top, "confined")
+        up = {real.parent: "", real: "../"}.get(source.folder)
+        around = [] if up is None else [up + name for name in (*entry.beside, *entry.loose)]
+        source = snapshot(with_neighbours(source, around=around), str(real))
+        notes = (*entry.notes, *filter(None, [note]), *_in_utf_16(source), *unmet(source))
+        found = replace(from_source(source), name=entry.entrant, text=text, place=str(real))
+        return _identified(replace(found, hand_in=True, notes=notes))
 
     def _entry(self, target: str) -> Entry | None:
         path = Path(os.path.expanduser(target))
@@ -194,82 +209,88 @@ def _in_utf_16(source: Source) -> Iterator[str]:
                     yield f"{name} is saved as UTF-16, which Python cannot read: save it as UTF-8."
 
 
+def with_revisions(texts: Sequence[str]) -> list[str]:
+    """Each bare `git:REV` as a revision of the other bot. Raises `SetupError` if there are two."""
+    names = [parse_name(text) for text in texts]
+    bare = [name.form == "revision" and name.target.startswith("git:") for name in names]
+    if not any(bare):
+        return list(texts)
+    paths = [name.target for name in names if name.form == "path"]
+    paths += [split_revision(name.target)[0] for name in names if name.form == "revision"]
+    installed = installed_bots(lambda _: None)
+    plugins = [name.target for name in names if name.form == "name" and name.target in installed]
+    others = [one for one in plugins if not installed[one].target.startswith("arena_bots.")]
+    bots = list(dict.fromkeys(filter(None, paths + others))) or plugins[:1] * (not _is_bot_here())
+    if len(bots) > 1 or not (bots or _is_bot_here()):
+        revision = names[bare.index(True)].target
+        example = f"{bots[0] if bots else './mybot/'}@{revision}"
+        raise SetupError(f"{revision}: say which bot that is a revision of, as in {example}")
+    return [
+        with_options(f"{bots[0] if bots else './'}@{name.target}", name.options) if alone else text
+        for text, name, alone in zip(texts, names, bare, strict=True)
+    ]
+
+
+def _is_bot_here() -> bool:
+    return os.path.exists(MANIFEST) or os.path.exists("bot.py")
+
+
+def _identified(bot: Program) -> Program:
+    return replace(bot, content=bot.source.content())
+
+
+def _with_taken(bot: Program) -> Source:
+    # An installed package lies among all the others, which it can import as ever.
+    installed = bot.source.root.name.endswith("-packages")
+    taken, written = remembered(bot.place, "taken"), remembered(bot.place, "written")
+    return with_neighbours(bot.source, taken, [] if installed else None, written)
+
+
 def _installed(spec: BotSpec, name: str) -> Program:
-    launch = Launch((*_PYTHON_BOT, spec.target), "/")
-    return Program(launch, plugin_source(spec.target), name, spec.version, spec=spec)
+    launch, source = Launch((*_PYTHON_BOT, spec.target), "/"), plugin_source(spec.target)
+    place = str(source.root / source.files[0].partition("/")[0])
+    found = Program(launch, source, name, spec.version, spec=spec, place=place)
+    return replace(found, own=not found.built_in)
+
+
+def at_path(target: str, confined: bool = False) -> Program:
+    """A bot in its author's own folder, with no snapshot. If `confined`, it gets no other bot."""
+    path = Path(os.path.expanduser(target))
+    whole = Path(os.path.realpath(path.parent if path.name == MANIFEST else path))
+    if os.path.isdir(whole):
+        with named_as(path, whole):
+            source, note = folder_source(whole, "confined" if confined else "own")
+    elif not os.path.isfile(path):
+        raise SetupError(f"{target}: there is no such file or folder in {whole.parent}")
+    elif whole.suffix != ".py":
+        command = shlex.quote(f"cmd:{shlex.quote(target)}")
+        raise SetupError(f"{target}: a bot's file ends in .py. To run a program, say {command}")
+    else:
+        source, note = file_source(whole, "bots" if confined else ""), ""
+    found, script = from_source(source), Path(source.main)
+    by_script = script.suffix == ".py" and (source.form == "file" or script.name != "bot.py")
+    name = found.name or (script.stem if by_script else whole.name)
+    return replace(found, name=name, place=str(whole), own=True, notes=(note,) if note else ())
 
 
 def from_source(source: Source) -> Program:
-    """A frozen bot."""
+    """How to run these files where they are. It has a name only if a bot.toml gives one."""
+    folder, place = str(source.folder), str(source.root)
     if source.form == "plugin":
-        found = Program(Launch((*_PYTHON_BOT, source.main, "."), str(source.root)), source)
-    else:
-        found = _script(source) if source.main else _described(source.root, "")
-    return replace(found, source=source, copied=True)
-
-
-def at_path(target: str, rivals: Rivals = "") -> Program:
-    path = Path(os.path.expanduser(target))
-    if path.name == MANIFEST:
-        path = path.parent
-    whole = Path(os.path.realpath(path))
-    if os.path.isdir(path):
-        if os.path.lexists(path / MANIFEST) or not (script := main_script(path)):
-            return _described(path, rivals)
-        return _script(folder_source(whole, (), script.name))
-    if not os.path.isfile(path):
-        raise SetupError(f"{target}: there is no such file or folder in {whole.parent}")
-    if whole.suffix != ".py":
-        command = shlex.quote(f"cmd:{shlex.quote(target)}")
-        raise SetupError(f"{target}: a bot's file ends in .py. To run a program, say {command}")
-    return _script(file_source(whole, rivals))
-
-
-def _script(source: Source) -> Program:
-    by_folder = source.form == "folder" and source.main == "bot.py"
-    name = source.root.name if by_folder else Path(source.main).stem
-    return Program(Launch((*_PYTHON_BOT, source.main), str(source.root)), source, name)
-
-
-def _described(folder: Path, rivals: Rivals, litter: tuple[str, ...] = ()) -> Program:
+        return Program(Launch((*_PYTHON_BOT, source.main, "."), folder), source, place=place)
+    if source.main.endswith(".py"):
+        return Program(Launch((*_PYTHON_BOT, Path(source.main).name), folder), source, place=place)
     from arena.catalog.manifest import read_manifest
 
-    manifest, whole = read_manifest(folder, strict=bool(rivals)), folder.resolve()
-    run = _command(manifest.run, f"{folder / MANIFEST}: run")
-    build = _command(manifest.build, f"{folder / MANIFEST}: build") if manifest.build else ()
+    manifest = read_manifest(source.path(source.main or MANIFEST))
+    run, build = tuple(manifest.run), tuple(manifest.build or ())
     if manifest.transport == "stdio":
         bridge = (sys.executable, "-P", "-m", "arena.referee.bridge")
-        launch = Launch((*bridge, *run), str(whole), stdio=True)
+        launch = Launch((*bridge, *run), folder, stdio=True)
     else:
-        launch = Launch(run, str(whole), manifest.transport)
-    return Program(
-        launch,
-        replace(folder_source(whole, (*manifest.ignore, *litter)), complete=bool(build)),
-        manifest.name or whole.name,
-        manifest.version,
-        manifest.options,
-        build,
-        (*build[:1], run[0]),
-        copied=bool(build),
-    )
-
-
-def _command(written: str | list[str], where: str) -> tuple[str, ...]:
-    words = split_command(written if isinstance(written, str) else shlex.join(written), where)
-    if isinstance(written, str) and (sign := next((w for w in words if w in _SHELL_SIGNS), None)):
-        shell = json.dumps(["sh", "-c", written], ensure_ascii=False)
-        raise SetupError(f"{where}: no shell runs it, so {sign} would not work. Write {shell}")
-    return (sys.executable, *words[1:]) if words[0] == "python" else words  # the one with the SDK
-
-
-def split_command(command: str, where: str) -> tuple[str, ...]:
-    try:
-        words = tuple(shlex.split(command))
-    except ValueError as error:
-        raise SetupError(f"{where}: {command!r} cannot be split into words: {error}") from None
-    if not words or not words[0] or "\0" in command:
-        raise SetupError(f"{where}: {command!r} is not a command")
-    return words
+        launch = Launch(run, folder, manifest.transport)
+    described = manifest.name, manifest.version, manifest.options, build, (*build[:1], run[0])
+    return Program(launch, source, *described, place=place)
 
 
 def invite(address: str) -> Invitation:

@@ -1,48 +1,94 @@
-"""Frozen bots: copies under ARENA_HOME, named by the hash of their content."""
+"""Snapshots: copies of a bot's files in the store, named by their hash, which never change.
+
+The last few of each bot are in `snapshots/`. A frozen one is in `bots/`, and stays there.
+"""
 
 import errno
+import hashlib
 import json
 import os
 import re
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Container, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from arena.catalog.portability import require_portable
+from arena.catalog.digests import LARGE, file_digest
 from arena.catalog.sources import Source
 from arena.errors import ArenaError, SetupError
 from arena.folders import home, locked
 
 SHORT_HASH = 12
+_SNAPSHOTS_KEPT = 4
 
 
-def freeze(source: Source, warn: Callable[[str], None] = lambda _: None) -> str:
-    """Keep a copy, unless there is a sound one already. Returns its content hash."""
+def snapshot(source: Source, place: str) -> Source:
+    """The files as they are now, from the store. `place` is where the bot came from."""
+    versions = snapshots_of(place)
+    taken = _stored(source, versions)
+    with locked("bots"), copying(versions):
+        os.utime(taken.root.parent)
+        for stale in sorted(versions.glob("?" * 64), key=os.path.getmtime)[:-_SNAPSHOTS_KEPT]:
+            shutil.rmtree(stale, ignore_errors=True)
+            for shared in home().glob("snapshots/shared/*"):
+                if shared.stat().st_nlink == 1:
+                    shared.unlink()
+    return taken
+
+
+def snapshots_of(place: str) -> Path:
+    return home() / "snapshots" / hashlib.sha256(os.fsencode(place)).hexdigest()[:16]
+
+
+def freeze(source: Source) -> str:
+    """Keep a snapshot for good. Returns its content hash."""
     if source.form == "command":
         raise SetupError(
             "a `cmd:` or `wait:` bot cannot be frozen or sent to a cluster, as its files are "
             "not known. Put them in a folder, with the command in a bot.toml."
         )
-    require_portable(source, warn)
+    return _stored(source, home() / "bots").root.parent.name
+
+
+def _stored(source: Source, shelf: Path) -> Source:
+    """Copies the files, unless `shelf` has a sound copy."""
     with drafting() as draft:
-        # The hash is the copy's, in case the original is edited meanwhile.
-        copy = copy_source(source, draft / "files")
-        content = copy.content()
-        kept = replace(copy, root=frozen_folder(content) / "files")
-        with suppress(SetupError, OSError):
-            found = find_frozen(content)
-            renewed = found and found.before_mechanics and not source.before_mechanics
-            if found and not renewed and run_bits(kept) == run_bits(copy):
-                return content
-        listing = {"form": source.form, "entry": source.main, "files": source.files}
-        number = 1 if source.before_mechanics else 2
-        text = json.dumps({"format": number, **listing, "folders": source.folders})
-        (draft / "source.json").write_text(text)
-        shutil.rmtree(frozen_folder(content), ignore_errors=True)
-        draft.rename(frozen_folder(content))
-    return content
+        folder = shelf / source.content()
+        kept = _read(folder)
+        if not (kept and run_bits(kept) == run_bits(source)):
+            # The hash is the copy's, in case the original is edited meanwhile.
+            folder = shelf / copy_source(source, draft / "files", set(source.files)).content()
+            _describe(source, draft)
+            shutil.rmtree(folder, ignore_errors=True)
+            shelf.mkdir(parents=True, exist_ok=True)
+            draft.rename(folder)
+        elif any(getattr(kept, key) != getattr(source, key) for key in _UNHASHED):
+            _describe(source, draft).replace(folder / "source.json")
+    return replace(source, root=folder / "files", elsewhere={})
+
+
+_UNHASHED = "folders", "lacks", "before_mechanics"
+
+
+def _describe(source: Source, folder: Path) -> Path:
+    listing = {"form": source.form, "entry": source.main, "files": source.files}
+    more = {"folders": source.folders, "lacks": source.lacks}
+    text = json.dumps({"format": 1 if source.before_mechanics else 2, **listing, **more})
+    (folder / "source.json").write_text(text)
+    return folder / "source.json"
+
+
+def _read(folder: Path) -> Source | None:
+    """None unless its files have the hash that names it."""
+    with suppress(OSError, ValueError, KeyError, SetupError):
+        kept = json.loads((folder / "source.json").read_bytes())
+        names = tuple(kept["files"]), tuple(kept.get("folders", ()))
+        source = Source(kept["form"], kept["entry"], folder / "files", *names)
+        if source.content() == folder.name:
+            lacks = tuple(kept.get("lacks", ()))
+            return replace(source, lacks=lacks, before_mechanics=kept["format"] == 1)
+    return None
 
 
 @contextmanager
@@ -50,9 +96,7 @@ def drafting() -> Iterator[Path]:
     """An empty folder beside the frozen bots, one at a time, so any other is a killed command's."""
     folder = home() / "bots"
     with locked("bots"), copying(folder):
-        folder.mkdir(exist_ok=True)
-        for stale in folder.glob(".*"):
-            shutil.rmtree(stale, ignore_errors=True)
+        shutil.rmtree(folder / ".new", ignore_errors=True)
         (draft := folder / ".new" / "draft").mkdir(parents=True)
         try:
             yield draft
@@ -70,18 +114,41 @@ def copying(folder: Path) -> Iterator[None]:
         raise kind(f"cannot copy the bot into {folder}: {error}") from None
 
 
-def copy_source(source: Source, root: Path) -> Source:
+def copy_source(source: Source, root: Path, shared: Container[str] = ()) -> Source:
+    """The large files among those `shared` are read-only, and take room once in the whole store."""
     for name in (".", *source.folders):
         (root / name).mkdir(parents=True, exist_ok=True)
     for name in source.files:
-        (root / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(source.root / name, root / name, follow_symlinks=source.form != "folder")
-    return replace(source, root=root)
+        original, copy = source.path(name), root / name
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        if original.is_symlink():
+            copy.symlink_to(original.readlink())
+        elif name in shared and original.stat().st_size >= LARGE:
+            _share(original, copy)
+        else:
+            shutil.copy2(original, copy)
+            copy.chmod(copy.stat().st_mode & 0o777 | 0o200)
+    return replace(source, root=root, elsewhere={})
+
+
+def _share(original: Path, copy: Path) -> None:
+    mode, digest = original.stat().st_mode & 0o555, file_digest(original)
+    folder = home() / "snapshots" / "shared"
+    with suppress(OSError, SetupError):
+        if file_digest(known := folder / f"{digest.hex()}-{mode:o}") == digest:
+            os.link(known, copy)
+            return
+    shutil.copyfile(original, copy)
+    copy.chmod(mode)
+    with suppress(OSError):  # a file system may have no hard links
+        folder.mkdir(parents=True, exist_ok=True)
+        known.unlink(missing_ok=True)
+        os.link(copy, known)
 
 
 def run_bits(source: Source) -> list[bool]:
     """They are no part of the hash, so a copy may be from before a `chmod`."""
-    paths = (source.root / name for name in source.files)
+    paths = map(source.path, source.files)
     return [os.path.isfile(path) and bool(path.stat().st_mode & 0o100) for path in paths]
 
 
@@ -90,12 +157,8 @@ def find_frozen(content: str) -> Source | None:
     if not re.fullmatch(rf"[0-9a-f]{{{SHORT_HASH},64}}", content):
         return None
     for folder in (home() / "bots").glob(f"{content}*"):
-        with suppress(OSError, ValueError, KeyError, SetupError):
-            kept = json.loads((folder / "source.json").read_bytes())
-            names = tuple(kept["files"]), tuple(kept.get("folders", ()))
-            source = Source(kept["form"], kept["entry"], folder / "files", *names, complete=True)
-            if source.content() == folder.name:
-                return replace(source, before_mechanics=kept["format"] == 1)
+        if source := _read(folder):
+            return source
         raise SetupError(
             f"the frozen bot in {folder} has been changed. Restore it from a backup, "
             "or add the same files to a ladder again."

@@ -4,11 +4,9 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from arena.catalog.choosing import named_as
 from arena.catalog.entrants import Entry, entrant_name, list_entries
 from arena.catalog.finder import Finder, Program
 from arena.catalog.names import path_text
-from arena.catalog.portability import require_portable
 from arena.catalog.sources import is_entry
 from arena.errors import SetupError
 
@@ -35,8 +33,6 @@ def _take(entry: Entry, finder: Finder) -> HandIn:
     notes = [f"{name} is not used." for name in entry.beside]
     try:
         bot = _program(entry, finder)
-        with named_as(entry.path, bot.source.root):
-            require_portable(bot.source, notes.append)
     except SetupError as error:
         return HandIn(entry.entrant, None, str(error), (), " ".join(notes))
     main = bot.source.main or "bot.toml"

@@ -1,14 +1,19 @@
 """`bot.toml`: how to run the bot in a folder."""
 
+import json
+import shlex
+import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import Field, field_validator
 
-from arena.catalog.sources import MANIFEST
+from arena.catalog.names import split_command
 from arena.errors import SetupError
 from arena.text import quote
 from arena.toml_file import FileModel, read_toml
+
+_SHELL_SIGNS = ("&&", "||", "|", ">", ">>")
 
 
 class Manifest(FileModel):
@@ -17,6 +22,7 @@ class Manifest(FileModel):
     run: str | list[str]
     build: str | list[str] | None = None
     ignore: list[str] = Field(default_factory=list)
+    data: list[str] = Field(default_factory=list)
     transport: Literal["ipc", "tcp", "stdio"] = "ipc"
     options: dict[str, bool | int | float | str] = Field(default_factory=dict)
 
@@ -32,13 +38,17 @@ class Manifest(FileModel):
         return options
 
 
-def read_manifest(folder: Path, strict: bool) -> Manifest:
-    """With `strict` a link is not followed, as an error could quote the file that it leads to."""
-    if not (folder / MANIFEST).is_file():
-        raise SetupError(
-            f"{folder}: a bot's folder needs a bot.py, a single .py file, "
-            f"or a {MANIFEST} that says how to run it"
-        )
-    if strict and not (folder / MANIFEST).resolve().is_relative_to(folder.resolve()):
-        raise SetupError(f"{folder / MANIFEST} is a link out of the bot's files")
-    return read_toml(folder / MANIFEST, Manifest)
+def read_manifest(path: Path) -> Manifest:
+    """Raises `SetupError` if the file is wrong, or one of its commands."""
+    manifest = read_toml(path, Manifest)
+    run = _command(manifest.run, f"{path}: run")
+    build = _command(manifest.build, f"{path}: build") if manifest.build else []
+    return manifest.model_copy(update={"run": run, "build": build})
+
+
+def _command(written: str | list[str], where: str) -> list[str]:
+    words = split_command(written if isinstance(written, str) else shlex.join(written), where)
+    if isinstance(written, str) and (sign := next((w for w in words if w in _SHELL_SIGNS), None)):
+        shell = json.dumps(["sh", "-c", written], ensure_ascii=False)
+        raise SetupError(f"{where}: no shell runs it, so {sign} would not work. Write {shell}")
+    return [sys.executable if words[0] == "python" else words[0], *words[1:]]  # with the SDK

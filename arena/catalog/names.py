@@ -1,6 +1,7 @@
 """How a bot is named on the command line, and labelled in a run."""
 
 import re
+import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count
@@ -16,7 +17,7 @@ _KEY = r"[A-Za-z_][\w-]*"
 
 @dataclass(frozen=True, slots=True)
 class BotName:
-    form: Literal["command", "wait", "path", "name"]
+    form: Literal["command", "wait", "path", "name", "revision"]
     target: str
     options: dict[str, str]
 
@@ -38,14 +39,32 @@ def parse_name(text: str) -> BotName:
         if key in options:
             raise SetupError(f"{text}: the option {key!r} is given twice")
         options[key] = value
+    if re.search(r"(^|@)git:", target):
+        return BotName("revision", target, options)
     is_path = "/" in target or target.endswith(".py") or target in (".", "..")
     return BotName("path" if is_path else "name", target, options)
+
+
+def split_revision(target: str) -> tuple[str, str]:
+    """The bot, which is empty if it is not named, and the revision of `[BOT@]git:REV`."""
+    bot, revision = re.split(r"(?:^|@)git:", target, maxsplit=1)
+    return bot, revision
+
+
+def split_command(command: str, where: str) -> tuple[str, ...]:
+    try:
+        words = tuple(shlex.split(command))
+    except ValueError as error:
+        raise SetupError(f"{where}: {command!r} cannot be split into words: {error}") from None
+    if not words or not words[0] or "\0" in command:
+        raise SetupError(f"{where}: {command!r} is not a command")
+    return words
 
 
 def path_text(path: Path) -> str:
     """What names this path as a bot, even if it reads like options or a command."""
     text = str(path) if "/" in str(path) else f"./{path}"
-    plain = not re.search(rf"^(cmd|wait):|:{_KEY}=", text)
+    plain = not re.search(rf"^(cmd|wait):|(^|@)git:|:{_KEY}=", text)
     return text if plain else f"{'' if path.is_absolute() else './'}{path}/."
 
 
@@ -62,7 +81,7 @@ def label_bots(bots: Sequence[tuple[str, str]]) -> list[str]:
         texts.setdefault(label, set()).add(text)
     labels: list[str] = []
     for label, (_, text) in zip(short, bots, strict=True):
-        by_path = len(texts[label]) > 1 and parse_name(text).form == "path"
+        by_path = len(texts[label]) > 1 and parse_name(text).form in ("path", "revision")
         labels.append(unique_label(one_line(text) if by_path else label, labels))
     return labels
 

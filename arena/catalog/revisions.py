@@ -2,141 +2,137 @@
 
 import os
 import shutil
-import subprocess
-from collections.abc import Callable
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
 
-from arena.catalog.finder import at_path
-from arena.catalog.frozen import freeze
-from arena.catalog.portability import require_portable
-from arena.catalog.sources import Source, package_source
+from arena.catalog.folders import folder_source, is_data
+from arena.catalog.git import git, listed_by_git
+from arena.catalog.neighbours import with_neighbours
+from arena.catalog.sources import Source, file_source, list_files
 from arena.errors import SetupError
 from arena.folders import home, locked
-from arena.text import one_line
 
 _SUBMODULE = "160000"
+_LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 
 
-def freeze_revision(source: Source, revision: str, note: Callable[[str], None]) -> str:
-    """Freeze the files of this bot as they were at `revision`. Returns their content hash."""
+@contextmanager
+def at_revision(
+    today: Source, place: Path, revision: str, taken: Collection[str]
+) -> Iterator[Source]:
+    """The bot at `place` as a checkout of `revision` has it, with today's untracked `data`."""
     where = f"git:{revision}"
-    if source.form == "command":
-        raise SetupError(f"{where}: a `cmd:` bot has no files of its own; give it a bot.toml")
-
-    def refuse(doubt: str) -> None:
-        raise SetupError(f"{where}: {doubt}, so the baseline would play without it")
-
-    require_portable(source, refuse)
     # An installed plugin is a copy, so its history is in the repository that the user is in.
-    inside = Path.cwd() if source.form == "plugin" else source.root
-    top = Path(_git(inside, where, "rev-parse", "--show-toplevel")).resolve()
-    verify = ("rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}")
-    commit = _git(top, f"{where}: there is no such revision in {top}", *verify)
-    root, marker = _locate(source, top, commit, where)
-    tree = home() / "builds" / "revision"
+    inside = Path.cwd() if today.form == "plugin" else today.folder
+    top = Path(git(inside, where, "rev-parse", "--show-toplevel")).resolve()
+    commit = _commit(top, revision)
+    was = _package(top, commit, place) if today.form == "plugin" else place.relative_to(top)
+    scratch = Path(os.path.realpath(home()), "builds", "revision")
     with locked("revision"):
-        shutil.rmtree(tree, ignore_errors=True)  # a killed command's
+        shutil.rmtree(scratch, ignore_errors=True)  # a killed command's
         try:
-            tree.mkdir(parents=True)
-            needed = root / _top_of(source) if source.form == "plugin" else root
-            _check_out(top, commit, needed, tree / "files", where)
-            old = (tree / "files").resolve() / root
-            if not (old / marker).exists():
-                raise SetupError(f"{where}: that revision of {top} has no {root / marker}")
-            if untracked := _add_untracked(source, top / root, old, where):
-                listed = one_line(", ".join(untracked))
-                note(f"{where} gets these files as they are now, as git has none: {listed}")
-            return freeze(replace(_found_in(old, source), complete=True), refuse)
+            tree = scratch / "_" / "_" / top.name  # so that none of the store is its neighbour
+            _check_out(top, commit, tree, scratch / "index", top / was, where)
+            if not (tree / was).exists():
+                raise SetupError(f"{where}: that revision of {top} has no {was}")
+            untracked = _untracked(today, top) if today.by_path else []
+            source = _found_in(tree / was, today)
+            declared = [*today.data, *source.data]
+            data = [one for one in untracked if is_data(_from_root(today, one), declared)]
+            if [name for name in data if _lend(today.folder / name, source.folder / name)]:
+                source = _found_in(tree / was, today)
+            source = with_neighbours(replace(source, lacks=tuple(untracked)), taken)
+            _require_no_pointers(source, where)
+            yield source
+        except SetupError as error:
+            raise SetupError(str(error).replace(str(tree), f"{top} at {where}:")) from None
         finally:
-            shutil.rmtree(tree, ignore_errors=True)
+            shutil.rmtree(scratch, ignore_errors=True)
 
 
-def _found_in(old: Path, source: Source) -> Source:
-    if source.form == "plugin":
-        return package_source(source.main, old / _top_of(source))
-    return at_path(str(old / source.main if source.form == "file" else old)).source
+def _commit(top: Path, revision: str) -> str:
+    failure = f"git:{revision}: there is no such revision in {top}"
+    if git(top, failure, "rev-parse", "--is-shallow-repository") == "true":
+        failure += (
+            ", which is a shallow clone. Fetch the rest with "
+            "`git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*'`"
+        )
+    return git(top, failure, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}")
 
 
-def _locate(source: Source, top: Path, commit: str, where: str) -> tuple[Path, str]:
-    """The bot's root in the repository, and a file that it must have."""
-    if source.form != "plugin":
-        return source.root.relative_to(top), source.main or "bot.toml"
-    marker = source.files[0] if len(source.files) == 1 else f"{_top_of(source)}/__init__.py"
-    found = [path for path in _listing(top, commit, where) if f"/{path}".endswith(f"/{marker}")]
-    return Path(min(found, key=len, default=marker).removesuffix(marker)), marker
+def _found_in(old: Path, today: Source) -> Source:
+    if today.form == "plugin":
+        return replace(list_files(old.parent, old.name), form="plugin", main=today.main)
+    return file_source(old) if today.form == "file" else folder_source(old, "checkout")[0]
 
 
-def _check_out(repository: Path, commit: str, needed: Path, tree: Path, where: str) -> None:
-    """The paths under `needed`, and those in their submodules."""
-    listing = _listing(repository, commit, where)
-    wanted = [path for path in listing if Path(path).is_relative_to(needed)]
-    files = [path for path in wanted if listing[path][0] != _SUBMODULE]
-    index = str(home() / "builds" / "revision" / "index")
-    _git(repository, where, "read-tree", commit, index=index)
-    checkout = ("checkout-index", "-z", "--stdin", f"--prefix={tree}/")
-    _git(repository, where, *checkout, index=index, stdin="\0".join(files))
-    for path in set(wanted) - set(files):
+def _package(top: Path, commit: str, installed: Path) -> Path:
+    """Where the repository has a plugin's package or module."""
+    marker = f"{installed.name}/__init__.py" if installed.is_dir() else installed.name
+    found = [path for path in _listing(top, commit, "git") if f"/{path}".endswith(f"/{marker}")]
+    return Path(min(found, key=len, default=marker).removesuffix("/__init__.py"))
+
+
+def _check_out(
+    repository: Path, commit: str, tree: Path, index: Path, bot: Path, where: str
+) -> None:
+    """Into a work tree of its own, as git takes attributes from the work tree first."""
+    tree.mkdir(parents=True, exist_ok=True)
+    folder = git(repository, where, "rev-parse", "--absolute-git-dir")
+    variables = {"GIT_DIR": folder, "GIT_WORK_TREE": str(tree), "GIT_INDEX_FILE": str(index)}
+    git(tree, where, "read-tree", commit, **variables)
+    git(tree, where, "checkout-index", "--all", **variables)
+    for path, (mode, name) in _listing(repository, commit, where).items():
+        if mode != _SUBMODULE:
+            continue
         failure = f"{where}: the submodule {path} lacks its commit of that revision"
-        if not (repository / path / ".git").exists():
-            raise SetupError(f"{failure}. Run: git submodule update --init --recursive")
-        _check_out(repository / path, listing[path][1], Path(), tree / path, failure)
+        try:
+            if not (repository / path / ".git").exists():
+                raise SetupError(f"{failure}. Run: git submodule update --init --recursive")
+            _check_out(repository / path, name, tree / path, index, bot, failure)
+        except SetupError:
+            if (repository / path).is_relative_to(bot) or bot.is_relative_to(repository / path):
+                raise
+            shutil.rmtree(tree / path)  # a bot that reaches for it is refused by its name
+            (tree / path).symlink_to("missing submodule")
 
 
-def _add_untracked(source: Source, now: Path, old: Path, where: str) -> list[str]:
-    """Without its ignored weights, say, an unchanged bot would lose to itself."""
-    if not now.is_dir():
-        return []
-    tracked = set(_git(now, where, "ls-files", "-z", "--recurse-submodules").split("\0"))
-    added = []
-    for name in source.files:
-        # The module that a one-file bot links to is outside what was checked out.
-        linked = source.form == "file" and (source.root / name).is_symlink()
-        if (linked or name not in tracked) and not (old / name).exists():
-            (old / name).parent.mkdir(parents=True, exist_ok=True)
-            (old / name).unlink(missing_ok=True)
-            shutil.copy(source.root / name, old / name, follow_symlinks=source.form != "folder")
-            added.append(name)
-    for name in source.folders:
-        if not os.path.lexists(old / name):
-            (old / name).mkdir(parents=True)
-    return added
+def _untracked(today: Source, top: Path) -> list[str]:
+    """Today's files and neighbours that no checkout has, by their names from the bot's folder."""
+    tracked = {top / name for name in listed_by_git(top, "--recurse-submodules")}
+    tracked |= {parent for path in tracked for parent in path.parents}
+    names = [*today.lacks, *(os.path.relpath(today.root / n, today.folder) for n in today.files)]
+    return [name for name in names if Path(os.path.normpath(today.folder / name)) not in tracked]
+
+
+def _from_root(source: Source, name: str) -> str:
+    return os.path.relpath(source.folder / name, source.root)
+
+
+def _lend(now: Path, old: Path) -> bool:
+    if lacking := not os.path.lexists(old):
+        old.parent.mkdir(parents=True, exist_ok=True)
+        old.symlink_to(os.readlink(now) if now.is_symlink() else now)
+    return lacking
+
+
+def _require_no_pointers(source: Source, where: str) -> None:
+    for name in filter(lambda name: source.path(name).is_file(), source.files):
+        with source.path(name).open("rb") as file:
+            if file.read(len(_LFS_POINTER)) == _LFS_POINTER:
+                raise SetupError(
+                    f"{where}: {name} is only Git LFS's pointer to a file. "
+                    "Run `git lfs install` and `git lfs fetch --all`."
+                )
 
 
 def _listing(repository: Path, commit: str, where: str) -> dict[str, tuple[str, str]]:
     """Each path's mode and object."""
     listing = {}
-    for line in _git(repository, where, "ls-tree", "-r", "-z", commit).split("\0")[:-1]:
+    for line in git(repository, where, "ls-tree", "-r", "-z", commit).split("\0")[:-1]:
         details, _, path = line.partition("\t")
         mode, _, name = details.split()
         listing[path] = mode, name
     return listing
-
-
-def _top_of(source: Source) -> str:
-    return source.files[0].partition("/")[0]
-
-
-@cache
-def _repository_variables() -> list[str]:
-    """A hook is run with these set, and they would override the folder that we name."""
-    asked = subprocess.run(["git", "rev-parse", "--local-env-vars"], capture_output=True, text=True)
-    return [name for name in asked.stdout.split() if "CONFIG" not in name]
-
-
-def _git(folder: Path, failure: str, *args: str, index: str = "", stdin: str = "") -> str:
-    try:
-        env = {key: one for key, one in os.environ.items() if key not in _repository_variables()}
-        done = subprocess.run(
-            ["git", *args],
-            cwd=folder,
-            input=os.fsencode(stdin),
-            capture_output=True,
-            env=env | ({"GIT_INDEX_FILE": index} if index else {}),
-        )
-    except FileNotFoundError:
-        raise SetupError("a `git:` baseline needs git, which is not installed") from None
-    if done.returncode:
-        raise SetupError(f"{failure} ({one_line(os.fsdecode(done.stderr))})")
-    return os.fsdecode(done.stdout).rstrip("\n")

@@ -1,17 +1,18 @@
 """The files that make a bot what it is, and their hash."""
 
-import ast
 import hashlib
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from fnmatch import fnmatch
+from dataclasses import dataclass, field, replace
+from fnmatch import translate
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Literal
 
+from arena.catalog.digests import file_digest
 from arena.errors import SetupError
 from arena.folders import home
 
@@ -22,9 +23,10 @@ MAX_DEPTH = 64
 
 _LITTER = (".*", "__pycache__", "*.log", "arena-releases.toml")
 # In hand-ins only: elsewhere they are part of hashes that users have stored.
-SYSTEM_LITTER = ("__MACOSX", "[Tt]humbs.db", "[Dd]esktop.ini", "Icon\r", "~$*")
+_SYSTEM_LITTER = ("__MACOSX", "[Tt]humbs.db", "[Dd]esktop.ini", "Icon\r", "~$*")
 _SCRIPTS = {".py", ".js", ".mjs", ".cjs", ".ts", ".jar", ".java", ".sh", ".pl", ".rb", ".lua"}
 _PLAYS = re.compile(rb"def act\b|arena_bots")
+_IMPORT = re.compile(r"(?:^|[;:])[ \t]*(?:from +(\w+)[\w.]* +import\b|import +([\w., ]+))", re.M)
 
 # Which of a file's neighbours are other people's: none, any that is a bot, or any entry.
 Rivals = Literal["", "bots", "entries"]
@@ -33,25 +35,39 @@ Rivals = Literal["", "bots", "entries"]
 @dataclass(frozen=True, slots=True)
 class Source:
     form: Literal["file", "folder", "plugin", "command"]
-    main: str  # the file, the plugin's target, or the command
+    main: str  # the script, a bot.toml below the top, the plugin's target, or the command
     root: Path
     files: tuple[str, ...]
     folders: tuple[str, ...] = ()  # a copy has even the empty ones, which are no part of the hash
-    complete: bool = False  # it only ever plays as a copy, so a copy can lack nothing
-    rivals: Rivals = ""
-    withheld: tuple[str, ...] = ()  # the rivals that it imports
+    elsewhere: Mapping[str, Path] = field(default_factory=dict)  # files that are not under `root`
+    data: tuple[str, ...] = ()  # the patterns that its bot.toml declares
+    # Both by their names from `folder`, once `with_neighbours` has had it:
+    ignored: tuple[str, ...] = ()  # logs, virtual environments, and what its bot.toml ignores
+    lacks: tuple[str, ...] = ()  # all that lies around the bot and is no part of it
     before_mechanics: bool = False  # frozen when there were none, whatever the SDK now declares
+
+    @property
+    def folder(self) -> Path:
+        """The bot's working folder."""
+        return (self.root / self.main).parent if self.main and self.by_path else self.root
+
+    @property
+    def by_path(self) -> bool:
+        return self.form in ("file", "folder")
+
+    def path(self, name: str) -> Path:
+        return self.elsewhere.get(name) or self.root / name
 
     def content(self) -> str:
         """The same for the same files, wherever they are."""
         digest = hashlib.sha256(os.fsencode(f"{self.form}\0{self.main}\0"))
         for name in self.files:
-            digest.update(os.fsencode(name) + b"\0" + self._hash(self.root / name))
+            digest.update(os.fsencode(name) + b"\0" + file_digest(self.path(name)))
         return digest.hexdigest()
 
     def fingerprint(self) -> bytes:
         """The same for the same files under any names, if the one that runs is the same."""
-        hashes = {name: self._hash(self.root / name) for name in self.files}
+        hashes = {name: file_digest(self.path(name)) for name in self.files}
         main = hashes.get(self.main, b"")
         return hashlib.sha256(main + b"".join(sorted(hashes.values()))).digest()
 
@@ -60,28 +76,38 @@ class Source:
             return self.content() == content
         return False
 
-    def _hash(self, path: Path) -> bytes:
-        try:
-            if self.form == "folder" and path.is_symlink():
-                return hashlib.sha256(b"link\0" + os.readlink(bytes(path))).digest()
-            with path.open("rb") as file:
-                return hashlib.file_digest(file, "sha256").digest()
-        except OSError as error:
-            raise SetupError(f"{path}: cannot read the file: {error.strerror}") from None
+    def relisted(self, listing: "Source") -> "Source":
+        """Without the files that `listing` ignores. Its own may go by mended names."""
+        if not self.files:
+            return listing
+        kept = {listing.path(name) for name in listing.files}
+        files = tuple(name for name in self.files if self.path(name) in kept)
+        return replace(listing, files=files, elsewhere=self.elsewhere)
+
+    def joined(self, other: "Source") -> "Source":
+        """With the files of another source that has the same root."""
+        files, folders = {*self.files, *other.files}, {*self.folders, *other.folders}
+        both = replace(self, files=tuple(sorted(files)), folders=tuple(sorted(folders)))
+        return replace(both, elsewhere={**self.elsewhere, **other.elsewhere})
+
+
+def matches(name: str, patterns: Iterable[str]) -> bool:
+    """Whether a pattern fits the path, or its last part."""
+    fits = _any_of(tuple(patterns)).match
+    return bool(fits(name) or fits(name.rpartition("/")[2]))
+
+
+@cache
+def _any_of(patterns: tuple[str, ...]) -> re.Pattern[str]:
+    return re.compile("|".join(translate(pattern.strip("/")) for pattern in patterns) or "(?!)")
 
 
 def is_code(name: str) -> bool:
-    return Path(name).suffix in _SCRIPTS or name == MANIFEST
+    return Path(name).suffix in _SCRIPTS or Path(name).name == MANIFEST
 
 
 def is_litter(name: str) -> bool:
-    return any(fnmatch(name, pattern) for pattern in (*SYSTEM_LITTER, "._*", "__pycache__"))
-
-
-def main_script(folder: Path) -> Path | None:
-    """A folder needs no bot.toml if it is plain which file is the bot."""
-    scripts = list(folder.glob("bot.py")) or list(folder.glob("[!._]*.py"))
-    return scripts[0] if len(scripts) == 1 else None
+    return matches(name, _TOOLS + _SYSTEM_LITTER)
 
 
 def is_entry(path: Path) -> bool:
@@ -101,39 +127,28 @@ def is_rival(path: Path, rivals: Rivals) -> bool:
 
 def file_source(path: Path, rivals: Rivals = "") -> Source:
     """The file, and the modules and packages beside it that it imports, however indirectly."""
-    root, files, unread = path.parent, {path.name}, [path.name]
-    folders, withheld, seen = set[str](), set[str](), {path.stem}
+    root, unread, seen = path.parent, [path.name], {path.stem, "arena"}
+    source = Source("file", path.name, root, (path.name,))
+    if rivals == "entries" and not any(root.glob("_[!_]*")):  # it may import no other neighbour
+        return source
     while unread:
         for module in _imported(root / unread.pop()) - seen:
             seen.add(module)
-            lone = os.path.isfile(root / f"{module}.py")
-            neighbour = f"{module}.py" if lone else module
-            if is_rival(root / neighbour, rivals):
-                withheld.add(neighbour)
-                continue
-            found, inner = ([neighbour], []) if lone else _walk(root, (), module)
-            if scripts := [name for name in found if name.endswith(".py")]:
-                unread += scripts
-                files.update(found)
-                folders.update(inner)
-    source = Source("file", path.name, root, tuple(sorted(files)), tuple(sorted(folders)))
-    return replace(source, rivals=rivals, withheld=tuple(sorted(withheld)))
+            neighbour = f"{module}.py" if os.path.isfile(root / f"{module}.py") else module
+            if not is_rival(root / neighbour, rivals):
+                found = list_files(root, neighbour, confined=bool(rivals))
+                if scripts := [name for name in found.files if name.endswith(".py")]:
+                    unread += scripts
+                    source = source.joined(found)
+    return source
 
 
 def _imported(path: Path) -> set[str]:
-    try:
-        nodes = list(ast.walk(ast.parse(path.read_bytes())))
-    except (OSError, SyntaxError, ValueError, RecursionError, MemoryError):
-        return set()  # starting the bot will show the error in full
-    names = [one.name for node in nodes if isinstance(node, ast.Import) for one in node.names]
-    names += [n.module for n in nodes if isinstance(n, ast.ImportFrom) and n.module and not n.level]
-    return {name.partition(".")[0] for name in names} - {"arena"}
-
-
-def folder_source(folder: Path, ignore: Sequence[str], script: str = "") -> Source:
-    """`script` is the bot, in a folder that has no bot.toml."""
-    files, folders = _walk(folder, ignore)
-    return Source("folder", script, folder, tuple(files), tuple(folders))
+    """By lines, as parsing takes far more memory than the file. A missed import is seen later."""
+    with suppress(OSError):  # starting the bot will show the error in full
+        found = _IMPORT.findall(path.read_text("utf-8-sig", "replace"))
+        return {name for one in found for name in re.findall(r"(?:^|,) *(\w+)", "".join(one))}
+    return set()
 
 
 def plugin_source(target: str) -> Source:
@@ -142,14 +157,8 @@ def plugin_source(target: str) -> Source:
     spec = find_spec(top)
     if spec is None:
         raise SetupError(f"a plugin names the bot {target}, but there is no module {top!r}")
-    return package_source(
-        target, Path(next(iter(spec.submodule_search_locations or [str(spec.origin)])))
-    )
-
-
-def package_source(target: str, package: Path) -> Source:
-    files, folders = _walk(package.parent, (), package.name)
-    return Source("plugin", target, package.parent, tuple(files or [package.name]), tuple(folders))
+    package = Path(next(iter(spec.submodule_search_locations or [str(spec.origin)])))
+    return replace(list_files(package.parent, package.name), form="plugin", main=target)
 
 
 def command_source(words: Sequence[str], folder: Path) -> Source:
@@ -160,43 +169,64 @@ def command_source(words: Sequence[str], folder: Path) -> Source:
         if os.path.isfile(folder / word)
         and (Path(word).suffix in _SCRIPTS or os.access(folder / word, os.X_OK))
     ]
-    return Source("command", "\0".join(words), folder, tuple(files))
+    real = {name: (folder / name).resolve() for name in files}
+    return Source("command", "\0".join(words), folder, tuple(files), elsewhere=real)
 
 
-def _walk(root: Path, ignore: Sequence[str], below: str = "") -> tuple[list[str], list[str]]:
-    """The files and the folders in `root / below`, by their names from `root`."""
-    files, folders, size = list[str](), list[str](), 0
-    patterns = (*_LITTER, *(one.strip("/") for one in ignore))
+def list_files(
+    root: Path, below: str = "", ignore: Sequence[str] = (), confined: bool = False
+) -> Source:
+    """All that is in `root`, or in the file or folder `below` it.
+
+    A link among the files of `root` stays a link. Any other stands for what it leads to, unless
+    the bot is `confined`: then it raises `SetupError`, as does a bot that is too large.
+    """
+    files, folders, ignored = dict[str, Path](), list[str](), list[str]()
+    litter, store = _TOOLS + _SYSTEM_LITTER * confined, os.path.realpath(home())
+    ignore, size = (*ignore, *["*.log"] * (not confined)), 0
+    waiting = [below] if below else _names_in(root, "")
+    while waiting:
+        path = root / (name := waiting.pop())
+        if matches(name, litter) or not os.path.lexists(path) or str(path) == store:
+            continue
+        wanted = name in (MANIFEST, below)
+        if (matches(name, ignore) and not wanted) or os.path.exists(path / "pyvenv.cfg"):
+            ignored.append(name)
+        elif path.is_symlink() and not below and _stays_inside(root, name, ignore):
+            files[name] = path
+        elif path.is_symlink() and confined:
+            raise SetupError(f"{path} is a link out of the bot's files, so no copy can hold it")
+        elif os.path.isfile(path):
+            files[name] = path.resolve() if path.is_symlink() else path
+            size += path.stat().st_size
+        elif os.path.isdir(path) and not (path.is_symlink() and _leads_up(path)):
+            folders.append(name)
+            waiting += _names_in(root, f"{name}/")
+        if max(len(files), len(folders)) > MAX_FILES or size > MAX_BYTES:
+            raise SetupError(
+                f"{root / below}: a bot may have {MAX_FILES:,} files and {MAX_BYTES // 10**9} GB. "
+                "List what it does not need under `ignore` in a bot.toml."
+            )
+    elsewhere = {name: path for name, path in files.items() if path != root / name}
+    listed = tuple(sorted(files)), tuple(sorted(folders)), elsewhere, tuple(sorted(ignored))
+    return Source("folder", "", root, *listed)
+
+
+def _names_in(root: Path, folder: str) -> list[str]:
+    if folder.count("/") > MAX_DEPTH:
+        raise SetupError(f"{root}: a bot's folders may be nested {MAX_DEPTH} deep")
     try:
-        for path, is_folder in _paths(root / below, root, patterns, 0):
-            (folders if is_folder else files).append(path.relative_to(root).as_posix())
-            size += 0 if is_folder else path.lstat().st_size
-            if max(len(files), len(folders)) > MAX_FILES or size > MAX_BYTES:
-                raise SetupError(
-                    f"{root / below}: a bot may have {MAX_FILES:,} files and "
-                    f"{MAX_BYTES // 10**9} GB. List what it does not need under `ignore` in a "
-                    "bot.toml."
-                )
+        return [folder + name for name in os.listdir(root / folder)]
     except OSError as error:
         raise SetupError(f"{error.filename}: cannot read the folder: {error.strerror}") from None
-    return sorted(files), sorted(folders)
 
 
-def _paths(
-    folder: Path, root: Path, ignore: Sequence[str], depth: int
-) -> Iterator[tuple[Path, bool]]:
-    if not os.path.isdir(folder):
-        return
-    if depth > MAX_DEPTH:
-        raise SetupError(f"{root}: a bot's folders may be nested {MAX_DEPTH} deep")
-    if folder != root:
-        yield folder, True
-    for path in folder.iterdir():
-        name = path.relative_to(root).as_posix()
-        spellings = () if name == MANIFEST else (path.name, name)
-        if any(fnmatch(one, pattern) for pattern in ignore for one in spellings):
-            continue
-        if path.is_symlink() or path.is_file():
-            yield path, False
-        elif path != home() and not (path / "pyvenv.cfg").exists():
-            yield from _paths(path, root, ignore, depth + 1)
+def _stays_inside(root: Path, link: str, ignore: Sequence[str]) -> bool:
+    spelt = os.path.normpath(Path(link).parent / os.readlink(root / link))
+    target = Path(os.path.relpath(os.path.realpath(root / link), root))
+    left_out = any(matches(str(one), (*ignore, *_TOOLS)) for one in (target, *target.parents[:-1]))
+    return not (f"{spelt}/".startswith(("/", "../")) or ".." in target.parts or left_out)
+
+
+def _leads_up(link: Path) -> bool:
+    return link.parent.resolve().is_relative_to(link.resolve())

@@ -17,6 +17,7 @@ from arena import __version__
 from arena.cli.output import heartbeat, say
 from arena.cli.repeats import refuse_repeats
 from arena.errors import ArenaError, SetupError
+from arena.runs.taking import taking_files
 
 _SETUP_ERROR, _ARENA_FAILED, _INTERRUPTED = 2, 4, 130
 _COMMANDS = {
@@ -38,7 +39,9 @@ class _Arena(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         # All of them after a slip, so that click can suggest the nearest.
         for name in [cmd_name] if cmd_name in _COMMANDS else _COMMANDS:
-            self.add_command(getattr(import_module(f"arena.cli.{_COMMANDS[name]}"), name))
+            if name not in self.commands:
+                command = getattr(import_module(f"arena.cli.{_COMMANDS[name]}"), name)
+                self.add_command(_taking_files(command))
         return super().get_command(ctx, cmd_name)
 
     def resolve_command(
@@ -74,6 +77,13 @@ class _Arena(click.Group):
         except OSError:  # Python would try again at exit, and complain
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         raise click.exceptions.Exit(status)
+
+
+def _taking_files(command: click.Command) -> click.Command:
+    for inner in command.commands.values() if isinstance(command, click.Group) else [command]:
+        assert inner.callback
+        inner.callback = taking_files(inner.callback, lambda text: say(text, err=True))
+    return command
 
 
 def _prepare_streams() -> None:
@@ -115,6 +125,7 @@ def main(ctx: click.Context) -> None:
       ./mybot/                   a folder with a bot.toml
       "cmd:node bot.js"          any command that speaks the protocol
       mybot@1.2                  a released version
+      git:HEAD                   the other bot, at a revision
       wait:                      a bot that you start by hand
     """
     if not sys.stderr.isatty() and ctx.invoked_subcommand not in ("play", "serve"):

@@ -34,14 +34,15 @@ _MARKS = {"ok": "ok", "warning": "warn", "failed": "FAIL", "skipped": "skip"}
 @json_flag
 def check(bot: str, as_json: bool, **flags: Any) -> None:
     """Check that BOT speaks the protocol, even in odd games."""
-    from arena.catalog.finder import Finder
+    from arena.catalog.finder import Finder, with_revisions
     from arena.check.conformance import check_bot
-    from arena.runs.roster import launch_of
+    from arena.runs.launching import launch_of
+    from arena.runs.workspace import Workspace
 
     settings, results = Settings(**given(flags)), []
-    with TerminalObserver() as observer:
-        found = Finder(observer.warn, settings.sandbox).find(bot)
-        launch = launch_of(found, settings, observer)
+    with TerminalObserver() as observer, Workspace(observer.warn) as workspace:
+        found = Finder(observer.warn, settings.sandbox).find(*with_revisions([bot]))
+        launch = launch_of(found, settings, observer, workspace)
         run = check_bot(found, launch, settings, lambda text: observer.note(f"{bot}: {text}"))
         with closing(run):
             for result in run:

@@ -18,9 +18,10 @@ import zmq
 from msgspec import to_builtins
 
 from arena import codec
-from arena.errors import writing
+from arena.errors import SetupError, writing
+from arena.referee import lacks
 from arena.referee.channel import Channel
-from arena.referee.launch import Invitation, Launch, cannot_start
+from arena.referee.launch import Invitation, Launch, as_authored, cannot_start
 from arena.referee.messages import (
     Answer,
     BotError,
@@ -121,6 +122,9 @@ class Client:
                 if not self.process.lost_supervisor:
                     raise
                 self.hello = self._await_hello(meanwhile)
+            except SetupError:
+                self.kill()
+                raise
         return self.hello
 
     def _await_hello(self, meanwhile: Callable[[], None]) -> Hello:
@@ -143,6 +147,8 @@ class Client:
             if self._channel.ignored:
                 error.detail += "; a message came that was not a msgpack map with the token"
             raise
+        finally:
+            self._require_nothing_lacking()
         self.process.allow(False)
         message["token"] = "…"  # it has done its job, and must reach no trace or report
         self._trace("from", message)
@@ -191,16 +197,27 @@ class Client:
             frame = self._channel.receive()
         if frame is None:
             self._quick_waits = 0 if self.launch.sandbox else _QUICK_WAITS
-            frame = self._wait(self._channel.receive, "answer", limit_ms, meanwhile)
+            try:
+                frame = self._wait(self._channel.receive, "answer", limit_ms, meanwhile)
+            except BotError:
+                self._require_nothing_lacking()
+                raise
         if not self._answered:
             self._clock.look(limit_ms)
         self.process.allow(False)
+        self._require_nothing_lacking()
         self._trace("from", frame)
         try:
             return read_frame(frame, self.asked), self._clock.spent
         except BotError as error:
-            error.received = frame
+            error.received, error.detail = frame, as_authored(self.launch, error.detail)
             raise
+
+    def _require_nothing_lacking(self) -> None:
+        """A bot that misses a file often just plays worse, so no answer counts after that."""
+        lacking = self.launch.lacks
+        if lacking and (fd := self.process.lacks_fd()) and (names := lacks.reached(lacking, fd)):
+            raise lacks.refusal(lacking, self.launch.text, names)
 
     def say_quit(self) -> float:
         """Returns the moment by which the bot must have gone."""

@@ -8,9 +8,12 @@ from dataclasses import dataclass
 from typing import Literal
 
 from arena.errors import SetupError
+from arena.referee.lacks import Lacks
 from arena.text import last_lines
 
 Transport = Literal["ipc", "tcp"]
+
+ALONE = ". It gets no other entry's files: a bot with files of its own needs its own folder"
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,7 +22,7 @@ class Sandbox:
     search_path: str
     memory_mb: int
     file_mb: int
-    files: str = ""  # a folder, of which each process gets a copy to work in
+    files: str = ""  # a working copy, of which each process gets a copy of its own
     hides_built_ins: bool = False
 
 
@@ -46,11 +49,13 @@ class Launch:
     trace: str | None = None
     text: str = ""  # names the bot, as the user typed it
     hint: str = ""  # a likely cause, should it fail to start
+    lacks: Lacks | None = None
+    paths: tuple[tuple[str, str], ...] = ()  # its working copy's, and what its output calls them
+    shares_files: bool = False  # with its snapshot, so that not even root may write them
     # For the workers of a run:
     id: int = 0  # keeps two entrants of one program apart
     built_in: bool = False
-    unchanged: Callable[[], bool] | None = None  # whether its files are, if an edit can reach them
-    spare: "Launch | None" = None  # of a copy, for when they are not
+    unchanged: Callable[[], bool] | None = None  # whether the files of a `cmd:` bot are
 
 
 class CannotStartError(SetupError):
@@ -63,18 +68,29 @@ def cannot_start(launch: Launch, detail: str, output: str) -> CannotStartError:
         hint = " before `hello`. A bot on the SDK is run by `python -m arena.sdk FILE`."
     if launch.sandbox and launch.sandbox.hides_built_ins and "arena_bots" in output:
         hint = ". It uses a built-in bot, and this run hides those (--hide-built-ins)"
+    if "ModuleNotFoundError" not in output and launch.hint == ALONE:
+        hint = ""
     shown = last_lines(output, 25)
     return CannotStartError(
         f"{launch.text} could not start: {detail}{hint}\n"
         f"  command: {shlex.join(launch.command)}\n"
-        f"  folder:  {launch.folder}\n"
+        f"  folder:  {as_authored(launch, launch.folder + '/') or './'}\n"
         f"  output:{chr(10) + shown if shown else '  none'}"
     )
 
 
+def as_authored(launch: Launch, text: str) -> str:
+    """With the paths of the bot's own files in place of those of its working copy."""
+    for copy, original in launch.paths:
+        text = text.replace(copy, original)
+    return text
+
+
 def script_hint(launch: Launch) -> str:
     """A sentence to follow a failure, if the command names a script that Windows has saved."""
-    folder = (launch.sandbox and launch.sandbox.files) or launch.folder
+    folder = launch.folder
+    if launch.sandbox and launch.sandbox.files:
+        folder = launch.sandbox.files + folder.removeprefix("/bot")
     for word in launch.command:
         path = os.path.join(folder, word)
         if os.path.isfile(path) and (word.endswith(".sh") or os.access(path, os.X_OK)):

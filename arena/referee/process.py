@@ -8,9 +8,10 @@ import socket
 import subprocess
 import sys
 from collections.abc import Mapping
+from dataclasses import replace
 
 from arena.referee import supervisor
-from arena.referee.launch import Launch
+from arena.referee.launch import Launch, as_authored
 from arena.referee.messages import BotError
 from arena.referee.sandbox import confined_command
 
@@ -48,6 +49,8 @@ def bot_environment(launch: Launch) -> dict[str, str]:
     if launch.sandbox:
         inherited = {"PATH": launch.sandbox.search_path, "HOME": "/tmp", "LANG": "C.UTF-8"}
     merged = _DEFAULTS | inherited | _FIXED
+    if launch.shares_files:
+        merged[supervisor.READ_ONLY] = "1"
     return {name: value for name, value in merged.items() if value or name not in _FIXED}
 
 
@@ -58,6 +61,7 @@ class BotProcess:
         self.output_open = True
         self.lost_supervisor = False  # known once it has been killed
         self._tail = bytearray()
+        self._launch, self._lacks_fd = launch, 0
         self._init: socket.socket | None = None
         self.status_fd, status_end = os.pipe()
         self.output_fd, output_end = os.pipe()
@@ -115,7 +119,17 @@ class BotProcess:
 
     @property
     def output(self) -> str:
-        return self._tail.decode(errors="replace")
+        return as_authored(self._launch, self._tail.decode(errors="replace"))
+
+    def lacks_fd(self) -> int:
+        """The open folder of the links for what the bot lacks, or 0 while there is none."""
+        if not self._lacks_fd and self._launch.lacks:
+            with contextlib.suppress(OSError, ValueError):
+                if self._init:  # the first thing that it sends
+                    (self._lacks_fd,) = socket.recv_fds(self._init, 1, 1)[1]
+                else:
+                    self._lacks_fd = os.open(self._launch.lacks.folder, os.O_RDONLY)
+        return self._lacks_fd
 
     def forget_output(self) -> None:
         self._tail.clear()
@@ -135,6 +149,7 @@ class BotProcess:
 
     def _sentence(self) -> str:
         """Why the init ended the bot, if it did."""
+        self.lacks_fd()
         with contextlib.suppress(OSError):
             return self._init.recv(1000).decode(errors="replace") if self._init else ""
         return ""
@@ -163,6 +178,9 @@ class BotProcess:
             self._init.close()
         for fd in (self.status_fd, self.output_fd, self._held_fd):
             os.close(fd)
+        if self._lacks_fd:
+            os.close(self._lacks_fd)
+        self._launch, self._lacks_fd = replace(self._launch, lacks=None), 0
 
 
 class NoProcess:
@@ -174,6 +192,9 @@ class NoProcess:
     def read_output(self) -> None: ...
     def forget_output(self) -> None: ...
     def kill(self) -> None: ...
+
+    def lacks_fd(self) -> int:
+        return 0
 
 
 def _exit(code: int) -> str:

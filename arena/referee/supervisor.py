@@ -19,6 +19,8 @@ import signal
 import sys
 
 _PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER = 1, 36
+_PR_CAPBSET_DROP, _CAP_DAC_OVERRIDE = 24, 1
+READ_ONLY = "ARENA_READ_ONLY"  # if this is set, read-only files are so for root too
 
 
 def main(status: int, held: int, closing: int, socket_folder: str, command: list[str]) -> bool:
@@ -46,6 +48,8 @@ def _become_bot(status: int, held: int, command: list[str]) -> None:
     os.setpgid(0, 0)
     _kill_group_on_close(held)
     _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    if os.environ.pop(READ_ONLY, None):
+        _prctl(_PR_CAPBSET_DROP, _CAP_DAC_OVERRIDE)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     for number in (signal.SIGPIPE, signal.SIGXFSZ):  # which Python ignores
         signal.signal(number, signal.SIG_DFL)

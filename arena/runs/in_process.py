@@ -2,23 +2,29 @@
 
 import os
 import pkgutil
+import shutil
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import chdir, contextmanager, nullcontext
+from dataclasses import replace
 from functools import cache
 from importlib.machinery import PathFinder
 from pathlib import Path
+from tempfile import mkdtemp
 from types import ModuleType
 from warnings import warn
+from weakref import finalize
 
 import msgpack
 import msgspec
 
-from arena.catalog.builds import plain_launch
-from arena.catalog.finder import Finder, Program
+from arena.catalog.builds import built
+from arena.catalog.finder import Finder, Program, at_path
+from arena.catalog.frozen import copy_source
 from arena.catalog.names import label_bots, parse_name, path_text
 from arena.catalog.options import resolve_options
 from arena.errors import SetupError
+from arena.folders import home
 from arena.game import IllegalActionError, Side
 from arena.game.rules import MECHANICS
 from arena.referee.messages import FEATURES, Answer, BotError, read_frame, read_hello
@@ -40,7 +46,7 @@ class LocalBot:
         program = None
         with generators_kept():
             if isinstance(bot, str | os.PathLike):
-                program = Finder(warn).find(bot if isinstance(bot, str) else path_text(Path(bot)))
+                program = _find(bot if isinstance(bot, str) else path_text(Path(bot)))
                 self._session = self._load(program)
             else:
                 self._session = _session_of(bot)
@@ -51,7 +57,12 @@ class LocalBot:
     def _load(self, program: Program) -> Session:
         target = _sdk_target(program)
         if program.spec is None:
-            self._folder = _Folder(Path(plain_launch(program, lambda _: None).folder), target)
+            files = built(program, False, lambda _: None)
+            if files.root.is_relative_to(home()):  # what it writes must not reach the store
+                scratch = mkdtemp(prefix="arena-")
+                finalize(self, shutil.rmtree, scratch, ignore_errors=True)
+                files = copy_source(files, Path(scratch))
+            self._folder = _Folder(files.folder, target)
         with self._folder.entered() if self._folder else nullcontext():
             if not target.endswith(".py"):
                 return _session_of(pkgutil.resolve_name(target))
@@ -70,6 +81,14 @@ class LocalBot:
         with self._folder.entered() if self._folder else nullcontext():
             answer = self._session.answer_as_guest(message)
         return read_frame(self._pack(answer), payload)
+
+
+def _find(text: str) -> Program:
+    """A bot named by its path is loaded from there, where debuggers and coverage look for it."""
+    name = parse_name(text)
+    if name.form == "path" and not (found := at_path(name.target)).build:
+        return replace(found, text=text)
+    return Finder(warn).find(text)
 
 
 def _sdk_target(program: Program) -> str:

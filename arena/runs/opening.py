@@ -10,13 +10,12 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from arena.catalog.finder import Finder, Program, from_source
+from arena.catalog.finder import Finder, Program, from_source, with_revisions
 from arena.catalog.frozen import find_frozen, freeze
 from arena.catalog.intake import passed_over
 from arena.catalog.names import parse_name, path_text
-from arena.catalog.portability import is_portable
 from arena.catalog.sources import Source, is_code, is_entry
-from arena.errors import SetupError
+from arena.errors import ReachedError, SetupError
 from arena.folders import home
 from arena.referee.launch import CannotStartError
 from arena.runs.observer import Observer
@@ -42,11 +41,12 @@ class RunRequest:
     bots: Sequence[str]  # with none, those of the stored run, or else the references
     names: Mapping[str, str] = field(default_factory=dict)  # for bots that go by another
     entries_in: Sequence[str] = ()  # the folders of entries that `bots` came from
+    finder: Finder | None = None  # that has taken snapshots for this command already
 
 
 @contextmanager
 def open_run(db: Database, request: RunRequest, observer: Observer) -> Iterator[Recorder]:
-    name = request.settings.name
+    name, request = request.settings.name, replace(request, bots=with_revisions(request.bots))
     stored = None if name is None else runs.find_run(db, name)
     with ExitStack() as stack:
         if stored:
@@ -57,7 +57,7 @@ def open_run(db: Database, request: RunRequest, observer: Observer) -> Iterator[
             stack.enter_context(runs.hold(recorder.run))
         try:
             yield recorder
-        except CannotStartError:
+        except (CannotStartError, ReachedError):
             if not stored:
                 runs.delete_run(db, recorder.run)
             raise
@@ -90,12 +90,12 @@ def _begin(db: Database, request: RunRequest, observer: Observer, stack: ExitSta
     on_broken = leave_out if league and league.skip_broken else refuse
     if (name := settings.name) and not request.bots:  # perhaps a slip in the name of a stored run
         observer.note(f"{home()} has no run named {name!r}: starting one of the references.")
-    finder, bots = Finder(observer.warn, settings.sandbox, request.entries_in), []
+    finder = request.finder or Finder(observer.warn, settings.sandbox, request.entries_in)
+    bots = []
     for text in request.bots or REFERENCES:
         try:
             bot = finder.find(text)
-            spare = _frozen(bot) if league else None
-            bots.append(replace(bot, name=request.names.get(text, bot.name), spare=spare))
+            bots.append(replace(bot, name=request.names.get(text, bot.name)))
         except SetupError as error:
             on_broken(text, error)
     left_out += _passed_over(request, finder)
@@ -105,6 +105,10 @@ def _begin(db: Database, request: RunRequest, observer: Observer, stack: ExitSta
         raise SetupError(f"a {settings.kind} needs at least two bots that can play")
     if league and league.gauntlet and entrants[0].text != request.bots[0]:
         raise SetupError(f"{request.bots[0]} cannot play, so there is no gauntlet to run")
+    playing = {entrant.text for entrant in entrants}
+    for bot in bots if league else ():  # so that no later change to one stops the rest
+        if bot.text in playing and not bot.built_in and bot.source.form != "command":
+            freeze(bot.source)
     with transaction(db):
         run = create_run(db, settings.kind, settings, suite)
         run.findings |= {"left_out": left_out, "entries_in": request.entries_in}
@@ -145,7 +149,8 @@ def _resume(
     entrants = runs.list_entrants(db, run)
     if run.findings["left_out"]:
         observer.note("Bots that were left out stay out, even if mended: that takes a new --name.")
-    finder = Finder(observer.warn, settings.sandbox, run.findings.get("entries_in", ()))
+    entries_in = run.findings.get("entries_in", ())
+    finder = request.finder or Finder(observer.warn, settings.sandbox, entries_in)
     known = {one.text for one in entrants} | {one["bot"] for one in run.findings["left_out"]}
     # Release 0.2.0 passed over zips, so a run of its goes on beside them.
     late = [text for text, path in _handed_in(request).items() if not is_entry(path)]
@@ -172,13 +177,6 @@ def _resume(
     if run.pairs:
         observer.note(f"Going on with {run.name!r}, which has {2 * run.pairs:,} games.")
     return recorder
-
-
-def _frozen(bot: Program) -> Source | None:
-    """A league keeps a copy of each bot that it can, so that no change to one stops the rest."""
-    if bot.built_in or bot.source.form == "command" or not is_portable(bot.source):
-        return None
-    return find_frozen(freeze(bot.source))
 
 
 def most_pairs(bots: Sequence[Program], settings: Settings) -> int:
@@ -253,7 +251,7 @@ def _same_bot(
             bot = finder.installed_version(bot, entrant.content) or bot
         same_options = parse_name(entrant.text).options == parse_name(text).options
         if bot.identity == entrant.content and same_options:
-            return replace(bot, spare=frozen)
+            return replace(bot, own=False)  # the run has games of this very snapshot
         if text != entrant.text:
             raise differs(run, f"its bots have {entrant.text} where this command has {text}")
         # After an edit, its author would take the results for the new code's.

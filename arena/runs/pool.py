@@ -13,7 +13,7 @@ from itertools import product
 from multiprocessing.connection import Pipe, wait
 from typing import Any, NamedTuple
 
-from arena.errors import ArenaError, SetupError
+from arena.errors import ArenaError, ReachedError, SetupError
 from arena.referee.launch import Launch
 from arena.referee.messages import Hello
 from arena.replay.packed import PackedPair
@@ -173,7 +173,7 @@ class Pool:
                 continue
             if isinstance(reply, Notice):
                 self._notify(reply)
-            elif isinstance(reply, ArenaError):
+            elif isinstance(reply, ArenaError | ReachedError):
                 raise reply
             else:
                 worker.owed.popleft().reply = reply

@@ -1,19 +1,14 @@
 """A run's bots, made ready to play: built, started once, labelled and given their options."""
 
-import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
-from functools import partial
 from typing import TYPE_CHECKING, Self
 
-from arena.catalog.builds import confined_launch, plain_launch
-from arena.catalog.finder import Finder, Program, from_source
+from arena.catalog.finder import Finder, Program, with_revisions
 from arena.catalog.names import label_bots, parse_name, read_overrides
 from arena.catalog.options import resolve_options
-from arena.catalog.portability import require_portable, variables_named
-from arena.catalog.requirements import unmet_hint
-from arena.errors import SetupError, writing
+from arena.errors import SetupError
 from arena.game.rules import MECHANICS
 from arena.referee.client import Client, greet, stop_clients
 from arena.referee.launch import Launch
@@ -22,10 +17,12 @@ from arena.referee.protocol import require_features
 from arena.referee.sandbox import require_bubblewrap
 from arena.replay.packed import PackedPair
 from arena.replay.record import Player
+from arena.runs.launching import launch_of
 from arena.runs.observer import Observer
 from arena.runs.pool import Notice, Pool, usable_cores
 from arena.runs.schedule import Pair, chunk_size, merged
 from arena.runs.settings import Settings
+from arena.runs.workspace import Workspace
 from arena.setups.suite import Suite
 from arena.store.runs import Entrant
 
@@ -38,47 +35,6 @@ OnBroken = Callable[[str, SetupError], None]
 
 def refuse(_text: str, error: SetupError) -> None:
     raise error
-
-
-def launch_of(bot: Program, settings: Settings, observer: Observer, number: int = 0) -> Launch:
-    """How this machine starts the bot under these settings. Builds it if it needs that."""
-    if invitation := bot.launch.invitation:
-        if settings.sandbox:
-            observer.warn(f"{bot.text} is started by someone else, so it is not in the sandbox")
-        launch = replace(bot.launch, invitation=replace(invitation, patient=not settings.turn_ms))
-    elif settings.sandbox:
-        limits = settings.memory_mb, settings.hide_built_ins
-        launch = confined_launch(bot, *limits, observer.note, observer.warn)
-        _warn_of_variables(bot, "the sandbox", observer)
-    else:
-        launch = plain_launch(bot, observer.note)
-    if launch.folder == bot.launch.folder:  # it plays in place
-        launch = replace(launch, unchanged=partial(bot.source.has_content, bot.content))
-        if bot.spare:
-            copy = replace(from_source(bot.spare), text=bot.text, content=bot.content)
-            launch = replace(launch, spare=launch_of(copy, settings, observer, number))
-    if settings.trace:
-        with writing(f"--trace {settings.trace}"), open(settings.trace, "a" if number else "w"):
-            launch = replace(launch, trace=os.path.abspath(settings.trace))
-    if bot.source.withheld:
-        hint = f". It does not get {', '.join(bot.source.withheld)}, which may be another's bot: "
-        launch = replace(launch, hint=hint + "a bot with files of its own needs its own folder")
-    elif hint := unmet_hint(bot.source):
-        launch = replace(launch, hint=hint)
-    return replace(
-        launch,
-        id=number,
-        text=bot.text,
-        built_in=bot.built_in,
-        startup_ms=settings.startup_ms,
-        transport="tcp" if settings.transport == "tcp" else launch.transport,
-    )
-
-
-def _warn_of_variables(bot: Program, place: str, observer: Observer) -> None:
-    if not bot.built_in and (names := variables_named(bot.source)):
-        listed = ", ".join(names)
-        observer.warn(f"{bot.text} names {listed}, but {place} does not get your variables")
 
 
 def entrants_of(
@@ -124,10 +80,12 @@ def start_here(
     like: Player | None = None,
 ) -> Iterator[list[tuple[Entrant, Client]]]:
     """Bots that the command runs itself. One with the name of `like` takes its options."""
-    bots = list(map(Finder(observer.warn, settings.sandbox).find, texts))
-    launches = [launch_of(bot, settings, observer, number) for number, bot in enumerate(bots)]
-    clients = [Client(launch, observer.note) for launch in launches]
-    try:
+    bots = list(map(Finder(observer.warn, settings.sandbox).find, with_revisions(texts)))
+    with Workspace(observer.warn) as workspace, ExitStack() as stack:
+        launches = [launch_of(bot, settings, observer, workspace, n) for n, bot in enumerate(bots)]
+        clients = [Client(launch, observer.note) for launch in launches]
+        for client in clients:
+            stack.callback(client.kill)
         hellos = list(map(greet, clients))
         for number, (bot, hello) in enumerate(zip(bots, hellos, strict=True)):
             if like and like.name == (bot.name or hello.name):
@@ -136,9 +94,6 @@ def start_here(
         entrants = filter(None, entrants_of(bots, hellos, settings.overrides, mechanics))
         yield list(zip(entrants, clients, strict=True))
         stop_clients(clients)
-    finally:
-        for client in clients:
-            client.kill()
 
 
 class Roster:
@@ -150,6 +105,7 @@ class Roster:
         self.launches: dict[int, Launch] = {}
         self._bots: list[Program] = []  # by launch id
         self._noticed: set[str] = set()
+        self._workspace = Workspace(observer.warn)
         self.pool: Pool | Cluster
         if settings.memory_mb != Settings.memory_mb and not settings.sandbox:
             observer.warn("--memory-mb limits nothing without --sandbox")
@@ -172,8 +128,11 @@ class Roster:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, failure: object, *_: object) -> None:
-        self.pool.close(gently=failure is None)
+    def __exit__(self, kind: object, error: object, traceback: object) -> None:
+        try:
+            self.pool.close(gently=error is None)
+        finally:
+            self._workspace.__exit__(kind, error, traceback)
 
     def enrol(
         self, bots: Sequence[Program], suite: Suite, on_broken: OnBroken = refuse
@@ -229,14 +188,13 @@ class Roster:
         launch = self.launches[slot]
         if not self.settings.cluster:
             return launch
-        return launch_of(self._bots[launch.id], self.settings, self.observer, launch.id)
+        bot = self._bots[launch.id]
+        return launch_of(bot, self.settings, self.observer, self._workspace, launch.id)
 
     def _launch(self, bot: Program) -> Launch:
         if isinstance(self.pool, Pool):
-            launch = launch_of(bot, self.settings, self.observer, len(self._bots))
+            launch = launch_of(bot, self.settings, self.observer, self._workspace, len(self._bots))
         else:
-            require_portable(bot.source, self.observer.warn)
-            _warn_of_variables(bot, "a cluster", self.observer)
             launch = self.pool.launch_of(bot, len(self._bots))
         self._bots.append(bot)
         return launch

@@ -70,6 +70,8 @@ class Worker:
             try:
                 yield self._complete(pair, played)
             except SetupError as error:
+                for client in self._clients.values():  # they hold a game that will never end
+                    client.kill()
                 yield error
 
     def close(self) -> None:
@@ -155,7 +157,7 @@ class Worker:
         clients = dict(zip(SIDES, map(self._client, launches), strict=True))
         for client in clients.values():
             if not client.hello:
-                _keep_unchanged(client)
+                _require_unchanged(client.launch)
         return spec, clients
 
     def _client(self, launch: Launch) -> Client:
@@ -171,18 +173,13 @@ class Worker:
         return client
 
 
-def _keep_unchanged(client: Client) -> None:
+def _require_unchanged(launch: Launch) -> None:
     """A new process would load the new files, and play under the old bot's name."""
-    launch = client.launch
-    if not launch.unchanged or launch.unchanged():
-        return
-    if not launch.spare:
+    if launch.unchanged and not launch.unchanged():
         raise SetupError(
             f"the files of {launch.text} changed during the run, so it stops here. "
             "Put them back to go on with it."
         )
-    client.launch = replace(launch.spare, direct=launch.direct)
-    client.notify("its files have changed, so it plays from a copy of them as the run began")
 
 
 def _strangers(pair: Pair) -> list[Launch]:

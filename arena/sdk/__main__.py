@@ -43,7 +43,10 @@ def class_in_file(path: Path) -> type[Bot]:
     if len(leaves) != 1:
         found = ", ".join(sorted(one.__name__ for one in leaves)) or "none"
         sys.exit(f"{path.name} must define one subclass of arena.sdk.Bot, but has {found}")
-    return leaves.pop()
+    chosen = leaves.pop()
+    if bases := ", ".join(sorted(one.__name__ for one in classes - {chosen})):
+        print(f"arena: {chosen.__name__} plays, which extends {bases}", file=sys.stderr)
+    return chosen
 
 
 def main(target: str, frozen_in: str | None = None) -> None:

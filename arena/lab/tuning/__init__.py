@@ -3,14 +3,14 @@
 import secrets
 import shlex
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any, Literal
 
 from optuna.distributions import distribution_to_json
 
 from arena import codec
-from arena.catalog.finder import Finder
+from arena.catalog.finder import Finder, with_revisions
 from arena.catalog.names import parse_name, with_options
 from arena.codec import dump_setup as dump_setup
 from arena.errors import SetupError
@@ -58,7 +58,9 @@ def run_tuning(bot: str, given: Mapping[str, Any], observer: Observer) -> Tuning
             raise study.differs(f"--trials is {settings.trials}, fewer than it has finished")
         suite = find_suite(settings.setups, settings.rules)
         finder = Finder(observer.warn, settings.sandbox)
-        bots = [finder.find(text) for text in (bot, *(settings.against or [bot]))]
+        bots = list(map(finder.find, with_revisions([bot, *(settings.against or [bot])])))
+        if study.trials:  # they are of these very snapshots
+            bots = [replace(one, own=False) for one in bots]
         if bots[0].launch.invitation and not settings.against:
             raise SetupError(f"{bot} cannot play itself: name an opponent with --against")
         with Roster(settings, observer, most_pairs(bots, settings)) as roster:
@@ -154,7 +156,7 @@ def _arguments(bot: Entrant, best: Options) -> list[str]:
     name, changed = parse_name(bot.text), {**bot.overrides, **_as_text(best)}
     options = {**name.options, **changed}
     text = with_options(name.target, options)
-    if name.form in ("name", "path") and parse_name(text).options == options:
+    if name.form in ("name", "path", "revision") and parse_name(text).options == options:
         return [text]
     sets = (("--set", f"{bot.label}.{key}={one}") for key, one in changed.items())
     return [bot.text, *(word for one in sets for word in one)]

@@ -69,13 +69,15 @@ def make_sandbox(
     return Sandbox(tuple(args), search, memory_mb, scratch_mb, hides_built_ins=hide_built_ins)
 
 
-def with_own_copy(sandbox: Sandbox, files: Path, inside: str) -> Sandbox:
-    """Each process finds `files` at `inside`, where what it writes is its own and ends with it."""
-    sizes = [path.lstat().st_size for path in files.rglob("*")]
-    page = os.sysconf("SC_PAGE_SIZE")
-    room = sum(page + size * (size <= init.LARGEST_COPIED) for size in sizes)
-    room += sandbox.file_mb << 20
-    mounts = ("--ro-bind", str(files), _FILES, "--size", str(room), "--tmpfs", inside)
+def with_own_copy(sandbox: Sandbox, files: Path) -> Sandbox:
+    """Each process finds `files` at /bot, where what it writes is its own and ends with it."""
+    room, page, waiting = sandbox.file_mb << 20, os.sysconf("SC_PAGE_SIZE"), [files]
+    while waiting:
+        for entry in list(os.scandir(waiting.pop())):  # by hand, so as to follow no link
+            size = entry.stat(follow_symlinks=False).st_size
+            room += page + size * (size <= init.LARGEST_COPIED)
+            waiting += [Path(entry)] * entry.is_dir(follow_symlinks=False)
+    mounts = ("--ro-bind", str(files), _FILES, "--size", str(room), "--tmpfs", init.COPY)
     return replace(sandbox, bubblewrap=(*sandbox.bubblewrap, *mounts), files=str(files))
 
 
@@ -109,6 +111,7 @@ def confined_command(launch: Launch, socket_folder: str, control_fd: int) -> lis
             str(sandbox.file_mb),
             relayed,
             sandbox.files and _FILES,
+            launch.lacks.folder if launch.lacks else "",
         ),
         *launch.command,
     ]

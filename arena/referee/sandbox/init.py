@@ -1,10 +1,11 @@
 """Process 1 inside a sandbox: starts the bot, stops it between its turns and holds it to limits.
 
-    python -I -S init.py CONTROL_FD MEMORY_MB FILE_MB SOCKET FILES COMMAND...
+    python -I -S init.py CONTROL_FD MEMORY_MB FILE_MB SOCKET FILES LACKS COMMAND...
 
 The referee writes `s` (stop) and `g` (go) to CONTROL_FD, and reads there why a bot was ended. No
 process in a namespace can stop or kill its process 1, and all of them die when it exits. The
-folder FILES, if one is named, is copied into the working folder first.
+folder FILES, if one is named, is copied to /bot first. The folder LACKS, if one is named, is sent
+open to the referee.
 """
 
 import contextlib
@@ -21,6 +22,7 @@ import time
 from typing import NoReturn
 
 MAX_TASKS = 256
+COPY = "/bot"
 LARGEST_COPIED = 4 << 20  # a larger file is linked, and stays read-only
 _PR_SET_DUMPABLE = 4
 _PATROL_S = 0.05
@@ -85,7 +87,13 @@ class Init:
 
 
 def main(
-    control: int, memory_mb: int, file_mb: int, path: str, files: str, command: list[str]
+    control: int,
+    memory_mb: int,
+    file_mb: int,
+    path: str,
+    files: str,
+    lacks: str,
+    command: list[str],
 ) -> None:
     if os.getpid() != 1:  # anywhere else, signalling process -1 would stop all that the user runs
         sys.exit("the init runs only as process 1 of a sandbox")
@@ -93,7 +101,10 @@ def main(
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # process 1 gets only signals that it handles
     os.set_inheritable(control, False)
     if files:
-        shutil.copytree(files, ".", symlinks=True, copy_function=_copy, dirs_exist_ok=True)
+        shutil.copytree(files, COPY, symlinks=True, copy_function=_copy, dirs_exist_ok=True)
+    if lacks:
+        with socket.socket(fileno=os.dup(control)) as referee:
+            socket.send_fds(referee, [b"l"], [os.open(lacks, os.O_RDONLY)])
     init = Init(control, memory_mb)
     woken, waker = os.pipe()
     os.set_blocking(waker, False)
@@ -114,7 +125,10 @@ def main(
 
 
 def _copy(original: str, copy: str) -> None:
-    (os.symlink if os.path.getsize(original) > LARGEST_COPIED else shutil.copy2)(original, copy)
+    if os.path.getsize(original) > LARGEST_COPIED:
+        os.symlink(original, copy)
+    else:
+        os.chmod(shutil.copy2(original, copy), os.stat(original).st_mode | 0o200)
 
 
 def _limit(memory_mb: int, file_mb: int) -> None:
@@ -149,4 +163,4 @@ def _relay(listener: socket.socket, path: str) -> None:
 
 if __name__ == "__main__":
     control, memory_mb, file_mb = map(int, sys.argv[1:4])
-    main(control, memory_mb, file_mb, sys.argv[4], sys.argv[5], sys.argv[6:])
+    main(control, memory_mb, file_mb, sys.argv[4], sys.argv[5], sys.argv[6], sys.argv[7:])

@@ -14,7 +14,7 @@ from typing import Any
 
 from arena.catalog.finder import Program
 from arena.catalog.frozen import freeze, frozen_folder
-from arena.errors import ArenaError, SetupError
+from arena.errors import ArenaError, ReachedError, SetupError
 from arena.referee.launch import Launch
 from arena.referee.messages import Hello
 from arena.replay.packed import PackedPair
@@ -66,7 +66,8 @@ class Cluster:
     def launch_of(self, bot: Program, number: int) -> Launch:
         """It only names the bot: each worker makes the real one for itself."""
         name = bot.identity if bot.built_in else None
-        self._bots[number] = RemoteBot(bot.text, name, "" if name else freeze(bot.source))
+        around = bot.source.lacks, bot.place if bot.own else "", bot.hand_in
+        self._bots[number] = RemoteBot(bot.text, name, "" if name else freeze(bot.source), *around)
         shown = "(on a worker)", *bot.launch.command[-1:]
         return Launch(shown, "(the worker's copy)", id=number, text=bot.text)
 
@@ -103,7 +104,8 @@ class Cluster:
                 return
             job, future = flying.popleft()
             for task, reply in zip(job.tasks, self._replies(job, future), strict=True):
-                if isinstance(reply, SetupError) and isinstance(task, Pair):
+                stops = SetupError if isinstance(task, Pair) else ReachedError
+                if isinstance(reply, stops):
                     raise reply
                 yield task, reply
 

@@ -4,6 +4,7 @@ import io
 import tarfile
 import threading
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from importlib import metadata
 
@@ -12,11 +13,12 @@ from arena.catalog.frozen import drafting, frozen_folder, frozen_name
 from arena.errors import SetupError
 from arena.referee.launch import Launch
 from arena.referee.sandbox import require_bubblewrap
+from arena.runs.launching import launch_of
 from arena.runs.observer import Observer
 from arena.runs.pool import Notice, Pool, Task
-from arena.runs.roster import launch_of
 from arena.runs.schedule import Pair
 from arena.runs.settings import Settings
+from arena.runs.workspace import Workspace
 
 DISTRIBUTION = "atb-arena"
 _QUIET_SECONDS = 60  # after which a session's coordinator is taken to be dead
@@ -29,6 +31,9 @@ class RemoteBot:
     text: str
     built_in: str | None
     content: str
+    lacks: tuple[str, ...]
+    own_place: str  # on the machine of the run
+    hand_in: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,8 +62,8 @@ class _Thread:
 
 
 _THREADS: dict[tuple[str, int], _Thread] = {}
-# For a session's threads together: making one clears what the bot has written in its copy.
-_LAUNCHES: dict[str, dict[int, Launch]] = {}
+# For a session's threads together.
+_LAUNCHES: dict[str, tuple[Workspace, dict[int, Launch]]] = {}
 _LOCK, _BUILDING = threading.Lock(), threading.Lock()
 
 
@@ -108,9 +113,10 @@ def _close(key: tuple[str, int], thread: _Thread, in_use: bool = False) -> None:
     with _LOCK:
         if not (thread.timer or in_use) or _THREADS.pop(key, None) is None:
             return
-        if not any(session == key[0] for session, _ in _THREADS):
-            _LAUNCHES.pop(key[0], None)
-    thread.pool.close(gently=thread.timer is not None)
+        last = not any(session == key[0] for session, _ in _THREADS)
+        launches = _LAUNCHES.pop(key[0], None) if last else None
+    with launches[0] if launches else nullcontext():
+        thread.pool.close(gently=thread.timer is not None)
 
 
 def _serve(thread: _Thread, job: Job) -> list[object]:
@@ -129,11 +135,15 @@ def _serve(thread: _Thread, job: Job) -> list[object]:
 
 def _launch(job: Job, number: int) -> Launch:
     with _BUILDING:
-        launches, bot = _LAUNCHES.setdefault(job.session, {}), job.bots[number]
+        workspace, launches = _LAUNCHES.setdefault(job.session, (Workspace(Observer().warn), {}))
+        bot = job.bots[number]
         if number not in launches:
             name = bot.built_in or frozen_name("bot", bot.content)
-            program = replace(Finder(Observer().warn).find(name), text=bot.text)
-            launches[number] = launch_of(program, job.settings, Observer(), number)
+            found = replace(Finder(Observer().warn).find(name), text=bot.text, hand_in=bot.hand_in)
+            found = replace(found, source=replace(found.source, lacks=bot.lacks))
+            if bot.own_place:
+                found = replace(found, own=True, place=bot.own_place)
+            launches[number] = launch_of(found, job.settings, Observer(), workspace, number)
         return launches[number]
 
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from arena.catalog.entries import entry_folders, expand
-from arena.catalog.finder import Finder, Program
+from arena.catalog.finder import Finder, Program, with_revisions
 from arena.catalog.frozen import freeze, frozen_name
 from arena.catalog.names import parse_name, unique_label, with_options
 from arena.errors import SetupError
@@ -16,6 +16,7 @@ from arena.runs.opening import create_run, require_same_settings
 from arena.runs.results import RunResult, result_of
 from arena.runs.roster import Roster
 from arena.runs.settings import LeagueSettings, Settings
+from arena.runs.trial import try_bots
 from arena.setups.suite import Suite, find_suite
 from arena.store import runs
 from arena.store.database import Database, open_store, transaction
@@ -53,31 +54,31 @@ def found_or_made(db: Database, given: Mapping[str, Any], settings: Settings, su
     return create_run(db, "ladder", replace(settings, overrides=()), suite)
 
 
-def frozen_copy(bot: Program, finder: Finder, observer: Observer) -> tuple[str, Program]:
-    """What names the copy, and the copy under the name and text of the original."""
-    text = frozen_name(bot.name or "bot", freeze(bot.source, observer.warn))
-    copy = finder.find(with_options(text, parse_name(bot.text).options))
-    defaults = {**copy.defaults, **bot.defaults}
-    source = replace(copy.source, withheld=bot.source.withheld)
-    return copy.text, replace(copy, source=source, name=bot.name, text=bot.text, defaults=defaults)
+def frozen_text(bot: Program) -> str:
+    """Freezes the bot, and returns what names that copy with the bot's options."""
+    name = frozen_name(bot.name or "bot", freeze(bot.source))
+    return with_options(name, parse_name(bot.text).options)
 
 
 def add_bots(texts: Sequence[str], given: Mapping[str, Any], observer: Observer) -> list[Entrant]:
-    """Each bot is frozen, and it is the frozen copy that must start. The first makes the ladder."""
+    """Each bot must start, and is then frozen. The first makes the ladder."""
     with open_store(create=True) as db:
         run = runs.find_run(db, given["name"])
         settings = ladder_settings(db, run, given)
         suite = ladder_suite(db, run, settings)
         finder = Finder(observer.warn, settings.sandbox, entry_folders(texts))
-        bots = (finder.find(one) for text in texts for one in expand(text, observer.warn))
-        frozen = [frozen_copy(bot, finder, observer) for bot in bots]
-        with Roster(settings, observer, len(frozen)) as roster:
-            entrants = roster.enrol([bot for _, bot in frozen], suite)
+        field = with_revisions([one for text in texts for one in expand(text, observer.warn)])
+        bots = [replace(finder.find(text), home=None) for text in field]
+        # A bot may first reach for a file in a game, and a ladder's copy can take none.
+        try_bots([bot for bot in bots if bot.own and bot.source.lacks], suite, settings, observer)
+        with Roster(settings, observer, len(bots)) as roster:
+            entrants = roster.enrol(bots, suite)
+        frozen = list(map(frozen_text, bots))
         with transaction(db):
             run = found_or_made(db, given, settings, suite)
             return [
                 _join(db, run, replace(entrant, text=text, origin=_origin(entrant)))
-                for (text, _), entrant in zip(frozen, entrants, strict=True)
+                for text, entrant in zip(frozen, entrants, strict=True)
             ]
 
 

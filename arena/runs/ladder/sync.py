@@ -14,7 +14,7 @@ from arena.catalog.intake import HandIn, take_in
 from arena.catalog.sources import MANIFEST
 from arena.errors import SetupError
 from arena.folders import locked
-from arena.runs.ladder.members import found_or_made, frozen_copy, ladder_settings, ladder_suite
+from arena.runs.ladder.members import found_or_made, frozen_text, ladder_settings, ladder_suite
 from arena.runs.ladder.takeover import take_over
 from arena.runs.ladder.versions import Versions, changing, was_removed
 from arena.runs.observer import Observer
@@ -80,7 +80,7 @@ def sync_ladder(
         for entrant in bots.keys() - new.keys() if retry else ():
             with suppress(SetupError):  # this mends a frozen copy that was damaged
                 freeze(bots[entrant].source)
-        trials = _try(new, finder, suite, settings, observer)
+        trials = _try(new, suite, settings, observer)
         # Trials take time, so what was read before them may no longer hold.
         with transaction(db):
             found_or_made(db, given, settings, suite)
@@ -123,27 +123,17 @@ def _needs_trial(bot: Program, history: History | None, versions: Versions, retr
 
 def _try(
     bots: Mapping[str, Program],
-    finder: Finder,
     suite: Suite,
     settings: Settings,
     observer: Observer,
 ) -> dict[str, Entrant | str]:
-    """It is the frozen copy that must play."""
+    """Each bot's frozen version if it passes, and else the reason."""
     found: dict[str, Entrant | str] = {}
-    texts, copies = dict[str, str](), dict[str, Program]()
-    for name, bot in bots.items():
-        try:
-            texts[name], copy = frozen_copy(bot, finder, observer)
-            if copy.content != bot.content:
-                raise SetupError("its files changed as they were being copied")
-            copies[name] = copy
-        except SetupError as error:
-            found[name] = str(error)
-    trials = try_bots(list(copies.values()), suite, settings, observer)
-    for name, trial in zip(copies, trials, strict=True):
+    trials = try_bots(list(bots.values()), suite, settings, observer)
+    for (name, bot), trial in zip(bots.items(), trials, strict=True):
         # One forfeit may be bad luck, and the ladder benches a bot that has too many.
         if trial.entrant and len(trial.forfeits) < 2:
-            found[name] = replace(trial.entrant, text=texts[name])
+            found[name] = replace(trial.entrant, text=frozen_text(bot))
         else:
             found[name] = f"{trial.cause}\n{last_lines(trial.output, 25)}".rstrip()
     return found

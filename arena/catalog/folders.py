@@ -1,0 +1,79 @@
+"""The source of a bot that is a folder, and of one with a build, what a clean checkout has."""
+
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
+from typing import Literal
+
+from arena.catalog.choosing import choose
+from arena.catalog.git import listed_by_git
+from arena.catalog.sources import MANIFEST, Source, list_files, matches
+from arena.errors import SetupError
+
+# An author's own folder; one that git has just checked out; or files that are not trusted.
+Kind = Literal["own", "checkout", "confined"]
+
+# ELF, Java classes, Mach-O and Windows programs.
+_COMPILED = (b"\x7fELF", b"\xca\xfe\xba\xbe", b"\xcf\xfa\xed\xfe", b"MZ\x90\0")
+_LIBRARIES = ("*.so", "*.so.*", "*.dylib", "*.dll")  # more often brought along than built
+_BUILD_FOLDER_MARKS = ("CACHEDIR.TAG", "CMakeCache.txt")
+
+
+def folder_source(top: Path, kind: Kind) -> tuple[Source, str]:
+    """The bot in a folder, and a sentence on which of its files plays if there was a choice."""
+    confined = kind == "confined"
+    if os.path.lexists(top / MANIFEST):  # not listed yet, as it may hold much that it ignores
+        source, note = Source("folder", MANIFEST, top, ()), ""
+        if confined and not (top / MANIFEST).resolve().is_relative_to(top):
+            raise SetupError(f"{top / MANIFEST} is a link out of the bot's files")
+    else:
+        source, note = choose(top, confined)
+    if not source.main.endswith(MANIFEST):
+        return source, note
+    from arena.catalog.manifest import read_manifest
+
+    manifest, inside = read_manifest(source.path(source.main)), source.main.removesuffix(MANIFEST)
+    ignore, data = (
+        [*patterns, *(inside + pattern.strip("/") for pattern in patterns)]
+        for patterns in (manifest.ignore, manifest.data)
+    )
+    if manifest.build and kind != "checkout":
+        ignore += _build_folders(source.folder, inside)
+    found = source.relisted(list_files(source.root, "", ignore, confined))
+    found = replace(found, main=source.main if inside else "", data=tuple(data))
+    if manifest.build:  # what it ignores is its build's own to make
+        found = replace(found if kind == "checkout" else _sources_only(found, kind), ignored=())
+    return found, note
+
+
+def _build_folders(folder: Path, inside: str) -> list[str]:
+    marked = (path.parent for mark in _BUILD_FOLDER_MARKS for path in folder.glob(f"*/{mark}"))
+    return [inside + path.name for path in marked]
+
+
+def _sources_only(source: Source, kind: Kind) -> Source:
+    """Without what git ignores, and compiled files that it does not track, unless they are data."""
+    tracked, ignored = set[str](), list[str]()
+    if kind == "own":
+        tracked = set(listed_by_git(source.root, "--recurse-submodules"))
+        # A repository that tracks none of the bot may ignore all of it, and says nothing of it.
+        if tracked:
+            ignored = listed_by_git(source.root, "--others", "--ignored", "--exclude-standard")
+    made = {*ignored, *(name for name in source.files if _is_compiled(source.path(name)))}
+    made = {name for name in made - tracked if not is_data(name, [*source.data, "node_modules"])}
+    lacks = (os.path.relpath(source.root / name, source.folder) for name in {*source.files} & made)
+    files = tuple(name for name in source.files if name not in made)
+    return replace(source, files=files, lacks=tuple(sorted(lacks)))
+
+
+def is_data(name: str, patterns: Sequence[str]) -> bool:
+    """Whether a pattern fits the file, or a folder that holds it."""
+    return any(matches(str(path), patterns) for path in (name, *PurePosixPath(name).parents[:-1]))
+
+
+def _is_compiled(path: Path) -> bool:
+    with suppress(OSError), path.open("rb") as file:
+        return file.read(4) in _COMPILED and not matches(path.name, _LIBRARIES)
+    return False

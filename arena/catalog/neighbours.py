@@ -1,0 +1,95 @@
+"""What lies around a bot, and which of that it has been seen to read."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Literal
+
+from arena.catalog.frozen import snapshots_of
+from arena.catalog.sources import MANIFEST, Source, is_litter, list_files, matches
+from arena.folders import home, locked
+
+_LEVELS = (".", "..", "../..")
+_METADATA = ("*.egg-info", "*.dist-info")  # libraries look into every one on the import path
+Seen = Literal["taken", "written"]
+
+
+def remembered(place: str, kind: Seen) -> set[str]:
+    """The names of the neighbours that the bot at `place` took, or of the files that it wrote."""
+    with suppress(FileNotFoundError, NotADirectoryError):
+        return set(os.fsdecode((snapshots_of(place) / kind).read_bytes()).split("\0")[:-1])
+    return set()
+
+
+def remember(place: str, kind: Seen, names: Iterable[str]) -> None:
+    with locked("neighbours"):
+        snapshots_of(place).mkdir(parents=True, exist_ok=True)
+        with (snapshots_of(place) / kind).open("ab") as file:
+            file.writelines(os.fsencode(f"{new}\0") for new in {*names} - remembered(place, kind))
+
+
+def with_neighbours(
+    source: Source,
+    taken: Iterable[str] = (),
+    around: Iterable[str] | None = None,
+    written: Iterable[str] = (),
+) -> Source:
+    """Adds the neighbours that are `taken`, and lists the others as what the bot lacks.
+
+    Names count from the bot's working folder. Without `around`, that is read, and two above it.
+    Logs there, and what the bot has `written`, are its output, and so are ignored.
+    """
+    folder = source.folder
+    ignored = {os.path.relpath(source.root / name, folder) for name in source.ignored}
+    for name in sorted(taken):
+        path = Path(os.path.normpath(folder / name))
+        if os.path.exists(path) and (source.by_path or path.is_relative_to(source.root)):
+            source = _rooted_at(source, Path(os.path.commonpath([source.root, path.parent])))
+            if not folder.is_relative_to(path):  # else it only needs its own folder's name
+                below = path.relative_to(source.root).as_posix()
+                source = source.joined(list_files(source.root, below))
+    if around is None:
+        levels = _LEVELS[1:] if source.form == "folder" else _LEVELS
+        around = [
+            f"{up}/{name}".removeprefix("./") for up in levels for name in _listed(folder / up)
+        ]
+        around = [name for name in around if not matches(name, _METADATA)]
+        output = {name.partition("/")[0] for name in written}
+        ignored |= {name for name in around if name.endswith(".log") or name in output}
+    held = {os.path.relpath(source.root / name, folder) for name in source.files + source.folders}
+    lacks = {*source.lacks, *around, *_singly(folder, ignored - held)}
+    store = os.path.relpath(os.path.realpath(home()), folder)
+    kept_out = tuple(name for name in sorted(ignored) if name not in held)
+    return replace(source, ignored=kept_out, lacks=tuple(sorted(lacks - held - {store})))
+
+
+def _singly(folder: Path, ignored: Iterable[str]) -> Iterator[str]:
+    """A bot may well make and fill a folder that it ignores, so it lacks only what is in there."""
+    for name in ignored:
+        if os.path.isdir(folder / name):
+            yield from (f"{name}/{inner}" for inner in _listed(folder / name))
+        else:
+            yield name
+
+
+def _listed(folder: Path) -> list[str]:
+    with suppress(OSError):
+        return [name for name in os.listdir(folder) if not is_litter(name)]
+    return []
+
+
+def _rooted_at(source: Source, top: Path) -> Source:
+    if top == source.root:
+        return source
+    way = source.root.relative_to(top)
+    return replace(
+        source,
+        root=top,
+        main=f"{way}/{source.main or MANIFEST}",
+        files=tuple(f"{way}/{name}" for name in source.files),
+        folders=(*map(str, (way, *way.parents[:-1])), *(f"{way}/{one}" for one in source.folders)),
+        elsewhere={f"{way}/{name}": path for name, path in source.elsewhere.items()},
+        data=(*source.data, *(f"{way}/{pattern}" for pattern in source.data)),
+    )

@@ -1,0 +1,69 @@
+"""Sees a bot reach for a file that its snapshot lacks, in any language and by any name.
+
+In the bot's working copy each such file is a link that leads nowhere, by way of the link `any`
+and then one of its own. Following a link sets its access time, which starts at 0.
+"""
+
+import os
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from arena.errors import ReachedError, SetupError
+from arena.referee.messages import BotError
+from arena.text import one_line
+
+FOLDER = ".lacks"  # at the top of a working copy
+
+
+@dataclass(frozen=True, slots=True)
+class Lacks:
+    names: tuple[str, ...]  # from the bot's working folder
+    folder: str  # of the links
+    remedy: str
+    place: str = ""  # of a bot of one's own, whose next snapshot can take them
+    keeps_output: bool = False  # then it also needs a file that it adds to
+    forfeits: bool = False  # in place of stopping the run
+
+
+def make_links(folder: Path, count: int) -> None:
+    """A bot's link for name number N must lead to `folder/any/N`."""
+    (folder / "written").mkdir(parents=True)
+    (folder / "any").symlink_to(".")
+    for number in range(count):
+        (folder / str(number)).symlink_to(f"written/{number}")
+    (folder / "probe").symlink_to("nowhere")
+    for name in "any", "probe", *map(str, range(count)):
+        os.utime(folder / name, ns=(0, 0), follow_symlinks=False)
+
+
+def can_be_seen(folder: Path) -> bool:
+    """Whether the file system of these links keeps their access times."""
+    return not (folder / "probe").exists() and (folder / "probe").lstat().st_atime_ns > 0
+
+
+def reached(lacks: Lacks, folder_fd: int) -> list[str]:
+    """The names that the bot has tried to open or look at, but for files that it then made."""
+    if not _was_followed("any", folder_fd):
+        return []
+    return [
+        name
+        for number, name in enumerate(lacks.names)
+        if _was_followed(str(number), folder_fd)
+        and (lacks.keeps_output or not os.access(f"written/{number}", os.F_OK, dir_fd=folder_fd))
+    ]
+
+
+def _was_followed(link: str, folder_fd: int) -> bool:
+    with suppress(OSError):  # the bot has removed it
+        return os.lstat(link, dir_fd=folder_fd).st_atime_ns > 0
+    return False
+
+
+def refusal(lacks: Lacks, text: str, names: list[str]) -> Exception:
+    """What to raise when the bot `text` has reached for these."""
+    listed = one_line(", ".join(names))
+    detail = f"it reached for {listed}, which its snapshot lacks. {lacks.remedy}"
+    if lacks.place:
+        return ReachedError(f"{text} reads {listed}", f"{text}: {detail}", lacks.place, names)
+    return BotError("crash", detail) if lacks.forfeits else SetupError(f"{text}: {detail}")

@@ -1,0 +1,188 @@
+"""The working copies in which a command's bots play, and the way home for what they write."""
+
+import fcntl
+import json
+import os
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, suppress
+from itertools import accumulate, count
+from pathlib import Path
+from typing import Self
+
+from arena.catalog.finder import Program
+from arena.catalog.frozen import copy_source, copying
+from arena.catalog.neighbours import remember, remembered
+from arena.catalog.sources import Source
+from arena.errors import ReachedError
+from arena.folders import make_home
+from arena.referee import lacks
+
+ROOT = "_/_"  # of the bot's files in a working copy, which has room for two levels of neighbours
+_COPIED_BYTES = 100_000_000  # larger files are shared with the snapshot, and so read-only
+_RECORD = ".copied.json"
+
+
+class Workspace:
+    """A numbered folder in the store, which one command holds at a time."""
+
+    def __init__(self, warn: Callable[[str], None]) -> None:
+        self._warn, self._stack = warn, ExitStack()
+        self._folder: Path | None = None
+        self._tops: dict[tuple[str, str], Path] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, _kind: object, error: object, _traceback: object) -> None:
+        """Call it once the bots have ended."""
+        with self._stack:
+            if isinstance(error, ReachedError):  # the command starts again, and so do they
+                for top in self._tops.values():
+                    (top / _RECORD).unlink(missing_ok=True)
+            if self._folder:
+                self._clear(self._folder)
+
+    def copy(self, bot: Program, files: Source, confined: bool = False) -> Path:
+        """The top of the bot's working copy, whose files are under `ROOT`.
+
+        A sandbox makes its own copy of one that is `confined`, for each process.
+        """
+        key = bot.place, bot.content
+        if key not in self._tops:
+            self._folder = self._folder or self._claim()
+            top = self._folder / str(len(self._tops))
+            with copying(top):
+                shutil.rmtree(top, ignore_errors=True)
+                _fill(top, bot, files, confined)
+                if bot.source.lacks and not (confined or lacks.can_be_seen(top / lacks.FOLDER)):
+                    self._warn(f"this system cannot show whether {bot.text} reads its neighbours")
+            self._tops[key] = top
+        return self._tops[key]
+
+    def _claim(self) -> Path:
+        """The first folder that is free. What a killed command left in any goes home first."""
+        (playing := make_home() / "playing").mkdir(exist_ok=True)
+        held: list[Path] = []
+        for number in count():
+            folder = playing / str(number)
+            if held and not folder.exists():
+                break
+            folder.mkdir(exist_ok=True)
+            with ExitStack() as stack, suppress(BlockingIOError):
+                lock = stack.enter_context((folder / "lock").open("w"))
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                self._clear(folder)
+                if not held:
+                    held.append(folder)
+                    self._stack.push(stack.pop_all())
+        return Path(os.path.realpath(held[0]))
+
+    def _clear(self, folder: Path) -> None:
+        for top in filter(Path.is_dir, list(folder.iterdir())):
+            try:
+                _send_home(top, self._warn)
+            except OSError as error:
+                self._warn(f"what a bot wrote stays in {top / ROOT} for now: {error}")
+                top.rename(tempfile.mkdtemp(prefix="kept-", dir=folder.parent))
+                continue
+            shutil.rmtree(os.path.realpath(top / lacks.FOLDER), ignore_errors=True)
+            shutil.rmtree(top, ignore_errors=True)
+
+
+def shared_files(bot: Program, files: Source) -> set[str]:
+    """The largest files of a large bot, but for those that it has been seen to write."""
+    sizes = {name: files.path(name).lstat().st_size for name in files.files}
+    by_size = sorted(sizes, key=sizes.__getitem__)
+    totals = zip(by_size, accumulate(map(sizes.__getitem__, by_size)), strict=True)
+    large = {name for name, total in totals if total > _COPIED_BYTES}
+    return large - remembered(bot.place, "written")
+
+
+def _fill(top: Path, bot: Program, files: Source, confined: bool) -> None:
+    copy = copy_source(
+        files, top / ROOT, set(files.files) if confined else shared_files(bot, files)
+    )
+    if copy.main.endswith(".py"):  # a script finds the files above it by their plain names too
+        for level in copy.folder.relative_to(copy.root).parents:
+            for path in list((copy.root / level).iterdir()):
+                if not copy.folder.is_relative_to(path):
+                    _link(copy.folder / path.name, os.path.relpath(path, copy.folder))
+    if confined or not bot.home:
+        _link_lacks(top, copy.folder, bot.source.lacks, confined)
+        return
+    for name in bot.source.ignored:
+        _link(copy.folder / name, bot.home / copy.folder.relative_to(copy.root) / name)
+    _link_lacks(top, copy.folder, bot.source.lacks, confined)
+    compiled = bot.source.root.with_name("compiled")
+    with suppress(OSError):  # there is none before its first run
+        shutil.copytree(compiled, copy.root, dirs_exist_ok=True)
+    around = [os.path.relpath(copy.folder / name, copy.root) for name in bot.source.lacks]
+    record: dict[str, object] = {"place": bot.place, "home": str(bot.home), "since": bot.since}
+    record |= {"compiled": str(compiled), "seen": [*bot.source.files, *around]}
+    record["stamps"] = {name: _stamp(copy.root / name) for name in _files_in(top)}
+    (top / _RECORD).write_text(json.dumps(record))
+
+
+def _link_lacks(top: Path, folder: Path, names: tuple[str, ...], confined: bool) -> None:
+    links = top / lacks.FOLDER
+    lacks.make_links(links, len(names))
+    if not (confined or lacks.can_be_seen(links)) and os.path.isdir("/dev/shm"):  # as with noatime
+        shutil.rmtree(links)
+        links.symlink_to(tempfile.mkdtemp(prefix="arena-", dir="/dev/shm"))
+        lacks.make_links(links, len(names))
+    for number, name in enumerate(names):
+        path = Path(os.path.normpath(folder / name))
+        if os.path.realpath(path.parent) == str(path.parent):  # never in the author's own folders
+            _link(path, os.path.relpath(links / "any" / str(number), path.parent))
+
+
+def _link(path: Path, target: Path | str) -> None:
+    with suppress(FileExistsError, NotADirectoryError):  # what the snapshot has comes first
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.symlink_to(target)
+
+
+def _send_home(top: Path, warn: Callable[[str], None]) -> None:
+    """Moves what a bot of one's own has written to where it would have been."""
+    try:
+        record = json.loads((top / _RECORD).read_bytes())
+    except (FileNotFoundError, ValueError):
+        return
+    root, seen, written = top / ROOT, set(record["seen"]), []
+    for name in _files_in(top):
+        if _stamp(root / name) == record["stamps"].get(name):
+            continue
+        if "__pycache__" in Path(name).parts:
+            if name.endswith((".nbi", ".nbc")):  # Numba's, which serve this snapshot again
+                os.renames(root / name, Path(record["compiled"], name))
+            continue
+        wanted = target = Path(os.path.normpath(Path(record["home"], name)))
+        if target.exists() and (name not in seen or target.stat().st_ctime_ns >= record["since"]):
+            others = (wanted.with_name(f"{wanted.stem}.{n}{wanted.suffix}") for n in count(2))
+            target = next(path for path in others if not os.path.lexists(path))
+            warn(f"{wanted} is not as its bot found it, so what the bot wrote is in {target}")
+        target.parent.mkdir(parents=True, exist_ok=True)
+        shutil.move(root / name, os.path.realpath(target))
+        written.append(name)
+    if written:
+        remember(record["place"], "written", written)
+
+
+def _files_in(top: Path) -> Iterator[str]:
+    """By their names from `ROOT`. It follows no link, as that would count as the bot's doing."""
+    waiting = [top]
+    while waiting:
+        for entry in list(os.scandir(waiting.pop())):
+            if entry.name in (lacks.FOLDER, _RECORD):
+                continue
+            if entry.is_dir(follow_symlinks=False):
+                waiting.append(Path(entry))
+            elif entry.is_file(follow_symlinks=False):
+                yield os.path.relpath(entry, top / ROOT)
+
+
+def _stamp(path: Path) -> list[int]:
+    status = path.stat()
+    return [status.st_size, status.st_mtime_ns, status.st_ino]
