@@ -84,6 +84,8 @@ def choose(top: Path, confined: bool) -> tuple[Source, str]:
         name for name in found if name != best and not (described and name.startswith(inside))
     ]
     note = f"{best} plays, and not {_some(others)}." if others else ""
+    if not (note or best in named) and len(scripts) > 1:
+        note = f"{best} plays, as no other script has a bot's class."
     return replace(source, main=best), note
 
 

@@ -49,16 +49,16 @@ def taken():
 SHAPES = [
     ({"bot.py": BOT}, ["bot.py"], ""),
     ({"x/y/bot.py": BOT, "__MACOSX/x/y/._bot.py": "", "x/y/Thumbs.db": ""}, ["bot.py"], ""),
-    ({"MAIN.py": BOT, "Aid.PY": "", "w.json": ""}, ["MAIN.py", "Aid.py", "w.json"], ""),
+    ({"MAIN.py": BOT, "Aid.PY": "", "w.json": ""}, ["MAIN.py", "Aid.py", "w.json"], "MAIN.py plays"),
     ({"Bot.PY": BOT}, ["Bot.py"], ""),
     ({"bot.py.txt": BOT}, ["bot.py"], ""),
     ({"x/BOT.TOML": TOML, "x/agent.py": BOT}, ["bot.toml", "agent.py"], ""),
     ({"bot.py": BOT, "bot_FINAL.py": BOT}, ["bot.py", "bot_FINAL.py"], "bot.py plays, and not"),
-    ({"v9.py": BOT, "v10.py": BOT}, ["v10.py", "v9.py"], "v10.py plays"),
+    ({"v9.py": BOT, "old/bot.py": BOT}, ["v9.py", "old/bot.py"], "v9.py plays, and not old/bot.py"),
     ({"main.py": "import brain", "brain.py": BOT}, ["brain.py", "main.py"], "brain.py plays"),
-    ({"agent.py": HEIR, "base.py": BOT}, ["agent.py", "base.py"], ""),
-    ({"setup.py": "", "src/bot.py": BOT, "report.pdf": ""}, ["bot.py"], ""),
-    ({"src/bot.py": BOT + "'../data/w'", "data/w": ""}, ["src/bot.py", "data/w"], ""),
+    ({"bot.py": HEIR, "base.py": BOT}, ["bot.py", "base.py"], "bot.py plays, and not base.py"),
+    ({"src/bot.py": BOT, "w": "", ".book": "", "a.log": ""}, ["src/bot.py", ".book", "a.log", "w"], ""),
+    ({"x/bot.toml": TOML, "x/agent.py": BOT, "w": ""}, ["x/bot.toml", "w", "x/agent.py"], ""),
     ({"a.py": BOT, "env/pyvenv.cfg": "", "env/lib/bot.py": BOT}, ["a.py"], ""),
     (
         {"a.py": BOT, "requirements.txt": "numpy>=1\nabsent-one"},
@@ -103,7 +103,9 @@ BAD_ZIPS = [
     ({"inner.zip": "PK"}, "inner.zip is a zip inside"),
     ({"Bot.java": ""}, "bot.toml"),
     ({"bot.toml": "run = "}, "in/a.zip/bot.toml"),
-    ({"bot.py": BOT + "open('.book')", ".book": ""}, "in/a.zip/bot.py names .book"),
+    ({"v9.py": BOT, "v10.py": BOT}, "in/a.zip: any of v10.py, v9.py could be the bot"),
+    ({"agent.py": HEIR, "base.py": BOT}, "any of agent.py, base.py"),
+    ({"a/bot.py": BOT, "b/bot.py": BOT}, "any of a/bot.py, b/bot.py"),
     ({}, "empty"),
 ]
 
@@ -271,7 +273,7 @@ def test_a_league_labels_by_entrant_accounts_for_all_and_goes_on():
     )
     zipped("in/c.zip", {"c/bot.py": BOT, "c/bot_FINAL.py": BOT})
     league = ("league", "./in", "--name", "x", "--jobs", 1, *short_games(2))
-    assert "c: c/bot.py plays" in arena(*league, "--games", 2).stderr
+    assert "c: bot.py plays" in arena(*league, "--games", 2).stderr
     zipped("in/late.zip", {"bot.py": "oops"})
     summary = arena_json(*league, "--games", 4)
     assert sorted(row["bot"] for row in summary["standings"]) == ["a", "b:x=1", "c"]
