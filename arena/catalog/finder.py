@@ -106,6 +106,9 @@ class Finder:
             return self.at_revision(*split_revision(name.target))
         if name.form == "path" and (entry := self._entry(name.target)):
             return self.hand_in(entry, text)
+        if name.form == "path" and name.target.lower().endswith(".zip"):
+            entry = Entry(Path(os.path.expanduser(name.target)), entrant_name(name.target))
+            return replace(self.hand_in(entry, text), hand_in=False)
         if name.form == "path":
             return self._taken(at_path(name.target, self._sandbox))
         return self._taken(

@@ -208,8 +208,8 @@ def list_files(
                 "List what it does not need under `ignore` in a bot.toml."
             )
     elsewhere = {name: path for name, path in files.items() if path != root / name}
-    listed = tuple(sorted(files)), tuple(sorted(folders)), elsewhere, tuple(sorted(ignored))
-    return Source("folder", "", root, *listed)
+    listed = tuple(sorted(files)), tuple(sorted(folders))
+    return Source("folder", "", root, *listed, elsewhere, ignored=tuple(sorted(ignored)))
 
 
 def _names_in(root: Path, folder: str) -> list[str]:

@@ -1,6 +1,7 @@
 """How to start a bot's process, and what to say when that fails."""
 
 import os
+import re
 import shlex
 from collections.abc import Callable
 from contextlib import suppress
@@ -12,8 +13,6 @@ from arena.referee.lacks import Lacks
 from arena.text import last_lines
 
 Transport = Literal["ipc", "tcp"]
-
-ALONE = ". It gets no other entry's files: a bot with files of its own needs its own folder"
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +48,7 @@ class Launch:
     trace: str | None = None
     text: str = ""  # names the bot, as the user typed it
     hint: str = ""  # a likely cause, should it fail to start
+    among: str = ""  # the folder of entries that holds it, if it is one file
     lacks: Lacks | None = None
     paths: tuple[tuple[str, str], ...] = ()  # its working copy's, and what its output calls them
     shares_files: bool = False  # with its snapshot, so that not even root may write them
@@ -68,8 +68,10 @@ def cannot_start(launch: Launch, detail: str, output: str) -> CannotStartError:
         hint = " before `hello`. A bot on the SDK is run by `python -m arena.sdk FILE`."
     if launch.sandbox and launch.sandbox.hides_built_ins and "arena_bots" in output:
         hint = ". It uses a built-in bot, and this run hides those (--hide-built-ins)"
-    if "ModuleNotFoundError" not in output and launch.hint == ALONE:
-        hint = ""
+    for module in re.findall(r"No module named '(\w+)'", output) if launch.among else ():
+        if any(os.path.exists(f"{launch.among}/{module}{ending}") for ending in ("", ".py")):
+            hint = f". It does not get {module}, which may be another's bot: "
+            hint += "a bot with files of its own needs its own folder"
     shown = last_lines(output, 25)
     return CannotStartError(
         f"{launch.text} could not start: {detail}{hint}\n"

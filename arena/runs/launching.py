@@ -13,7 +13,7 @@ from arena.catalog.requirements import unmet_hint
 from arena.errors import writing
 from arena.folders import compiled_folder
 from arena.referee import lacks
-from arena.referee.launch import ALONE, Launch, Sandbox
+from arena.referee.launch import Launch, Sandbox
 from arena.referee.sandbox import init, make_sandbox, with_own_copy
 from arena.runs.observer import Observer
 from arena.runs.settings import Settings
@@ -43,7 +43,8 @@ def launch_of(
         launch,
         id=number,
         text=bot.text,
-        hint=ALONE if bot.hand_in and bot.source.form == "file" else unmet_hint(bot.source),
+        hint=unmet_hint(bot.source),
+        among=os.path.dirname(bot.place) if bot.hand_in and bot.source.form == "file" else "",
         built_in=bot.built_in,
         startup_ms=settings.startup_ms,
         transport="tcp" if settings.transport == "tcp" else launch.transport,

@@ -1,6 +1,10 @@
+import subprocess
 from pathlib import Path
 
+from arena import api
+from arena.catalog.finder import at_path
 from harness import arena, need, refused, write, write_bot
+from shooters import FLAGS, SDK, commit, lay_out, lay_out_duel, shooter
 
 MATCH = ("match", "./mine", "random", "--games", 4)
 
@@ -34,3 +38,44 @@ def test_an_sdk_bot_run_as_a_script_gets_a_hint():
     write_bot("mine/b.py")
     write("mine/bot.toml", "run = 'python b.py'")
     assert "python -m arena.sdk FILE" in refused(*MATCH)
+
+
+MAKEFILE = "weights: tool\n\t./tool > weights\ntool: tool.c\n\tcc -o tool tool.c\n"
+PRINTS = '#include <stdio.h>\nint main(void) {{ return puts("{}") < 0; }}\n'
+
+
+def lay_out_built(prints, **more):
+    lay_out_duel()
+    files = {"Makefile": MAKEFILE, "tool.c": PRINTS.format(prints), **more}
+    lay_out(files | {"bot.py": shooter("open('weights').read() == '1\\n'")}, "b")
+    lay_out({"b/bot.toml": SDK + 'build = "make"'})
+
+
+def test_what_the_authors_own_make_left_does_not_play():
+    need("make", "cc")
+    lay_out_built(0)
+    subprocess.run(["make", "-C", "b"], check=True)
+    lay_out({"b/tool.c": PRINTS.format(1)})
+    assert api.match("./b", "./idle.py", games=2, **FLAGS)["wins"] == 2
+
+
+def test_a_revision_does_not_get_todays_binary():
+    need("make", "cc")
+    lay_out_built(1, **{".gitignore": "tool\nweights"})
+    commit()
+    lay_out({"b/tool.c": PRINTS.format(0)})
+    subprocess.run(["make", "-C", "b"], check=True)
+    assert api.match("./b", "git:HEAD", games=2, **FLAGS)["losses"] == 2
+
+
+def test_the_sources_of_a_build_are_those_of_a_clean_checkout_and_its_data():
+    files = ["main.c", "made.c", "book.bin", "node_modules/x.js", "target/CACHEDIR.TAG", "target/x"]
+    lay_out(dict.fromkeys(files, ""), "b")
+    lay_out({"b/bot.toml": "build = 'make'\nrun = './bot'\ndata = ['*.bin']"})
+    lay_out({".gitignore": "made.c\n*.bin\nnode_modules\ntarget"})
+    Path("b/tracked").write_bytes(b"\x7fELF")
+    commit()
+    for name, start in {"bot": b"\x7fELF", "A.class": b"\xca\xfe\xba\xbe", "new.c": b""}.items():
+        Path("b", name).write_bytes(start)
+    kept = "book.bin", "bot.toml", "main.c", "new.c", "node_modules/x.js", "tracked"
+    assert at_path("./b").source.files == kept

@@ -49,7 +49,11 @@ def taken():
 SHAPES = [
     ({"bot.py": BOT}, ["bot.py"], ""),
     ({"x/y/bot.py": BOT, "__MACOSX/x/y/._bot.py": "", "x/y/Thumbs.db": ""}, ["bot.py"], ""),
-    ({"MAIN.py": BOT, "Aid.PY": "", "w.json": ""}, ["MAIN.py", "Aid.py", "w.json"], "MAIN.py plays"),
+    (
+        {"MAIN.py": BOT, "Aid.PY": "", "w.json": ""},
+        ["MAIN.py", "Aid.py", "w.json"],
+        "MAIN.py plays",
+    ),
     ({"Bot.PY": BOT}, ["Bot.py"], ""),
     ({"bot.py.txt": BOT}, ["bot.py"], ""),
     ({"x/BOT.TOML": TOML, "x/agent.py": BOT}, ["bot.toml", "agent.py"], ""),
@@ -57,7 +61,11 @@ SHAPES = [
     ({"v9.py": BOT, "old/bot.py": BOT}, ["v9.py", "old/bot.py"], "v9.py plays, and not old/bot.py"),
     ({"main.py": "import brain", "brain.py": BOT}, ["brain.py", "main.py"], "brain.py plays"),
     ({"bot.py": HEIR, "base.py": BOT}, ["bot.py", "base.py"], "bot.py plays, and not base.py"),
-    ({"src/bot.py": BOT, "w": "", ".book": "", "a.log": ""}, ["src/bot.py", ".book", "a.log", "w"], ""),
+    (
+        {"src/bot.py": BOT, "w": "", ".book": "", "a.log": ""},
+        ["src/bot.py", ".book", "a.log", "w"],
+        "",
+    ),
     ({"x/bot.toml": TOML, "x/agent.py": BOT, "w": ""}, ["x/bot.toml", "w", "x/agent.py"], ""),
     ({"a.py": BOT, "env/pyvenv.cfg": "", "env/lib/bot.py": BOT}, ["a.py"], ""),
     (

@@ -1,57 +1,18 @@
-"""The contract: a bot plays the same games in every command, or is refused with the true reason.
-
-Each shape of bot shoots only if it finds what it brought, and otherwise idles without a word. The
-setup has no dice, so a bot that has all it needs plays the same two games under any seed.
-"""
+"""The contract: a bot plays the same games in every command, or is refused with the true reason."""
 
 import os
 import shutil
-import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
 from arena import api
-from arena.store.database import open_store
-from arena.store.pairs import list_pairs
-from arena.store.runs import get_run, list_entrants
 from clusters import scheduler, worker
 from harness import arena, arena_json, need, refused, write
+from shooters import DUEL, FLAGS, SDK, WORDS, against_idle, commit, git, lay_out, played, shooter
 
 pytestmark = pytest.mark.xdist_group("contract")
-
-DUEL = """
-    [rules]
-    attack_jitter = 0
-    start_bar = [0, 0]
-    refill = [[0, 0], [0, 0], [0, 0]]
-    turn_limit = 4
-    [[setup]]
-    lineup = ["archer"]
-    left.squares = [[1, 0]]
-    right.squares = [[4, 0]]
-"""
-SDK = 'run = "python -m arena.sdk bot.py"\n'
-
-
-def shooter(ready, top=""):
-    return f"""import os, sys
-from pathlib import Path
-from arena.sdk import Attack, Bot, End
-{top}
-class Mine(Bot):
-    @classmethod
-    def warm_up(cls):
-        try:
-            cls.ready = {ready}
-        except Exception:
-            cls.ready = False
-    def act(self, state):
-        squares = state.legal_attacks() if self.ready else []
-        return [*(Attack(*square) for square in squares[:1]), End()]
-"""
-
 
 POOL = """
 import multiprocessing
@@ -115,6 +76,7 @@ SHAPES = {
     },
     "data that git ignores": {
         "ignored/bot.py": shooter("open('big.weights').read() == '1'"),
+        "ignored/bot.toml": SDK + 'data = ["*.weights"]',
         "ignored/big.weights": "1",
     },
     "a shell script": {
@@ -134,31 +96,6 @@ SHAPES = {
     },
 }
 BOTS = ["./entries/" + next(iter(files)).partition("/")[0] for files in SHAPES.values()]
-FLAGS = {"setups": "duel.toml", "turn_ms": 60_000, "jobs": 1}
-WORDS = ("--setups", "duel.toml", "--turn-ms", 60_000)
-
-
-def lay_out(files, folder="."):
-    for name, text in files.items():
-        path = Path(folder, name)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        if text.startswith("->"):
-            path.symlink_to(text[2:])
-        else:
-            path.write_text(text, encoding="utf-8")
-            path.chmod(0o755 if text.startswith("#!") else 0o644)
-
-
-def git(*args, folder="."):
-    identity = ("-c", "user.name=test", "-c", "user.email=test@localhost")
-    command = ["git", *identity, "-c", "protocol.file.allow=always", *args]
-    subprocess.run(command, cwd=folder, check=True, capture_output=True)
-
-
-def commit(folder="."):
-    need("git")
-    for args in ("init",), ("add", "."), ("commit", "-m", "All"):
-        git(*args, folder=folder)
 
 
 @pytest.fixture(autouse=True)
@@ -170,22 +107,6 @@ def field(scratch_folder, monkeypatch):
         lay_out(files, "entries")
     lay_out({"idle.py": shooter("False"), "plain.py": shooter("True"), ".gitignore": "*.weights"})
     write("duel.toml", DUEL)
-
-
-def played(run):
-    """For each two labels, their distinct pairs of games, as the first of them played."""
-    with open_store() as db:
-        run = get_run(db, run)
-        labels, pairs = [entry.label for entry in list_entrants(db, run)], {}
-        for pair in list_pairs(db, run):
-            first, second, digests = labels[pair.first], labels[pair.second], pair.digests
-            pairs.setdefault((first, second), set()).add(digests)
-            pairs.setdefault((second, first), set()).add(digests[32:] + digests[:32])
-    return pairs
-
-
-def against_idle(run):
-    return [digests for (_, other), digests in played(run).items() if other == "idle"]
 
 
 @pytest.fixture(scope="module")
@@ -246,51 +167,6 @@ def test_on_a_ladder_run_after_run(right):
     assert all(digests == right["shooter"] for digests in played("ladder").values())
 
 
-UNPORTABLE = {
-    "data beside one file": ({"b/b.py": shooter(READS), "b/weights.json": "1"}, "b/b.py", "folder"),
-    "by a pattern": (
-        {"b/b.py": shooter("open(f'layer{1}.npy').read()"), "b/layer1.npy": "1"},
-        "b/b.py",
-        "layer1.npy",
-    ),
-    "a hidden file": ({"b/bot.py": shooter("open('.book').read()"), "b/.book": "1"}, "b", "hidden"),
-    "above its folder": (
-        {"b/bot.py": shooter("open('../w.bin').read()"), "w.bin": "1"},
-        "b",
-        "out",
-    ),
-    "a link that leaves": (
-        {"b/bot.py": shooter(READS), "b/weights.json": "->../w.bin", "w.bin": "1"},
-        "b",
-        "link out",
-    ),
-}
-
-
-@pytest.mark.parametrize(("files", "bot", "reason"), UNPORTABLE.values(), ids=UNPORTABLE)
-def test_what_no_copy_can_hold_plays_in_place_and_is_refused_elsewhere(files, bot, reason):
-    need("bwrap")
-    lay_out(files)
-    commit()
-    bot = f"./{bot}"
-    assert api.match(bot, "./idle.py", games=2, **FLAGS)["wins"] == 2
-    assert reason in refused("ladder", "add", bot)
-    assert reason in refused("release", bot, "--version", 1)
-    for flags in {"baseline": "git:HEAD"}, {"sandbox": True}:
-        with pytest.raises(api.SetupError, match=reason):
-            api.regress(bot, **flags)
-
-
-def test_data_under_ignore_and_the_users_variables_get_a_warning(monkeypatch):
-    need("bwrap")
-    monkeypatch.setenv("DEPTH", "3")
-    bot = shooter(f"{READS} and os.environ['DEPTH']")
-    lay_out({"bot.py": bot, "weights.json": "1", "bot.toml": SDK + "ignore = ['*.json']"}, "b")
-    said = arena("match", "./b", "./idle.py", "--games", 2, "--sandbox", *WORDS).stderr
-    assert "names weights.json, which `ignore`" in said
-    assert "names DEPTH" in said
-
-
 def test_a_baseline_has_its_submodules_even_from_a_hook_in_a_linked_work_tree(right):
     lay_out(
         {"book/weights.json": "1", "main/b/bot.py": shooter("open('book/weights.json').read()")}
@@ -317,16 +193,16 @@ if False:
 """
 
 
-@pytest.mark.parametrize("named", [["./class/"], ["./class/peek.py", "--sandbox"]])
-def test_an_entry_never_gets_anothers_files(named):
+def test_an_entry_never_gets_anothers_files():
     need("bwrap")
     files = {"peek.py": shooter("seen()", PEEK), "other.py": shooter("False")}
     lay_out(files | {"rival/bot.py": shooter("False"), "rival/weights.txt": "1"}, "class")
-    league = arena_json("league", "./idle.py", *named, "--games", 2, *WORDS)
+    league = arena_json("league", "./idle.py", "./class/", "--games", 2, *WORDS)
     assert [row["wins"] for row in league["standings"] if row["bot"] == "peek"] == [0]
-    arena("ladder", "add", *named)
-    frozen = [path.parent for path in Path(".arena/bots").rglob("peek.py")]
-    assert [os.listdir(folder) for folder in frozen] == [["peek.py"]]
+    said = refused("match", "./class/peek.py", "./idle.py", "--sandbox", *WORDS)
+    assert "it reached for other.py, rival" in said
+    copies = [path.parent for path in Path(".arena").rglob("peek.py")]
+    assert {tuple(os.listdir(folder)) for folder in copies} == {("peek.py",)}
 
 
 def test_no_entry_gets_anything_through_a_link():

@@ -1,0 +1,117 @@
+"""Property: a bot of any form, with data and helpers, plays the same moves in every command."""
+
+import os
+import random
+import shutil
+from pathlib import Path
+
+import pytest
+
+from clusters import scheduler, worker
+from harness import arena, arena_json, need
+from shooters import SDK, WORDS, against_idle, commit, lay_out, lay_out_duel, played, shooter
+
+HOOK = """from arena.sdk import BotSpec, hookimpl
+@hookimpl
+def arena_bots(): return [BotSpec(name="plugged", version="1", target="plugged.bot:Mine")]
+"""
+NAMES = ["w{}.bin", ".book{}", "tables/deep/t{}.json", "é {}.txt"]
+READS = [
+    "open(HERE / {0}).read() == '1'",
+    "(HERE / {0}).exists()",
+    "os.stat(os.path.join(HERE, {0})).st_size == 1",
+    "[p.read_text() for p in (HERE / {0}).parent.glob(Path({0}).name + '*')] == ['1']",
+]
+LATE = """
+class Late(Mine):
+    def act(self, state):
+        self.warm_up()
+        return super().act(state)
+    @classmethod
+    def warm_up(cls):
+        if cls.__dict__.get("called"):
+            super().warm_up()
+        cls.called = True
+"""
+
+
+def files_of(dice, script, may_look_up):
+    """No string in its code is the name of its data or its helper."""
+    name = "../" * (may_look_up and dice.random() < 0.5) + dice.choice(NAMES).format(script[:-3])
+    helper, reads = f"aid_{script[:-3]}", dice.choice(READS).format(f"{name[::-1]!r}[::-1]")
+    top = "HERE = Path(__file__).parent\nsys.path.append(str(HERE))"
+    code = shooter(f"{reads} and __import__({helper[::-1]!r}[::-1]).ready", top)
+    late = LATE * (dice.random() < 0.5)
+    return {script: code + late, name: "1", f"{helper}.py": "ready = True"}
+
+
+def lay_out_forms(dice):
+    for folder, script, may_look_up in [
+        ("file/in", "lone.py", True),
+        ("folder/folded", "bot.py", True),
+        ("revision/revised", "bot.py", True),
+        ("release/released", "bot.py", True),
+        ("build/built", "source.py", False),
+        ("zip/src", "bot.py", True),
+        ("site/plugged", "bot.py", False),
+    ]:
+        lay_out(files_of(dice, script, may_look_up), f"forms/{folder}")
+    lay_out({"forms/build/built/bot.toml": SDK + 'build = "cp source.py bot.py"'})
+    metadata = "Metadata-Version: 2.1\nName: plugged\nVersion: 1\n"
+    points = "[atb_arena]\nplugged = plugged\n"
+    lay_out({"METADATA": metadata, "entry_points.txt": points}, "forms/site/plugged-1.dist-info")
+    lay_out({"forms/site/plugged/__init__.py": HOOK})
+    shutil.make_archive("forms/zipped", "zip", "forms/zip")
+    commit("forms/revision")
+    Path("forms/revision/revised/bot.py").write_text(shooter("False"))
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+def test_each_form_plays_alike_in_each_command(seed, tmp_path):
+    need("bwrap")
+    lay_out_forms(dice := random.Random(seed))
+    lay_out_duel()
+    env = os.environ | {"PYTHONPATH": str(tmp_path / "forms/site")}
+    flags = *WORDS, "--jobs", 1
+    gate = "--opponent", "./idle.py", "--policy", "strict", *flags
+
+    def run(*words, **options):
+        return arena_json(*words, env=env, **options)["name"]
+
+    (right,) = against_idle(run("match", "./plain.py", "./idle.py", "--games", 2, *flags))
+    arena("release", "./forms/release/released", "--version", 1, *gate)
+    shutil.rmtree("forms/release")
+    bots = ["./forms/file/in/lone.py", "./forms/folder/folded", "./forms/build/built", "plugged"]
+    bots += ["./forms/zipped.zip", "released@1", "./forms/revision/revised@git:HEAD"]
+    gauntlet = "league", *bots, "--gauntlet", "./idle.py", "--games", 2, *flags
+
+    def matches():
+        for bot in dice.sample(bots, 3):
+            yield from against_idle(run("match", bot, "./idle.py", "--games", 2, *flags))
+
+    def gates():
+        for bot in dice.sample(bots, 2):
+            level = run("regress", bot, "--baseline", "./plain.py", *gate, status=1)
+            yield from against_idle(level)
+
+    def league():
+        return against_idle(run(*gauntlet))
+
+    def ladder():
+        arena("ladder", "add", *bots, "./idle.py", *flags, env=env)
+        summary = arena_json("ladder", "run", "--games", 56, "--jobs", 1)
+        assert all(row["games"] for row in summary["standings"])
+        among = [games for pair, games in played("ladder").items() if "idle" not in pair]
+        assert len(set().union(*among)) == 1
+        return against_idle("ladder")
+
+    def cluster():
+        with scheduler(tmp_path / "s") as (address, _), worker(tmp_path / "w", address):
+            return against_idle(run(*gauntlet, "--cluster", address))
+
+    # Whichever comes first has to find out what each bot reads.
+    for command in dice.sample([matches, gates, league, ladder, cluster], 5):
+        games = list(command())
+        assert games, command.__name__
+        assert games == [right] * len(games), command.__name__
+    assert against_idle(run(*gauntlet, "--sandbox")) == [right] * len(bots)
