@@ -17,7 +17,7 @@ from pathlib import Path
 from arena.catalog.choosing import named_as, unpacked
 from arena.catalog.entrants import Entry, entrant_name, list_entries
 from arena.catalog.folders import folder_source
-from arena.catalog.frozen import find_frozen, snapshot
+from arena.catalog.frozen import find_frozen, freeze, frozen_name, snapshot
 from arena.catalog.names import parse_name, split_command, split_revision, with_options
 from arena.catalog.neighbours import remembered, with_neighbours
 from arena.catalog.plugins import installed_bots, versioned
@@ -103,7 +103,7 @@ class Finder:
             launch = Launch((), "/", invitation=invite(name.target))
             return _identified(Program(launch, command_source([text], Path("/"))))
         if name.form == "revision":
-            return self.at_revision(*split_revision(name.target))
+            return self._revision(*split_revision(name.target))
         if name.form == "path" and (entry := self._entry(name.target)):
             return self.hand_in(entry, text)
         if name.form == "path" and name.target.lower().endswith(".zip"):
@@ -125,17 +125,31 @@ class Finder:
         kept = replace(kept, version=found.version or bot.version)
         return _identified(replace(kept, own=True, home=source.root, since=since))
 
-    def at_revision(self, text: str, revision: str, taken: Sequence[str] = ()) -> Program:
-        """The bot `text`, or else the working folder's, as it was then, with neighbours `taken`."""
-        name = parse_name(text or ".")
+    def freeze(self, bot: Program, name: str) -> str:
+        """Freezes the bot, and returns what names that copy.
+
+        To this finder the name still means a bot of one's own, which may take more files.
+        """
+        text = frozen_name(name, freeze(bot.source))
+        if bot.own:
+            self._found[text] = replace(bot, home=None, notes=())
+        return text
+
+    def in_place(self, text: str) -> Program:
+        """A bot of one's own as it is now, in its author's folder."""
+        name = parse_name(text)
         if name.form == "path":
-            today = at_path(name.target)
+            bot = at_path(name.target)
         elif name.form == "name" and "@" not in name.target:
-            today = self._plugin(name.target)
+            bot = self._plugin(name.target)
         else:
-            raise SetupError(f"git:{revision}: {text} has no files of its own in a repository")
-        wanted = {*taken, *remembered(today.place, "taken")}
-        with at_revision(_with_taken(today), Path(today.place), revision, wanted) as source:
+            raise SetupError(f"{text} has no files of its own, and so no revisions")
+        return replace(bot, source=_with_taken(bot))
+
+    def _revision(self, text: str, revision: str) -> Program:
+        today = self.in_place(text or ".")
+        taken = remembered(today.place, "taken")
+        with at_revision(today.source, Path(today.place), revision, taken) as source:
             found = from_source(snapshot(source, f"{today.place}@git"))
         return _identified(replace(found, name=f"git:{revision}", place=today.place, own=True))
 

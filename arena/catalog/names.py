@@ -112,5 +112,7 @@ def read_overrides(overrides: Sequence[str], labels: Sequence[str]) -> dict[str,
             raise SetupError(
                 f"--set {item}: no bot is labelled {typed!r}. {suggest(typed, labels)}"
             )
+        if key in options[label]:
+            raise SetupError(f"--set {label}.{key} is given twice. Give it once.")
         options[label][key] = value
     return options

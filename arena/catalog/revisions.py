@@ -70,7 +70,7 @@ def _found_in(old: Path, today: Source) -> Source:
 
 def _package(top: Path, commit: str, installed: Path) -> Path:
     """Where the repository has a plugin's package or module."""
-    marker = f"{installed.name}/__init__.py" if installed.is_dir() else installed.name
+    marker = installed.name if installed.is_file() else f"{installed.name}/__init__.py"
     found = [path for path in _listing(top, commit, "git") if f"/{path}".endswith(f"/{marker}")]
     return Path(min(found, key=len, default=marker).removesuffix("/__init__.py"))
 

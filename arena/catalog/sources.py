@@ -21,7 +21,12 @@ MAX_BYTES = 1_000_000_000
 MANIFEST = "bot.toml"
 MAX_DEPTH = 64
 
-_LITTER = (".*", "__pycache__", "*.log", "arena-releases.toml")
+# What tools leave among a bot's files. It changes when the bot does not.
+_TOOLS = (
+    *(".git*", ".hg", ".svn", ".arena", "arena-releases.toml", ".DS_Store", "._*", ".*.sw?"),
+    *(".idea", ".vscode", ".*_cache", ".coverage", ".hypothesis", ".tox", ".ipynb_checkpoints"),
+    "__pycache__",
+)
 # In hand-ins only: elsewhere they are part of hashes that users have stored.
 _SYSTEM_LITTER = ("__MACOSX", "[Tt]humbs.db", "[Dd]esktop.ini", "Icon\r", "~$*")
 _SCRIPTS = {".py", ".js", ".mjs", ".cjs", ".ts", ".jar", ".java", ".sh", ".pl", ".rb", ".lua"}

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from arena.catalog.finder import Program
+from arena.catalog.finder import Finder, Program
 from arena.catalog.names import parse_name, with_options
 from arena.errors import SetupError
 from arena.gate.rebuild import playable
@@ -16,7 +16,6 @@ from arena.gate.releases import (
     release_name,
     releases_of,
 )
-from arena.gate.snapshots import frozen_name, take_snapshot
 from arena.gate.stronger import last_stronger
 from arena.gate.suites import choose_suite
 from arena.gate.versions import version_order
@@ -47,6 +46,7 @@ class Baselines:
     """Works out a gate's settings from the flags and the candidate's releases."""
 
     db: Database
+    finder: Finder
     bot: Program
     version: str | None  # that the candidate would be released as
     observer: Observer
@@ -96,8 +96,9 @@ class Baselines:
         """Return what plays for this value of `--baseline`."""
         if text.startswith("git:"):
             revision = parse_name(text.removeprefix("git:"))
-            content = take_snapshot(self.bot.source, revision.target, self.observer.note)
-            frozen = with_options(frozen_name(self.bot.name or "bot", content), revision.options)
+            own = parse_name(self.bot.text).target.partition("@git:")[0]
+            old = self.finder.find(f"{own}@git:{revision.target}")
+            frozen = with_options(self.finder.freeze(old, release_name(self.bot)), revision.options)
             self.names.setdefault(frozen, f"git:{revision.target}")
             return frozen
         if not (release := self._release_named(text)):

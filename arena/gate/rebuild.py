@@ -1,13 +1,18 @@
 """Makes a recorded release playable in a store that lacks it, from the repository's history."""
 
-from arena.catalog.finder import Program
+from dataclasses import replace
+from pathlib import Path
+
+from arena.catalog.finder import Finder, Program
+from arena.catalog.frozen import find_frozen, freeze, frozen_name
 from arena.catalog.names import with_options
+from arena.catalog.revisions import at_revision
+from arena.catalog.sources import Source
 from arena.errors import SetupError
 from arena.folders import home
 from arena.gate import history
 from arena.gate.release_file import RELEASE_FILE
 from arena.gate.releases import KnownRelease
-from arena.gate.snapshots import frozen_name, has_snapshot, rebuild_snapshot, take_snapshot
 from arena.runs.observer import Observer
 from arena.store.database import Database
 from arena.store.releases import keep_rebuilt
@@ -21,7 +26,7 @@ def playable(db: Database, release: KnownRelease, bot: Program, observer: Observ
     record = release.record
     if not release.in_file:
         return record.text
-    if not has_snapshot(record.snapshot):
+    if not find_frozen(record.snapshot):
         _rebuild(release, bot, observer)
     if release.stored or keep_rebuilt(db, release.as_row()):
         return record.text
@@ -34,12 +39,12 @@ def playable(db: Database, release: KnownRelease, bot: Program, observer: Observ
 
 def _rebuild(release: KnownRelease, bot: Program, observer: Observer) -> None:
     record, problem = release.record, ""
-    unchanged = bot.content == record.snapshot
-    if unchanged and take_snapshot(bot.source, None, observer.warn) == record.snapshot:
+    if bot.content == record.snapshot:
+        freeze(bot.source)
         return
     for commit in history.likely_commits(release.folder, record):
         try:
-            if rebuild_snapshot(bot.source, commit, record):
+            if _is_rebuilt(release, bot, commit):
                 observer.note(f"Rebuilt {record.text} from commit {commit[:12]}.")
                 return
         except SetupError as error:
@@ -49,6 +54,26 @@ def _rebuild(release: KnownRelease, bot: Program, observer: Observer) -> None:
         f"the gate must meet {record.text}, but the store lacks it and no commit here has its "
         f"files (snapshot {record.snapshot[:12]}).{problem} {_advice(release)}"
     )
+
+
+def _is_rebuilt(release: KnownRelease, bot: Program, commit: str) -> bool:
+    """Freeze the bot as it was at a commit, if that is the release."""
+    record, folder = release.record, release.folder
+    if record.form == bot.source.form and (bot.own or bot.spec):
+        today = Finder(lambda _: None).in_place(bot.text)
+        source, place = today.source, Path(today.place)
+    else:  # it may have grown from a file into a folder since
+        source, place = Source(record.form, record.main, folder, ()), folder
+    if record.form == "file":
+        place = folder / record.main
+    # Today's untracked data may be the release's, or may be newer.
+    for given in source, replace(source, files=(), lacks=()):
+        with at_revision(given, place, commit, record.taken) as then:
+            if then.content() == record.snapshot:
+                return freeze(then) == record.snapshot
+        if not source.data:
+            break
+    return False
 
 
 def _advice(release: KnownRelease) -> str:

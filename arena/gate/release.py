@@ -1,5 +1,6 @@
 """Releases a bot if and only if it passes the gate."""
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -8,6 +9,7 @@ import msgspec
 
 from arena.catalog.finder import Finder, Program
 from arena.catalog.names import parse_name, with_options
+from arena.catalog.neighbours import remembered
 from arena.errors import SetupError
 from arena.gate import history
 from arena.gate.baseline import releases_below
@@ -23,7 +25,6 @@ from arena.gate.release_file import (
 from arena.gate.releases import kept_with, release_folder, release_name, releases_of
 from arena.gate.result import ReleaseResult
 from arena.gate.run import run_gate
-from arena.gate.snapshots import frozen_name, take_snapshot
 from arena.gate.suites import as_recorded, is_file, suite_hash
 from arena.gate.versions import same_version
 from arena.runs.observer import Observer
@@ -43,18 +44,19 @@ def release_bot(
     """Run the gate and, on a pass, record the bot in the store and in its release file."""
     if not VERSION.fullmatch(version):
         raise SetupError(f"--version is {version!r}, but must be like 1.2: letters, digits, . + -")
-    bot = Finder(lambda _: None, bool(given.get("sandbox"))).find(text)
+    finder = Finder(observer.warn, bool(given.get("sandbox")))
+    if parse_name(text).form == "revision":
+        raise SetupError(f"{text}: to release a revision, check it out")
+    bot = finder.find(text)
     name, folder = release_name(bot), release_folder(bot)
     if not NAME.fullmatch(name):
         raise SetupError(f"a released bot's name is letters, digits, spaces and . + -: {name!r}")
     with open_store() as db:
         _require_new(db, bot, version)
     require_writable(folder)
-    # The copy is what plays, so that an edit during the gate cannot ride on its verdict.
-    content = take_snapshot(bot.source, None, observer.warn)
-    commit = history.head_commit(folder)
-    frozen = with_options(frozen_name(name, content), parse_name(text).options)
-    result = run_gate(text, given, observer, frozen, version)
+    content, commit = bot.content, history.head_commit(folder)
+    frozen = with_options(finder.freeze(bot, name), parse_name(text).options)
+    result = run_gate(text, given, observer, frozen, version, finder)
     if result.verdict != "pass":
         return ReleaseResult(**vars(result), released=None)
     keys = (*_EVIDENCE, *_EVIDENCE_IN_DETAIL)
@@ -96,8 +98,9 @@ def _record(db: Database, run: Run, bot: Program, facts: Mapping[str, Any]) -> R
             "name": release_name(bot),
             "created": now(),
             "form": source.form,
-            "main": source.main,
-            "files": list(source.files) if source.form == "file" else [],
+            "main": Path(source.main).name if source.form == "file" else source.main,
+            "files": [name for name in _files(bot) if source.form == "file" and ".." not in name],
+            "taken": sorted(remembered(bot.place, "taken")),
             "rules": settings.rules and as_recorded(settings.rules, folder),
             "suite": as_recorded(settings.setups, folder),
             "suite_hash": suite_hash(kept_suite(db, run)),
@@ -107,6 +110,12 @@ def _record(db: Database, run: Run, bot: Program, facts: Mapping[str, Any]) -> R
             "options": dict(list_entrants(db, run)[CANDIDATE].options),
         }
     )
+
+
+def _files(bot: Program) -> list[str]:
+    """By their names from the folder of the release file."""
+    root = bot.home or release_folder(bot)
+    return [os.path.relpath(root / name, release_folder(bot)) for name in bot.source.files]
 
 
 def _is_stronger(comparisons: list[Comparison], settings: GateSettings, highest: Record) -> bool:
@@ -122,7 +131,7 @@ def _is_stronger(comparisons: list[Comparison], settings: GateSettings, highest:
 def _tell_what_to_commit(bot: Program, record: Record, folder: Path, observer: Observer) -> None:
     file = folder / RELEASE_FILE
     observer.note(f"Recorded in {file}. Commit it, with the bot as it is now.")
-    own = [folder / name for name in bot.source.files] if record.form != "plugin" else []
+    own = [folder / name for name in _files(bot)] if record.form != "plugin" else []
     played = [
         (folder / name).resolve() for name in (record.suite, record.rules) if name and is_file(name)
     ]

@@ -37,6 +37,7 @@ class Record(FileModel):
     form: Literal["file", "folder", "plugin"]
     main: str = ""  # the script, or the plugin's target
     files: list[str] = Field(default_factory=list)  # of a one-file bot's snapshot
+    taken: list[str] = Field(default_factory=list)  # the neighbours that it was seen to read
     rules: str | None = None  # if they replaced the suite's own
     suite: str
     suite_hash: str | None = None  # of the rules and setups as they were played
@@ -79,7 +80,8 @@ class Record(FileModel):
     def _check_paths(self) -> Self:
         if self.form != "folder" and not self.main:
             raise ValueError("the key 'main' is missing")
-        for path in map(PurePosixPath, [self.main, *self.files]):
+        near = (name.removeprefix("../").removeprefix("../") for name in self.taken)
+        for path in map(PurePosixPath, [self.main, *self.files, *near]):
             if path.is_absolute() or ".." in path.parts:
                 raise ValueError(f"{path} is outside the bot's folder")
         return self

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from arena.catalog.finder import Finder
+from arena.catalog.finder import Finder, with_revisions
 from arena.errors import SetupError
 from arena.gate.baseline import Baselines
 from arena.gate.comparison import BASELINE, CANDIDATE, Comparison, Series, list_comparisons
@@ -37,18 +37,21 @@ def run_gate(
     observer: Observer,
     frozen: str | None = None,
     version: str | None = None,
+    finder: Finder | None = None,
 ) -> GateResult:
     """Play the gate for the bot that `text` names, or go on with a stored one.
 
-    For a release, `frozen` names the copy that plays in the bot's place, and `version` is the
-    version that it would have.
+    For a release, `frozen` names the copy that plays in the bot's place, `version` is the
+    version that it would have, and `finder` has its snapshot.
     """
     given = _with_config(given)
-    settings, candidate = GateSettings.of(given), Finder(lambda _: None).find(text)
+    settings, (text,) = GateSettings.of(given), with_revisions([text])
+    finder = finder or Finder(observer.warn, settings.sandbox)
+    candidate = finder.find(text)
     with open_store(create=True) as db:
         stored = None if settings.name is None else find_run(db, settings.name)
         names = {frozen: candidate.name or ""} if frozen else {}
-        baselines = Baselines(db, candidate, version, observer, names)
+        baselines = Baselines(db, finder, candidate, version, observer, names)
         if stored:
             settings = baselines.for_stored_gate(stored, given)
         else:
@@ -66,7 +69,9 @@ def run_gate(
             settings = replace(settings, seed=find_suite(settings.setups, settings.rules).seed)
         bots = [frozen or text, *filter(None, [settings.baseline]), *settings.references]
         bots += settings.earlier_releases
-        with open_run(db, RunRequest(settings, given, bots, names), observer) as recorder:
+        with open_run(
+            db, RunRequest(settings, given, bots, names, finder=finder), observer
+        ) as recorder:
             _play_gate(recorder, settings)
         return gate_result(db, recorder.run)
 

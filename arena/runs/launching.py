@@ -8,7 +8,6 @@ from pathlib import Path
 
 from arena.catalog.builds import built, private_folders
 from arena.catalog.finder import Program
-from arena.catalog.names import parse_name
 from arena.catalog.requirements import unmet_hint
 from arena.errors import writing
 from arena.folders import compiled_folder
@@ -79,8 +78,8 @@ def _from_copy(
 
 
 def _remedy(bot: Program) -> str:
-    if parse_name(bot.text).form == "revision":
-        return "Commit it, or declare it under `data` in the bot.toml of the bot's folder."
+    if (bot.name or "").startswith("git:"):
+        return f"{bot.name} has only what git tracks, and what a bot.toml declares under `data`."
     if bot.build:
         return "Keep it in the bot's folder, and declare it under `data` in its bot.toml."
     return "Put the bot and all that it reads in one folder, and ignore none of that."

@@ -74,3 +74,8 @@ def test_options_take_their_declared_types():
 def test_bad_options_are_refused(given, words):
     with pytest.raises(SetupError, match=words):
         resolve_options("b", DECLARED, given)
+
+
+def test_an_option_that_is_set_twice_is_refused():
+    with pytest.raises(SetupError, match=r"a\.x is given twice"):
+        read_overrides(["a.x=1", "a.x=2"], ["a"])

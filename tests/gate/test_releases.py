@@ -9,13 +9,13 @@ import pytest
 
 from arena import api
 from arena.catalog.finder import Finder
+from arena.catalog.frozen import freeze
 from arena.errors import SetupError
 from arena.gate.baseline import Baselines
 from arena.gate.history import head_commit
 from arena.gate.release import release_bot
 from arena.gate.release_file import RELEASE_FILE, Record, add_record, read_records
 from arena.gate.releases import withdraw
-from arena.gate.snapshots import take_snapshot
 from arena.gate.suites import suite_hash
 from arena.gate.versions import same_version, version_order
 from arena.runs.observer import Observer
@@ -80,7 +80,7 @@ def record(bot, version, **changes):
         "name": found.name,
         "version": version,
         "created": now(),
-        "snapshot": take_snapshot(source, None, print),
+        "snapshot": freeze(source),
         "commit": head_commit(Path()),
         "form": source.form,
         "main": source.main,
@@ -96,7 +96,9 @@ def record(bot, version, **changes):
 def settled(bot="./mine.py", version=None, **flags):
     """The settings that a gate would be played with."""
     with open_store(create=True) as db:
-        return Baselines(db, Finder(print).find(bot), version, Observer()).for_new_gate(flags)
+        return Baselines(
+            db, Finder(print), Finder(print).find(bot), version, Observer()
+        ).for_new_gate(flags)
 
 
 def content_of(text):
@@ -239,7 +241,7 @@ def test_a_version_that_is_no_number_ranks_just_above_the_highest_before_it():
 
 
 def test_a_release_that_only_the_store_has_stays_a_baseline():
-    snapshot = take_snapshot(Finder(print).find(archer(2)).source, None, print)
+    snapshot = freeze(Finder(print).find(archer(2)).source)
     evidence = {"name": "gone", "policy": "beat", "suite": "smoke", "seed": 1, "opponents": []}
     with open_store(create=True) as db:
         add_release(db, Release("mine", "2.0", snapshot, now(), {}, evidence))
