@@ -112,6 +112,11 @@ def write_bot(path, act="return End()", top=""):
     )
 
 
+def in_this_folder():
+    """A line for the top of a bot that must share files with its test while it plays."""
+    return f"import os; os.chdir({os.getcwd()!r})\n"
+
+
 def raw_bot(*args):
     """A bot without the SDK, which misbehaves as tests/raw_bot.py describes."""
     return "cmd:" + shlex.join([sys.executable, str(ROOT / "tests/raw_bot.py"), *args])

@@ -43,12 +43,16 @@ def snapshots_of(place: str) -> Path:
 
 def freeze(source: Source) -> str:
     """Keep a snapshot for good. Returns its content hash."""
+    require_files(source)
+    return _stored(source, home() / "bots").root.parent.name
+
+
+def require_files(source: Source) -> None:
     if source.form == "command":
         raise SetupError(
             "a `cmd:` or `wait:` bot cannot be frozen or sent to a cluster, as its files are "
             "not known. Put them in a folder, with the command in a bot.toml."
         )
-    return _stored(source, home() / "bots").root.parent.name
 
 
 def _stored(source: Source, shelf: Path) -> Source:
@@ -96,7 +100,8 @@ def drafting() -> Iterator[Path]:
     """An empty folder beside the frozen bots, one at a time, so any other is a killed command's."""
     folder = home() / "bots"
     with locked("bots"), copying(folder):
-        shutil.rmtree(folder / ".new", ignore_errors=True)
+        for stale in folder.glob(".*"):
+            shutil.rmtree(stale, ignore_errors=True)
         (draft := folder / ".new" / "draft").mkdir(parents=True)
         try:
             yield draft

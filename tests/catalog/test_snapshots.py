@@ -2,12 +2,18 @@
 
 import os
 import signal
+import tracemalloc
 from pathlib import Path
 
 import pytest
 
 from arena import api
+from arena.catalog.finder import Finder
+from arena.catalog.intake import take_in
 from arena.runs import workspace
+from arena.runs.observer import Observer
+from arena.runs.roster import start_here
+from arena.runs.settings import Settings
 from harness import arena, arena_json, eventually, need, refused, start_arena, write_bot
 from shooters import FLAGS, SDK, WORDS, lay_out, lay_out_duel, shooter
 
@@ -132,3 +138,24 @@ def test_a_folder_of_ones_own_says_which_script_plays_or_is_refused():
     assert "agent.py plays, as no other" in arena("match", "./b", *MATCH).stderr
     lay_out({"b/other.py": shooter("False")})
     assert "any of agent.py, other.py could be the bot" in refused("match", "./b", *MATCH)
+
+
+def test_a_bot_that_is_started_again_between_a_persons_games_is_the_same_bot():
+    lay_out({"b/bot.py": shooter("True") + "    version = 'first'"})
+    with start_here(["./b"], [], Settings(), Observer()) as ((entrant, client),):
+        client.kill()
+        lay_out({"b/bot.py": shooter("True") + "    version = 'second'"})
+        assert client.greet().version == entrant.version == "first"
+
+
+def test_taking_in_a_large_one_file_hand_in_needs_little_more_memory_than_its_size():
+    book = "BOOK = [" + "(1, 2, 3, 4),\n" * 150_000 + "]\n"
+    lay_out({"in/big.py": shooter("True", f"import _shared\n{book}"), "in/_shared.py": ""})
+    tracemalloc.start()
+    try:
+        (hand_in,) = take_in(Path("in"), Finder(print))
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert hand_in.files == ("big.py", "_shared.py")
+    assert peak < 5 * len(book)

@@ -17,7 +17,18 @@ from arena.game import CLASSIC, Game, random_setup
 from arena.positions.file import read_positions
 from arena.sdk import Bot, Move, option
 from arena.setups.suite import find_suite
-from harness import ARENA, ROOT, arena, arena_json, need, refused, short_games, write, write_bot
+from harness import (
+    ARENA,
+    ROOT,
+    arena,
+    arena_json,
+    in_this_folder,
+    need,
+    refused,
+    short_games,
+    write,
+    write_bot,
+)
 
 MATCH = ("match", "ninja", "random", "--games", 2, "--jobs", 1, "--turn-ms", 0)
 JOINED, APART = "Zo\xe9", "Zoe\u0301"
@@ -43,7 +54,12 @@ def test_a_bot_in_a_unit_test_has_its_defaults():
 def test_progress_is_told_even_during_one_long_turn():
     hasty = "from arena.cli import main, output; output._QUIET_SECONDS = 0.05; main()"
     act = "while not os.path.exists('go'):\n    time.sleep(0.01)\nreturn End()"
-    match = ["match", write_bot("b.py", act), *map(str, MATCH[2:]), *short_games()]
+    match = [
+        "match",
+        write_bot("b.py", act, in_this_folder()),
+        *map(str, MATCH[2:]),
+        *short_games(),
+    ]
     pipes = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen([sys.executable, "-c", hasty, *match], **pipes) as run:
         line = next(line for line in run.stderr if "games" in line)

@@ -3,6 +3,7 @@
 import re
 import signal
 import sys
+import textwrap
 from pathlib import Path
 
 import pytest
@@ -11,7 +12,7 @@ from arena.errors import SetupError
 from arena.lab.tuning.games import Result, measure, measure_gain
 from arena.lab.tuning.space import read_space
 from arena.referee.messages import Option
-from harness import arena, arena_json, eventually, refused, start_arena, write
+from harness import arena, arena_json, eventually, in_this_folder, refused, start_arena, write
 
 # It attacks only with `dial` from 6 to 8. Everyone is in range, and whoever has more HP wins.
 DIAL = """
@@ -42,7 +43,7 @@ CLASSES = ("fighter", "black_belt", "archer", "assassin", "bomber")
 
 @pytest.fixture
 def flags():
-    write("dial.py", DIAL)
+    write("dial.py", in_this_folder() + textwrap.dedent(DIAL))
     rules = "turn_limit = 8\n" + "".join(f"[classes.{one}]\nrange = 10\n" for one in CLASSES)
     quick = "--games 4 --seed 1 --jobs 1 --turn-ms 0"
     return ["--rules", write("near.toml", rules), *quick.split()]

@@ -19,6 +19,7 @@ from harness import (
     arena,
     arena_json,
     eventually,
+    in_this_folder,
     need,
     raw_bot,
     refused,
@@ -88,7 +89,7 @@ WAITS_ONCE = """
 
 
 def waiting_match(turn_ms):
-    bot = write_bot("b.py", WAITS_ONCE, top="import subprocess")
+    bot = write_bot("b.py", WAITS_ONCE, top=in_this_folder() + "import subprocess")
     flags = ("--games", 2, "--seed", 1, "--turn-ms", turn_ms, *short_games(6), "--json")
     run = start_arena("match", bot, "random", *flags)
     eventually(lambda: Path("waiting").exists() and Path("waiting").read_text().endswith("\n"))

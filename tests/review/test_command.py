@@ -39,7 +39,8 @@ def review(env, monkeypatch):
     monkeypatch.setattr("signal.signal", lambda *_: None)
 
     def run(*words, status=0):
-        done = CliRunner().invoke(main, ["review", "--judge", "greedy", *map(str, words)])
+        judge = [] if "--judge" in words else ["--judge", "greedy"]
+        done = CliRunner().invoke(main, ["review", *judge, *map(str, words)])
         assert done.exit_code == status, done.output
         return done.stderr if status else done.stdout
 

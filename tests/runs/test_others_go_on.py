@@ -25,8 +25,8 @@ def test_a_bot_that_rewrites_its_data_stops_no_league_during_it_or_after():
     write_bot("b/bot.py", act)
     write("b/memory", "")
     league = ("league", "./b", *FIELD, *short_games(), "--name", "x")
-    assert "plays from a copy" in arena(*league, "--games", 2).stderr
-    assert arena_json(*league, "--games", 4)["games"] == 12
+    arena(*league, "--games", 2)
+    assert "plays from a copy" in arena(*league, "--games", 4).stderr
     shutil.rmtree("b")
     assert arena_json("league", "--name", "x", "--games", 6)["games"] == 18
 

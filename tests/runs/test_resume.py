@@ -3,6 +3,7 @@
 import resource
 import signal
 import sqlite3
+import sys
 from contextlib import closing
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from harness import (
     arena,
     arena_json,
     eventually,
+    in_this_folder,
     refused,
     short_games,
     start_arena,
@@ -32,7 +34,7 @@ return [Move(*self.rng.choice(state.legal_moves())), End()]
 
 
 def stalling_league(games=16):
-    bot = write_bot("b.py", STALLS, top="games = 0")
+    bot = write_bot("b.py", STALLS, top=in_this_folder() + "games = 0")
     return ("league", bot, "ninja", "random", "--games", games, "--seed", 5, "--turn-ms", 0)
 
 
@@ -106,8 +108,9 @@ def test_settings_that_differ_are_refused_by_name():
     assert arena_json("show", "x") == before
 
 
-def test_an_edit_during_a_run_is_never_mixed_in():
-    bot = write_bot("b.py", "print('# edit', file=open(__file__, 'a')); os._exit(1)")
+def test_an_edit_to_a_commands_script_during_a_run_is_never_mixed_in():
+    script = write_bot("b.py", "print('# edit', file=open(__file__, 'a')); os._exit(1)")
+    bot = f"cmd:{sys.executable} -m arena.sdk {script}"
     assert "changed during the run" in refused("match", bot, "random", "--games", 2)
 
 
@@ -139,7 +142,7 @@ def test_a_sequential_match_stops_at_the_same_pair_whatever_the_jobs():
 
 
 def test_the_way_to_go_on_keeps_the_batch():
-    slow = write_bot("b.py", "open('playing', 'w').close(); time.sleep(600)")
+    slow = write_bot("b.py", "open('playing', 'w').close(); time.sleep(600)", in_this_folder())
     run = start_arena("match", slow, "random", "--batch", 4, "--turn-ms", 0, "--name", "m")
     eventually(Path("playing").exists)
     run.send_signal(signal.SIGINT)

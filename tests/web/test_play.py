@@ -12,7 +12,17 @@ import pytest
 from playwright.sync_api import expect
 
 from browser import serving
-from harness import alive, arena, arena_json, eventually, refused, start_arena, write, write_bot
+from harness import (
+    alive,
+    arena,
+    arena_json,
+    eventually,
+    in_this_folder,
+    refused,
+    start_arena,
+    write,
+    write_bot,
+)
 from playing import begin, call, click, fight, order, phase, reach, small_rules
 
 HOSTILE = "</script><img src=x onerror=alert(1)>"
@@ -143,7 +153,7 @@ def test_bad_requests_change_nothing():
 
 
 def test_ctrl_c_ends_a_bot_that_never_answers():
-    bot = write_bot("bot.py", "open('thinking', 'w').close()\ntime.sleep(600)")
+    bot = write_bot("bot.py", "open('thinking', 'w').close()\ntime.sleep(600)", in_this_folder())
     with start_arena("play", bot, "--turn-ms", 0) as server:
         try:
             url = server.stdout.readline().split()[-1]

@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from browser import serving
-from harness import alive, arena_json, eventually, start_arena, write, write_bot
+from harness import alive, arena_json, eventually, in_this_folder, start_arena, write, write_bot
 from playing import begin, call, click, fight, order, phase, reach, small_rules
 
 # The person's units take turn after turn, as the bot's start with the same bar and come second.
@@ -189,7 +189,9 @@ PAUSE_IN_THE_ANIMATION = """() => new MutationObserver((_, observer) => {
 
 def test_an_attack_out_of_reach_does_not_become_a_move_and_a_pause_is_never_missed(page):
     act = "while not os.path.exists('go'): time.sleep(0.01)\nreturn End()"
-    with serving("play", write_bot("bot.py", act), "--seed", 1, "--turn-ms", 0) as url:
+    with serving(
+        "play", write_bot("bot.py", act, in_this_folder()), "--seed", 1, "--turn-ms", 0
+    ) as url:
         write("go", "")
         fight(url, active_clock=True)
         view = reach(url, "turn")
@@ -284,7 +286,8 @@ if os.path.exists('hang'):
 
 @pytest.mark.parametrize("stage", ["starting", "thinking"])
 def test_leaving_ends_a_busy_bot_at_once(page, stage):
-    parts = {"top": HANG} if stage == "starting" else {"act": HANG}
+    parts = {"top": in_this_folder() + HANG * (stage == "starting")}
+    parts |= {} if stage == "starting" else {"act": HANG}
     with serving("play", write_bot("bot.py", **parts), "--turn-ms", 0) as url:
         write("hang", "")
         if stage == "starting":

@@ -8,7 +8,7 @@ from typing import Any
 
 from arena.catalog.entries import entry_folders, expand
 from arena.catalog.finder import Finder, Program, with_revisions
-from arena.catalog.frozen import freeze, frozen_name
+from arena.catalog.frozen import freeze, frozen_name, require_files
 from arena.catalog.names import parse_name, unique_label, with_options
 from arena.errors import SetupError
 from arena.runs.observer import Observer
@@ -69,6 +69,8 @@ def add_bots(texts: Sequence[str], given: Mapping[str, Any], observer: Observer)
         finder = Finder(observer.warn, settings.sandbox, entry_folders(texts))
         field = with_revisions([one for text in texts for one in expand(text, observer.warn)])
         bots = [replace(finder.find(text), home=None) for text in field]
+        for bot in bots:
+            require_files(bot.source)
         # A bot may first reach for a file in a game, and a ladder's copy can take none.
         try_bots([bot for bot in bots if bot.own and bot.source.lacks], suite, settings, observer)
         with Roster(settings, observer, len(bots)) as roster:
