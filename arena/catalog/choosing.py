@@ -147,6 +147,11 @@ def _why_no_bot(names: Sequence[str]) -> str:
     return f"{needs}: " + (f"only {_some(names)}." if names else "it is empty.")
 
 
+def is_no_data(path: Path) -> bool:
+    """Whether the file is of a kind that people hand in, and that bots do not read."""
+    return bool(_kind(path.name)) and path.suffix.lower() not in (".txt", ".zip")
+
+
 def _kind(name: str) -> str | None:
     ending = name.rpartition(".")[2].lower()
     return next((kind for known, kind in _NOT_BOTS.items() if re.fullmatch(known, ending)), None)

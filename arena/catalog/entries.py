@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
+from arena.catalog.choosing import is_no_data
 from arena.catalog.entrants import list_entries, listed
 from arena.catalog.finder import Finder
 from arena.catalog.intake import passed_over
@@ -33,7 +34,7 @@ def entry_folders(texts: Iterable[str]) -> list[str]:
 
 
 def _folder_of_entries(text: str) -> Path | None:
-    """One bot has a bot.toml, or else is alone there: a bot.py, or a script with other files."""
+    """One bot has a bot.toml, or else is alone there: a bot.py, or a script with data."""
     name = parse_name(text)
     folder = Path(os.path.expanduser(name.target))
     if name.form != "path" or name.options or not os.path.isdir(folder):
@@ -48,7 +49,7 @@ def _folder_of_entries(text: str) -> Path | None:
     zips = sum(path.suffix.lower() == ".zip" and holds_code(path) for path in others)
     if scripts[0].name == "bot.py":
         return folder if zips > 1 else None  # one may be the bot's own backup
-    return folder if zips or not others else None
+    return folder if zips or all(map(is_no_data, others)) else None
 
 
 def same_bot(first: str, second: str) -> bool:

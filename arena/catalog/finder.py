@@ -31,6 +31,7 @@ from arena.referee.messages import Value
 from arena.sdk import BotSpec
 from arena.store.database import open_store
 from arena.store.releases import list_releases
+from arena.store.runs import is_own
 from arena.text import composed
 
 # -P keeps the working folder off the import path: the user's `random.py` is not ours.
@@ -55,13 +56,20 @@ class Program:
     own: bool = False  # named by its own path, so its next snapshot can take more files
     home: Path | None = None  # the author's folder for `source.root`, which gets what it writes
     since: int = 0  # when the snapshot was taken, in nanoseconds
-    hand_in: bool = False
     notes: tuple[str, ...] = ()  # on a hand-in, for the organiser
     build_seconds: int = 600
 
     @property
     def built_in(self) -> bool:
         return self.spec is not None and self.spec.target.startswith("arena_bots.")
+
+    @property
+    def hand_in(self) -> bool:
+        """Whether it is a stranger's. It is, unless it is known not to be."""
+        return self.source.hand_in is not False
+
+    def as_hand_in(self, hand_in: bool) -> "Program":
+        return replace(self, source=replace(self.source, hand_in=hand_in))
 
     @property
     def identity(self) -> str:
@@ -108,7 +116,7 @@ class Finder:
             return self.hand_in(entry, text)
         if name.form == "path" and name.target.lower().endswith(".zip"):
             entry = Entry(Path(os.path.expanduser(name.target)), entrant_name(name.target))
-            return replace(self.hand_in(entry, text), hand_in=False)
+            return self.hand_in(entry, text).as_hand_in(False)
         if name.form == "path":
             return self._taken(at_path(name.target, self._sandbox))
         return self._taken(
@@ -177,7 +185,7 @@ class Finder:
         source = snapshot(with_neighbours(source, around=around), str(real))
         notes = (*entry.notes, *filter(None, [note]), *_in_utf_16(source), *unmet(source))
         found = replace(from_source(source), name=entry.entrant, text=text, place=str(real))
-        return _identified(replace(found, hand_in=True, notes=notes))
+        return _identified(replace(found.as_hand_in(True), notes=notes))
 
     def _entry(self, target: str) -> Entry | None:
         path = Path(os.path.expanduser(target))
@@ -202,8 +210,13 @@ class Finder:
     def _frozen(self, target: str) -> Program:
         with open_store() as db:
             releases = {one.text: one for one in list_releases(db)}
-        release = releases.get(composed(target))
-        if source := find_frozen(release.content if release else target.rpartition("@")[2]):
+            release = releases.get(composed(target))
+            source = find_frozen(release.content if release else target.rpartition("@")[2])
+            if source and (release or source.form == "plugin"):
+                source = replace(source, hand_in=False)
+            elif source and source.hand_in is None:
+                source = replace(source, hand_in=not is_own(db, source.root.parent.name))
+        if source:
             found = replace(from_source(source), name=target)
             if release:
                 return replace(found, version=release.version, defaults=release.options)

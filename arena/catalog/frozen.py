@@ -60,6 +60,8 @@ def _stored(source: Source, shelf: Path) -> Source:
     with drafting() as draft:
         folder = shelf / source.content()
         kept = _read(folder)
+        if kept and kept.hand_in and shelf.name == "bots":  # its hash names a stranger's for good
+            source = replace(source, hand_in=True)
         if not (kept and run_bits(kept) == run_bits(source)):
             # The hash is the copy's, in case the original is edited meanwhile.
             folder = shelf / copy_source(source, draft / "files", set(source.files)).content()
@@ -72,12 +74,12 @@ def _stored(source: Source, shelf: Path) -> Source:
     return replace(source, root=folder / "files", elsewhere={})
 
 
-_UNHASHED = "folders", "lacks", "before_mechanics"
+_UNHASHED = "folders", "lacks", "hand_in", "before_mechanics"
 
 
 def _describe(source: Source, folder: Path) -> Path:
     listing = {"form": source.form, "entry": source.main, "files": source.files}
-    more = {"folders": source.folders, "lacks": source.lacks}
+    more = {"folders": source.folders, "lacks": source.lacks, "hand_in": source.hand_in}
     text = json.dumps({"format": 1 if source.before_mechanics else 2, **listing, **more})
     (folder / "source.json").write_text(text)
     return folder / "source.json"
@@ -90,8 +92,10 @@ def _read(folder: Path) -> Source | None:
         names = tuple(kept["files"]), tuple(kept.get("folders", ()))
         source = Source(kept["form"], kept["entry"], folder / "files", *names)
         if source.content() == folder.name:
-            lacks = tuple(kept.get("lacks", ()))
-            return replace(source, lacks=lacks, before_mechanics=kept["format"] == 1)
+            source = replace(
+                source, lacks=tuple(kept.get("lacks", ())), hand_in=kept.get("hand_in")
+            )
+            return replace(source, before_mechanics=kept["format"] == 1)
     return None
 
 

@@ -49,6 +49,7 @@ class Source:
     # Both by their names from `folder`, once `with_neighbours` has had it:
     ignored: tuple[str, ...] = ()  # logs, virtual environments, and what its bot.toml ignores
     lacks: tuple[str, ...] = ()  # all that lies around the bot and is no part of it
+    hand_in: bool | None = False  # a stranger's. None for a copy that was frozen without saying
     before_mechanics: bool = False  # frozen when there were none, whatever the SDK now declares
 
     @property

@@ -41,7 +41,7 @@ def check(bot: str, as_json: bool, **flags: Any) -> None:
 
     settings, results = Settings(**given(flags)), []
     with TerminalObserver() as observer, Workspace(observer.warn) as workspace:
-        found = Finder(observer.warn, settings.sandbox).find(*with_revisions([bot]))
+        found = Finder(observer.warn, settings.confines(False)).find(*with_revisions([bot]))
         launch = launch_of(found, settings, observer, workspace)
         run = check_bot(found, launch, settings, lambda text: observer.note(f"{bot}: {text}"))
         with closing(run):

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from arena.cli.flags import json_flag, turn_flag
+from arena.cli.flags import json_flag, sandbox_flags, turn_flag
 from arena.cli.output import TerminalObserver, count, say, say_json, say_table
 from arena.runs.settings import Settings, given
 from arena.text import one_line
@@ -29,11 +29,7 @@ _FILES_SHOWN = 3
     show_default=True,
     help="Time for a bot to build.",
 )
-@click.option("--sandbox", is_flag=True, help="Confine the bots and their builds.")
-@click.option(
-    "--hide-built-ins", is_flag=True, help="In the sandbox, no bot can import a built-in one."
-)
-@click.option("--memory-mb", type=int, help="For each bot in the sandbox.  [default: 1024]")
+@sandbox_flags
 @json_flag
 def entries(folder: Path, build_seconds: int, as_json: bool, **flags: Any) -> None:
     """Try each hand-in in a folder of entries, and store no run.

@@ -35,6 +35,20 @@ def stacked(*flags: Callable[[Any], Any]) -> Callable[[F], F]:
     return decorate
 
 
+sandbox_flags = stacked(
+    click.option(
+        "--sandbox/--no-sandbox",
+        default=None,
+        help="Confine every bot and its build, or none.  [default: confine hand-ins]",
+    ),
+    click.option(
+        "--hide-built-ins/--show-built-ins",
+        default=None,
+        help="Whether confined bots can import the built-in ones.  [default: hide from hand-ins]",
+    ),
+    click.option("--memory-mb", type=int, help="For each bot in the sandbox.  [default: 1024]"),
+)
+
 # These reach a command as keywords: pass them through `given` to make `Settings`.
 bot_flags = stacked(
     click.option("--startup-ms", type=int, help="Time for a bot to start.  [default: 60000]"),
@@ -44,11 +58,7 @@ bot_flags = stacked(
     click.option(
         "--set", "overrides", multiple=True, metavar="LABEL.KEY=VALUE", help="Set a bot's option."
     ),
-    click.option("--sandbox", is_flag=True, help="Confine the bots and their builds."),
-    click.option(
-        "--hide-built-ins", is_flag=True, help="In the sandbox, no bot can import a built-in one."
-    ),
-    click.option("--memory-mb", type=int, help="For each bot in the sandbox.  [default: 1024]"),
+    sandbox_flags,
     click.option("--trace", metavar="FILE", help="Write the wire traffic as JSON lines."),
 )
 

@@ -92,7 +92,7 @@ class Comparison:
             self.no_worse = NoWorse(size, most, not self.is_reference, test, other_bot)
         # In the sandbox the two games of a pair have other dice, so they never look alike.
         same = (candidate.content, candidate.options) == (opponent.content, opponent.options)
-        self.own.tally.twins = same and settings.sandbox
+        self.own.tally.twins = same and bool(settings.sandbox)
         self.compared = self.swapped = None
         old = release.slot if release else BASELINE
         beyond_the_baselines = old * bots + slot  # an earlier release has a slot of 2 or more

@@ -44,10 +44,12 @@ def release_bot(
     """Run the gate and, on a pass, record the bot in the store and in its release file."""
     if not VERSION.fullmatch(version):
         raise SetupError(f"--version is {version!r}, but must be like 1.2: letters, digits, . + -")
-    finder = Finder(observer.warn, bool(given.get("sandbox")))
+    finder = Finder(observer.warn, bool(given.get("sandbox") or given.get("hide_built_ins")))
     if parse_name(text).form == "revision":
         raise SetupError(f"{text}: to release a revision, check it out")
     bot = finder.find(text)
+    if bot.hand_in:
+        raise SetupError(f"{text} is a hand-in, and a release is a bot of your own")
     name, folder = release_name(bot), release_folder(bot)
     if not NAME.fullmatch(name):
         raise SetupError(f"a released bot's name is letters, digits, spaces and . + -: {name!r}")

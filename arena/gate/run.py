@@ -46,7 +46,7 @@ def run_gate(
     """
     given = _with_config(given)
     settings, (text,) = GateSettings.of(given), with_revisions([text])
-    finder = finder or Finder(observer.warn, settings.sandbox)
+    finder = finder or Finder(observer.warn, settings.confines(False))
     candidate = finder.find(text)
     with open_store(create=True) as db:
         stored = None if settings.name is None else find_run(db, settings.name)
@@ -64,11 +64,14 @@ def run_gate(
             find_positions(settings.positions)
         if not settings.baseline:
             observer.note("There is no baseline, so it plays the references alone.")
+        bots = [frozen or text, *filter(None, [settings.baseline]), *settings.references]
+        bots = with_revisions(bots + settings.earlier_releases)
+        # All or none: the sandbox has other dice, and the gate compares games pair by pair.
+        if not stored and settings.confines(any(finder.find(bot).hand_in for bot in bots)):
+            settings = replace(settings, sandbox=True)
         # Not in the sandbox: anyone can read a suite, and so would know the dice.
         if not (stored or settings.sandbox) and settings.seed is None:
             settings = replace(settings, seed=find_suite(settings.setups, settings.rules).seed)
-        bots = [frozen or text, *filter(None, [settings.baseline]), *settings.references]
-        bots += settings.earlier_releases
         with open_run(
             db, RunRequest(settings, given, bots, names, finder=finder), observer
         ) as recorder:

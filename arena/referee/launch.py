@@ -67,7 +67,8 @@ def cannot_start(launch: Launch, detail: str, output: str) -> CannotStartError:
     if detail.endswith("status 0") and launch.command[-1].endswith(".py"):
         hint = " before `hello`. A bot on the SDK is run by `python -m arena.sdk FILE`."
     if launch.sandbox and launch.sandbox.hides_built_ins and "arena_bots" in output:
-        hint = ". It uses a built-in bot, and this run hides those (--hide-built-ins)"
+        hint = ". It uses a built-in bot, and this run hides those. "
+        hint += "Only the organiser can allow that, with --show-built-ins"
     for module in re.findall(r"No module named '(\w+)'", output) if launch.among else ():
         if any(os.path.exists(f"{launch.among}/{module}{ending}") for ending in ("", ".py")):
             hint = f". It does not get {module}, which may be another's bot: "

@@ -30,7 +30,7 @@ def try_entries(
     if (folder / MANIFEST).is_file():
         raise SetupError(f"{folder} has a {MANIFEST}, so it is one bot. `arena check` tries one.")
     suite = find_suite(settings.setups, settings.rules)
-    finder = Finder(observer.warn, settings.sandbox)
+    finder = Finder(observer.warn)
     if not (hand_ins := take_in(folder, finder)):
         raise SetupError(f"{folder}: the folder has no hand-ins")
     bots = [replace(one.program, build_seconds=build_seconds) for one in hand_ins if one.program]

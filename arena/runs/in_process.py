@@ -88,7 +88,12 @@ def _find(text: str) -> Program:
     name = parse_name(text)
     if name.form == "path" and not (found := at_path(name.target)).build:
         return replace(found, text=text)
-    return Finder(warn).find(text)
+    if (found := Finder(warn).find(text)).hand_in:
+        raise SetupError(
+            f"{text} is a hand-in, so it plays only in the sandbox, and never in this process. "
+            "Use `arena match`."
+        )
+    return found
 
 
 def _sdk_target(program: Program) -> str:

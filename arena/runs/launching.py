@@ -26,7 +26,7 @@ def launch_of(
 ) -> Launch:
     """How to start the bot under these settings. Builds it if it needs that."""
     if invitation := bot.launch.invitation:
-        if settings.sandbox:
+        if settings.confines(False):
             observer.warn(f"{bot.text} is started by someone else, so it is not in the sandbox")
         launch = replace(bot.launch, invitation=replace(invitation, patient=not settings.turn_ms))
     elif bot.built_in or bot.source.form == "command":
@@ -86,7 +86,7 @@ def _remedy(bot: Program) -> str:
 
 
 def _sandbox(bot: Program, settings: Settings) -> Sandbox | None:
-    if not settings.sandbox:
+    if not settings.confines(bot.hand_in):
         return None
     readable: dict[str, Path] = {}
     writable: dict[str, Path] = {}
@@ -97,5 +97,9 @@ def _sandbox(bot: Program, settings: Settings) -> Sandbox | None:
         with suppress(OSError):  # with no home to write in, it does
             compiled_folder().mkdir(parents=True, exist_ok=True)
             writable = {"/tmp/.cache/atb-arena/compiled": compiled_folder()}
-    limits = settings.memory_mb, _SCRATCH_MB, settings.hide_built_ins and not bot.built_in
+    limits = (
+        settings.memory_mb,
+        _SCRATCH_MB,
+        settings.hides_built_ins(bot.hand_in) and not bot.built_in,
+    )
     return make_sandbox(private_folders(), readable, writable, *limits)

@@ -83,8 +83,8 @@ def _league_settings(db: Database, stored: Run | None, given: Mapping[str, Any])
     if "format" in given:
         if stored:  # refuses it, as it is no final
             require_same_settings(db, stored, "league", {"format": given["format"]})
-        # Whether a flag has the sandbox or the clock that it needs depends on the other run.
-        inherits = {"hide_built_ins": False, "bank_ms": 0} if "from_run" in given else {}
+        # Whether a flag has the clock that it needs depends on the other run.
+        inherits = {"bank_ms": 0} if "from_run" in given else {}
         return FinalSettings.of(given, inherits)
     for key, flag in _FINAL_FLAGS.items():
         if key in given:

@@ -21,7 +21,15 @@ from arena.referee.launch import CannotStartError
 from arena.runs.observer import Observer
 from arena.runs.recorder import Recorder
 from arena.runs.roster import Roster, refuse
-from arena.runs.settings import PASSING, REFERENCES, LeagueSettings, Settings, draw_seed, pairs_in
+from arena.runs.settings import (
+    PASSING,
+    PROTECTIONS,
+    REFERENCES,
+    LeagueSettings,
+    Settings,
+    draw_seed,
+    pairs_in,
+)
 from arena.setups.suite import Suite, find_suite
 from arena.store import runs
 from arena.store.database import Database, transaction
@@ -68,13 +76,22 @@ def open_run(db: Database, request: RunRequest, observer: Observer) -> Iterator[
         recorder.finish()
 
 
-def create_run(db: Database, kind: str, settings: Settings, suite: Suite) -> Run:
+def create_run(
+    db: Database, kind: str, settings: Settings, suite: Suite, entrants: Sequence[Entrant] = ()
+) -> Run:
     seed = draw_seed() if settings.seed is None else settings.seed
     kept = settings.kept() | {"suite": runs.keep_suite(db, suite)}
     run = runs.create_run(db, settings.name, kind, seed, kept)
-    run.findings["secret"] = settings.sandbox and settings.seed is None
+    run.findings["drawn"] = settings.seed is None
+    guard_seed(run, settings, entrants)
     runs.save_run(db, run)
     return run
+
+
+def guard_seed(run: Run, settings: Settings, entrants: Sequence[Entrant]) -> None:
+    """A drawn seed is secret once a bot that is not trusted plays."""
+    if settings.confines(any(entrant.hand_in for entrant in entrants)):
+        run.findings["secret"] = run.findings.get("secret") or run.findings.get("drawn", True)
 
 
 def _begin(db: Database, request: RunRequest, observer: Observer, stack: ExitStack) -> Recorder:
@@ -90,7 +107,7 @@ def _begin(db: Database, request: RunRequest, observer: Observer, stack: ExitSta
     on_broken = leave_out if league and league.skip_broken else refuse
     if (name := settings.name) and not request.bots:  # perhaps a slip in the name of a stored run
         observer.note(f"{home()} has no run named {name!r}: starting one of the references.")
-    finder = request.finder or Finder(observer.warn, settings.sandbox, request.entries_in)
+    finder = request.finder or Finder(observer.warn, settings.confines(False), request.entries_in)
     bots = []
     for text in request.bots or REFERENCES:
         try:
@@ -99,10 +116,17 @@ def _begin(db: Database, request: RunRequest, observer: Observer, stack: ExitSta
         except SetupError as error:
             on_broken(text, error)
     left_out += _passed_over(request, finder)
+    too_few = SetupError(f"a {settings.kind} needs at least two bots that can play")
+    if len(bots) < 2:  # before any starts: a folder of entries may have been taken for one bot
+        raise too_few
+    if settings.memory_mb != Settings.memory_mb and not any(
+        settings.confines(bot.hand_in) for bot in bots
+    ):
+        observer.warn("--memory-mb limits nothing without --sandbox")
     roster = stack.enter_context(Roster(settings, observer, most_pairs(bots, settings)))
     entrants = roster.enrol(bots, suite, on_broken)
     if len(entrants) < 2:
-        raise SetupError(f"a {settings.kind} needs at least two bots that can play")
+        raise too_few
     if league and league.gauntlet and entrants[0].text != request.bots[0]:
         raise SetupError(f"{request.bots[0]} cannot play, so there is no gauntlet to run")
     playing = {entrant.text for entrant in entrants}
@@ -110,7 +134,7 @@ def _begin(db: Database, request: RunRequest, observer: Observer, stack: ExitSta
         if bot.text in playing and not bot.built_in and bot.source.form != "command":
             freeze(bot.source)
     with transaction(db):
-        run = create_run(db, settings.kind, settings, suite)
+        run = create_run(db, settings.kind, settings, suite, entrants)
         run.findings |= {"left_out": left_out, "entries_in": request.entries_in}
         runs.save_run(db, run)
         for entrant in entrants:
@@ -149,8 +173,7 @@ def _resume(
     entrants = runs.list_entrants(db, run)
     if run.findings["left_out"]:
         observer.note("Bots that were left out stay out, even if mended: that takes a new --name.")
-    entries_in = run.findings.get("entries_in", ())
-    finder = request.finder or Finder(observer.warn, settings.sandbox, entries_in)
+    finder = request.finder or finder_for(run, entrants, settings, observer)
     known = {one.text for one in entrants} | {one["bot"] for one in run.findings["left_out"]}
     # Release 0.2.0 passed over zips, so a run of its goes on beside them.
     late = [text for text, path in _handed_in(request).items() if not is_entry(path)]
@@ -159,6 +182,7 @@ def _resume(
     typed = [text for text in request.bots if text not in late]
     bots = same_bots(run, entrants, typed, finder, observer.warn)
     roster = stack.enter_context(Roster(settings, observer, most_pairs(bots, settings)))
+    roster.require_sandbox(bot.hand_in for bot in bots)
     recorder = Recorder(db, run, entrants, roster)
     try:
         for entrant in (one for one in entrants if one.status == "active"):
@@ -177,6 +201,16 @@ def _resume(
     if run.pairs:
         observer.note(f"Going on with {run.name!r}, which has {2 * run.pairs:,} games.")
     return recorder
+
+
+def finder_for(
+    run: Run, entrants: Sequence[Entrant], settings: Settings, observer: Observer
+) -> Finder:
+    """A finder that takes a stored run's hand-ins for such, wherever the store has moved to."""
+    names = (parse_name(entrant.text) for entrant in entrants if entrant.hand_in)
+    paths = (Path(os.path.expanduser(name.target)) for name in names if name.form == "path")
+    folders = {*run.findings.get("entries_in", ()), *(os.path.realpath(p.parent) for p in paths)}
+    return Finder(observer.warn, settings.confines(False), folders)
 
 
 def most_pairs(bots: Sequence[Program], settings: Settings) -> int:
@@ -200,6 +234,11 @@ def require_same_settings(db: Database, run: Run, kind: str, given: Mapping[str,
         raise SetupError(f"{run.name!r} is the name of a {run.kind}. Choose another --name.")
     stored = {**Settings().kept(), **run.settings, "seed": run.seed}
     for key, value in given.items():
+        if key in PROTECTIONS and stored[key] is None and value is False:
+            continue  # for this command alone
+        if key in PROTECTIONS and value != stored[key]:
+            flag = PROTECTIONS[key][not value]
+            raise differs(run, f"{flag} is given, but was not given")
         if key not in _FREE and json.loads(json.dumps(value)) != stored.get(key):
             flag = "--set" if key == "overrides" else f"--{key.replace('_', '-')}"
             was = "another" if key == "seed" and run.secret else _shown(stored.get(key))
@@ -231,10 +270,13 @@ def same_bots(
     if len(texts) != len(entrants):
         odd = sorted(set(texts) ^ {entrant.text for entrant in entrants})
         raise differs(run, f"it has {len(entrants)} bots, not {len(texts)} ({', '.join(odd)})")
-    return [
-        _same_bot(run, entrant, text, finder, warn)
-        for entrant, text in zip(entrants, texts, strict=True)
-    ]
+    bots = []
+    for entrant, text in zip(entrants, texts, strict=True):
+        bot = _same_bot(run, entrant, text, finder, warn)
+        # A hash may name a bot of one's own and also a hand-in with the same files.
+        in_entries = bot.hand_in and parse_name(text).form == "path"
+        bots.append(bot.as_hand_in(entrant.hand_in or in_entries))
+    return bots
 
 
 def _same_bot(

@@ -8,13 +8,14 @@ from itertools import pairwise
 from typing import TYPE_CHECKING, get_args
 
 from arena import codec
+from arena.catalog.frozen import frozen_name
 from arena.catalog.names import label_bots, parse_name, with_options
 from arena.errors import SetupError
 from arena.game.board import SIDES
 from arena.game.outcome import Reason
 from arena.replay.narration import tell_outcome
 from arena.replay.tally import ClassFigures, tally_game
-from arena.runs.settings import MatchSettings, Settings
+from arena.runs.settings import PROTECTIONS, MatchSettings, Settings
 from arena.stats.sprt import EloResult, elo_result
 from arena.store import totals as stored
 from arena.store.database import Database, transaction
@@ -384,7 +385,8 @@ def _reproduce(run: Run, entrants: Sequence[Entrant], forfeit: StoredForfeit) ->
     usual = Settings().kept()
     for key in _REPEATED:
         if (value := run.settings.get(key, usual[key])) != usual[key]:
-            words += [f"--{key.replace('_', '-')}", *([] if value is True else [str(value)])]
+            flag = f"--{key.replace('_', '-')}"
+            words += [PROTECTIONS[key][not value]] if key in PROTECTIONS else [flag, str(value)]
     for label, one in zip(label_bots([(one.name, one.text) for one in both]), both, strict=True):
         for key, value in one.overrides.items() if one.text.startswith(_BARE) else ():
             words += ["--set", f"{label}.{key}={value}"]
@@ -395,4 +397,7 @@ def _named(entrant: Entrant) -> str:
     if entrant.text.startswith(_BARE):
         return entrant.text
     name = parse_name(entrant.text)
-    return with_options(name.target, {**name.options, **entrant.overrides})
+    # By its path, a hand-in would be the user's own, and play outside the sandbox.
+    by_hash = entrant.hand_in and name.form == "path"
+    target = frozen_name(entrant.name, entrant.content) if by_hash else name.target
+    return with_options(target, {**name.options, **entrant.overrides})

@@ -66,7 +66,13 @@ def entrants_of(
             continue
         player = label, name, bot.version or hello.version, options, features
         entrants.append(
-            Entrant(*player, text=bot.text, content=bot.identity, overrides=settings[label])
+            Entrant(
+                *player,
+                text=bot.text,
+                content=bot.identity,
+                overrides=settings[label],
+                hand_in=bot.hand_in,
+            )
         )
     return entrants
 
@@ -80,7 +86,7 @@ def start_here(
     like: Player | None = None,
 ) -> Iterator[list[tuple[Entrant, Client]]]:
     """Bots that the command runs itself. One with the name of `like` takes its options."""
-    bots = list(map(Finder(observer.warn, settings.sandbox).find, with_revisions(texts)))
+    bots = list(map(Finder(observer.warn, settings.confines(False)).find, with_revisions(texts)))
     with Workspace(observer.warn) as workspace, ExitStack() as stack:
         launches = [launch_of(bot, settings, observer, workspace, n) for n, bot in enumerate(bots)]
         clients = [Client(launch, observer.note) for launch in launches]
@@ -107,15 +113,12 @@ class Roster:
         self._noticed: set[str] = set()
         self._workspace = Workspace(observer.warn)
         self.pool: Pool | Cluster
-        if settings.memory_mb != Settings.memory_mb and not settings.sandbox:
-            observer.warn("--memory-mb limits nothing without --sandbox")
         if settings.cluster:
             from arena.runs import cluster
 
             self.pool = cluster.Cluster(settings, self._tell)
             return
-        if settings.sandbox:
-            require_bubblewrap()
+        self.require_sandbox([False])
         cores = usable_cores()
         jobs = settings.jobs or cores
         if jobs > cores:
@@ -134,10 +137,16 @@ class Roster:
         finally:
             self._workspace.__exit__(kind, error, traceback)
 
+    def require_sandbox(self, hand_ins: Iterable[bool]) -> None:
+        """Raises `SetupError` if such bots need a sandbox and there is none: no bot's fault."""
+        if not self.settings.cluster and any(map(self.settings.confines, hand_ins)):
+            require_bubblewrap()
+
     def enrol(
         self, bots: Sequence[Program], suite: Suite, on_broken: OnBroken = refuse
     ) -> list[Entrant]:
         """Start new bots, label them and settle their options."""
+        self.require_sandbox(bot.hand_in for bot in bots)
         launches = []
         for bot in bots:
             try:

@@ -37,8 +37,8 @@ class Settings:
     rules: str | None = None
     setups: str = "random"
     overrides: Sequence[str] = ()
-    sandbox: bool = False
-    hide_built_ins: bool = False
+    sandbox: bool | None = None  # None: for hand-ins alone
+    hide_built_ins: bool | None = None  # likewise
     memory_mb: int = 1024
     trace: str | None = None
     batch: int = 1
@@ -59,6 +59,14 @@ class Settings:
         """For each pairing."""
         return 2
 
+    def confines(self, hand_in: bool) -> bool:
+        """Whether a bot plays in the sandbox: a hand-in, or else a bot of one's own."""
+        return (hand_in or bool(self.hide_built_ins)) if self.sandbox is None else self.sandbox
+
+    def hides_built_ins(self, hand_in: bool) -> bool:
+        """Whether such a bot's sandbox lacks the built-in bots."""
+        return hand_in if self.hide_built_ins is None else self.hide_built_ins
+
     def passing_words(self) -> list[str]:
         """The flags that a run does not keep, and that going on with it would want again."""
         batch = ["--batch", str(self.batch)] if self.batch > 1 else []
@@ -73,8 +81,11 @@ class Settings:
         require("--bank-ms", self.bank_ms, 0, _MAX_MS)
         if self.bank_ms and not self.turn_ms:
             raise SetupError("--bank-ms is a reserve for the clock, which --turn-ms 0 turns off")
-        if self.hide_built_ins and not self.sandbox:
-            raise SetupError("--hide-built-ins needs --sandbox: outside it a bot reads any file")
+        if self.hide_built_ins and self.sandbox is False:
+            raise SetupError("--hide-built-ins needs the sandbox: outside it a bot reads any file")
+        for key, (flag, _) in PROTECTIONS.items():
+            if not isinstance(getattr(self, key), bool | None):
+                raise SetupError(f"{flag} is {getattr(self, key)!r}, but must be True or False")
         require("--startup-ms", self.startup_ms, 1, _MAX_MS)
         require("--batch", self.batch, 1, _MAX_BATCH)
         require("--memory-mb", self.memory_mb, 16, 2**20)
@@ -238,9 +249,17 @@ class TuneSettings(_Scheduled):
 PASSING = frozenset({"name", "seed", "jobs", "trace", "batch", "cluster", "fail_fast"})
 
 
+# Each is on for hand-ins alone, unless one of its two flags turns it on or off for all.
+PROTECTIONS = {
+    "sandbox": ("--sandbox", "--no-sandbox"),
+    "hide_built_ins": ("--hide-built-ins", "--show-built-ins"),
+}
+
+
 def given(flags: Mapping[str, Any]) -> dict[str, Any]:
     """Only the flags that the user typed, so that they can override a file or a stored run."""
-    return {key: one for key, one in flags.items() if one not in (None, ()) and one is not False}
+    typed = {key: value for key, value in flags.items() if value not in (None, ())}
+    return {key: value for key, value in typed.items() if value is not False or key in PROTECTIONS}
 
 
 def pairs_in(games: int) -> int:

@@ -94,10 +94,10 @@ def _prepared(path: Path, db: Database, migrate: bool = True) -> Database:
         # A killed process loses nothing. A power cut may lose the last games, never the store.
         db.execute("PRAGMA synchronous = NORMAL")
         db.execute("PRAGMA foreign_keys = ON")
-        for number, statements in enumerate(MIGRATIONS[version:] if migrate else (), version + 1):
+        for number, steps in enumerate(MIGRATIONS[version:] if migrate else (), version + 1):
             with transaction(db):
-                for statement in statements:
-                    db.execute(statement)
+                for step in steps:
+                    db.execute(step) if isinstance(step, str) else step(db)
                 db.execute(f"PRAGMA user_version = {number}")
     except BaseException:
         db.close()

@@ -55,6 +55,7 @@ class Entrant(Player):
     reason: str = ""
     joined: str | None = None  # when, on a ladder
     origin: str = ""  # the whole path, or the name, by which `ladder add` found it
+    hand_in: bool = False  # it came from a folder of entries, and so is a stranger's
 
 
 def check_name(name: str) -> None:
@@ -161,6 +162,13 @@ def list_entrants(db: Database, run: Run) -> list[Entrant]:
         Entrant(slot=slot, label=label, status=status, reason=reason, **json.loads(details))
         for slot, label, status, reason, details in rows
     ]
+
+
+def is_own(db: Database, content: str) -> bool:
+    """Whether the store knows these files as a bot of the user's own, and never as a hand-in."""
+    rows = db.execute("SELECT details FROM entrants WHERE instr(details, ?)", (content,))
+    uses = [json.loads(details).get("hand_in", False) for (details,) in rows]
+    return bool(uses) and not any(uses)
 
 
 def find_entrant(entrants: list[Entrant], label: str) -> Entrant:

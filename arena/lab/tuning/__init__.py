@@ -57,7 +57,7 @@ def run_tuning(bot: str, given: Mapping[str, Any], observer: Observer) -> Tuning
         if settings.trials < len(study.trials):
             raise study.differs(f"--trials is {settings.trials}, fewer than it has finished")
         suite = find_suite(settings.setups, settings.rules)
-        finder = Finder(observer.warn, settings.sandbox)
+        finder = Finder(observer.warn, settings.confines(False))
         bots = list(map(finder.find, with_revisions([bot, *(settings.against or [bot])])))
         if study.trials:  # they are of these very snapshots
             bots = [replace(one, own=False) for one in bots]
@@ -98,7 +98,7 @@ def _terms(games: TrialGames, space: Space, settings: TuneSettings) -> dict[str,
         "--games": pairs_in(settings.games),
         "--turn-ms": settings.turn_ms,
         "--bank-ms": settings.bank_ms,
-        "--sandbox": settings.sandbox,
+        "--sandbox": settings.confines(any(entrant.hand_in for entrant in games.entrants)),
         "--memory-mb": settings.memory_mb,
     }
 

@@ -119,18 +119,26 @@ def confined_command(launch: Launch, socket_folder: str, control_fd: int) -> lis
 
 @cache
 def require_bubblewrap() -> str:
-    refusal = "--sandbox needs bubblewrap 0.8 or later, and never runs a bot without it"
+    """The program's path. Raises `SetupError`, with the remedy, if it cannot confine a bot."""
     if not (program := shutil.which("bwrap")):
-        raise SetupError(f"{refusal}: `bwrap` is not installed (Debian: apt install bubblewrap)")
+        raise _no_sandbox("`bwrap` is not installed. On Debian or Ubuntu: apt install bubblewrap")
     trial = [program, "--ro-bind", "/", "/", *_ISOLATION, sys.executable, "-I", "-S", "-c", ""]
     done = subprocess.run(trial, capture_output=True, text=True, errors="replace")
     if done.returncode:
         said = one_line(done.stderr)
         if "Unknown option" in said:
-            raise SetupError(f"{refusal}: this one is older ({said})")
+            raise _no_sandbox(f"this one is older ({said}). Install a newer one")
         blocked = any(words in said for words in ("uid map", "RTM_NEWADDR", "No permissions"))
-        raise SetupError(f"--sandbox: bubblewrap cannot run here: {said}{_APPARMOR * blocked}")
+        remedy = _APPARMOR if blocked else ". Allow user namespaces, or use a virtual machine"
+        raise _no_sandbox(f"it cannot run here: {said}{remedy}")
     return program
+
+
+def _no_sandbox(cause: str) -> SetupError:
+    return SetupError(
+        f"the sandbox needs Linux with bubblewrap 0.8 or later, and {cause}.\n"
+        "To run these bots with all your own rights instead, give --no-sandbox."
+    )
 
 
 def _system() -> list[Path]:

@@ -73,7 +73,7 @@ def work(job: Job) -> Missing | tuple[list[object], list[Notice]]:
     worker = get_worker().address
     if (version := metadata.version(DISTRIBUTION)) != job.version:  # it may have joined late
         raise SetupError(f"the worker {worker} has version {version}, and needs {job.version}")
-    if job.settings.sandbox:
+    if any(job.settings.confines(bot.hand_in) for bot in job.bots.values()):
         require_bubblewrap()
     for content, packed in job.archives.items():
         _unpack(content, packed)
@@ -139,8 +139,10 @@ def _launch(job: Job, number: int) -> Launch:
         bot = job.bots[number]
         if number not in launches:
             name = bot.built_in or frozen_name("bot", bot.content)
-            found = replace(Finder(Observer().warn).find(name), text=bot.text, hand_in=bot.hand_in)
-            found = replace(found, source=replace(found.source, lacks=bot.lacks))
+            found = replace(Finder(Observer().warn).find(name), text=bot.text)
+            found = replace(
+                found, source=replace(found.source, lacks=bot.lacks, hand_in=bot.hand_in)
+            )
             if bot.own_place:
                 found = replace(found, own=True, place=bot.own_place)
             launches[number] = launch_of(found, job.settings, Observer(), workspace, number)

@@ -10,7 +10,7 @@ from arena.catalog.names import parse_name, with_options
 from arena.errors import SetupError
 from arena.referee.protocol import require_features
 from arena.runs.observer import Observer
-from arena.runs.opening import create_run
+from arena.runs.opening import create_run, finder_for
 from arena.runs.results import LeagueResult, result_of
 from arena.runs.settings import MAX_BOTS, FinalSettings
 from arena.setups.suite import Suite, find_suite
@@ -29,14 +29,14 @@ def create_from(db: Database, given: Mapping[str, Any], observer: Observer) -> R
     source = runs.get_run(db, given["from_run"])
     if source.kind not in ("league", "ladder"):
         raise SetupError(f"--from needs a league or a ladder, and {source.name!r} is neither")
-    settings, suite = _settings(source, given, observer), _suite(db, source, given)
+    settings, suite = _settings(source, given), _suite(db, source, given)
     entries_in = source.findings.get("entries_in", [])
-    finder = Finder(observer.warn, settings.sandbox, entries_in)
+    finder = finder_for(source, runs.list_entrants(db, source), settings, observer)
     entrants = [_as_it_played(one, finder) for one in _top(db, source, settings.top, observer)]
     for entrant in entrants:
         require_features(entrant, suite.mechanics)
     with transaction(db):
-        run = create_run(db, settings.kind, settings, suite)
+        run = create_run(db, settings.kind, settings, suite, entrants)
         run.findings |= {"left_out": [], "entries_in": entries_in}
         runs.save_run(db, run)
         for slot, entrant in enumerate(entrants):
@@ -44,13 +44,14 @@ def create_from(db: Database, given: Mapping[str, Any], observer: Observer) -> R
     return run
 
 
-def _settings(source: Run, given: Mapping[str, Any], observer: Observer) -> FinalSettings:
+def _settings(source: Run, given: Mapping[str, Any]) -> FinalSettings:
     inherited = {key: source.settings[key] for key in _INHERITED if key in source.settings}
     if given.get("turn_ms") == 0:
         inherited.pop("bank_ms", None)
-    if inherited.get("sandbox") and not given.get("sandbox", True):
-        observer.warn(f"{source.name} was played in the sandbox, and this final is not")
+    if given.get("sandbox") is False:
         inherited.pop("hide_built_ins", None)
+    if given.get("hide_built_ins") and inherited.get("sandbox") is False:
+        del inherited["sandbox"]
     return FinalSettings.of(inherited, given)
 
 

@@ -4,12 +4,18 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from arena.catalog.finder import Finder
 from arena.errors import SetupError
 from arena.runs.finals.play import play_final
 from arena.runs.finals.qualifiers import create_from
 from arena.runs.observer import Observer
-from arena.runs.opening import RunRequest, differs, open_run, require_same_settings, same_bots
+from arena.runs.opening import (
+    RunRequest,
+    differs,
+    finder_for,
+    open_run,
+    require_same_settings,
+    same_bots,
+)
 from arena.runs.results import RunResult, result_of
 from arena.runs.settings import FinalSettings, pairs_in
 from arena.store import runs
@@ -28,8 +34,8 @@ def run_final(
         _require_same_final(db, stored, given)
         if stored.finished:  # no bot is started, so none that is broken by now can lose its place
             if request.bots:
-                finder = Finder(observer.warn, entries_in=stored.findings.get("entries_in", ()))
                 entrants = runs.list_entrants(db, stored)
+                finder = finder_for(stored, entrants, request.settings, observer)
                 same_bots(stored, entrants, request.bots, finder, observer.warn)
             return result_of(db, stored)
     elif "from_run" in given:

@@ -12,7 +12,7 @@ from arena.catalog.frozen import freeze, frozen_name, require_files
 from arena.catalog.names import parse_name, unique_label, with_options
 from arena.errors import SetupError
 from arena.runs.observer import Observer
-from arena.runs.opening import create_run, require_same_settings
+from arena.runs.opening import create_run, guard_seed, require_same_settings
 from arena.runs.results import RunResult, result_of
 from arena.runs.roster import Roster
 from arena.runs.settings import LeagueSettings, Settings
@@ -66,7 +66,7 @@ def add_bots(texts: Sequence[str], given: Mapping[str, Any], observer: Observer)
         run = runs.find_run(db, given["name"])
         settings = ladder_settings(db, run, given)
         suite = ladder_suite(db, run, settings)
-        finder = Finder(observer.warn, settings.sandbox, entry_folders(texts))
+        finder = Finder(observer.warn, settings.confines(False), entry_folders(texts))
         field = with_revisions([one for text in texts for one in expand(text, observer.warn)])
         bots = [replace(finder.find(text), home=None) for text in field]
         for bot in bots:
@@ -78,6 +78,8 @@ def add_bots(texts: Sequence[str], given: Mapping[str, Any], observer: Observer)
         frozen = list(map(frozen_text, bots))
         with transaction(db):
             run = found_or_made(db, given, settings, suite)
+            guard_seed(run, settings, entrants)
+            runs.save_run(db, run)
             return [
                 _join(db, run, replace(entrant, text=text, origin=_origin(entrant)))
                 for text, entrant in zip(frozen, entrants, strict=True)

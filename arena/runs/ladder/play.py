@@ -58,9 +58,11 @@ def _play(recorder: Recorder, pairs: int, absent: dict[int, LeftOut], watch: Wat
             watch.look()
         entrants = _fall_back(db, run, observer.warn)  # bots join and leave while the ladder runs
         active = {one.slot for one in entrants if one.status == "active"}
+        roster.require_sandbox(entrants[slot].hand_in for slot in active)
         for slot in sorted(active - roster.launches.keys() - absent.keys()):
             try:
-                roster.readmit(slot, finder.find(entrants[slot].text))
+                bot = finder.find(entrants[slot].text)
+                roster.readmit(slot, bot.as_hand_in(entrants[slot].hand_in))
             except SetupError as error:
                 absent[slot] = LeftOut(entrants[slot].label, str(error))
                 observer.warn(f"{entrants[slot].label} cannot play this time: {error}")

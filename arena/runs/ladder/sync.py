@@ -18,6 +18,7 @@ from arena.runs.ladder.members import found_or_made, frozen_text, ladder_setting
 from arena.runs.ladder.takeover import take_over
 from arena.runs.ladder.versions import Versions, changing, was_removed
 from arena.runs.observer import Observer
+from arena.runs.opening import guard_seed
 from arena.runs.results import left_out_slots
 from arena.runs.settings import Settings
 from arena.runs.trial import try_bots
@@ -63,7 +64,7 @@ def sync_ladder(
         place = _place(folder := last if folder is None else folder)
         settings = ladder_settings(db, run, given)
         suite = ladder_suite(db, run, settings)
-        finder = Finder(observer.warn, settings.sandbox, [place])
+        finder = Finder(observer.warn, entries_in=[place])
         hand_ins = [
             replace(one, problem=one.problem.replace(f"{place}/", ""))
             for one in take_in(Path(place), finder)
@@ -87,7 +88,9 @@ def sync_ladder(
             with changing(db, name) as (run, versions):
                 run.findings["folder"] = place
                 take_over(versions, place, hand_ins)
-                return _apply(versions, hand_ins, trials, retry)
+                synced = _apply(versions, hand_ins, trials, retry)
+                guard_seed(run, settings, versions.entrants)
+                return synced
 
 
 def _place(folder: str) -> str:

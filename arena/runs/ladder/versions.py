@@ -37,7 +37,7 @@ class Versions:
     def take_over(self, name: str, added: list[tuple[Entrant, str]]) -> None:
         """Bots that `ladder add` put there, each with its hash, become a hand-in's versions."""
         for entrant, _ in added:
-            entrant.label = ""
+            entrant.label, entrant.hand_in = "", True
         history = self.history(name)
         history.slots = [entrant.slot for entrant, _ in added]
         history.contents = [content for _, content in added]
@@ -98,10 +98,11 @@ def changing(db: Database, name: str) -> Iterator[tuple[Run, Versions]]:
     with transaction(db):
         run = runs.get_run(db, name)
         versions = Versions(db, run)
-        before = [(one.label, one.status, one.reason) for one in versions.entrants]
+        before = [(one.label, one.status, one.reason, one.hand_in) for one in versions.entrants]
         yield run, versions
         for one in versions.entrants:
-            if one.slot >= len(before) or before[one.slot] != (one.label, one.status, one.reason):
+            after = one.label, one.status, one.reason, one.hand_in
+            if one.slot >= len(before) or before[one.slot] != after:
                 runs.save_entrant(db, run, one)
         if versions.histories or "hand_ins" in run.findings:
             keep_histories(run, versions.histories)
