@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
+from zipfile import is_zipfile
 
 from arena.catalog.digests import file_digest
 from arena.catalog.sources import MANIFEST, Source, list_files
@@ -149,7 +150,7 @@ def _why_no_bot(names: Sequence[str]) -> str:
 
 def is_no_data(path: Path) -> bool:
     """Whether the file is of a kind that people hand in, and that bots do not read."""
-    return bool(_kind(path.name)) and path.suffix.lower() not in (".txt", ".zip")
+    return bool(_kind(path.name)) and path.suffix.lower() != ".txt" and not is_zipfile(path)
 
 
 def _kind(name: str) -> str | None:

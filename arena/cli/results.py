@@ -8,9 +8,9 @@ from arena.gate.result import GateResult, Regression
 from arena.reports.summary import class_table, endings_lines
 from arena.reports.wording import decision, elo, interval, lead, policy, record, score_columns
 from arena.runs.finals.result import FinalResult
+from arena.runs.forfeits import Forfeit
 from arena.runs.results import (
     Conduct,
-    Forfeit,
     LeagueResult,
     MatchResult,
     OpponentScore,

@@ -7,7 +7,8 @@ from typing import Any
 from arena.gate.result import GateResult, Regression
 from arena.reports import wording
 from arena.reports.wording import elo, interval, record
-from arena.runs.results import Forfeit, LeagueResult, MatchResult, RunResult
+from arena.runs.forfeits import Forfeit
+from arena.runs.results import LeagueResult, MatchResult, RunResult
 from arena.text import one_line
 
 # With these, the longest report stays under the 1 MB that a step summary may have.

@@ -8,31 +8,24 @@ from itertools import pairwise
 from typing import TYPE_CHECKING, get_args
 
 from arena import codec
-from arena.catalog.frozen import frozen_name
-from arena.catalog.names import label_bots, parse_name, with_options
 from arena.errors import SetupError
 from arena.game.board import SIDES
 from arena.game.outcome import Reason
 from arena.replay.narration import tell_outcome
 from arena.replay.tally import ClassFigures, tally_game
-from arena.runs.settings import PROTECTIONS, MatchSettings, Settings
+from arena.runs.forfeits import Forfeit, forfeits_of
+from arena.runs.settings import MatchSettings
 from arena.stats.sprt import EloResult, elo_result
 from arena.store import totals as stored
 from arena.store.database import Database, transaction
 from arena.store.games import game_id, load_record, load_replay
 from arena.store.hand_ins import History, histories_of
 from arena.store.runs import Entrant, Run, get_run, list_entrants
-from arena.store.totals import StoredForfeit, Totals
+from arena.store.totals import Totals
 
 if TYPE_CHECKING:
     from arena.stats.ratings import Rating
 
-_BARE = ("cmd:", "wait:")  # names that take no options
-_REPEATED = (  # the settings that the command which repeats a forfeit needs
-    *("turn_ms", "bank_ms", "startup_ms", "transport", "rules", "setups"),
-    *("sandbox", "hide_built_ins", "memory_mb"),
-)
-_WITH_OUTPUT = 100  # forfeits; the rest have theirs in their replays
 # The class figures need games played through again, so they come from a sample of this size.
 _SAMPLE_PAIRS, _SAMPLE_TURNS = 50, 10_000
 
@@ -99,18 +92,6 @@ class Standing(Score, Conduct):
     rating: float
     low: float
     high: float
-
-
-@dataclass
-class Forfeit:
-    bot: str
-    fault: str
-    detail: str
-    opponent: str
-    game: str
-    turn: int
-    output: str
-    command: str  # that plays it again
 
 
 @dataclass
@@ -209,7 +190,7 @@ def result_of(db: Database, run: Run, *, forfeits: bool = True) -> RunResult:
             by_lineup=[LineupScore(**row) for row in _split("lineup", lineups, shown)],
             left_out=[LeftOut(**one) for one in run.findings.get("left_out", [])]
             + [LeftOut(entrants[slot].label, entrants[slot].reason) for slot in out],
-            forfeits=list(_forfeits(db, run, entrants)) if forfeits else [],
+            forfeits=list(forfeits_of(db, run, entrants)) if forfeits else [],
             digest=stored.run_digest(db, run),
             endings=_count_endings(endings),
             by_ending=[EndingScore(**row) for row in _split("ending", endings, shown)],
@@ -365,39 +346,3 @@ def _split(
         name = part if isinstance(part, str) else labels.get(part)
         if slot in labels and name is not None and any(score):
             yield {"bot": labels[slot], key: name, **vars(score_of(score))}
-
-
-def _forfeits(db: Database, run: Run, entrants: Sequence[Entrant]) -> Iterator[Forfeit]:
-    for number, one in enumerate(stored.list_forfeits(db, run)):
-        faults = load_record(db, run, one.game)[1].faults if number < _WITH_OUTPUT else []
-        output = next((fault.output for fault in faults if fault.forfeits), "")
-        bot, opponent = entrants[one.slot].label, entrants[one.first + one.second - one.slot].label
-        game, again = game_id(run, one.game), _reproduce(run, entrants, one)
-        yield Forfeit(bot, one.kind, one.detail, opponent, game, one.turn, output, again)
-
-
-def _reproduce(run: Run, entrants: Sequence[Entrant], forfeit: StoredForfeit) -> str:
-    if run.secret and run.kind != "ladder":  # its seed is shown when the run ends
-        return shlex.join(["arena", "replay", game_id(run, forfeit.game)])
-    both = (entrants[forfeit.first], entrants[forfeit.second])
-    words = ["arena", "match", *map(_named, both), "--games", "2"]
-    words += ["--seed", str(forfeit.match_seed), "--first-pair", str(forfeit.match_pair)]
-    usual = Settings().kept()
-    for key in _REPEATED:
-        if (value := run.settings.get(key, usual[key])) != usual[key]:
-            flag = f"--{key.replace('_', '-')}"
-            words += [PROTECTIONS[key][not value]] if key in PROTECTIONS else [flag, str(value)]
-    for label, one in zip(label_bots([(one.name, one.text) for one in both]), both, strict=True):
-        for key, value in one.overrides.items() if one.text.startswith(_BARE) else ():
-            words += ["--set", f"{label}.{key}={value}"]
-    return shlex.join(words)
-
-
-def _named(entrant: Entrant) -> str:
-    if entrant.text.startswith(_BARE):
-        return entrant.text
-    name = parse_name(entrant.text)
-    # By its path, a hand-in would be the user's own, and play outside the sandbox.
-    by_hash = entrant.hand_in and name.form == "path"
-    target = frozen_name(entrant.name, entrant.content) if by_hash else name.target
-    return with_options(target, {**name.options, **entrant.overrides})

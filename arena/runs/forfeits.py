@@ -1,0 +1,69 @@
+"""A stored run's forfeits, each with the command that repeats it."""
+
+import shlex
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from arena.catalog.frozen import frozen_name
+from arena.catalog.names import label_bots, parse_name, with_options
+from arena.runs.settings import PROTECTIONS, Settings
+from arena.store import totals as stored
+from arena.store.database import Database
+from arena.store.games import game_id, load_record
+from arena.store.runs import Entrant, Run
+from arena.store.totals import StoredForfeit
+
+_BARE = ("cmd:", "wait:")  # names that take no options
+_REPEATED = (  # the settings that the command which repeats a forfeit needs
+    *("turn_ms", "bank_ms", "startup_ms", "transport", "rules", "setups"),
+    *("sandbox", "hide_built_ins", "memory_mb"),
+)
+_WITH_OUTPUT = 100  # forfeits; the rest have theirs in their replays
+
+
+@dataclass
+class Forfeit:
+    bot: str
+    fault: str
+    detail: str
+    opponent: str
+    game: str
+    turn: int
+    output: str
+    command: str  # that plays it again
+
+
+def forfeits_of(db: Database, run: Run, entrants: Sequence[Entrant]) -> Iterator[Forfeit]:
+    for number, one in enumerate(stored.list_forfeits(db, run)):
+        faults = load_record(db, run, one.game)[1].faults if number < _WITH_OUTPUT else []
+        output = next((fault.output for fault in faults if fault.forfeits), "")
+        bot, opponent = entrants[one.slot].label, entrants[one.first + one.second - one.slot].label
+        game, again = game_id(run, one.game), _reproduce(run, entrants, one)
+        yield Forfeit(bot, one.kind, one.detail, opponent, game, one.turn, output, again)
+
+
+def _reproduce(run: Run, entrants: Sequence[Entrant], forfeit: StoredForfeit) -> str:
+    if run.secret and run.kind != "ladder":  # its seed is shown when the run ends
+        return shlex.join(["arena", "replay", game_id(run, forfeit.game)])
+    both = (entrants[forfeit.first], entrants[forfeit.second])
+    words = ["arena", "match", *map(_named, both), "--games", "2"]
+    words += ["--seed", str(forfeit.match_seed), "--first-pair", str(forfeit.match_pair)]
+    usual = Settings().kept()
+    for key in _REPEATED:
+        if (value := run.settings.get(key, usual[key])) != usual[key]:
+            flag = f"--{key.replace('_', '-')}"
+            words += [PROTECTIONS[key][not value]] if key in PROTECTIONS else [flag, str(value)]
+    for label, one in zip(label_bots([(one.name, one.text) for one in both]), both, strict=True):
+        for key, value in one.overrides.items() if one.text.startswith(_BARE) else ():
+            words += ["--set", f"{label}.{key}={value}"]
+    return shlex.join(words)
+
+
+def _named(entrant: Entrant) -> str:
+    if entrant.text.startswith(_BARE):
+        return entrant.text
+    name = parse_name(entrant.text)
+    # By its path, a hand-in would be the user's own, and play outside the sandbox.
+    by_hash = entrant.hand_in and name.form == "path"
+    target = frozen_name(entrant.name, entrant.content) if by_hash else name.target
+    return with_options(target, {**name.options, **entrant.overrides})
