@@ -42,9 +42,14 @@ def back_up(file: Path, overwrite: bool = False) -> Backup:
         database, draft = Path(scratch, "arena.db"), Path(scratch, "backup")
         with open_store(migrate=False) as db:  # so that the release which made it can read both
             backup = _copy_database(db, database, file)
+        draft.touch(0o600)  # it holds every entrant's code, and any secret seed
         with draft.open("wb") as output:
             with _archive(output, file.name) as archive:
                 archive.add(database, ".arena/arena.db")
+                # Unpacked over a store, the copy must not meet that store's log.
+                log = archive.gettarinfo(database, ".arena/arena.db-wal")
+                log.size = 0
+                archive.addfile(log)
                 # A bot is frozen before anything names it, so those that the copy names are there.
                 backup.frozen_bots = _add_frozen_bots(archive)
                 backup.tunings = _add_journals(archive)

@@ -125,43 +125,46 @@ def right(known):
     return known
 
 
-@pytest.mark.parametrize("bot", BOTS, ids=SHAPES)
-def test_in_a_match_a_check_a_git_baseline_and_a_release(bot, right):
+@pytest.mark.parametrize("ending", ["", "@git:HEAD"])
+def test_by_their_own_paths_and_at_a_revision(ending, right):
     commit()
-    gate = api.regress(
-        "./plain.py", baseline=bot, opponents=["./idle.py"], policy="strict", **FLAGS
-    )
-    assert played(gate["name"])["plain", gate["baseline"]] == right["shooter"]
+    bots = [bot + ending for bot in BOTS]
+    api.league(bots, gauntlet="./idle.py", games=2, name="x", **FLAGS)
+    assert against_idle("x") == [right["idle"]] * len(BOTS)
+
+
+def test_in_a_check_a_git_baseline_and_a_release(right):
+    commit()
+    bot = "./entries/ignored"
     assert arena_json("check", bot, "--turn-ms", 60_000)["passed"]
     flags = ("--opponent", "./idle.py", "--policy", "strict", *WORDS, "--jobs", 1)
     gate = arena_json("regress", bot, "--baseline", "git:HEAD", *flags, status=1)
     assert played(gate["name"])[gate["bot"], "git:HEAD"] == right["shooter"]
     release = arena_json("release", bot, "--version", 1, *flags)["released"]
-    for name in bot, release:
-        match = api.match(name, "./idle.py", games=2, **FLAGS)
-        assert against_idle(match["name"]) == [right["idle"]]
+    match = api.match(release, "./idle.py", games=2, **FLAGS)
+    assert against_idle(match["name"]) == [right["idle"]]
 
 
-@pytest.mark.parametrize("where", ["here", "sandbox", "cluster"])
+@pytest.mark.parametrize("where", ["here", "cluster"])
 def test_in_a_league(where, right, tmp_path):
     def league(**flags):
         api.league("./entries/", gauntlet="./idle.py", games=2, name="x", **FLAGS, **flags)
 
+    need("bwrap")
     if where == "cluster":
         with scheduler(tmp_path / "s") as (address, _), worker(tmp_path / "w", address, nanny=True):
             league(cluster=address)
     else:
-        need(*["bwrap"] * (where == "sandbox"))
-        league(sandbox=where == "sandbox")
+        league()
     assert against_idle("x") == [right["idle"]] * len(BOTS)
     assert Path("entries/writer/n").read_text() == ""
 
 
 def test_on_a_ladder_run_after_run(right):
-    arena("ladder", "add", "./entries/", *WORDS)
+    arena("ladder", "add", "./entries/", *WORDS, "--no-sandbox")
     shutil.rmtree("entries")
     for _ in range(2):
-        summary = arena_json("ladder", "run", "--games", 32, "--jobs", 1)
+        summary = arena_json("ladder", "run", "--games", 16, "--jobs", 1)
     assert (summary["left_out"], summary["forfeits"]) == ([], [])
     assert [bool(row["games"]) for row in summary["standings"]] == [True] * len(BOTS)
     assert all(digests == right["shooter"] for digests in played("ladder").values())

@@ -29,7 +29,8 @@ def test_one_pause_comes_out_of_the_bank_and_each_game_has_a_new_one():
 
 def test_flags_that_cannot_work_are_refused():
     assert "--turn-ms 0" in refused("match", "random", "ninja", "--turn-ms", 0, "--bank-ms", 5)
-    assert "--sandbox" in refused("match", "random", "ninja", "--hide-built-ins")
+    both = "--hide-built-ins", "--no-sandbox"
+    assert "needs the sandbox" in refused("match", "random", "ninja", *both)
 
 
 def test_an_entry_cannot_use_a_hidden_bot_nor_copy_one_in_its_build():

@@ -217,7 +217,7 @@ def test_a_ladder_that_runs_until_stopped_waits_and_takes_up_changes():
         os.rename(write_bot("draft.py", *code), f"in/{name}.py")
 
     write_bot("in/a.py")
-    arena("ladder", "sync", "in", "--jobs", 1, *short_games(3))
+    arena("ladder", "sync", "in", "--jobs", 1, "--no-sandbox", *short_games(3))  # it reads FLAG
     assert "choose one" in refused("ladder", "run", "--until-stopped", "--games", 2)
     ladder = start_arena("ladder", "run", "--until-stopped", "--jobs", 1, "--json")
     try:

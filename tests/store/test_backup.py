@@ -112,3 +112,16 @@ def test_a_backup_never_harms_a_file_or_leaves_half_of_one(monkeypatch):
     assert (sorted(os.listdir()), Path("b.tgz").read_text()) == ([".arena", "b.tgz"], "mine")
     assert "tar -xf" in arena("backup", "b.tgz", "--force").stdout
     assert tarfile.is_tarfile("b.tgz")
+
+
+def test_a_backup_is_private_and_can_be_unpacked_over_a_store_that_was_killed():
+    with open_store(create=True) as db:
+        create_run(db, "old", "match", 1, {})
+    back_up(Path("all.tar"))
+    assert Path("all.tar").stat().st_mode & 0o077 == 0
+    with open_store() as db:
+        create_run(db, "new", "match", 1, {})
+        shutil.copytree(".arena", "killed/.arena")  # with its log, as a kill leaves it
+    with tarfile.open("all.tar") as archive:
+        archive.extractall("killed", filter="data")
+    assert sql("killed/.arena", "SELECT group_concat(name) FROM runs") == "old"
