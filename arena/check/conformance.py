@@ -87,7 +87,7 @@ def _timing(bot: CheckedBot) -> str:
         return f"{told}, with the clock off"
     told += f" of {bot.turn_ms:,}"
     if slowest > _TIGHT * bot.turn_ms:
-        return Warned(f"{told}, so a busy machine may cost it a game")
+        return Warned(f"{told}, so a slower machine may cost it a game")
     return told
 
 

@@ -31,6 +31,7 @@ class Channel:
         self.dropped = False
         self.ignored = 0
         self.takes_turns = False  # as a REQ socket must, which cannot send unasked
+        self.carriers: set[int] = set()  # the relay's threads
         self._identity = b""
         self._own: set[int] = set()  # the descriptors that may be the bot's
         self._peers: set[int] = set()
@@ -74,7 +75,7 @@ class Channel:
             listener = _tcp_listener(endpoint)
             endpoint = "tcp://{}:{}".format(*listener.getsockname())
         self.socket.bind(f"ipc://{self.folder}/referee")
-        self._relay = Relay(listener, f"{self.folder}/referee")
+        self._relay = Relay(listener, f"{self.folder}/referee", self.carriers)
         return endpoint
 
     @property

@@ -21,6 +21,7 @@ from arena import codec
 from arena.errors import SetupError, writing
 from arena.referee import lacks
 from arena.referee.channel import Channel
+from arena.referee.clock import WALL_TIMES, Clock, OverloadError, wall_limit
 from arena.referee.launch import Invitation, Launch, as_authored, cannot_start
 from arena.referee.messages import (
     Answer,
@@ -32,12 +33,10 @@ from arena.referee.messages import (
     unpack,
 )
 from arena.referee.process import BotProcess, NoProcess
+from arena.referee.usage import Meter, is_slowed
+from arena.replay.record import History
 from arena.text import one_line
 from arena_protocol import MAX_BOT_MESSAGE
-
-_LOOK_S = 0.02
-_STALL_S = 0.05
-
 
 T = TypeVar("T")
 
@@ -46,27 +45,6 @@ _QUIT_S = 1.0
 _QUICK_CLOCK_MS = 20
 _QUICK_WAITS = 31  # in a row
 _NOTICE = re.compile(r"^arena: (.*)\n", re.MULTILINE)
-
-
-class _Clock:
-    """Runs only while the referee does: a stopped process or a sleeping machine costs no bot."""
-
-    def __init__(self) -> None:
-        self.spent, self._looked = 0.0, perf_counter()
-
-    def look(self, limit_ms: int | None = None) -> None:
-        now = perf_counter()
-        gap, self._looked = now - self._looked, now
-        self.spent += gap if gap < _LOOK_S + _STALL_S else _interval(limit_ms)
-
-    def until_next_look(self, limit_ms: int | None) -> float:
-        """In seconds. 0 or less once the time is up."""
-        left = math.inf if limit_ms is None else limit_ms / 1000 - self.spent
-        return min(left, _interval(limit_ms))
-
-
-def _interval(limit_ms: int | None) -> float:
-    return _LOOK_S if limit_ms is None else min(_LOOK_S, limit_ms / 4000)
 
 
 class Client:
@@ -83,7 +61,13 @@ class Client:
         self.process: BotProcess | NoProcess = NoProcess()  # the last, until another starts
         self.asked: codec.Map = {}  # the last request
         self._open, self._starts = False, 0
+        self._games = self._first_game = 0
         self._pack = msgspec.msgpack.Encoder().encode
+
+    @property
+    def history(self) -> History | None:
+        """The games that the running process has begun, if there are any."""
+        return History(self._games, self._first_game) if self.hello and self._games else None
 
     def start(self) -> None:
         """Start the bot unless it is running, and do not wait for it."""
@@ -91,7 +75,9 @@ class Client:
             return
         self._channel = channel = Channel(self.launch)
         self.process, self._poller = NoProcess(), zmq.Poller()
-        self._id = self._quick_waits = 0
+        self._id = self._quick_waits = self._games = 0
+        self._meter: Meter | None = None
+        self._clock = Clock()
         self._name, self._answered = secrets.token_hex(3), False
         self._open, self._starts = True, self._starts + 1
         self._poller.register(channel.socket, zmq.POLLIN)
@@ -109,6 +95,8 @@ class Client:
         except BaseException:
             self.kill()
             raise
+        self._meter = Meter(self.process.pid, channel.carriers)
+        self._clock = Clock(self._meter)
         self._poller.register(self.process.status_fd, zmq.POLLIN)
         self._poller.register(self.process.output_fd, zmq.POLLIN)
 
@@ -121,6 +109,8 @@ class Client:
                 self.kill()
                 if not self.process.lost_supervisor:
                     raise
+                self.hello = self._await_hello(meanwhile)
+            except OverloadError:
                 self.hello = self._await_hello(meanwhile)
             except SetupError:
                 self.kill()
@@ -138,7 +128,8 @@ class Client:
                     self.notify(one_line(notice))
 
         self.start()
-        invitation, self._clock = self.launch.invitation, _Clock()
+        self._clock.start()
+        invitation = self.launch.invitation
         forever = invitation and (invitation.patient or self._starts == 1)
         limit_ms = None if forever else self.launch.startup_ms
         try:
@@ -150,6 +141,7 @@ class Client:
         finally:
             self._require_nothing_lacking()
         self.process.allow(False)
+        self._clock.mark()
         message["token"] = "…"  # it has done its job, and must reach no trace or report
         self._trace("from", message)
         try:
@@ -170,19 +162,27 @@ class Client:
         if not channel.takes_turns and channel.pending() and channel.receive() is not None:
             raise BotError("bad_message", "it sent an answer that nobody asked for")
         for one in message.get("messages", ()):
-            self._id = one["id"] = self._id + 1
-        self._id = message["id"] = self._id + 1
+            self._number(one)
+        self._number(message)
         self._trace("to", message)
         self.process.allow(True)
         payload = self._pack(message)
-        self.asked, self._clock, self._answered = message, _Clock(), False
+        self.asked, self._answered = message, False
+        self._clock.start()
         channel.send(payload)
+
+    def _number(self, message: dict[str, Any]) -> None:
+        self._id = message["id"] = self._id + 1
+        if message["type"] == "start":
+            if not self._games:
+                self._first_game = message["game"]
+            self._games += 1
 
     def glance(self) -> None:
         """While the referee waits on another bot: stop this one's clock if it has answered."""
         if not self._answered:
-            self._clock.look()
             self._answered = self._poll(0)
+            self._clock.look(None, self._answered)
 
     def collect(
         self, limit_ms: int | None, meanwhile: Callable[[], None] | None = None
@@ -203,7 +203,7 @@ class Client:
                 self._require_nothing_lacking()
                 raise
         if not self._answered:
-            self._clock.look(limit_ms)
+            self._clock.look(limit_ms, answered=True)
         self.process.allow(False)
         self._require_nothing_lacking()
         self._trace("from", frame)
@@ -265,7 +265,8 @@ class Client:
         limit_ms: int | None,
         meanwhile: Callable[[], None] | None = None,
     ) -> T:
-        clock = self._clock
+        clock, wall = self._clock, wall_limit(limit_ms)
+        overloaded: list[bool] = []
         while not (self.process.ending or self._channel.dropped):
             # The last poll starts after the time is up, so an answer that is waiting always stands.
             seconds = clock.until_next_look(limit_ms)
@@ -275,10 +276,31 @@ class Client:
                 hint = ". Does it flush stdout after each line?" * self.launch.stdio
                 waited = f"{clock.spent * 1000:.0f} ms, with {limit_ms} ms allowed"
                 raise BotError("timeout", f"no {awaited} after {waited}{hint}")
+            if clock.wall >= wall:
+                waited = f"no {awaited} after {clock.wall:.0f} s, with {limit_ms} ms allowed"
+                if not any(overloaded) and not self._is_overloaded():
+                    raise BotError("timeout", f"{waited}: it kept giving up its core")
+                self.kill()
+                raise OverloadError(
+                    f"the machine is too busy to play: other programs kept {self.launch.text} "
+                    f"from a core ({waited}). No bot is blamed. Try again when it is quieter."
+                )
             clock.look(limit_ms)
+            if clock.wall >= wall / 2 and not overloaded:  # the load may be gone by the end
+                overloaded.append(self._is_overloaded())
             if meanwhile:
                 meanwhile()
         return self._last_words(read)
+
+    def _is_overloaded(self) -> bool:
+        """Judged without the bot, which can wait for ever under a light load by yielding."""
+        if not self._meter:
+            return False
+        self.process.allow(False)
+        slowed = is_slowed(self._meter.cores(), WALL_TIMES // 2)
+        self._clock.mark()
+        self.process.allow(True)
+        return slowed
 
     def _last_words(self, read: Callable[[], T | None]) -> T:
         """A bot may answer and then die: the answer stands, whichever news comes first."""

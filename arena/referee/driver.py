@@ -8,6 +8,7 @@ from itertools import islice
 
 from arena.game import Side
 from arena.referee.client import Client
+from arena.referee.clock import OverloadError
 from arena.referee.messages import Answer, Answers, BotError
 from arena.referee.protocol import Conversation, GameSpec, Referee, Request
 from arena.replay.record import GameRecord
@@ -16,6 +17,7 @@ Clients = Mapping[Side, Client]
 
 # A bot can signal its own supervisor, unless it is in the sandbox.
 _EXCUSES, _EXCUSES_IN_SANDBOX = 1, 10
+_OVERLOADS = 2  # over one game
 
 
 def drive(
@@ -37,23 +39,54 @@ def drive(
 
 
 def play_game(spec: GameSpec, clients: Clients) -> GameRecord:
-    """A game in which a supervisor dies is played again. If that repeats, its bot is the cause."""
+    """Play one game, and again if the machine was the cause of a forfeit.
+
+    If a supervisor keeps dying, its bot is the cause. If other programs keep a bot from its core
+    each time, this raises `OverloadError`.
+    """
     excused: Counter[Side] = Counter()
+    overloads = 0
     while True:
-        referee = Referee(spec, lambda side: clients[side].kill())
-        drive(referee, lambda asked: clients[asked.side].ask(asked.payload, asked.limit_ms))
-        record = referee.record
-        record.output = {side: text for side in clients if (text := clients[side].take_output())}
+        record, overloaded = _attempt(spec, clients)
         doubtful = [
             fault
             for fault in record.faults
-            if (client := clients[fault.side]).process.lost_supervisor
-            and excused[fault.side] < (_EXCUSES_IN_SANDBOX if client.launch.sandbox else _EXCUSES)
+            if fault.side in overloaded or _is_excused(clients[fault.side], excused[fault.side])
         ]
         if not any(fault.forfeits for fault in doubtful):
             record.faults = [fault for fault in record.faults if fault not in doubtful]
             return record
-        excused.update(fault.side for fault in doubtful)
+        excused.update(fault.side for fault in doubtful if fault.side not in overloaded)
+        for error in overloaded.values():
+            if (overloads := overloads + 1) > _OVERLOADS:
+                raise error
+            for client in clients.values():
+                if client.launch.sandbox:  # it could remember the dice
+                    client.kill()
+
+
+def _is_excused(client: Client, times: int) -> bool:
+    allowed = _EXCUSES_IN_SANDBOX if client.launch.sandbox else _EXCUSES
+    return client.process.lost_supervisor and times < allowed
+
+
+def _attempt(spec: GameSpec, clients: Clients) -> tuple[GameRecord, dict[Side, OverloadError]]:
+    overloaded: dict[Side, OverloadError] = {}
+
+    def ask(request: Request) -> tuple[Answer, float]:
+        try:
+            return clients[request.side].ask(request.payload, request.limit_ms)
+        except OverloadError as error:  # as a fault, so that the opponent's game gets an end
+            overloaded[request.side] = error
+            raise BotError("timeout", str(error)) from None
+
+    before = {side: client.history for side, client in clients.items()}
+    referee = Referee(spec, lambda side: clients[side].kill())
+    drive(referee, ask)
+    record = referee.record
+    record.output = {side: text for side in clients if (text := clients[side].take_output())}
+    record.history = {one.side: games for one in record.faults if (games := before[one.side])}
+    return record, overloaded
 
 
 @dataclass
@@ -74,6 +107,9 @@ def play_batched(
         yield from batch.play(size)
     except BotError as error:
         raise SpoiltBatchError(batch.suspect, error, batch.under_way) from None
+    except OverloadError as error:
+        cause = BotError("timeout", "other programs kept it from a core")
+        raise SpoiltBatchError(batch.suspect, cause, batch.under_way) from error
     finally:
         for client in batch.clients:
             if batch.under_way:  # they hold games that will never end

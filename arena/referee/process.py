@@ -101,7 +101,8 @@ class BotProcess:
         finally:
             for fd in (*passed, output_end):
                 os.close(fd)
-        _supervisors.add(self._supervisor.pid)
+        self.pid = self._supervisor.pid  # all the bot's processes descend from it
+        _supervisors.add(self.pid)
 
     def allow(self, running: bool) -> None:
         """In a sandbox, a bot is stopped while it owes no answer."""

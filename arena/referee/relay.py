@@ -5,7 +5,7 @@ ZeroMQ buffers a message of endless frames whole. No option limits that, and non
 
 import socket
 from contextlib import suppress
-from threading import Thread
+from threading import Thread, get_native_id
 
 from arena_protocol import MAX_BOT_MESSAGE
 
@@ -14,7 +14,9 @@ _MOST_CONNECTIONS = 16  # before `hello`, when strangers cannot be told from the
 
 
 class Relay:
-    def __init__(self, listener: socket.socket, referee_path: str) -> None:
+    def __init__(self, listener: socket.socket, referee_path: str, carriers: set[int]) -> None:
+        """It keeps in `carriers` the ids of the threads that pass bytes on."""
+        self._carriers = carriers
         self.flooded = False  # a connection was cut for going over its allowance
         self._listener, self._referee_path = listener, referee_path
         self._requests = 0
@@ -50,7 +52,10 @@ class Relay:
             referee.connect(self._referee_path)
             requests = Thread(target=_pass_requests, args=(referee, peer), daemon=True)
             requests.start()
+            threads = {get_native_id(), requests.native_id or 0}
+            self._carriers |= threads
             self._pass_answers(peer, referee)
+            self._carriers -= threads
             requests.join()
         with suppress(ValueError):
             self._connections.remove(peer)

@@ -13,10 +13,10 @@ import msgpack
 
 from arena import codec
 from arena.codec import dump_setup, load_setup
-from arena.game import Attack, Began, Cast, End, Event, Game, Move, Outcome, Waited
+from arena.game import Attack, Began, Cast, End, Event, Game, Move, Outcome, Side, Waited
 from arena.game.board import SIDES
 from arena.game.play import Step, steps_of, take_step
-from arena.replay.record import Fault, GameRecord
+from arena.replay.record import Fault, GameRecord, History
 
 # A stored step is its place here, and then its fields. Add only at the end.
 _STEPS: tuple[type[Step], ...] = (End, Move, Attack, Waited, Cast)
@@ -62,6 +62,8 @@ def pack_game(record: GameRecord) -> PackedGame:
         "output": record.output,
         "placed": record.placed,
     }
+    if record.history:
+        body["history"] = record.history
     return PackedGame(
         zlib.compress(msgpack.packb(body)),
         json.dumps(codec.dump_rules(record.rules)),
@@ -100,6 +102,15 @@ def unpack_game(rules: str, packed: bytes, digest: bytes) -> GameRecord:
     if record.digest() != digest:
         raise ValueError("its actions do not give the game that was played")
     return record
+
+
+def unpack_history(packed: bytes) -> dict[Side, History]:
+    """Return a packed game's `history`, which is empty if it is damaged or was not recorded."""
+    try:
+        history = msgpack.unpackb(zlib.decompress(packed)).get("history", {})
+    except (zlib.error, ValueError):
+        return {}
+    return {side: History(*one) for side, one in history.items()}
 
 
 def _encode(events: Iterable[Event]) -> list[object]:

@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import msgspec
 
@@ -31,6 +31,13 @@ class Fault:
         return self.stage != "result"
 
 
+class History(NamedTuple):
+    """The games that a bot's process had played before this one."""
+
+    games: int
+    first: int  # the number in its run of the earliest
+
+
 @dataclass(slots=True)
 class GameRecord:
     rules: Rules
@@ -44,6 +51,8 @@ class GameRecord:
     micros: list[int] = field(default_factory=list)  # how long each answered turn took
     output: dict[Side, str] = field(default_factory=dict)
     placed: list[Side] = field(default_factory=list)  # the sides that chose their own squares
+    # Of the sides that had a fault. It depends on how the games were shared among the jobs.
+    history: dict[Side, History] = field(default_factory=dict, compare=False)
 
     def digest(self) -> bytes:
         """Covers what was played, and nothing that depends on names, clocks or the machine."""

@@ -6,10 +6,12 @@ from dataclasses import dataclass
 
 from arena.catalog.frozen import frozen_name
 from arena.catalog.names import label_bots, parse_name, with_options
+from arena.replay.record import History
 from arena.runs.settings import PROTECTIONS, Settings
 from arena.store import totals as stored
 from arena.store.database import Database
-from arena.store.games import game_id, load_record
+from arena.store.games import game_id, load_history, load_record
+from arena.store.pairs import key_of
 from arena.store.runs import Entrant, Run
 from arena.store.totals import StoredForfeit
 
@@ -38,16 +40,36 @@ def forfeits_of(db: Database, run: Run, entrants: Sequence[Entrant]) -> Iterator
         faults = load_record(db, run, one.game)[1].faults if number < _WITH_OUTPUT else []
         output = next((fault.output for fault in faults if fault.forfeits), "")
         bot, opponent = entrants[one.slot].label, entrants[one.first + one.second - one.slot].label
-        game, again = game_id(run, one.game), _reproduce(run, entrants, one)
-        yield Forfeit(bot, one.kind, one.detail, opponent, game, one.turn, output, again)
+        detail, pairs = one.detail, range(one.match_pair, one.match_pair + 1)
+        if history := load_history(db, run, one.game, one.slot):
+            games = f"{history.games:,} game{'s' * (history.games > 1)}"
+            detail += f" (its process had played {games} before)"
+            pairs = _pairs_with(db, run, one, history)
+        game, again = game_id(run, one.game), _reproduce(run, entrants, one, pairs)
+        yield Forfeit(bot, one.kind, detail, opponent, game, one.turn, output, again)
 
 
-def _reproduce(run: Run, entrants: Sequence[Entrant], forfeit: StoredForfeit) -> str:
+def _pairs_with(db: Database, run: Run, forfeit: StoredForfeit, history: History) -> range:
+    """The pairs of a match that has the forfeit's game, and all that its process had played.
+
+    A match has one opponent, so further games against this one stand in for those against others.
+    """
+    needed = history.games // 2 + 1
+    first = max(0, forfeit.match_pair + 1 - needed)
+    earliest = key_of(db, run, history.first // 2)
+    if earliest and earliest.match_seed == forfeit.match_seed:
+        first = min(first, earliest.match_pair)
+    return range(first, max(forfeit.match_pair + 1, first + needed))
+
+
+def _reproduce(run: Run, entrants: Sequence[Entrant], forfeit: StoredForfeit, pairs: range) -> str:
     if run.secret and run.kind != "ladder":  # its seed is shown when the run ends
         return shlex.join(["arena", "replay", game_id(run, forfeit.game)])
     both = (entrants[forfeit.first], entrants[forfeit.second])
-    words = ["arena", "match", *map(_named, both), "--games", "2"]
-    words += ["--seed", str(forfeit.match_seed), "--first-pair", str(forfeit.match_pair)]
+    words = ["arena", "match", *map(_named, both), "--games", str(2 * len(pairs))]
+    words += ["--seed", str(forfeit.match_seed), "--first-pair", str(pairs.start)]
+    if len(pairs) > 1:  # in one process
+        words += ["--jobs", "1"]
     usual = Settings().kept()
     for key in _REPEATED:
         if (value := run.settings.get(key, usual[key])) != usual[key]:

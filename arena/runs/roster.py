@@ -119,13 +119,7 @@ class Roster:
             self.pool = cluster.Cluster(settings, self._tell)
             return
         self.require_sandbox([False])
-        cores = usable_cores()
-        jobs = settings.jobs or cores
-        if jobs > cores:
-            observer.warn(
-                f"--jobs {jobs} is more than the {cores} usable cores: "
-                "bots will wait for a core on their own clock, and may time out"
-            )
+        jobs = settings.jobs or usable_cores()
         self.pool = Pool(max(1, min(jobs, most_pairs)), self._tell, observer.warn)
 
     def __enter__(self) -> Self:

@@ -221,6 +221,8 @@ def main(fd: int, direct: bool) -> None:
         worker.close()
     except (OSError, zmq.ZMQError) as error:
         send(ArenaError(f"a worker cannot run its bots: {error}"))
+    except ArenaError as error:
+        send(error)
     os._exit(0)  # tearing the interpreter down would only keep the user waiting
 
 

@@ -6,8 +6,8 @@ from typing import Any, get_args
 
 from arena.errors import SetupError
 from arena.game.outcome import Reason, Winner
-from arena.replay.packed import unpack_game
-from arena.replay.record import FaultKind, GameRecord, Replay
+from arena.replay.packed import unpack_game, unpack_history
+from arena.replay.record import FaultKind, GameRecord, History, Replay
 from arena.store.database import Database
 from arena.store.runs import Run, find_entrant, get_run, list_entrants
 
@@ -107,6 +107,16 @@ def load_replay(db: Database, game: str) -> Replay:
     entrants = list_entrants(db, run)
     left, right = (entrants[slot] for slot in slots)
     return Replay({"left": left, "right": right}, record, game=f"{run.name}/{int(digits)}")
+
+
+def load_history(db: Database, run: Run, number: int, slot: int) -> History | None:
+    """Return what a bot's process had played before its fault in this game, if anything."""
+    left, packed = db.execute(
+        """SELECT left_slot, packed FROM games JOIN replays ON replays.id = replay
+        WHERE run = ? AND number = ?""",
+        (run.id, number),
+    ).fetchone()
+    return unpack_history(packed).get("left" if slot == left else "right")
 
 
 def load_record(db: Database, run: Run, number: int) -> tuple[tuple[int, int], GameRecord]:

@@ -119,6 +119,13 @@ def list_pairs(db: Database, run: Run, first: int = 0, before: int = 2**62) -> I
     return map(StoredPair._make, rows)
 
 
+def key_of(db: Database, run: Run, number: int) -> PairKey | None:
+    """Return who played a pair and from which seed, if it is stored."""
+    query = "SELECT first, second, match_seed, match_pair FROM pairs WHERE run = ? AND number = ?"
+    row = db.execute(query, (run.id, number)).fetchone()
+    return PairKey(number, *row) if row else None
+
+
 def forfeits_in(db: Database, run: Run, pair: int) -> list[tuple[int, int, str, str]]:
     """The game, the slot, the kind of fault and its sentence."""
     return db.execute(

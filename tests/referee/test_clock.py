@@ -1,4 +1,4 @@
-"""Deadlines. These run alone, as a loaded machine would be a slow bot."""
+"""Deadlines. These run alone, as load delays the wake-ups that they count on."""
 
 import re
 
@@ -31,11 +31,6 @@ def test_a_bot_within_its_time_is_safe_on_every_core():
     done = arena("match", calm, calm, *flags)
     assert "forfeit" not in done.stdout
     assert done.stderr == ""
-
-
-def test_more_jobs_than_cores_gets_a_warning():
-    done = arena("match", "random", "random", "--games", 2, "--jobs", usable_cores() + 1)
-    assert "usable cores" in done.stderr
 
 
 def test_the_clock_runs_over_both_requests_of_a_turn():

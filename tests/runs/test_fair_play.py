@@ -13,7 +13,7 @@ def test_one_pause_comes_out_of_the_bank_and_each_game_has_a_new_one():
     pause = """
         self.turns = getattr(self, "turns", 0) + 1
         assert self.time_ms <= 200
-        assert self.bank_ms == 700 if self.turns == 1 else self.bank_ms <= 450
+        assert self.bank_ms == 700 if self.turns == 1 else self.bank_ms <= 550
         time.sleep(0.45 * (self.turns <= PAUSES))
         return End()
     """

@@ -15,6 +15,7 @@ from arena.game import Game, Rules, RulesError, Setup, Side, Team
 from arena.game.board import opponent
 from arena.game.dice import derive_seed
 from arena.referee.client import Client, stop_clients
+from arena.referee.clock import OverloadError
 from arena.referee.driver import drive
 from arena.referee.messages import READY, Answer
 from arena.referee.protocol import GameSpec, Referee, Request
@@ -162,8 +163,11 @@ class LiveGame:
                     self._changed.wait(1)  # a signal that another thread took wakes nobody
                 clock = self._clock
             bot, ending = self._opponents[new_game.bot], None
-            with suppress(_LeftError):
-                ending = self._play(new_game, bot, clock)
+            try:
+                with suppress(_LeftError):
+                    ending = self._play(new_game, bot, clock)
+            except OverloadError as error:
+                ending = {"phase": "lobby", "events": [], "notice": f"The game is off: {error}"}
             bot.rest()
             with self._changed:
                 if ending and self._clock is clock:  # else the next game has begun
