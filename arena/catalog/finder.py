@@ -18,7 +18,7 @@ from arena.catalog.choosing import named_as, unpacked
 from arena.catalog.entrants import Entry, entrant_name, list_entries
 from arena.catalog.folders import folder_source
 from arena.catalog.frozen import find_frozen, freeze, frozen_name, snapshot
-from arena.catalog.names import parse_name, split_command, split_revision, with_options
+from arena.catalog.names import parse_name, split_command, split_revision
 from arena.catalog.neighbours import remembered, with_neighbours
 from arena.catalog.plugins import installed_bots, versioned
 from arena.catalog.requirements import unmet
@@ -240,7 +240,7 @@ def _in_utf_16(source: Source) -> Iterator[str]:
 
 
 def with_revisions(texts: Sequence[str]) -> list[str]:
-    """Each bare `git:REV` as a revision of the other bot. Raises `SetupError` if there are two."""
+    """Each bare `git:REV` as the other bot's revision. Raises `SetupError` if that is unclear."""
     names = [parse_name(text) for text in texts]
     bare = [name.form == "revision" and name.target.startswith("git:") for name in names]
     if not any(bare):
@@ -250,19 +250,13 @@ def with_revisions(texts: Sequence[str]) -> list[str]:
     installed = installed_bots(lambda _: None)
     plugins = [name.target for name in names if name.form == "name" and name.target in installed]
     others = [one for one in plugins if not installed[one].target.startswith("arena_bots.")]
-    bots = list(dict.fromkeys(filter(None, paths + others))) or plugins[:1] * (not _is_bot_here())
-    if len(bots) > 1 or not (bots or _is_bot_here()):
+    here = ["./"] if os.path.exists(MANIFEST) or os.path.exists("bot.py") else []
+    bots = list(dict.fromkeys(filter(None, paths + others))) or here
+    if len(bots) != 1:
         revision = names[bare.index(True)].target
         example = f"{bots[0] if bots else './mybot/'}@{revision}"
         raise SetupError(f"{revision}: say which bot that is a revision of, as in {example}")
-    return [
-        with_options(f"{bots[0] if bots else './'}@{name.target}", name.options) if alone else text
-        for text, name, alone in zip(texts, names, bare, strict=True)
-    ]
-
-
-def _is_bot_here() -> bool:
-    return os.path.exists(MANIFEST) or os.path.exists("bot.py")
+    return [f"{bots[0]}@{text}" if alone else text for text, alone in zip(texts, bare, strict=True)]
 
 
 def _identified(bot: Program) -> Program:

@@ -1,12 +1,9 @@
 """The packages that a bot asks for and would not find. The arena installs none."""
 
 import json
-import operator
-import re
 import shlex
 import sys
 from contextlib import suppress
-from functools import cache
 from importlib import metadata
 from pathlib import Path
 
@@ -14,16 +11,6 @@ from arena.catalog.sources import Source
 from arena.text import one_line
 
 _LARGEST_READ = 100_000
-_REQUIREMENT = re.compile(r"([A-Za-z0-9][\w.-]*)\s*(?:\[[^]]*\])?\s*([<>=!~@].*)?")
-_BOUND = re.compile(r"([<>=~]=|[<>])\s*(\d{1,9}(?:\.\d{1,9})*)")
-_HOLDS = {
-    "==": operator.eq,
-    ">=": operator.ge,
-    "~=": operator.ge,
-    "<=": operator.le,
-    ">": operator.ge,
-    "<": operator.lt,
-}
 
 
 def unmet(source: Source) -> list[str]:
@@ -60,33 +47,22 @@ def _read(path: Path) -> str:
 
 
 def _python(text: str) -> list[str]:
-    """A line with a marker may be for another system, and is passed over."""
+    from packaging.requirements import InvalidRequirement, Requirement
+
     lacking = []
     for written in text.splitlines()[:1000]:
         line = written.partition("#")[0].strip()[:200]
-        if not line or ";" in line or line.startswith("-"):
+        if not line or ";" in line or line.startswith("-"):  # a marker may be for another system
             continue
-        found = _REQUIREMENT.fullmatch(line)
-        if not found or not (version := _installed(found[1])):
+        try:
+            wanted = Requirement(line)
+            if wanted.name not in sys.stdlib_module_names:
+                version = metadata.version(wanted.name)
+                if not wanted.specifier.contains(version, prereleases=True):
+                    lacking.append(f"{line} (it has {version})")
+        except (InvalidRequirement, metadata.PackageNotFoundError):
             lacking.append(line)
-        elif not all(_meets(version, *bound) for bound in _BOUND.findall(found[2] or "")):
-            lacking.append(f"{line} (it has {version})")
     return lacking
-
-
-@cache
-def _installed(package: str) -> str | None:
-    if package in sys.stdlib_module_names:
-        return "0"
-    with suppress(metadata.PackageNotFoundError):
-        return metadata.version(package)
-    return None
-
-
-def _meets(version: str, sign: str, bound: str) -> bool:
-    wanted, has = ([int(n) for n in re.findall(r"\d+", one)] for one in (bound, version))
-    has += [0] * len(wanted)
-    return bool(_HOLDS[sign](has[: len(wanted)], wanted))
 
 
 def _node(source: Source) -> list[str]:

@@ -30,7 +30,7 @@ class Workspace:
     def __init__(self, warn: Callable[[str], None]) -> None:
         self._warn, self._stack = warn, ExitStack()
         self._folder: Path | None = None
-        self._tops: dict[tuple[str, str], Path] = {}
+        self._tops: dict[tuple[str, str, bool], Path] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -49,7 +49,7 @@ class Workspace:
 
         A sandbox makes its own copy of one that is `confined`, for each process.
         """
-        key = bot.place, bot.content
+        key = bot.place, bot.content, confined
         if key not in self._tops:
             self._folder = self._folder or self._claim()
             top = self._folder / str(len(self._tops))
