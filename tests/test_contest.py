@@ -127,6 +127,7 @@ def test_four_weeks():
     with tarfile.open("contest.tar.gz") as archive:
         archive.extractall(filter="data")
     final = arena_json("show", "final")
-    assert {one["bot"] for one in final["places"]} == {row["entrant"] for row in rows[:8]}
+    top = {row["entrant"] for row in rows if row["rank"] and int(row["rank"]) <= 8}
+    assert {one["bot"] for one in final["places"]} == top
     assert final["winner"] in bracket
     assert arena_json("ladder", "run", "--games", 2, "--jobs", 1)["forfeits"] == []

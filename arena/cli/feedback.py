@@ -47,6 +47,7 @@ def say_feedback(feedback: Feedback) -> None:
 def _say_grade(feedback: Feedback) -> None:
     grade = feedback.grade
     standing = f"rank {grade.rank} of {feedback.ranked}" if grade.rank else grade.status
+    standing += ", as a yardstick, which has no rank" * grade.yardstick
     say(f"{feedback.bot} in {feedback.name}: {standing}")
     if grade.reason:
         say(grade.reason)

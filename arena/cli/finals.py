@@ -1,14 +1,16 @@
 """A final, for people to read: its bracket or its rounds, and its places."""
 
 from arena.cli.output import say, say_table
+from arena.reports.finals import lot_notes, play_off_outcome, play_off_title
 from arena.runs.finals.knockout import round_name
-from arena.runs.finals.result import FinalResult, Tie
+from arena.runs.finals.result import FinalResult, PlayOff, Tie
 from arena.text import printable
 
 _Cell = tuple[str, str]  # a line of the bracket: the bot, and its score in the next tie
 _NOTES = {
     "extra pairs": "after extra pairs",
     "seed": "level, so the better seed",
+    "lot": "level, as were their seeds, so by lot",
     "walkover": "walkover",
     "draw": "drawn",
     "": "not finished",
@@ -18,15 +20,34 @@ _NOTES = {
 def say_final(result: FinalResult) -> None:
     title = result.format.capitalize()
     say(f"{title} of the top of {result.from_run}\n" if result.from_run else f"{title}\n")
+    if result.play_off:
+        _say_play_off(result.play_off)
     if result.format == "knockout":
         _say_bracket(result)
     else:
         _say_rounds(result)
     _say_places(result)
+    for note in lot_notes(result):
+        say(note)
     if result.winner:
         say(f"\nWinner: {result.winner}")
     elif not result.finished:
         say(f"\nNo winner yet: {len(result.rounds)} of {result.planned_rounds} rounds have begun.")
+
+
+def _say_play_off(play_off: PlayOff) -> None:
+    since = f", from game {play_off.first_game}" if play_off.first_game else ""
+    say(play_off_title(play_off) + since)
+    rows = [
+        [
+            *(one.bot, one.games, _figure(one.points)),
+            "" if one.extra_points is None else _figure(one.extra_points),
+            play_off_outcome(one),
+        ]
+        for one in play_off.contenders
+    ]
+    say_table(["Bot", ">Games", ">Points", ">In extra pairs", "Outcome"], rows)
+    say()
 
 
 def _say_rounds(result: FinalResult) -> None:
@@ -107,7 +128,9 @@ def _columns(result: FinalResult) -> list[list[_Cell]]:
 
 def _say_places(result: FinalResult) -> None:
     swiss = result.format == "swiss"
-    reached = {
+    contenders = result.play_off.contenders if result.play_off else []
+    reached: dict[str | None, str] = {one.bot: "Play-off" for one in contenders}
+    reached |= {
         bot: one.name
         for one in result.rounds
         for tie in one.ties

@@ -45,12 +45,19 @@ def match(
 @click.argument("bots", nargs=-1, metavar="[BOT]...")
 @click.option("--games", type=int, help="For each pairing, or each tie.  [default: 20]")
 @click.option(
-    "--format", type=click.Choice(FORMATS), help="Play a final, seeded in the bots' order."
+    "--format",
+    type=click.Choice(FORMATS),
+    help="Play a final, seeded in the bots' order; a folder's by lot.",
 )
 @click.option(
     "--from", "from_run", metavar="RUN", help="Take a final's bots from this league or ladder."
 )
-@click.option("--top", type=int, metavar="N", help="How many of its best.  [default: all]")
+@click.option(
+    "--top",
+    type=int,
+    metavar="N",
+    help="How many of its best. A tie at the cut is played off.  [default: all]",
+)
 @click.option("--rounds", type=int, help="Of a Swiss.  [default: as many as a knockout has]")
 @click.option("--extra-pairs", type=int, help="The most that a level tie gets.  [default: 10]")
 @click.option("--gauntlet", metavar="BOT", help="Play only this bot against each of the others.")

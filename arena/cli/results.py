@@ -6,7 +6,18 @@ from arena.cli.finals import say_final
 from arena.cli.output import count, say, say_json, say_table
 from arena.gate.result import GateResult, Regression
 from arena.reports.summary import class_table, endings_lines
-from arena.reports.wording import decision, elo, interval, lead, policy, record, score_columns
+from arena.reports.wording import (
+    decision,
+    elo,
+    interval,
+    lead,
+    policy,
+    rank,
+    record,
+    results,
+    row_letters,
+    score_columns,
+)
 from arena.runs.finals.result import FinalResult
 from arena.runs.forfeits import Forfeit
 from arena.runs.results import (
@@ -81,8 +92,8 @@ def _say_standings(result: LeagueResult) -> None:
     say_table(
         [">#", "Bot", ">Rating", ">95% interval", *_SCORE, *_CONDUCT],
         [
-            [rank, row.bot, elo(row.rating), interval(row), *_score(row), *_conduct(row)]
-            for rank, row in enumerate(standings, 1)
+            [rank(row), row.bot, elo(row.rating), interval(row), *_score(row), *_conduct(row)]
+            for row in standings
         ],
     )
     if result.cross_table:
@@ -119,10 +130,10 @@ def _say_cross_table(labels: list[str], rows: list[OpponentScore]) -> None:
     cells = {(row.bot, row.opponent): record(row) for row in rows}
     say("Cross-table: wins-losses-draws of each row against each column")
     say_table(
-        [">#", "Bot", *(f">{rank}" for rank in range(1, len(labels) + 1))],
+        ["", "Bot", *(f">{row_letters(number)}" for number in range(1, len(labels) + 1))],
         [
-            [rank, bot, *(cells.get((bot, other), "·") for other in labels)]
-            for rank, bot in enumerate(labels, 1)
+            [row_letters(number), bot, *(cells.get((bot, other), "·") for other in labels)]
+            for number, bot in enumerate(labels, 1)
         ],
     )
 
@@ -218,7 +229,7 @@ def _say_regressions(regressions: list[Regression]) -> None:
         say(f"\nWhat got worse: {games} in which the baseline did better")
     for number, one in enumerate(regressions):
         when = "before the first turn" if one.turn is None else f"in turn {one.turn}"
-        say(f"  {one.setup}, as {one.side} against {one.opponent}: they part {when}")
+        say(f"  {one.setup}, as {one.side} against {one.opponent}{results(one)}: they part {when}")
         if number < _REGRESSIONS_SHOWN:
             for who, choice, command in one.choices():
                 say(f"    {who + ':':<11}{choice}\n{'':15}{command}")

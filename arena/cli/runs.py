@@ -23,7 +23,7 @@ from arena.store.games import FAULTS, OUTCOMES, GameFilter, GameRow, count_games
 from arena.store.runs import delete_run, get_run, hold, list_runs
 
 _STANDING_COLUMNS = ["bot", "games", "wins", "losses", "draws"]
-_STANDING_COLUMNS += ["rating", "low", "high", "median_ms", "worst_ms"]
+_STANDING_COLUMNS += ["rating", "low", "high", "median_ms", "worst_ms", "rank", "yardstick"]
 
 
 @click.command()

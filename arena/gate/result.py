@@ -2,15 +2,18 @@
 
 import shlex
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import islice
+from typing import Any, Literal
 
+from arena.errors import SetupError
 from arena.game.board import SIDES, Side
 from arena.gate.comparison import BASELINE, CANDIDATE, Comparison, list_comparisons
 from arena.gate.margin import margin_warnings
 from arena.gate.policy import GATE_TEST, Verdict, unsettled
 from arena.replay.narration import PlayedTurn, narrate
-from arena.replay.record import Replay
+from arena.replay.record import Fault, Replay
 from arena.runs.results import RunResult, Score, UnratedResult, result_of, score_of
 from arena.runs.settings import MAX_GATE_GAMES, GateSettings
 from arena.stats.elo import estimate_elo
@@ -20,6 +23,8 @@ from arena.store.pairs import StoredPair
 from arena.store.runs import Run, kept_suite, list_entrants
 
 _WORST_FIRST = ("fail", "inconclusive", "pass")
+
+GameResult = Literal["win", "draw", "loss"]
 
 
 @dataclass
@@ -35,6 +40,8 @@ class Regression:
     baseline_game: str
     candidate_game: str
     commands: list[str]
+    baseline_result: GameResult | None = None  # None if the store cannot give the game back
+    candidate_result: GameResult | None = None
 
     def choices(self) -> Iterator[tuple[str, str, str]]:
         """Who, what it did, and the command that shows it."""
@@ -127,7 +134,7 @@ def gate_result(db: Database, run: Run) -> GateResult:
         opponents=opponents,
         positions=positions,
         regressions=[
-            Regression(**one) for one in run.findings.get("regressions", []) if run.finished
+            _kept_regression(db, one) for one in run.findings.get("regressions", []) if run.finished
         ],
     )
 
@@ -201,14 +208,35 @@ def find_regressions(comparison: Comparison) -> Iterator[Regression]:
         for side, lost, won in candidate_games:
             games = game_id(run, won), game_id(run, lost)
             baseline, candidate = (load_replay(db, game) for game in games)
-            turn, actor, (was, now) = _parting(baseline, candidate)
+            turn, actor, (was, now) = _parting(baseline, candidate, side)
             jump = [] if turn is None else ["--turn", str(turn)]
             commands = [shlex.join(["arena", "replay", game, *jump]) for game in games]
             setup = candidate.record.setup.name or "random"
-            regression = Regression(opponent, setup, side, turn, was, now, *games, commands)
+            results = _result(baseline, side), _result(candidate, side)
+            regression = Regression(
+                opponent, setup, side, turn, was, now, *games, commands, *results
+            )
             found.append((actor not in (side, None), regression))
         # If the opponent was the first to differ, it is not seeded and the games show little.
         yield min(found, key=lambda one: one[0])[1]
+
+
+def _kept_regression(db: Database, kept: dict[str, Any]) -> Regression:
+    """Earlier releases kept no results, and gave an opponent's forfeit to the bot on `side`."""
+    one = Regression(**kept)
+    if one.candidate_result is None:
+        with suppress(SetupError):  # the verdict does not depend on a damaged game
+            both = load_replay(db, one.baseline_game), load_replay(db, one.candidate_game)
+            one.baseline_result, one.candidate_result = (_result(game, one.side) for game in both)
+            if any(game.record.faults for game in both):
+                _, _, (one.baseline_choice, one.candidate_choice) = _parting(*both, one.side)
+    return one
+
+
+def _result(replay: Replay, side: Side) -> GameResult:
+    assert replay.record.outcome  # a void pair is no regression
+    winner = replay.record.outcome.winner
+    return "draw" if winner == "draw" else "win" if winner == side else "loss"
 
 
 def _worse_games(comparison: Comparison) -> Iterator[list[tuple[Side, int, int]]]:
@@ -233,24 +261,47 @@ def _worse_games(comparison: Comparison) -> Iterator[list[tuple[Side, int, int]]
                 yield games
 
 
-def _parting(baseline: Replay, candidate: Replay) -> tuple[int | None, str | None, list[str]]:
+def _parting(
+    baseline: Replay, candidate: Replay, side: Side
+) -> tuple[int | None, str | None, list[str]]:
     """The first turn that differs, whose it is, and what each did. No turn if it came earlier."""
     both = (baseline, candidate)
-    if baseline.record.setup == candidate.record.setup:
+    began = not any(_forfeit(replay, None) for replay in both)
+    if began and baseline.record.setup == candidate.record.setup:
         for turns in zip(narrate(baseline), narrate(candidate), strict=False):
-            if turns[0].events != turns[1].events or _forfeit(candidate, turns[1].number):
-                choices = [_choice(replay, turn) for replay, turn in zip(both, turns, strict=True)]
-                return turns[0].number, turns[0].before.actor.side, choices
-    return None, None, [_forfeit(replay, 0) or _placement(replay) for replay in both]
+            number = turns[0].number
+            if turns[0].events != turns[1].events or any(_forfeit(one, number) for one in both):
+                choices = [_choice(*one, side) for one in zip(both, turns, strict=True)]
+                return number, turns[0].before.actor.side, choices
+    return None, None, [_opening(replay, side) for replay in both]
 
 
-def _choice(replay: Replay, turn: PlayedTurn) -> str:
-    return _forfeit(replay, turn.number) or " ".join(turn.sentences)
+def _choice(replay: Replay, turn: PlayedTurn, side: Side) -> str:
+    if fault := _forfeit(replay, turn.number):
+        return _blame(replay, fault, side)
+    told = " ".join(turn.sentences)
+    return told if turn.before.actor.side == side else f"It is its opponent's turn. {told}"
 
 
-def _forfeit(replay: Replay, turn: int) -> str | None:
-    faults = (one for one in replay.record.faults if one.forfeits and one.turn == turn)
-    return next((f"Forfeits by {fault.kind}: {fault.detail}" for fault in faults), None)
+def _opening(replay: Replay, side: Side) -> str:
+    fault = _forfeit(replay, None)
+    return _blame(replay, fault, side) if fault else _placement(replay)
+
+
+def _forfeit(replay: Replay, turn: int | None) -> Fault | None:
+    """The one in that turn, or with None the one before the first."""
+    faults = (one for one in replay.record.faults if one.forfeits)
+    return next(
+        (one for one in faults if turn == (one.turn if one.stage == "turn" else None)), None
+    )
+
+
+def _blame(replay: Replay, fault: Fault, side: Side) -> str:
+    """Against the baseline, the candidate plays in the baseline's game too, and may fail there."""
+    how = f"by {fault.kind}: {fault.detail}"
+    if fault.side == side:
+        return f"Forfeits {how}"
+    return f"Has no fault. Its opponent, {replay.bots[fault.side].label}, forfeits {how}"
 
 
 def _placement(replay: Replay) -> str:

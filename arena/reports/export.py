@@ -94,6 +94,8 @@ def write_csv(file: TextIO, columns: Sequence[str], rows: Iterable[object]) -> N
 
 def _cell(value: object) -> object:
     """A spreadsheet runs text that starts like a formula, unless an apostrophe comes first."""
+    if isinstance(value, bool):
+        return int(value)
     if not isinstance(value, str):
         return value
     text = printable(value)

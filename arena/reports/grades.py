@@ -9,7 +9,7 @@ from arena.catalog.entrants import entrant_name
 from arena.errors import SetupError, suggest
 from arena.reports.spreadsheet import spreadsheet_csv
 from arena.reports.wording import gist
-from arena.runs.finals.result import FinalResult
+from arena.runs.ranks import yardstick_slots
 from arena.runs.results import LadderResult, LeagueResult, MatchResult, Score, result_of, score_of
 from arena.store.database import Database
 from arena.store.hand_ins import histories_of
@@ -47,6 +47,7 @@ class Grade:
     faults: int | None = None
     status: Status
     reason: str = ""
+    yardstick: bool = False
 
 
 class Contest:
@@ -65,9 +66,11 @@ class Contest:
             self.names[one.slot]: one
             for one in sorted(stored, key=lambda e: e.label == self.names[e.slot])
         }
+        rated = isinstance(result, LeagueResult) and "format" not in run.settings
+        self._yardsticks = yardstick_slots(stored) if rated else set()
         self.faults = count_faults(db, run)
         rows = [*self._in_standings(), *self._left_out()]
-        rows.sort(key=lambda row: row.rank or len(self.names) + 1)
+        rows.sort(key=lambda row: not (row.rank or row.games))  # the standings' order is kept
         self.grades: dict[str, Grade] = {}
         for row in rows:
             name, number = row.entrant, 1
@@ -91,17 +94,13 @@ class Contest:
             yield self._scored(result.bots[0], result)
             yield self._scored(result.bots[1], score_of((result.wins, result.draws, result.losses)))
             return
-        ranked = (row.bot for row in result.standings if row.games)
-        ranks = {bot: rank for rank, bot in enumerate(ranked, 1)}
-        if isinstance(result, FinalResult):
-            ranks = {place.bot: place.rank for place in result.places}
         updates = result.broken_updates if isinstance(result, LadderResult) else []
         notes = {one.bot: f"{BROKEN_UPDATE}: {one.reason}" for one in updates}
         for row in result.standings:
-            grade = self._scored(row.bot, row)
+            grade = replace(self._scored(row.bot, row), rank=row.rank, yardstick=row.yardstick)
             if row.games:
                 grade = replace(grade, rating=row.rating, low=row.low, high=row.high)
-            yield replace(grade, rank=ranks.get(row.bot), reason=notes.get(row.bot, grade.reason))
+            yield replace(grade, reason=notes.get(row.bot, grade.reason))
 
     def _scored(self, entrant: str, score: Score) -> Grade:
         status: Status = "played" if score.games else "unplayed"
@@ -132,7 +131,8 @@ class Contest:
                 status = "benched"
             name = text if stored or self.run.kind == "ladder" else entrant_name(text)
             faults = self.faults_of(text).total() if stored else None
-            yield Grade(entrant=name, faults=faults, status=status, reason=reason)
+            grade = Grade(entrant=name, faults=faults, status=status, reason=reason)
+            yield replace(grade, yardstick=stored is not None and stored.slot in self._yardsticks)
 
 
 def grade_sheet(contest: Contest, decimal_comma: bool) -> str:
@@ -141,6 +141,7 @@ def grade_sheet(contest: Contest, decimal_comma: bool) -> str:
 
 
 def _on_sheet(grade: Grade) -> Iterator[object]:
-    for column, value in vars(replace(grade, reason=gist(grade.reason))).items():
+    cells = vars(grade) | {"reason": gist(grade.reason), "yardstick": "yes" * grade.yardstick}
+    for column, value in cells.items():
         digits = 4 if column == "score" else 1
         yield round(value, digits) + 0 if isinstance(value, float) else value  # never -0.0

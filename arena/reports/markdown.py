@@ -6,7 +6,9 @@ from typing import Any
 
 from arena.gate.result import GateResult, Regression
 from arena.reports import wording
+from arena.reports.finals import lot_notes, play_off_outcome, play_off_title
 from arena.reports.wording import elo, interval, record
+from arena.runs.finals.result import FinalResult
 from arena.runs.forfeits import Forfeit
 from arena.runs.results import LeagueResult, MatchResult, RunResult
 from arena.text import one_line
@@ -60,6 +62,7 @@ def _gate(result: GateResult) -> Iterator[str]:
 
 def _regression(one: Regression) -> str:
     lines = [f"Against {_label(one.opponent)}, setup {_label(one.setup)}, {one.side} side"]
+    lines[0] += wording.results(one)
     for who, choice, command in one.choices():
         said = f"{_sentence(choice)} ({_sentence(command)})"
         lines.append(f"  - The {who} {wording.moment(one)}: {said}")
@@ -87,12 +90,31 @@ def _standings(result: LeagueResult) -> Iterator[str]:
         [">Rank", "Bot", ">Rating", ">95% interval", ">Games", ">W-L-D", ">Faults"],
         [
             [
-                *(rank, _label(row.bot), elo(row.rating), interval(row)),
+                *(wording.rank(row), _label(row.bot), elo(row.rating), interval(row)),
                 *(row.games, record(row), sum(row.faults.values())),
             ]
-            for rank, row in enumerate(result.standings, 1)
+            for row in result.standings
         ],
     )
+    if isinstance(result, FinalResult):
+        yield from _final(result)
+
+
+def _final(result: FinalResult) -> Iterator[str]:
+    if result.winner:
+        yield f"Winner: {_label(result.winner)}"
+    if play_off := result.play_off:
+        yield from _items(
+            play_off_title(play_off),
+            play_off.contenders,
+            lambda one: f"{_label(one.bot)}: {play_off_outcome(one)}",
+        )
+    yield from _items(
+        "Level ties that a lot decided",
+        [tie for one in result.rounds for tie in one.ties if tie.decided_by == "lot"],
+        lambda tie: f"{_label(tie.first)} against {_label(tie.second)}: {_label(tie.winner)}",
+    )
+    yield from lot_notes(result)
 
 
 def _footer(result: RunResult) -> Iterator[str]:

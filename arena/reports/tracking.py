@@ -30,7 +30,7 @@ _DEFAULTS = {
 _FACTS = ("kind", "seed", "bot", "bots", "baseline", "policy", "suite")
 _FIGURES = (
     *("games", "turns", "seconds", "wins", "losses", "draws", "void_pairs", "repeated_pairs"),
-    *("elo", "rating", "low", "high", "los", "llr", "median_ms", "worst_ms"),
+    *("elo", "rank", "rating", "low", "high", "los", "llr", "median_ms", "worst_ms"),
     *("total", "candidate", "baseline", "baseline_score", "more_games"),
 )
 _LONGEST_VALUE = 6000  # MLflow's limit for a parameter

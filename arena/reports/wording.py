@@ -20,6 +20,17 @@ def record(row: Score) -> str:
     return f"{row.wins}-{row.losses}-{row.draws}"
 
 
+def rank(row: Standing) -> str:
+    """Return the bot's rank, or what stands in its place."""
+    return "yardstick" if row.yardstick else str(row.rank or "-")
+
+
+def row_letters(number: int) -> str:
+    """Return A for 1, and AA for 27. A number for a bot's row would be taken for its rank."""
+    before, last = divmod(number - 1, 26)
+    return (row_letters(before) if before else "") + chr(ord("A") + last)
+
+
 def interval(row: Standing | OpponentVerdict | EloResult) -> str:
     return f"{elo(row.low)} to {elo(row.high)}"
 
@@ -88,11 +99,18 @@ def positions_score(positions: PositionsVerdict) -> str:
 
 def regression_lines(one: Regression) -> list[str]:
     return [
-        f"Against {one.opponent}, setup {one.setup}, on the {one.side}:",
+        f"Against {one.opponent}, setup {one.setup}, on the {one.side}{results(one)}:",
         f"  The baseline {moment(one)}: {one.baseline_choice}",
         f"  The candidate {moment(one)}: {one.candidate_choice}",
         *(f"  {command}" for command in one.commands),
     ]
+
+
+def results(one: Regression) -> str:
+    """Return how the two games ended, in brackets and after a space, if that is known."""
+    if not (one.baseline_result and one.candidate_result):
+        return ""
+    return f" (the baseline's {one.baseline_result}, the candidate's {one.candidate_result})"
 
 
 def moment(regression: Regression) -> str:

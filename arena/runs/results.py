@@ -2,7 +2,7 @@
 
 import shlex
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from itertools import pairwise
 from typing import TYPE_CHECKING, get_args
@@ -14,6 +14,7 @@ from arena.game.outcome import Reason
 from arena.replay.narration import tell_outcome
 from arena.replay.tally import ClassFigures, tally_game
 from arena.runs.forfeits import Forfeit, forfeits_of
+from arena.runs.ranks import shared_ranks, yardstick_slots
 from arena.runs.settings import MatchSettings
 from arena.stats.sprt import EloResult, elo_result
 from arena.store import totals as stored
@@ -92,6 +93,8 @@ class Standing(Score, Conduct):
     rating: float
     low: float
     high: float
+    rank: int | None = None  # level bots share one; None for a yardstick, and before any game
+    yardstick: bool = False  # it plays among hand-ins, and is not one
 
 
 @dataclass
@@ -198,7 +201,8 @@ def result_of(db: Database, run: Run, *, forfeits: bool = True) -> RunResult:
         conduct = _conduct(db, run, shown)
         if run.kind in ("league", "ladder"):
             cross = [OpponentScore(**row) for row in _split("opponent", totals.against, shown)]
-            standings = _standings(rate_entrants(run, entrants, totals.evidence), totals, conduct)
+            ratings = rate_entrants(run, entrants, totals.evidence)
+            standings = _standings(ratings, totals, conduct, yardstick_slots(entrants))
             classes = _classes(db, run, totals, out, shown)
             league = LeagueResult(
                 **vars(result) | vars(classes), standings=standings, cross_table=cross
@@ -328,15 +332,26 @@ def _conduct(db: Database, run: Run, labels: Mapping[int, str]) -> dict[int, Con
 
 
 def _standings(
-    ratings: Sequence["Rating"], totals: Totals, conduct: Mapping[int, Conduct]
+    ratings: Sequence["Rating"],
+    totals: Totals,
+    conduct: Mapping[int, Conduct],
+    yardsticks: Container[int],
 ) -> list[Standing]:
-    """By rating; then more wins, fewer faults, and the label."""
     rows = []
     for slot, one in conduct.items():
         sides = zip(totals.by_side[slot, "left"], totals.by_side[slot, "right"], strict=True)
         score = score_of([left + right for left, right in sides])
-        rows.append(Standing(**vars(score), **asdict(ratings[slot]), **vars(one)))
-    return sorted(rows, key=lambda r: (-round(r.rating, 3), -r.wins, sum(r.faults.values()), r.bot))
+        figures = vars(score) | asdict(ratings[slot]) | vars(one)
+        rows.append(Standing(**figures, yardstick=slot in yardsticks))
+    rows.sort(key=lambda row: (_merit(row), row.bot))  # the label only lists those of one rank
+    ranked = [row for row in rows if row.games and not row.yardstick]
+    for row, rank in zip(ranked, shared_ranks(map(_merit, ranked)), strict=True):
+        row.rank = rank
+    return rows
+
+
+def _merit(row: Standing) -> tuple[float, int, int]:
+    return -round(row.rating, 3), -row.wins, sum(row.faults.values())
 
 
 def _split(

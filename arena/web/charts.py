@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from markupsafe import Markup
 
+from arena.reports.wording import row_letters
 from arena.runs.results import Score
 
 Point = tuple[float, float]
@@ -66,6 +67,8 @@ def line_chart(
 class HeatMap:
     columns: Sequence[str]
     rows: Sequence[tuple[str, list[Cell | None]]]
+
+    letters = staticmethod(row_letters)
 
     @property
     def dense(self) -> bool:

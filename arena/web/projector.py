@@ -34,9 +34,15 @@ def projector_page(db: Database, run: Run, page: Callable[..., str]) -> str:
         script="projector",
         run=contest.result,
         final=final,
+        by_lot=final and _won_by_lot(final),
         points={one.bot: one.points for one in final.places} if final else {},
         **layout,
     )
+
+
+def _won_by_lot(final: FinalResult) -> bool:
+    last = final.rounds[-1].ties if final.rounds else []
+    return final.winner_by_lot or any(tie.decided_by == "lot" for tie in last)
 
 
 def recent_game(db: Database, run: Run, shown: int) -> codec.Map | None:

@@ -112,6 +112,9 @@ def _parts(db: Database, run: Run, reviews: Reviews | None) -> dict[str, Any]:
         "picks": _picks(db, run, bots),
         "regressions": shown,
         "losses": losses,
+        "drawn": any(
+            one.candidate_result == "draw" and one.candidate_game in losses for one in shown
+        ),
         "review": review,
         "mistake_words": WORDS,
     }

@@ -47,7 +47,7 @@ class Reviews:
 
 @dataclass(frozen=True, slots=True)
 class Curve:
-    """The candidate's expected score through a game that it lost. Places are in percent."""
+    """The candidate's expected score through a game that it did not win. Places are in percent."""
 
     review: GameReview
     side: Side
@@ -58,8 +58,14 @@ class Curve:
         return round(100 * turn.turn / len(self.review.turns), 2), round(100 - 100 * turn.chance, 2)
 
     @property
+    def drawn(self) -> bool:
+        """Return whether the game was a draw, and so not a loss."""
+        return self.review.score(self.side) == 0.5
+
+    @property
     def points(self) -> str:
-        places = [(0, self.place(self.turns[0])[1]), *map(self.place, self.turns), (100, 100)]
+        end = 100, 50 if self.drawn else 100
+        places = [(0, self.place(self.turns[0])[1]), *map(self.place, self.turns), end]
         return " ".join(f"{x},{y}" for x, y in places)
 
     @property
@@ -83,7 +89,7 @@ class GateReview:
 def losses_to_review(
     db: Database, run: Run, result: GateResult, regressions: Sequence[Regression]
 ) -> list[str]:
-    """A few games that a failed candidate lost: `regressions` first, then to whom it failed."""
+    """A few games that a failed candidate did not win: `regressions`, then other losses."""
     if result.verdict != "fail":
         return []
     failed = {one.bot for one in result.opponents if one.verdict == "fail"}

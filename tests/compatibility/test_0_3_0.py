@@ -27,6 +27,15 @@ def test_its_runs_have_the_same_games():
         assert {key: now[key] for key in then} == then
 
 
+def test_its_final_keeps_its_places_though_its_ladder_is_level():
+    final = arena_json("show", "final")
+    assert [(one["bot"], one["rank"]) for one in final["places"]] == [
+        *zip(("ann", "ben", "cat", "dan"), (1, 2, 3, 4), strict=True)
+    ]
+    assert (final["winner"], final["rounds"][-1]["ties"][0]["decided_by"]) == ("ann", "seed")
+    assert [row["rank"] for row in arena_json("ladder", "show")["standings"]] == [1, 1, 1, 1, None]
+
+
 def test_only_its_own_bots_still_play_outside_the_sandbox(tmp_path):
     need("bwrap")
     (marks := tmp_path / "marks").mkdir()

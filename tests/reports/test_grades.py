@@ -62,12 +62,17 @@ def test_a_ladder_has_a_row_for_every_hand_in():
         "random": "removed",
     }
     standings = [one for one in arena_json("show", "ladder")["standings"] if one["games"]]
-    for rank, (one, row) in enumerate(zip(standings, rows.values(), strict=False), 1):
-        assert (one["bot"] in row["entrant"], row["rank"]) == (True, str(rank))
+    for one, row in zip(standings, rows.values(), strict=False):
+        assert (one["bot"] in row["entrant"], row["rank"]) == (True, str(one["rank"] or ""))
         for key in ("rating", "low", "high", "games", "wins", "losses", "draws"):
             assert float(row[key]) == pytest.approx(one[key], abs=0.051)
     for name in ("crasher", "unreadable", "leaver", "random"):
         assert [rows[name][key] for key in ("rank", "rating", "low", "score")] == [""] * 4
+    assert {name for name, row in rows.items() if row["yardstick"]} == {"offensive", "random"}
+    assert (rows["offensive"]["rank"], bool(rows["updated"]["rank"])) == ("", True)
+    assert "crasher played no game" in refused(
+        "league", "--from", "ladder", "--format", "swiss", "--top", 2
+    )
     assert "SyntaxError" in rows["unreadable"]["reason"]
     assert "nowhere_to_be_found" in rows["updated"]["reason"]
     assert "Traceback" not in rows["updated"]["reason"]

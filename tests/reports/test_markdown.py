@@ -40,7 +40,7 @@ def test_a_league_and_an_unplayed_ladder_show_their_standings():
     league = arena_json("league", "random", "offensive", "--games", 2, "--seed", 1)
     assert f"| 1 | `{league['standings'][0]['bot']}` |" in markdown_summary(typed(league))
     arena("ladder", "add", "random", "offensive")
-    assert "| 2 | `random` |" in markdown_summary(typed(arena_json("ladder", "show")))
+    assert "| - | `random` |" in markdown_summary(typed(arena_json("ladder", "show")))
 
 
 @settings(derandomize=True, deadline=None, max_examples=60)

@@ -172,7 +172,8 @@ def test_the_final_of_a_sandboxed_ladder_stays_in_the_sandbox(tmp_path):
     shutil.rmtree("class")
     flags = {"format": "knockout", "games": 2, "extra_pairs": 0, "jobs": 1}
     final = api.league(from_run="term", **flags)
-    assert (ties(final), final["forfeits"]) == ([[("a", "b", "a", "seed")]], [])
+    ((tie,),) = ties(final)
+    assert (set(tie[:2]), tie[3], final["forfeits"]) == ({"a", "b"}, "lot", [])
     assert stored(final["name"])[0].settings["hide_built_ins"]
 
 

@@ -101,7 +101,7 @@ def test_a_site_holds_nothing_private_and_works_from_a_folder(contest, page):
     names = page.locator("#ratings tbody th").all_inner_texts()
     assert (names[: len(ranked)], set(names)) == (
         ranked,
-        {*TALKERS, HOSTILE, "team-wk", "offensive"},
+        {*TALKERS, HOSTILE, "team-wk", "offensive yardstick"},
     )
     page.get_by_role("link", name=HOSTILE).click()
     page.locator("#picks a").first.click()
@@ -139,7 +139,7 @@ def test_on_a_phone_wins_show_a_tap_reads_a_cell_and_the_theme_lasts(contest, ch
             assert page.evaluate("document.documentElement.scrollWidth") == 390
             assert page.evaluate("getComputedStyle(document.body).colorScheme") == scheme
             page.tap(".theme")
-        assert page.locator("#cross thead th").all_inner_texts() == ["1", "2", "3"]
+        assert page.locator("#cross thead th").all_inner_texts() == ["A", "B", "C"]
         for one in run["cross_table"]:
             row = page.locator("#cross tbody tr").nth(bots.index(one["bot"]))
             row.locator("td").nth(bots.index(one["opponent"])).tap()

@@ -1,4 +1,4 @@
-"""Who has won a meeting of two bots, which results call a tie. A bot is its slot: its seed - 1."""
+"""Who has won a meeting of two bots, which results call a tie. A bot is its seed - 1."""
 
 from collections.abc import Container, Sequence
 from dataclasses import dataclass
@@ -34,8 +34,13 @@ class Meeting:
             self.first_score += half_points / 2
             self.second_score += 2 - half_points / 2
 
-    def decide(self, settings: FinalSettings, out: Container[int] = ()) -> None:
-        """Leaves it open if it needs another pair. The bots in `out` can play no more."""
+    def decide(
+        self, settings: FinalSettings, out: Container[int] = (), level_seeds: bool = False
+    ) -> None:
+        """Leaves it open if it needs another pair. The bots in `out` can play no more.
+
+        With `level_seeds`, it was a lot that made one of the two the better seed.
+        """
         pairs, knockout = pairs_in(settings.games), settings.format == "knockout"
         if self.second is None:
             self.winner, self.decided_by = self.first, "bye"
@@ -45,7 +50,8 @@ class Meeting:
             self.winner = self.first if self.first_score > self.second_score else self.second
             self.decided_by = "games" if self.pairs == pairs else "extra pairs"
         elif self.pairs >= pairs + settings.extra_pairs:
-            self.winner, self.decided_by = by_seed, "seed" if knockout else "draw"
+            self.winner = by_seed
+            self.decided_by = "draw" if not knockout else "lot" if level_seeds else "seed"
         elif self.first in out or self.second in out:
             present = (bot for bot in (self.first, self.second) if bot not in out)
             self.winner, self.decided_by = next(present, by_seed), "walkover"

@@ -5,8 +5,10 @@ from collections.abc import Iterator, Sequence
 from arena.game.dice import derive_seed
 from arena.runs.finals.knockout import knockout_round
 from arena.runs.finals.meetings import Meeting
+from arena.runs.finals.play_off import play_off
 from arena.runs.finals.ranking import tally
 from arena.runs.finals.rounds import add_round, planned_rounds, read_rounds, round_start
+from arena.runs.finals.seeding import keep_seeding, seeding_of
 from arena.runs.finals.swiss import swiss_round
 from arena.runs.recorder import Recorder
 from arena.runs.results import left_out_slots
@@ -27,14 +29,18 @@ class _NoBench(Recorder):
 def play_final(opened: Recorder) -> None:
     db, run, entrants = opened.db, opened.run, opened.entrants
     recorder, settings = _NoBench(db, run, entrants, opened.roster), FinalSettings.of(run.settings)
-    bots, knockout = len(entrants), settings.format == "knockout"
-    planned, rounds = planned_rounds(settings, bots), read_rounds(db, run, left_out_slots(entrants))
+    seeding = play_off(recorder, seeding_of(run, entrants))
+    keep_seeding(run, seeding)  # it is saved with the first round
+    seeded = [entrants[slot] for slot in seeding.slots]
+    bots, knockout = seeding.finalists, settings.format == "knockout"
+    planned, rounds = planned_rounds(settings, bots), list[list[Meeting]]()
     while True:
-        out = left_out_slots(entrants)
+        out = seeding.bots(left_out_slots(entrants))
+        rounds += read_rounds(db, run, seeding, out, len(rounds))
         if rounds and not all(meeting.decided_by for meeting in rounds[-1]):
             to_come = planned - len(rounds)
             meetings_to_come = 2**to_come - 1 if knockout else to_come * (bots // 2)
-            _play_on(recorder, len(rounds), rounds[-1], meetings_to_come)
+            _play_on(recorder, seeded, len(rounds), rounds[-1], meetings_to_come)
             rounds.pop()
         elif len(rounds) == planned:
             return
@@ -43,15 +49,20 @@ def play_final(opened: Recorder) -> None:
         else:
             field = [row for row in tally(bots, rounds) if row.bot not in out]
             add_round(db, run, swiss_round(field), out)
-        rounds += read_rounds(db, run, left_out_slots(entrants), len(rounds))
 
 
-def _play_on(recorder: Recorder, number: int, meetings: Sequence[Meeting], to_come: int) -> None:
+def _play_on(
+    recorder: Recorder,
+    seeded: Sequence[Entrant],
+    number: int,
+    meetings: Sequence[Meeting],
+    to_come: int,
+) -> None:
     """The rest of a round's regular pairs, or else one extra pair for each level meeting.
 
     The order depends on nothing but the stored pairs, so a final that was stopped keeps it.
     """
-    run, entrants = recorder.run, recorder.entrants
+    run = recorder.run
     regular = pairs_in(FinalSettings.of(run.settings).games)
     played = [(one, one.second) for one in meetings if one.second is not None]
     fewest = min(one.pairs for one, _ in played if not one.decided_by)
@@ -64,7 +75,7 @@ def _play_on(recorder: Recorder, number: int, meetings: Sequence[Meeting], to_co
     def chunks() -> Iterator[list[Pair]]:
         for position, (meeting, second) in enumerate(played):
             seed = derive_seed(run.seed, "tie", number, meeting.first, second)
-            both = entrants[meeting.first], entrants[second]
+            both = seeded[meeting.first], seeded[second]
             for pair in () if meeting.decided_by else range(meeting.pairs, until):
                 scenario = recorder.suite.scenario(seed, pair)
                 yield [Pair(start + position * size + pair, *both, scenario, seed, pair)]

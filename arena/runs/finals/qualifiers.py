@@ -1,7 +1,9 @@
 """Makes a final of the top of another run: the same versions, labels, options and conditions."""
 
+import shlex
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import groupby
 from typing import Any
 
 from arena.catalog.finder import Finder
@@ -9,8 +11,10 @@ from arena.catalog.frozen import find_frozen, frozen_name
 from arena.catalog.names import parse_name, with_options
 from arena.errors import SetupError
 from arena.referee.protocol import require_features
+from arena.runs.finals.seeding import draw_seeding, keep_seeding
 from arena.runs.observer import Observer
 from arena.runs.opening import create_run, finder_for
+from arena.runs.ranks import yardstick_slots
 from arena.runs.results import LeagueResult, result_of
 from arena.runs.settings import MAX_BOTS, FinalSettings
 from arena.setups.suite import Suite, find_suite
@@ -32,12 +36,16 @@ def create_from(db: Database, given: Mapping[str, Any], observer: Observer) -> R
     settings, suite = _settings(source, given), _suite(db, source, given)
     entries_in = source.findings.get("entries_in", [])
     finder = finder_for(source, runs.list_entrants(db, source), settings, observer)
-    entrants = [_as_it_played(one, finder) for one in _top(db, source, settings.top, observer)]
+    groups = _top(db, source, settings.top)
+    entrants = [_as_it_played(one, finder) for group in groups for one in group]
     for entrant in entrants:
         require_features(entrant, suite.mechanics)
     with transaction(db):
         run = create_run(db, settings.kind, settings, suite, entrants)
         run.findings |= {"left_out": [], "entries_in": entries_in}
+        slots = iter(range(len(entrants)))
+        level = [[next(slots) for _ in group] for group in groups]
+        keep_seeding(run, draw_seeding(run, level, settings.top or len(entrants)))
         runs.save_run(db, run)
         for slot, entrant in enumerate(entrants):
             runs.save_entrant(db, run, replace(entrant, slot=slot))
@@ -74,30 +82,36 @@ def _suite(db: Database, source: Run, given: Mapping[str, Any]) -> Suite:
     return find_suite(now["setups"], now["rules"])
 
 
-def _top(db: Database, source: Run, top: int | None, observer: Observer) -> list[Entrant]:
+def _top(db: Database, source: Run, top: int | None) -> list[list[Entrant]]:
+    """The bots of each rank, the best first. The last rank is whole, even if it is too many."""
     with transaction(db, write=False):  # a ladder may be taking up a new version meanwhile
-        result = result_of(db, source, forfeits=False)
-        active = {
-            one.label: one for one in runs.list_entrants(db, source) if one.status == "active"
-        }
+        result, stored = result_of(db, source, forfeits=False), runs.list_entrants(db, source)
     assert isinstance(result, LeagueResult)
     if source.kind == "league" and not result.finished:
-        observer.warn(f"{source.name} is not finished, so these are its standings so far")
-    placed = [row.bot for row in result.standings]
-    if len(placed) < (top or 2):
+        command = shlex.join(["arena", "league", "--name", source.name])
+        raise SetupError(f"{source.name!r} is not finished, so its places are open: {command}")
+    yardsticks = yardstick_slots(stored)
+    rivals = {
+        one.label: one for one in stored if one.status == "active" and one.slot not in yardsticks
+    }
+    rows = [row for row in result.standings if row.bot in rivals]
+    if len(rows) < (top or 2):
+        why = ". A yardstick has none." if yardsticks else ""
         raise SetupError(
-            f"the final needs {top or 2} bots, but {source.name!r} has {len(placed)} with a place"
+            f"the final needs {top or 2} bots, "
+            f"but {source.name!r} has {len(rows)} with a place{why}"
         )
-    if len(placed := placed[:top]) > MAX_BOTS:
-        raise SetupError(f"a final may have {MAX_BOTS} bots, not {len(placed)}: give --top")
-    # Such a bot's rating is a guess, or its last version's. In a final, byes can earn a place.
-    unplayed = [row.bot for row in result.standings if not row.games]
-    if unplayed and "format" not in source.settings:
-        problem = f"{', '.join(unplayed)} played no game in {source.name!r}"
-        if not set(unplayed).isdisjoint(placed):
-            raise SetupError(f"{problem}, and so earned no place. Play more of it first.")
-        observer.warn(f"{problem}, and cannot reach the final")
-    return [active[label] for label in placed]
+    # Such a bot's rating is a guess, or its last version's, and it may belong in the top.
+    if unplayed := ", ".join(row.bot for row in rows if row.rank is None):
+        raise SetupError(
+            f"{unplayed} played no game in {source.name!r}, and so earned no place. "
+            "Play more of it first."
+        )
+    last = rows[:top][-1].rank
+    rows = [row for place, row in enumerate(rows) if not top or place < top or row.rank == last]
+    if len(rows) > MAX_BOTS:
+        raise SetupError(f"a final may have {MAX_BOTS} bots, not {len(rows)}: give a lower --top")
+    return [[rivals[row.bot] for row in level] for _, level in groupby(rows, lambda row: row.rank)]
 
 
 def _as_it_played(entrant: Entrant, finder: Finder) -> Entrant:

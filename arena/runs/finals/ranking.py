@@ -1,8 +1,11 @@
 """The order of a final's bots, after any part of it."""
 
+from collections.abc import Container
 from dataclasses import dataclass, field
 
 from arena.runs.finals.meetings import Rounds
+from arena.runs.finals.seeding import Seeding
+from arena.runs.ranks import shared_ranks
 
 
 @dataclass(slots=True)
@@ -22,7 +25,7 @@ class Tally:
 
 
 def tally(bots: int, rounds: Rounds) -> list[Tally]:
-    """By slot. An open meeting counts for nothing yet."""
+    """By seed. An open meeting counts for nothing yet."""
     rows = [Tally(bot) for bot in range(bots)]
     for meeting in (one for meetings in rounds for one in meetings if one.decided_by):
         for bot, score in meeting.sides:
@@ -45,3 +48,21 @@ def swiss_order(row: Tally) -> tuple[float, ...]:
 def knockout_order(row: Tally) -> tuple[float, ...]:
     """A bot's points are the rounds that it came through."""
     return -row.points, row.beaten, row.bot
+
+
+def ranked(
+    seeding: Seeding, rounds: Rounds, knockout: bool, out: Container[int]
+) -> list[tuple[int, Tally]]:
+    """Return each bot that is not `out` with its rank, the best first."""
+    order = knockout_order if knockout else swiss_order
+
+    def merit(row: Tally) -> tuple[float, ...]:
+        *earned, _seed = order(row)  # the seed's rank takes its place, so that no lot counts
+        # While they are level at the cut, a lot says nothing until the first round is paired.
+        cut = bool(rounds) and row.bot >= seeding.finalists
+        return cut, *earned, seeding.ranks[row.bot]
+
+    rows = sorted(
+        (row for row in tally(len(seeding.slots), rounds) if row.bot not in out), key=merit
+    )
+    return list(zip(shared_ranks(map(merit, rows)), rows, strict=True))

@@ -1,16 +1,20 @@
 """A stored final's results. Their fields are the keys that `--json` prints."""
 
+from collections import Counter
 from dataclasses import dataclass, replace
 
 from arena.runs.finals.knockout import round_name
 from arena.runs.finals.meetings import Meeting
-from arena.runs.finals.ranking import knockout_order, swiss_order, tally
+from arena.runs.finals.play_off import points_in, stages_of
+from arena.runs.finals.ranking import ranked
 from arena.runs.finals.rounds import planned_rounds, read_rounds
+from arena.runs.finals.seeding import Seeding, seeding_of
 from arena.runs.results import LeagueResult, left_out_slots
 from arena.runs.settings import FinalSettings
 from arena.store.database import Database
 from arena.store.games import game_id
-from arena.store.runs import Run, list_entrants
+from arena.store.pairs import list_pairs, next_pair
+from arena.store.runs import Entrant, Run, list_entrants
 
 
 @dataclass
@@ -24,7 +28,7 @@ class Tie:
     games: int
     first_game: str | None  # such as "final/8"
     winner: str | None  # None while it is open, and for a drawn Swiss tie
-    decided_by: str  # "games", "extra pairs", "seed", "bye", "walkover" or "draw"; "" while open
+    decided_by: str  # "games", "extra pairs", "seed", "lot", "bye", "walkover", "draw", or ""
 
 
 @dataclass
@@ -37,11 +41,33 @@ class Round:
 @dataclass
 class Place:
     bot: str
-    rank: int
+    rank: int  # level bots share one
     seed: int  # 1 is the best
     points: float  # 1 for each tie won, a bye included, and ½ for each drawn
     opponents_points: float  # the first tie-break of a Swiss
     score: float | None  # its share of the points of its games: the next
+    seed_by_lot: bool = False  # it entered level with another bot
+
+
+@dataclass
+class Contender:
+    """A bot in a play-off."""
+
+    bot: str
+    games: int
+    points: float  # 1 for each game won, and ½ for each drawn
+    extra_points: float | None  # in extra pairs, if it needed any
+    through: bool | None  # None while the play-off goes on
+    by_lot: bool  # the games left it level at the cut
+
+
+@dataclass
+class PlayOff:
+    """Among the bots that were level at the cut of `--top`."""
+
+    places: int  # that they play for
+    contenders: list[Contender]  # the best first
+    first_game: str | None
 
 
 @dataclass(kw_only=True)
@@ -54,18 +80,24 @@ class FinalResult(LeagueResult):
     places: list[Place]
     planned_rounds: int = 0
     from_run: str | None = None
+    play_off: PlayOff | None = None
+    winner_by_lot: bool = False  # of a Swiss whose first place is shared
 
 
 def final_result(db: Database, run: Run, league: LeagueResult) -> FinalResult:
     settings, entrants = FinalSettings.of(run.settings), list_entrants(db, run)
-    labels, out = [one.label for one in entrants], left_out_slots(entrants)
-    played, planned = read_rounds(db, run, out), planned_rounds(settings, len(entrants))
-    knockout = settings.format == "knockout"
-    rows = sorted(tally(len(entrants), played), key=knockout_order if knockout else swiss_order)
-    rows = [row for row in rows if row.bot not in out]
+    seeding, knockout = seeding_of(run, entrants), settings.format == "knockout"
+    labels = [entrants[slot].label for slot in seeding.slots]
+    out = seeding.bots(left_out_slots(entrants))
+    played = read_rounds(db, run, seeding, out)
+    planned = planned_rounds(settings, seeding.finalists)
+    rows, sharing = ranked(seeding, played, knockout, out), Counter(seeding.ranks)
     places = [
-        Place(labels[row.bot], rank, row.bot + 1, row.points, row.opponents_points, row.score)
-        for rank, row in enumerate(rows, 1)
+        Place(
+            *(labels[row.bot], rank, row.bot + 1, row.points, row.opponents_points, row.score),
+            seed_by_lot=sharing[seeding.ranks[row.bot]] > 1,
+        )
+        for rank, row in rows
     ]
     rounds = [
         Round(
@@ -76,17 +108,49 @@ def final_result(db: Database, run: Run, league: LeagueResult) -> FinalResult:
         for number, meetings in enumerate(played, 1)
     ]
     over = len(played) == planned and all(meeting.decided_by for meeting in played[-1])
-    won = over and rows and not (knockout and rows[0].beaten)  # both finalists may be out
-    standings = {row.bot: row for row in league.standings}
+    best = rows[0][1] if rows else None  # all the finalists may be out
+    won = over and best and best.bot < seeding.finalists and not (knockout and best.beaten)
+    rated = {row.bot: row for row in league.standings}
+    standings = [replace(rated[one.bot], rank=one.rank, yardstick=False) for one in places]
     return FinalResult(
-        **vars(replace(league, standings=[standings[place.bot] for place in places])),
+        **vars(replace(league, standings=standings)),
         format=settings.format,
         winner=places[0].bot if won else None,
         rounds=rounds,
         places=places,
         planned_rounds=planned,
         from_run=settings.from_run,
+        play_off=_play_off(db, run, entrants, seeding, over=bool(played)),
+        winner_by_lot=bool(won) and sum(one.rank == 1 for one in places) > 1,
     )
+
+
+def _play_off(
+    db: Database, run: Run, entrants: list[Entrant], seeding: Seeding, over: bool
+) -> PlayOff | None:
+    if not (stages := stages_of(run)):
+        return None
+    first, out, now = stages[0], left_out_slots(entrants), next_pair(db, run)
+    middle, end = (now if one.end is None else one.end for one in (first, stages[-1]))
+    regular, extra = list(list_pairs(db, run, 0, middle)), list(list_pairs(db, run, middle, end))
+    pairs = Counter(slot for pair in regular + extra for slot in (pair.first, pair.second))
+    points, extra_points = points_in(regular, out), points_in(extra, out)
+    played_on = stages[1].slots if stages[1:] else []
+    finalists, level = seeding.slots[: seeding.finalists], seeding.level_at_cut
+    contenders = [
+        Contender(
+            entrants[slot].label,
+            2 * pairs[slot],
+            points[slot] / 2,
+            extra_points[slot] / 2 if slot in played_on else None,
+            through=slot in finalists if over else None,
+            by_lot=over and slot in level,
+        )
+        for slot in seeding.slots
+        if slot in first.slots and slot not in out
+    ]
+    first_game = game_id(run, 2 * regular[0].number) if regular else None
+    return PlayOff(len(set(finalists) & set(first.slots)), contenders, first_game)
 
 
 def _tie(run: Run, meeting: Meeting, labels: list[str]) -> Tie:

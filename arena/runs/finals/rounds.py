@@ -5,6 +5,7 @@ from typing import Any
 
 from arena.runs.finals.knockout import rounds_for
 from arena.runs.finals.meetings import Couple, Meeting
+from arena.runs.finals.seeding import Seeding
 from arena.runs.settings import FinalSettings
 from arena.store.database import Database
 from arena.store.pairs import list_pairs, next_pair
@@ -27,16 +28,20 @@ def round_start(run: Run) -> int:
     return int(run.findings["rounds"][-1]["start"])
 
 
-def read_rounds(db: Database, run: Run, out: Sequence[int], since: int = 0) -> list[list[Meeting]]:
+def read_rounds(
+    db: Database, run: Run, seeding: Seeding, out: Sequence[int], since: int = 0
+) -> list[list[Meeting]]:
     """From round `since` on, counting from 0. `out` are the bots that cannot play now."""
     kept, settings = run.findings.get("rounds", []), FinalSettings.of(run.settings)
     now: dict[str, Any] = {"start": next_pair(db, run), "out": out}
-    rounds = []
+    rounds, bot_in = [], {slot: bot for bot, slot in enumerate(seeding.slots)}
     for paired, after in zip(kept[since:], [*kept[since + 1 :], now], strict=False):
         meetings = {first: Meeting(first, second) for first, second in paired["couples"]}
         for pair in list_pairs(db, run, paired["start"], after["start"]):
-            meetings[pair.first].add(pair.number, pair.points)
+            meetings[bot_in[pair.first]].add(pair.number, pair.points)
         for meeting in meetings.values():
-            meeting.decide(settings, after["out"])  # who dropped out later changes nothing here
+            level = len({seeding.ranks[bot] for bot, _ in meeting.sides}) == 1
+            # Who dropped out later changes nothing here.
+            meeting.decide(settings, after["out"], level)
         rounds.append(list(meetings.values()))
     return rounds

@@ -1,9 +1,12 @@
 """Begins a final or takes it up, and refuses what a final cannot serve."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
+from arena.catalog.names import parse_name
 from arena.errors import SetupError
 from arena.runs.finals.play import play_final
 from arena.runs.finals.qualifiers import create_from
@@ -47,7 +50,21 @@ def run_final(
             if not runs.get_run(db, run.name).pairs:
                 runs.delete_run(db, run)
             raise
+    else:
+        _refuse_yardsticks(request)
     return _play(db, request, observer)
+
+
+def _refuse_yardsticks(request: RunRequest) -> None:
+    """Whoever plays in a final can put a hand-in out of it."""
+    for text in request.bots if request.entries_in else ():
+        name = parse_name(text)
+        folder = os.path.realpath(Path(os.path.expanduser(name.target)).parent)
+        if name.form != "path" or folder not in request.entries_in:
+            raise SetupError(
+                f"{text} is not in a folder of entries, and a final of hand-ins has no place for "
+                "a yardstick. Leave it out, or put it in the folder."
+            )
 
 
 def _play(db: Database, request: RunRequest, observer: Observer) -> RunResult:

@@ -1,0 +1,62 @@
+"""The order in which a final's bots enter it. A bot's number is its place in that, from 0."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+
+from arena.catalog.names import parse_name
+from arena.game.dice import derive_seed
+from arena.runs.ranks import shared_ranks
+from arena.store.runs import Entrant, Run
+
+
+@dataclass(frozen=True)
+class Seeding:
+    groups: list[list[int]]  # the slots of level bots: the best group first, each in order of lot
+    finalists: int  # the rest lose the play-off
+
+    @cached_property
+    def slots(self) -> list[int]:
+        """Return each bot's slot."""
+        return [slot for group in self.groups for slot in group]
+
+    @cached_property
+    def ranks(self) -> list[int]:
+        """Return each bot's rank among the seeds, in which the lot has no part."""
+        return shared_ranks(number for number, group in enumerate(self.groups) for _ in group)
+
+    @property
+    def level_at_cut(self) -> list[int]:
+        """Return the slots of the level bots of which only some can be finalists."""
+        beyond = set(self.slots[self.finalists :])
+        return next((one for one in self.groups if one[0] not in beyond and one[-1] in beyond), [])
+
+    def bots(self, slots: Iterable[int]) -> list[int]:
+        """Return the numbers of the bots in these slots."""
+        return [self.slots.index(slot) for slot in slots]
+
+
+def draw_seeding(run: Run, groups: Iterable[Iterable[int]], finalists: int) -> Seeding:
+    """Return the seeding in which a lot, drawn from the run's seed, orders each level group."""
+    drawn = [sorted(one, key=lambda slot: derive_seed(run.seed, "lot", slot)) for one in groups]
+    return Seeding(drawn, finalists)
+
+
+def keep_seeding(run: Run, seeding: Seeding) -> None:
+    """Put the seeding among the run's findings, which the caller saves."""
+    run.findings["seeding"] = {"groups": seeding.groups, "finalists": seeding.finalists}
+
+
+def seeding_of(run: Run, entrants: Sequence[Entrant]) -> Seeding:
+    """Return the stored seeding, or else the bots as named, with a folder's hand-ins level."""
+    if kept := run.findings.get("seeding"):
+        return Seeding(**kept)
+    if run.findings.get("rounds"):  # an earlier release paired them by their slots
+        return Seeding([[one.slot] for one in entrants], len(entrants))
+
+    def named_as(one: Entrant) -> int | None:
+        return None if one.hand_in and parse_name(one.text).form == "path" else one.slot
+
+    groups = ([one.slot for one in group] for _, group in groupby(entrants, named_as))
+    return draw_seeding(run, groups, len(entrants))

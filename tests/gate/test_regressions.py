@@ -1,0 +1,70 @@
+"""What got worse: each game has its own result, and each forfeit its own bot."""
+
+from pathlib import Path
+
+from arena.gate.result import gate_result
+from arena.reports.junit import junit_xml
+from arena.reports.markdown import markdown_summary
+from arena.reports.wording import explain_gate
+from arena.store.database import open_store
+from arena.store.runs import get_run, save_run
+from arena.web import reviews
+from arena.web.report import saved_report
+from browser import chromium, page  # noqa: F401
+from harness import arena, write, write_bot
+from judges import greedy
+
+SHOOTS = "return [Attack(*state.enemies[0].square), End()]"
+DUEL = """
+    seed = 7
+    rules = { turn_limit = 4 }
+    [[setup]]
+    name = "duel"
+    lineup = ["archer"]
+"""
+SQUARES = "left.squares = [[1, 0]]\nright.squares = [[4, 0]]\n"
+
+
+def failed_gate(candidate, suite, *flags):
+    """Returns the result, and what the terminal, Markdown, JUnit and pytest say of it."""
+    bots = "--baseline", write_bot("old.py", SHOOTS), "--opponent", write_bot("idle.py")
+    flags = "--setups", write("duel.toml", suite), "--name", "gate", "--jobs", 1, *flags
+    printed = arena("regress", candidate, *bots, *flags, "--turn-ms", 0, status=1).stdout
+    with open_store() as db:
+        result = gate_result(db, get_run(db, "gate"))
+    return result, [printed, markdown_summary(result), junit_xml(result), explain_gate(result)]
+
+
+def test_a_draw_is_a_draw(page, monkeypatch):  # noqa: F811
+    result, texts = failed_gate(write_bot("new.py"), DUEL + SQUARES, "--policy", "keep")
+    (drawn,) = (one for one in result.regressions if one.opponent == "idle")
+    assert (drawn.baseline_result, drawn.candidate_result) == ("win", "draw")
+    assert all("(the baseline's win, the candidate's draw)" in text for text in texts)
+    monkeypatch.setattr(reviews, "find_judge", lambda *_: greedy())  # which compiles nothing
+    with open_store() as db:
+        write("gate.html", saved_report(db, "gate", reviews.Reviews(None, print)))
+    page.goto(Path("gate.html").absolute().as_uri())
+    assert "Candidate's draw" in page.locator(".regression", has_text="idle").inner_text()
+    assert page.inner_text("#review h2") == "Why it did not win"
+    for how, end in ("drew as", "100,50"), ("lost as", "100,100"):
+        curve = page.locator(".curve", has_text=how).first
+        assert curve.locator("polyline").get_attribute("points").split()[-1] == end
+
+
+def test_a_crash_in_place_is_the_candidates_alone():
+    with Path(write_bot("new.py")).open("a") as file:
+        file.write("    def place(self, *_):\n        return 1 / 0\n")
+    result, texts = failed_gate("./new.py", DUEL, "--policy", "strict")
+    one = result.regressions[0]
+    assert (one.opponent, one.turn) == ("old", None)
+    assert one.candidate_choice.startswith("Forfeits by crash")
+    assert one.baseline_choice.startswith("Has no fault. Its opponent, new, forfeits by crash")
+    assert all("Its opponent, new, forfeits" in text for text in texts)
+
+    with open_store() as db:  # as earlier releases stored it
+        run = get_run(db, "gate")
+        kept = run.findings["regressions"][0]
+        kept["baseline_choice"] = kept["candidate_choice"]
+        del kept["baseline_result"], kept["candidate_result"]
+        save_run(db, run)
+        assert gate_result(db, run).regressions[0] == one

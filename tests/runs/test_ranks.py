@@ -1,0 +1,207 @@
+"""Level bots share a rank, a tie at a cut is played off, and a yardstick takes no place."""
+
+import csv
+import io
+import json
+import shutil
+from collections import Counter
+from dataclasses import asdict
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from arena import api
+from arena.reports.markdown import markdown_summary
+from arena.runs.finals.play_off import parted
+from arena.runs.finals.seeding import Seeding, seeding_of
+from arena.runs.league import run_league
+from arena.runs.observer import Observer
+from arena.runs.ranks import shared_ranks, yardstick_slots
+from arena.runs.results import result_of
+from arena.store.database import open_store
+from arena.store.runs import Entrant, get_run
+from arena.web.pages import render
+from arena.web.projector import projector_page
+from browser import chromium, page  # noqa: F401
+from harness import arena, arena_json, write, write_bot
+
+DUEL = """
+    rules = {{ turn_limit = {turns} }}
+    [[setup]]
+    name = "duel"
+    lineup = ["archer"]
+    left.squares = [[1, 0]]
+    right.squares = [[4, 0]]
+"""
+SHOOTS = "return [Attack(*state.enemies[0].square), End()] if {} else End()"
+FLAGS = {"games": 2, "jobs": 1, "seed": 1, "turn_ms": 0}
+CUP = {**FLAGS, "from_run": "term", "format": "knockout", "top": 2, "extra_pairs": 1}
+
+
+@pytest.fixture(scope="module")
+def played(tmp_path_factory):
+    """In the term's short games, three hand-ins are level. In long ones, `zoe` beats the twins."""
+    folder = tmp_path_factory.mktemp("term")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(folder)
+        write("long.toml", DUEL.format(turns=8))
+        write_bot("class/top.py", SHOOTS.format("state.turn < 2"))
+        write_bot("class/ann.py")
+        write_bot("class/ben.py")
+        write_bot("class/zoe.py", SHOOTS.format("state.turn >= 4"))
+        bots = ["./class/", write_bot("teacher.py", SHOOTS.format(True))]
+        setups = write("short.toml", DUEL.format(turns=4))
+        api.league(bots, **FLAGS, name="term", setups=setups, sandbox=False)
+        api.league(**CUP, name="cup")
+    return folder
+
+
+@pytest.fixture
+def term(played):
+    shutil.copytree(played, ".", dirs_exist_ok=True)
+
+
+def stored(name):
+    with open_store() as db:
+        return result_of(db, get_run(db, name))
+
+
+def ranks(rows, key="bot"):
+    return {row[key]: row["rank"] for row in rows}
+
+
+def test_the_rank_after_a_shared_one_is_skipped():
+    assert shared_ranks("abbbcdd") == [1, 2, 2, 2, 5, 6, 6]
+
+
+def test_only_a_run_with_hand_ins_has_yardsticks():
+    own = Entrant(slot=0)
+    assert yardstick_slots([own, Entrant(slot=1)]) == set()
+    assert yardstick_slots([own, Entrant(slot=1, hand_in=True, status="benched")]) == {0}
+    assert yardstick_slots([own, Entrant(slot=1, hand_in=True, status="removed")]) == set()
+
+
+def test_every_text_has_the_same_ranks(term):
+    expected = {"teacher": None, "top": 1, "ann": 2, "ben": 2, "zoe": 2}
+    standings = arena_json("show", "term")["standings"]
+    assert list(ranks(standings).items()) == list(expected.items())
+    assert [row["yardstick"] for row in standings] == [True, False, False, False, False]
+    cells = {bot: str(rank or "") for bot, rank in expected.items()}
+    for flag, key, mark in ("--standings", "bot", "1"), ("--grades", "entrant", "yes"):
+        text = arena("export", "term", flag).stdout.removeprefix("\ufeff")
+        rows = list(csv.DictReader(io.StringIO(text)))
+        assert (ranks(rows, key), rows[0]["yardstick"]) == (cells, mark)
+    printed = [line.split()[:2] for line in arena("show", "term").stdout.splitlines()]
+    for bot, rank in cells.items():
+        assert [rank or "yardstick", bot] in printed
+        assert f"| {rank or 'yardstick'} | `{bot}` |" in markdown_summary(stored("term"))
+    assert "rank 2 of 4" in arena("show", "term", "--bot", "zoe").stdout
+    assert "as a yardstick" in arena("show", "term", "--bot", "teacher").stdout
+
+
+def test_every_page_has_the_same_ranks_and_the_play_off(term, page):  # noqa: F811
+    for run in "term", "cup":
+        arena("report", run, "--html", f"{run}.html")
+    arena("publish", "term", "site")
+    arena("publish", "cup", "cup", "--pseudonyms")
+    expected = [["1", "top"], ["2", "ann"], ["2", "ben"], ["2", "zoe"], ["teacher", "yardstick"]]
+    for path in "term.html", "site/index.html":
+        page.goto(Path(path).absolute().as_uri())
+        rows = page.locator("#ratings tbody tr").all_inner_texts()
+        assert sorted(row.split()[:2] for row in rows) == expected
+    for path in "cup.html", "cup/index.html":
+        page.goto(Path(path).absolute().as_uri())
+        assert page.inner_text("#play-off").count("by lot") == 3
+        assert ("zoe" in page.inner_text("#play-off")) == (path == "cup.html")
+        page.click("#play-off .note a")
+        page.wait_for_selector("#watching .board")
+    with open_store() as db:
+        html = projector_page(db, get_run(db, "term"), render)
+    assert (html.count('"rank">2<'), html.count("<small>yardstick<")) == (3, 1)
+
+
+def test_a_lot_decides_what_a_play_off_cannot_and_says_so(term):
+    cup = arena_json("show", "cup")
+    rows = cup["play_off"]["contenders"]
+    assert [(one["games"], one["through"], one["by_lot"]) for one in rows] == [
+        (8, True, True),
+        *[(8, False, True)] * 2,
+    ]
+    assert ranks(cup["places"]) == {"top": 1} | {
+        one["bot"]: rank for one, rank in zip(rows, (2, 3, 3), strict=True)
+    }
+    assert (cup["winner"], cup["games"], cup["planned_rounds"]) == ("top", 14, 1)
+    for text in arena("show", "cup").stdout, markdown_summary(stored("cup")):
+        assert "through, by lot" in text
+        assert "so a lot chose among them" in text
+
+
+class Stopper(Observer):
+    def __init__(self, games):
+        self.games = games
+
+    def progress(self, games, total):
+        if games == self.games:
+            raise KeyboardInterrupt
+
+
+def test_games_decide_a_play_off_which_goes_on_after_a_stop(term):
+    flags = {**CUP, "top": 3, "setups": "long.toml"}
+    whole = api.league(**flags, name="whole")
+    zoe, *twins = whole["play_off"]["contenders"]
+    assert zoe == {"bot": "zoe", "games": 4, "points": 4, "extra_points": None} | {
+        "through": True,
+        "by_lot": False,
+    }
+    assert [(one["games"], one["extra_points"], one["by_lot"]) for one in twins] == [
+        (6, 1, True)
+    ] * 2
+    for games in 2, 8:  # within a stage, and at the end of the last
+        with pytest.raises(KeyboardInterrupt):
+            run_league([], {**flags, "name": "parts"}, Stopper(games))
+        assert {one.through for one in stored("parts").play_off.contenders} == {None}
+    assert "not finished" in arena("show", "parts").stdout
+    with pytest.raises(api.SetupError, match="'parts' is not finished"):
+        api.league(from_run="parts", format="swiss")
+    parts = asdict(run_league([], {"name": "parts", "jobs": 1}, Observer()))
+    assert (parts["digest"], parts["places"]) == (whole["digest"], whole["places"])
+
+
+def test_a_bot_that_is_out_comes_last_in_a_play_off():
+    seeding = parted(Seeding([[0], [3, 1, 2, 4], [5]], 2), Counter({1: 4, 2: 4, 3: 9}), out=[3])
+    assert (seeding.groups, seeding.level_at_cut) == ([[0], [1, 2], [4], [3], [5]], [1, 2])
+
+
+def test_a_yardstick_has_no_place_in_a_final(term):
+    with pytest.raises(api.SetupError, match=r"has 4 with a place\. A yardstick has none"):
+        api.league(**CUP | {"top": 5})
+    with pytest.raises(api.SetupError, match=r"teacher\.py is not in a folder of entries"):
+        api.league(["./class/", "./teacher.py"], format="swiss", sandbox=False)
+
+
+def test_a_folder_is_seeded_by_lot_and_named_bots_in_their_order():
+    folder = [Entrant(slot=slot, text=f"./class/{slot}.py", hand_in=True) for slot in range(3)]
+    named = [Entrant(slot=slot, text=f"./{slot}.py") for slot in range(3)]
+    runs = [SimpleNamespace(seed=seed, findings={}) for seed in range(300)]
+    best = Counter(seeding_of(run, folder).slots[0] for run in runs)
+    assert all(80 < best[slot] < 120 for slot in range(3))
+    assert seeding_of(runs[0], folder).ranks == [1, 1, 1]
+    assert seeding_of(runs[0], named).groups == [[0], [1], [2]]
+
+
+def test_level_twins_share_a_swiss_and_a_lot_decides_their_knockout():
+    write_bot("twins/a.py")
+    write_bot("twins/b.py")
+    flags = {**FLAGS, "extra_pairs": 0, "sandbox": False}
+    flags["setups"] = write("short.toml", DUEL.format(turns=2))
+    swiss = api.league(["./twins/"], **flags, format="swiss")
+    assert (ranks(swiss["places"]), swiss["winner_by_lot"]) == ({"a": 1, "b": 1}, True)
+    cup = api.league(["./twins/"], **flags, format="knockout", name="cup")
+    assert cup["rounds"][0]["ties"][0]["decided_by"] == "lot"
+    assert "level, as were their seeds, so by lot" in arena("show", "cup").stdout
+    grades = json.loads(arena("export", "cup", "--grades", "--format", "json").stdout)["grades"]
+    assert [(row["entrant"] == cup["winner"], row["rank"]) for row in grades] == [
+        (True, 1),
+        (False, 2),
+    ]
