@@ -1,28 +1,34 @@
 """Builds a bot from its snapshot, once for each version."""
 
+import errno
 import hashlib
 import os
 import select
 import shlex
 import shutil
+import stat
 import tempfile
 import time
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
+from arena.catalog import products
 from arena.catalog.finder import Program
 from arena.catalog.frozen import copy_source, copying, run_bits
 from arena.catalog.requirements import unmet_hint
 from arena.catalog.sources import Source
 from arena.errors import SetupError
 from arena.folders import home, locked
+from arena.referee.lacks import Lacks
 from arena.referee.launch import Launch, script_hint
 from arena.referee.process import BotProcess
-from arena.referee.sandbox import make_sandbox
+from arena.referee.sandbox import init, make_sandbox, with_build_folders
 from arena.text import last_lines, one_line
 
-INSIDE = "/bot/_/_"  # where a sandbox shows the bot's files, with room for neighbours above
+# Under a sandbox's /bot. The files lie where the bot will find its own.
+_FILES, _CACHE = "_/_", "cache"
 _BUILD_MEMORY_MB, _BUILD_SCRATCH_MB = 4096, 1024
 _COPIES_KEPT = 8
 
@@ -41,7 +47,7 @@ def built(
     if not bot.build:
         return bot.source
     # A build must leave nothing that one which may see less would use, nor the reverse.
-    place = f"{bot.place}\0{confined}\0{hide_built_ins}"
+    place = f"{bot.place}\0{confined and 'bounded'}\0{hide_built_ins}"
     origin = hashlib.sha256(os.fsencode(place)).hexdigest()[:16]
     versions = home() / "builds" / origin
     name = hashlib.sha256(bytes(run_bits(bot.source)) + bot.content.encode()).hexdigest()[:32]
@@ -54,41 +60,105 @@ def built(
                 os.utime(copy / file, follow_symlinks=False)
             left_out = one_line(", ".join(one for one in source.lacks if not one.startswith("../")))
             note(f"Building {bot.text}" + f", without {left_out}" * bool(left_out))
-            _build(bot, source, versions / "cache", confined, hide_built_ins)
+            (cache := versions / "cache").mkdir(exist_ok=True)
+            try:
+                if confined:
+                    _build_confined(bot, source, cache, hide_built_ins)
+                else:
+                    _build(bot, source, cache)
+            except BaseException:
+                shutil.rmtree(copy, ignore_errors=True)  # or each failed version would stay
+                raise
         done.touch()
         for stale in sorted(versions.glob("*.done"), key=os.path.getmtime)[:-_COPIES_KEPT]:
             stale.unlink()
             shutil.rmtree(stale.with_suffix(""), ignore_errors=True)
-    paths = {path.relative_to(copy).as_posix(): path for path in copy.rglob("*")}
-    files = [name for name, path in paths.items() if path.is_symlink() or path.is_file()]
-    folders = [name for name, path in paths.items() if path.is_dir() and not path.is_symlink()]
-    return replace(bot.source, root=copy, files=tuple(files), folders=tuple(folders))
+        is_folder = {name: stat.S_ISDIR(status.st_mode) for name, status in products.walk(copy)}
+    files = tuple(name for name in is_folder if not is_folder[name])
+    folders = tuple(name for name in is_folder if is_folder[name])
+    return replace(bot.source, root=copy, files=files, folders=folders)
 
 
-def _build(bot: Program, copy: Source, cache: Path, confined: bool, hide_built_ins: bool) -> None:
-    cache.mkdir(exist_ok=True)
-    launch, seen_cache = Launch(bot.build, str(copy.folder)), str(cache)
-    if confined:
-        seen_cache, writable = "/cache", {INSIDE: copy.root, "/cache": cache}
-        limits = _BUILD_MEMORY_MB, _BUILD_SCRATCH_MB, hide_built_ins
-        sandbox = make_sandbox(private_folders(), {}, writable, *limits)
-        launch = Launch(
-            bot.build, str(INSIDE / copy.folder.relative_to(copy.root)), sandbox=sandbox
-        )
-    # Under a supervisor, like a bot: nothing that a build starts outlives it.
-    variables = {"ARENA_BUILD_CACHE": seen_cache, "MAKEFLAGS": "-B"}  # trust no product's date
-    process = BotProcess(launch, variables, tempfile.mkdtemp("", "arena-"))
+def _build(bot: Program, copy: Source, cache: Path) -> None:
+    launch = Launch(bot.build, str(copy.folder))
+    process = _start(launch, str(cache))
     try:
-        deadline = time.monotonic() + bot.build_seconds
-        while not process.ending and (left := deadline - time.monotonic()) > 0:
-            watched = [process.status_fd, *([process.output_fd] if process.output_open else [])]
-            if process.status_fd in select.select(watched, [], [], left)[0]:
-                process.read_status()
-            process.read_output()
-        why = process.ending or f"it took more than {bot.build_seconds} s"
+        why = _wait(process, bot.build_seconds)
     finally:
         process.kill()
     if process.code != 0:
-        hint = script_hint(Launch(bot.build, str(copy.folder))) or unmet_hint(bot.source)
-        lines = [f"{bot.text} did not build: {why}{hint}", f"  command: {shlex.join(bot.build)}"]
-        raise SetupError("\n".join([*lines, last_lines(process.output, 100)]).rstrip())
+        raise _failure(bot, why + _hint(bot, launch), process.output)
+
+
+def _build_confined(bot: Program, copy: Source, cache: Path, hide_built_ins: bool) -> None:
+    """It writes to a file system in memory, as only that has a size which it cannot exceed."""
+    folders, below = {_FILES: copy.root, _CACHE: cache}, copy.folder.relative_to(copy.root)
+    limits = _BUILD_MEMORY_MB, _BUILD_SCRATCH_MB, hide_built_ins
+    sandbox = make_sandbox(private_folders(), {}, {}, *limits)
+    sandbox = with_build_folders(sandbox, folders, products.MAX_MB)
+    # The init sends us this folder open, which keeps it after the sandbox has gone.
+    sent = Lacks((), init.COPY, "")
+    launch = Launch(bot.build, str(Path(init.COPY, _FILES, below)), sandbox=sandbox, lacks=sent)
+    process = _start(launch, f"{init.COPY}/{_CACHE}")
+    with ExitStack() as stack:
+        try:
+            why = _wait(process, bot.build_seconds)
+            if top := process.lacks_fd():
+                stack.callback(os.close, top := os.dup(top))
+        finally:
+            process.kill()
+        try:
+            _require_room(process, top)
+            if process.code == 0:
+                products.copy_out(Path(f"/proc/self/fd/{top}"), folders)
+        except products.LimitError as error:
+            if not any(cache.iterdir()):
+                raise _failure(bot, str(error), process.output) from None
+            stack.close()
+            shutil.rmtree(cache)  # what earlier versions left must not fail this one
+            cache.mkdir()
+            return _build_confined(bot, copy, cache, hide_built_ins)
+    if process.code != 0:
+        shown = replace(sandbox, files=str(copy.root))  # the sources, in which to look for a cause
+        hint = _hint(bot, Launch(bot.build, f"{init.COPY}/{below}", sandbox=shown))
+        raise _failure(bot, why + hint, process.output)
+    if products.passes_a_link(copy.root, copy.folder) or not copy.folder.is_dir():
+        raise _failure(bot, f"it removed or replaced its own folder {below}", process.output)
+    return None
+
+
+def _require_room(process: BotProcess, top: int) -> None:
+    """A compiler that runs out of room removes its half-written file, so its words count too."""
+    signs = os.strerror(errno.ENOSPC), os.strerror(errno.EFBIG), "File size limit exceeded"
+    said = process.code != 0 and any(sign in f"{process.ending}{process.output}" for sign in signs)
+    if said or (top and not os.statvfs(top).f_bavail):
+        raise products.LimitError(
+            f"it went over the sandbox's limit of {products.MAX_MB:,} MB of files, "
+            f"or of {_BUILD_SCRATCH_MB:,} MB in /tmp or in one file"
+        )
+
+
+def _start(launch: Launch, cache: str) -> BotProcess:
+    """Under a supervisor, like a bot: nothing that a build starts outlives it."""
+    variables = {"ARENA_BUILD_CACHE": cache, "MAKEFLAGS": "-B"}  # trust no product's date
+    return BotProcess(launch, variables, tempfile.mkdtemp("", "arena-"))
+
+
+def _wait(process: BotProcess, seconds: int) -> str:
+    """Returns how it ended."""
+    deadline = time.monotonic() + seconds
+    while not process.ending and (left := deadline - time.monotonic()) > 0:
+        watched = [process.status_fd, *([process.output_fd] if process.output_open else [])]
+        if process.status_fd in select.select(watched, [], [], left)[0]:
+            process.read_status()
+        process.read_output()
+    return process.ending or f"it took more than {seconds} s"
+
+
+def _hint(bot: Program, launch: Launch) -> str:
+    return script_hint(launch) or unmet_hint(bot.source)
+
+
+def _failure(bot: Program, why: str, output: str) -> SetupError:
+    lines = [f"{bot.text} did not build: {why}", f"  command: {shlex.join(bot.build)}"]
+    return SetupError("\n".join([*lines, last_lines(output, 100)]).rstrip())

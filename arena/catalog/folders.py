@@ -26,6 +26,8 @@ def folder_source(top: Path, kind: Kind) -> tuple[Source, str]:
     confined = kind == "confined"
     if os.path.lexists(top / MANIFEST):  # not listed yet, as it may hold much that it ignores
         source, note = Source("folder", MANIFEST, top, ()), ""
+        if not os.path.isfile(top / MANIFEST):
+            raise SetupError(f"{top / MANIFEST} is not a file")
         if confined and not (top / MANIFEST).resolve().is_relative_to(top):
             raise SetupError(f"{top / MANIFEST} is a link out of the bot's files")
     else:

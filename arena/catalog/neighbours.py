@@ -68,7 +68,8 @@ def with_neighbours(
 def _singly(folder: Path, ignored: Iterable[str]) -> Iterator[str]:
     """A bot may well make and fill a folder that it ignores, so it lacks only what is in there."""
     for name in ignored:
-        if os.path.isdir(folder / name):
+        # Behind a stranger's link may be any folder, whose names are not for that bot to see.
+        if not os.path.islink(folder / name) and os.path.isdir(folder / name):
             yield from (f"{name}/{inner}" for inner in _listed(folder / name))
         else:
             yield name

@@ -1,5 +1,6 @@
 """The files that make a bot what it is, and their hash."""
 
+import errno
 import hashlib
 import os
 import re
@@ -9,6 +10,7 @@ from dataclasses import dataclass, field, replace
 from fnmatch import translate
 from functools import cache
 from importlib.util import find_spec
+from itertools import dropwhile
 from pathlib import Path
 from typing import Literal
 
@@ -228,10 +230,28 @@ def _names_in(root: Path, folder: str) -> list[str]:
 
 
 def _stays_inside(root: Path, link: str, ignore: Sequence[str]) -> bool:
-    spelt = os.path.normpath(Path(link).parent / os.readlink(root / link))
-    target = Path(os.path.relpath(os.path.realpath(root / link), root))
+    way, real = Path(os.readlink(root / link)), resolved(root / link)
+    # A `..` after another link may leave the folder, and come back by a name that no copy has.
+    if not real or ".." in dropwhile("..".__eq__, way.parts):
+        return False
+    if os.path.exists(real) and not (real.is_file() or real.is_dir()):  # a FIFO blocks its reader
+        return False
+    spelt = os.path.normpath(Path(link).parent / way)
+    target = Path(os.path.relpath(real, root))
     left_out = any(matches(str(one), (*ignore, *_TOOLS)) for one in (target, *target.parents[:-1]))
     return not (f"{spelt}/".startswith(("/", "../")) or ".." in target.parts or left_out)
+
+
+def resolved(path: Path) -> Path | None:
+    """Returns the real path, or None for a loop of links or a chain that is too long to follow."""
+    try:
+        path.stat()
+    except OSError as error:
+        if error.errno == errno.ELOOP:
+            return None
+    with suppress(RecursionError):
+        return Path(os.path.realpath(path))
+    return None
 
 
 def _leads_up(link: Path) -> bool:

@@ -10,7 +10,7 @@ import zlib
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
-from arena.catalog.sources import MAX_DEPTH, MAX_FILES
+from arena.catalog.sources import MAX_DEPTH, MAX_FILES, resolved
 from arena.errors import SetupError
 from arena.text import composed, quote
 
@@ -144,5 +144,5 @@ def _extract(archive: zipfile.ZipFile, members: _Members, into: Path) -> None:
         (into / name).symlink_to(target)
     for name, target in links:
         leaves = f"{os.path.normpath(name.parent / target)}/".startswith(("/", "../"))
-        if leaves or not Path(os.path.realpath(into / name)).is_relative_to(into.resolve()):
+        if leaves or not (real := resolved(into / name)) or not real.is_relative_to(into.resolve()):
             raise SetupError(f"{quote(str(name))} is a link out of the zip")

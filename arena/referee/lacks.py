@@ -50,8 +50,19 @@ def reached(lacks: Lacks, folder_fd: int) -> list[str]:
         name
         for number, name in enumerate(lacks.names)
         if _was_followed(str(number), folder_fd)
-        and (lacks.keeps_output or not os.access(f"written/{number}", os.F_OK, dir_fd=folder_fd))
+        and (lacks.keeps_output or not _was_written(number, folder_fd))
     ]
+
+
+def _was_written(number: int, folder_fd: int) -> bool:
+    """A link that a confined bot puts here would lead us to files outside its sandbox."""
+    with suppress(OSError):
+        written = os.open("written", os.O_DIRECTORY | os.O_NOFOLLOW, dir_fd=folder_fd)
+        try:
+            return bool(os.lstat(str(number), dir_fd=written))
+        finally:
+            os.close(written)
+    return False
 
 
 def _was_followed(link: str, folder_fd: int) -> bool:

@@ -23,6 +23,7 @@ class Sandbox:
     file_mb: int
     files: str = ""  # a working copy, of which each process gets a copy of its own
     hides_built_ins: bool = False
+    for_build: bool = False  # it may use every core, and write even its largest files
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,11 +92,13 @@ def as_authored(launch: Launch, text: str) -> str:
 
 def script_hint(launch: Launch) -> str:
     """A sentence to follow a failure, if the command names a script that Windows has saved."""
-    folder = launch.folder
-    if launch.sandbox and launch.sandbox.files:
-        folder = launch.sandbox.files + folder.removeprefix("/bot")
+    folder, files = launch.folder, launch.sandbox and launch.sandbox.files
+    if files:
+        folder = files + folder.removeprefix("/bot")
     for word in launch.command:
         path = os.path.join(folder, word)
+        if files and not _lies_in(files, path):  # a stranger's command or link may name any file
+            continue
         if os.path.isfile(path) and (word.endswith(".sh") or os.access(path, os.X_OK)):
             with suppress(OSError), open(path, "rb") as file:
                 text = file.read(4096)
@@ -104,3 +107,9 @@ def script_hint(launch: Launch) -> str:
                 if text.startswith(b"\xef\xbb\xbf#!"):
                     return f". {word} starts with a byte-order mark: save it without"
     return ""
+
+
+def _lies_in(folder: str, path: str) -> bool:
+    # `exists` is False for a chain of links so long that `realpath` would overflow the stack.
+    real = os.path.exists(path) and os.path.realpath(path)
+    return bool(real and real.startswith(os.path.realpath(folder) + "/"))

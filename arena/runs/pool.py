@@ -193,7 +193,10 @@ class Pool:
         elif dead.owed:
             dead.owed[0].deaths += 1
             if dead.owed[0].deaths > _DEATHS_ALLOWED:
-                raise ArenaError(f"{ending}, {dead.owed[0].deaths} times over the same work")
+                task = dead.owed[0].task
+                launches = task.launches if isinstance(task, Pair) else (task,)
+                bots = " and ".join(launch.text for launch in launches)
+                raise ArenaError(f"{ending}, {dead.owed[0].deaths} times with {bots} in play")
         self._warn(f"{ending}; a new worker takes over its games")
         self._workers[position] = _WorkerProcess(self._direct)
         for order in dead.owed:  # singly, so that a death is counted against the right one

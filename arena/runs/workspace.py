@@ -14,6 +14,7 @@ from typing import Self
 from arena.catalog.finder import Program
 from arena.catalog.frozen import copy_source, copying
 from arena.catalog.neighbours import remember, remembered
+from arena.catalog.products import passes_a_link
 from arena.catalog.sources import Source
 from arena.errors import ReachedError
 from arena.folders import make_home
@@ -108,12 +109,12 @@ def _fill(top: Path, bot: Program, files: Source, confined: bool) -> None:
         for level in copy.folder.relative_to(copy.root).parents:
             for path in list((copy.root / level).iterdir()):
                 if not copy.folder.is_relative_to(path):
-                    _link(copy.folder / path.name, os.path.relpath(path, copy.folder))
+                    _link(top, copy.folder / path.name, os.path.relpath(path, copy.folder))
     if confined or not bot.home:
         _link_lacks(top, copy.folder, bot.source.lacks, confined)
         return
     for name in bot.source.ignored:
-        _link(copy.folder / name, bot.home / copy.folder.relative_to(copy.root) / name)
+        _link(top, copy.folder / name, bot.home / copy.folder.relative_to(copy.root) / name)
     _link_lacks(top, copy.folder, bot.source.lacks, confined)
     compiled = bot.source.root.with_name("compiled")
     with suppress(OSError):  # there is none before its first run
@@ -134,14 +135,16 @@ def _link_lacks(top: Path, folder: Path, names: tuple[str, ...], confined: bool)
         lacks.make_links(links, len(names))
     for number, name in enumerate(names):
         path = Path(os.path.normpath(folder / name))
-        if os.path.realpath(path.parent) == str(path.parent):  # never in the author's own folders
-            _link(path, os.path.relpath(links / "any" / str(number), path.parent))
+        if path != top / _RECORD:
+            _link(top, path, os.path.relpath(links / "any" / str(number), path.parent))
 
 
-def _link(path: Path, target: Path | str) -> None:
-    with suppress(FileExistsError, NotADirectoryError):  # what the snapshot has comes first
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.symlink_to(target)
+def _link(top: Path, path: Path, target: Path | str) -> None:
+    """Never behind another link, which may lead to the author's folders, or anywhere."""
+    if path.is_relative_to(top) and not passes_a_link(top, path.parent):
+        with suppress(FileExistsError, NotADirectoryError):  # what the snapshot has comes first
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.symlink_to(target)
 
 
 def _send_home(top: Path, warn: Callable[[str], None]) -> None:
@@ -175,7 +178,7 @@ def _files_in(top: Path) -> Iterator[str]:
     waiting = [top]
     while waiting:
         for entry in list(os.scandir(waiting.pop())):
-            if entry.name in (lacks.FOLDER, _RECORD):
+            if entry.name in (lacks.FOLDER, _RECORD) and Path(entry).parent == top:
                 continue
             if entry.is_dir(follow_symlinks=False):
                 waiting.append(Path(entry))

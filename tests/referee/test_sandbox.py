@@ -226,6 +226,15 @@ def test_it_works_with_no_home_to_write_in_and_through_a_linked_python(tmp_path)
     assert arena_json(*command, command="env/bin/python", env=env)["games"] == 2
 
 
+def test_without_libseccomp_only_the_sandbox_refuses():
+    write("lib/libseccomp.so.2", "not a library")
+    env = os.environ | {"LD_LIBRARY_PATH": str(Path("lib").absolute())}
+    said = refused("match", "random", "random", "--sandbox", env=env)
+    assert "apt install libseccomp2" in said
+    assert "--no-sandbox" in said
+    assert match("random", "--jobs", 1, env=env)["games"] == 2
+
+
 def test_a_bot_cannot_signal_the_sandboxs_init():
     bot = write_bot("b.py", "os.kill(1, 2); os.kill(1, 9); return End()", top=HOSTILE)
     assert match(bot, "--sandbox")["forfeits"] == []

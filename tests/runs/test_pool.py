@@ -15,7 +15,9 @@ def test_a_dead_worker_is_never_a_bots_loss():
 
 
 def test_a_worker_that_keeps_dying_is_the_arenas_failure():
-    done = arena("match", raw_bot("turn", KILL_WORKER), "random", "--games", 2, status=4)
+    killer = raw_bot("turn", KILL_WORKER)
+    done = arena("match", killer, "random", "--games", 2, status=4)
+    assert f"3 times with {killer} and random in play" in done.stderr
     assert "the arena failed" in done.stderr
     assert done.stdout == ""
 

@@ -13,9 +13,12 @@ from pathlib import Path
 from arena.errors import SetupError
 from arena.referee.launch import Launch, Sandbox
 from arena.referee.sandbox import init
+from arena.referee.sandbox.cores import own_core
+from arena.referee.sandbox.syscalls import compiled_filter
 from arena.text import one_line
 
 _FILES = "/files"
+_ONLINE = "/sys/devices/system/cpu/online"  # where the C library counts the cores
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64")
 _SETTINGS = ("alternatives", "ld.so.*", "java*", "localtime", "perl")
 _ISOLATION = (
@@ -81,6 +84,14 @@ def with_own_copy(sandbox: Sandbox, files: Path) -> Sandbox:
     return replace(sandbox, bubblewrap=(*sandbox.bubblewrap, *mounts), files=str(files))
 
 
+def with_build_folders(sandbox: Sandbox, folders: Mapping[str, Path], room_mb: int) -> Sandbox:
+    """Gives a build copies of `folders`, by their names under /bot, with `room_mb` for them all."""
+    mounts = ["--size", str(room_mb << 20), "--tmpfs", init.COPY]
+    for name, folder in folders.items():
+        mounts += ["--ro-bind", str(folder), f"{_FILES}/{name}"]
+    return replace(sandbox, bubblewrap=(*sandbox.bubblewrap, *mounts), for_build=True)
+
+
 def _python_links() -> Iterator[Path]:
     """Each link on the way to the interpreter: an environment may be made through a linked one."""
     path = Path(sys.executable)
@@ -96,12 +107,20 @@ def _is_shown(path: Path, mounts: Sequence[tuple[Path, str]]) -> bool:
 
 
 def confined_command(launch: Launch, socket_folder: str, control_fd: int) -> list[str]:
+    """Returns the command that starts `launch`, and leaves files for it in `socket_folder`."""
     sandbox = launch.sandbox
     assert sandbox is not None
     socket = f"{socket_folder}/bot"
     relayed = socket if launch.transport == "tcp" else ""
+    core = "" if sandbox.for_build else str(own_core())
+    given = {init.FILTER: compiled_filter()} | ({_ONLINE: f"{core}\n".encode()} if core else {})
+    mounts = []
+    for inside, content in given.items():
+        (outside := Path(socket_folder, Path(inside).name)).write_bytes(content)
+        mounts += ["--ro-bind", str(outside), inside]
     return [
         *sandbox.bubblewrap,
+        *mounts,
         *("--ro-bind-try", socket, socket),  # a build has none
         *("--dir", launch.folder, "--chdir", launch.folder, "--remount-ro", "/", "--"),
         *(sys.executable, "-I", "-S", init.__file__),
@@ -109,8 +128,9 @@ def confined_command(launch: Launch, socket_folder: str, control_fd: int) -> lis
             str(control_fd),
             str(sandbox.memory_mb),
             str(sandbox.file_mb),
+            core,
             relayed,
-            sandbox.files and _FILES,
+            _FILES if sandbox.files or sandbox.for_build else "",
             launch.lacks.folder if launch.lacks else "",
         ),
         *launch.command,
@@ -122,10 +142,18 @@ def require_bubblewrap() -> str:
     """The program's path. Raises `SetupError`, with the remedy, if it cannot confine a bot."""
     if not (program := shutil.which("bwrap")):
         raise _no_sandbox("`bwrap` is not installed. On Debian or Ubuntu: apt install bubblewrap")
-    trial = [program, "--ro-bind", "/", "/", *_ISOLATION, sys.executable, "-I", "-S", "-c", ""]
-    done = subprocess.run(trial, capture_output=True, text=True, errors="replace")
+    try:
+        rules = compiled_filter()
+    except OSError as error:
+        remedy = "On Debian or Ubuntu: apt install libseccomp2"
+        raise _no_sandbox(f"its system call filter cannot be made: {error}. {remedy}") from None
+    trial = [program, "--ro-bind", "/", "/", *_ISOLATION, "--seccomp", "0"]
+    trial += [sys.executable, "-I", "-S", "-c", ""]
+    done = subprocess.run(trial, input=rules, capture_output=True)
     if done.returncode:
-        said = one_line(done.stderr)
+        said = one_line(done.stderr.decode(errors="replace"))
+        if "seccomp" in said.lower():
+            raise _no_sandbox(f"it cannot filter here: {said}. Use a kernel that has seccomp")
         if "Unknown option" in said:
             raise _no_sandbox(f"this one is older ({said}). Install a newer one")
         blocked = any(words in said for words in ("uid map", "RTM_NEWADDR", "No permissions"))
@@ -136,7 +164,7 @@ def require_bubblewrap() -> str:
 
 def _no_sandbox(cause: str) -> SetupError:
     return SetupError(
-        f"the sandbox needs Linux with bubblewrap 0.8 or later, and {cause}.\n"
+        f"the sandbox needs Linux with libseccomp and bubblewrap 0.8 or later, and {cause}.\n"
         "To run these bots with all your own rights instead, give --no-sandbox."
     )
 

@@ -1,11 +1,11 @@
 """Process 1 inside a sandbox: starts the bot, stops it between its turns and holds it to limits.
 
-    python -I -S init.py CONTROL_FD MEMORY_MB FILE_MB SOCKET FILES LACKS COMMAND...
+    python -I -S init.py CONTROL_FD MEMORY_MB FILE_MB CORE SOCKET FILES LACKS COMMAND...
 
 The referee writes `s` (stop) and `g` (go) to CONTROL_FD, and reads there why a bot was ended. No
 process in a namespace can stop or kill its process 1, and all of them die when it exits. The
 folder FILES, if one is named, is copied to /bot first. The folder LACKS, if one is named, is sent
-open to the referee.
+open to the referee. A bot is held to CORE. A build has none, and may write all of its copy.
 """
 
 import contextlib
@@ -16,15 +16,17 @@ import select
 import shutil
 import signal
 import socket
+import struct
 import sys
 import threading
 import time
 from typing import NoReturn
 
 MAX_TASKS = 256
-COPY = "/bot"
+MAX_FILES = 100_000
+COPY, FILTER = "/bot", "/run/filter"
 LARGEST_COPIED = 4 << 20  # a larger file is linked, and stays read-only
-_PR_SET_DUMPABLE = 4
+_PR_SET_DUMPABLE, _PR_SET_SECCOMP, _SECCOMP_MODE_FILTER = 4, 22, 2
 _PATROL_S = 0.05
 _STRAY_TICKS = 5  # of CPU, in hundredths of a second: stopping many threads takes a moment
 
@@ -34,6 +36,7 @@ class Init:
         self._control, self._memory_mb = control, memory_mb
         self._stopped = False
         self._ticks_when_stopped: int | None = None
+        self._files_at_start = _count_files()
 
     def watch(self, bot: int, woken: int) -> NoReturn:
         patrol = 0.0
@@ -80,16 +83,25 @@ class Init:
             self.end(f"it went over the sandbox's limit of {MAX_TASKS} processes and threads")
         if pages * resource.getpagesize() > self._memory_mb << 20:
             self.end(f"it went over the sandbox's limit of {self._memory_mb} MB of memory")
+        if _count_files() > self._files_at_start + MAX_FILES:
+            self.end(f"it went over the sandbox's limit of {MAX_FILES:,} files")
         if self._stopped and self._ticks_when_stopped is None:
             self._ticks_when_stopped = ticks
         if self._ticks_when_stopped is not None and ticks > self._ticks_when_stopped + _STRAY_TICKS:
             self.end("it woke itself, and computed while it was not its turn")
 
 
+def _count_files() -> int:
+    """Each takes the kernel's memory, and bubblewrap can limit only their bytes."""
+    mounts = [os.statvfs(path) for path in ("/tmp", "/dev/shm", COPY) if os.path.exists(path)]
+    return sum(one.f_files - one.f_ffree for one in mounts)
+
+
 def main(
     control: int,
     memory_mb: int,
     file_mb: int,
+    core: str,
     path: str,
     files: str,
     lacks: str,
@@ -101,7 +113,11 @@ def main(
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # process 1 gets only signals that it handles
     os.set_inheritable(control, False)
     if files:
-        shutil.copytree(files, COPY, symlinks=True, copy_function=_copy, dirs_exist_ok=True)
+        copy = _copy if core else shutil.copy2
+        try:
+            shutil.copytree(files, COPY, symlinks=True, copy_function=copy, dirs_exist_ok=True)
+        except shutil.Error as error:
+            sys.exit(f"its files cannot be copied: {error.args[0][0][2]}")
     if lacks:
         with socket.socket(fileno=os.dup(control)) as referee:
             socket.send_fds(referee, [b"l"], [os.open(lacks, os.O_RDONLY)])
@@ -116,6 +132,9 @@ def main(
     if not (bot := os.fork()):
         try:
             _limit(memory_mb, file_mb)
+            if core:
+                os.sched_setaffinity(0, [int(core)])
+            _load_filter()
             os.execvp(command[0], command)
         except OSError as error:
             init.end(f"it cannot be run in the sandbox: {command[0]}: {error.strerror}")
@@ -144,6 +163,15 @@ def _limit(memory_mb: int, file_mb: int) -> None:
             resource.setrlimit(kind, (most, most))
 
 
+def _load_filter() -> None:
+    """Here and not by bubblewrap, as the filter also forbids the choice of a core."""
+    with open(FILTER, "rb") as file:
+        rules = ctypes.create_string_buffer(content := file.read())
+    program = struct.pack("HP", len(content) // 8, ctypes.addressof(rules))  # a sock_fprog
+    if ctypes.CDLL(None, use_errno=True).prctl(_PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, program):
+        raise OSError(ctypes.get_errno(), "the system call filter cannot be loaded")
+
+
 def _relay(listener: socket.socket, path: str) -> None:
     """For a bot that needs TCP: from the sandbox's own loopback to the referee's socket."""
     with (
@@ -163,4 +191,5 @@ def _relay(listener: socket.socket, path: str) -> None:
 
 if __name__ == "__main__":
     control, memory_mb, file_mb = map(int, sys.argv[1:4])
-    main(control, memory_mb, file_mb, sys.argv[4], sys.argv[5], sys.argv[6], sys.argv[7:])
+    core, path, files, lacks, *command = sys.argv[4:]
+    main(control, memory_mb, file_mb, core, path, files, lacks, command)
