@@ -131,7 +131,7 @@ def test_odd_files_in_hand_ins_harm_nobody(tmp_path):
         for name, target in chain.items():
             (info := zipfile.ZipInfo(name)).external_attr = 0o120777 << 16
             archive.writestr(info, target)
-    entries = arena_json("entries", "class", "--jobs", 1, status=2)["entries"]
+    entries = arena_json("entries", "class", "--jobs", 1, status=1)["entries"]
     details = {one["entrant"]: one["detail"] for one in entries}
     assert "reached for x," in details.pop("peek")  # and found no names behind it
     assert all("link out of" in details.pop(name) for name in ("chain", "piped", "zipped"))
