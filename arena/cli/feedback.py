@@ -20,7 +20,7 @@ def say_feedback(feedback: Feedback) -> None:
                 tie.first,
                 tie.second or "(bye)",
                 f"{tie.first_score:g}-{tie.second_score:g}" if tie.games else "",
-                tie.winner or "",
+                (tie.winner or "") + ", by lot" * (tie.decided_by == "lot"),
             ]
             for one in feedback.rounds
             for tie in one.ties

@@ -22,7 +22,7 @@ def lot_notes(final: FinalResult) -> list[str]:
     if final.play_off and any(one.by_lot for one in final.play_off.contenders):
         notes.append("The play-off left bots level at the cut, so a lot chose among them.")
     if any(one.seed_by_lot for one in final.places):
-        notes.append("Bots that entered level were seeded by lot, which parts no ranks.")
+        notes.append("Level seeds were put in order by lot.")
     if final.winner_by_lot:
         notes.append("The first place is shared, so a lot named the winner.")
     return notes

@@ -7,8 +7,10 @@ from typing import Literal
 
 from arena.catalog.entrants import entrant_name
 from arena.errors import SetupError, suggest
+from arena.reports.finals import play_off_outcome, play_off_title
 from arena.reports.spreadsheet import spreadsheet_csv
 from arena.reports.wording import gist
+from arena.runs.finals.result import FinalResult
 from arena.runs.ranks import yardstick_slots
 from arena.runs.results import LadderResult, LeagueResult, MatchResult, Score, result_of, score_of
 from arena.store.database import Database
@@ -96,6 +98,9 @@ class Contest:
             return
         updates = result.broken_updates if isinstance(result, LadderResult) else []
         notes = {one.bot: f"{BROKEN_UPDATE}: {one.reason}" for one in updates}
+        if isinstance(result, FinalResult) and result.play_off:
+            title, contenders = play_off_title(result.play_off), result.play_off.contenders
+            notes = {one.bot: f"{title}: {play_off_outcome(one)}." for one in contenders}
         for row in result.standings:
             grade = replace(self._scored(row.bot, row), rank=row.rank, yardstick=row.yardstick)
             if row.games:

@@ -12,8 +12,8 @@ _HOW: dict[Reason, str] = {
     "forfeit": "by forfeit",
 }
 _MEANING: dict[Reason, str] = {
-    "inactivity": "nobody attacked for too long, and the side that led then won",
-    "turn_limit": "both sides still stood, and the side that led then won",
+    "inactivity": "nobody attacked for too long, and the side that led then won, if either led",
+    "turn_limit": "both sides still stood, and the side that led then won, if either led",
     "forfeit": "a bot's fault decided them, not its play",
 }
 

@@ -34,6 +34,7 @@ def projector_page(db: Database, run: Run, page: Callable[..., str]) -> str:
         script="projector",
         run=contest.result,
         final=final,
+        entrants=sum(not one.yardstick for one in grades),
         by_lot=final and _won_by_lot(final),
         points={one.bot: one.points for one in final.places} if final else {},
         **layout,

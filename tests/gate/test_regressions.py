@@ -36,7 +36,8 @@ def failed_gate(candidate, suite, *flags):
 
 
 def test_a_draw_is_a_draw(page, monkeypatch):  # noqa: F811
-    result, texts = failed_gate(write_bot("new.py"), DUEL + SQUARES, "--policy", "keep")
+    flags = "--policy", "keep", "--bounds", -200, 0  # wide, so that few games settle it
+    result, texts = failed_gate(write_bot("new.py"), DUEL + SQUARES, *flags)
     (drawn,) = (one for one in result.regressions if one.opponent == "idle")
     assert (drawn.baseline_result, drawn.candidate_result) == ("win", "draw")
     assert all("(the baseline's win, the candidate's draw)" in text for text in texts)

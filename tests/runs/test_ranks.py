@@ -5,7 +5,7 @@ import io
 import json
 import shutil
 from collections import Counter
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -20,7 +20,7 @@ from arena.runs.observer import Observer
 from arena.runs.ranks import shared_ranks, yardstick_slots
 from arena.runs.results import result_of
 from arena.store.database import open_store
-from arena.store.runs import Entrant, get_run
+from arena.store.runs import Entrant, get_run, list_entrants, save_status
 from arena.web.pages import render
 from arena.web.projector import projector_page
 from browser import chromium, page  # noqa: F401
@@ -135,6 +135,7 @@ def test_a_lot_decides_what_a_play_off_cannot_and_says_so(term):
     for text in arena("show", "cup").stdout, markdown_summary(stored("cup")):
         assert "through, by lot" in text
         assert "so a lot chose among them" in text
+    assert arena("export", "cup", "--grades").stdout.count("last place: out, by lot.") == 2
 
 
 class Stopper(Observer):
@@ -166,6 +167,19 @@ def test_games_decide_a_play_off_which_goes_on_after_a_stop(term):
         api.league(from_run="parts", format="swiss")
     parts = asdict(run_league([], {"name": "parts", "jobs": 1}, Observer()))
     assert (parts["digest"], parts["places"]) == (whole["digest"], whole["places"])
+
+
+def test_a_swiss_goes_on_without_a_bot_that_broke_in_its_play_off(term):
+    flags = {**CUP, "format": "swiss", "top": 3, "name": "parts"}
+    with pytest.raises(KeyboardInterrupt):
+        run_league([], flags, Stopper(2))
+    with open_store() as db:
+        run = get_run(db, "parts")
+        save_status(db, run, replace(list_entrants(db, run)[1], status="broken", reason="a build"))
+    final = api.league(name="parts", jobs=1)
+    rows = {one["bot"]: (one["through"], one["by_lot"]) for one in final["play_off"]["contenders"]}
+    assert rows == {"ben": (True, False), "zoe": (True, False)}
+    assert (final["winner"], ranks(final["places"]).keys()) == ("top", {"top", "ben", "zoe"})
 
 
 def test_a_bot_that_is_out_comes_last_in_a_play_off():
