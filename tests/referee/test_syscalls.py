@@ -98,7 +98,7 @@ print(len(os.sched_getaffinity(0)), os.cpu_count(), os.nice(1) - before)
     assert confined(sys.executable, write("b.py", confined_only() + code)).output == "1 1 0\n"
 
 
-@pytest.mark.alone
+@pytest.mark.alone  # a parallel test has only one core
 def test_the_workers_of_a_run_give_their_bots_different_cores():
     cores = sorted(os.sched_getaffinity(0))[:2]
     bot = write_bot("b.py", "raise Exception(f'core {os.sched_getaffinity(0)}')")
@@ -110,7 +110,7 @@ def test_the_workers_of_a_run_give_their_bots_different_cores():
     assert seen == {str({core}) for core in cores}
 
 
-@pytest.mark.alone
+@pytest.mark.alone  # a parallel test has only one core
 def test_processes_that_choose_at_once_spread_evenly_over_the_cores():
     cores = sorted(os.sched_getaffinity(0))[:2]
     code = f"import os; os.sched_setaffinity(0, {cores})\n"
