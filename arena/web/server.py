@@ -2,7 +2,7 @@
 
 import ipaddress
 import socket
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Callable, Sequence
 from http import HTTPStatus
 from urllib.parse import urlsplit
 
@@ -17,11 +17,13 @@ from starlette.routing import BaseRoute
 
 from arena.errors import ArenaError, SetupError
 from arena.web.pages import render
+from arena.web.secret_link import Proceed, SecretLink
 
 _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "X-Frame-Options": "DENY",
     "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",
     "Cache-Control": "no-store",
 }
 _LARGEST_BODY = 64 * 1024
@@ -30,32 +32,54 @@ _LARGEST_BODY = 64 * 1024
 def run_server(
     routes: Sequence[BaseRoute], host: str, port: int, announce: Callable[[str], None]
 ) -> None:
-    """Until Ctrl-C. Port 0 takes a free one; `announce` gets the URL."""
+    """Serve until Ctrl-C. Port 0 takes a free one, and `announce` gets the link."""
+    with _listen(host, port) as listener:
+        address, port = listener.getsockname()[:2]
+        secret = SecretLink(port) if beyond_loopback(address) else None
+        config = uvicorn.Config(
+            _app(routes, host, secret),
+            log_level="warning",
+            access_log=False,  # which would hold the secret
+            timeout_graceful_shutdown=1,
+            ws="none",
+        )
+        name = f"[{host}]" if ":" in host else host
+        announce(f"http://{name}:{port}/{secret.query if secret else ''}")
+        uvicorn.Server(config).run([listener])
+
+
+def beyond_loopback(address: str) -> bool:
+    """Say whether another machine may reach a socket that is bound to this address."""
+    return not ipaddress.ip_address(address).is_loopback
+
+
+def _listen(host: str, port: int) -> socket.socket:
     if not (host and host.isascii()):  # an empty one would listen on every address
         raise SetupError(f"cannot listen on {host!r}: give an address, such as 127.0.0.1")
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        listener = socket.create_server((host, port), family=family)
+        bound = socket.create_server((host, port), family=family)
     except OSError as error:
         raise SetupError(f"cannot listen on {host}, port {port}: {error.strerror}") from None
+    # asyncio sets TCP_NODELAY only on the connections of a socket that names its protocol.
+    return socket.socket(family, socket.SOCK_STREAM, socket.IPPROTO_TCP, bound.detach())
 
-    async def guard(
-        request: Request, proceed: Callable[[Request], Awaitable[Response]]
-    ) -> Response:
-        refusal = _refusal(request, host)
-        response = PlainTextResponse(*refusal) if refusal else await proceed(request)
+
+def _app(routes: Sequence[BaseRoute], host: str, secret: SecretLink | None) -> Starlette:
+    async def guard(request: Request, proceed: Proceed) -> Response:
+        response: Response
+        if refusal := _refusal(request, host):
+            response = PlainTextResponse(*refusal)
+        else:
+            response = await (secret.admit(request, proceed) if secret else proceed(request))
         response.headers.update(_HEADERS)
         return response
 
-    app = Starlette(
+    return Starlette(
         routes=routes,
         middleware=[Middleware(BaseHTTPMiddleware, dispatch=guard)],
         exception_handlers=dict.fromkeys((SetupError, ArenaError, HTTPException, 500), _problem),
     )
-    with listener:
-        announce(f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/")
-        config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=1, ws="none")
-        uvicorn.Server(config).run([listener])
 
 
 def _problem(request: Request, error: Exception) -> Response:

@@ -1,0 +1,95 @@
+"""Beyond loopback a server opens only by its link. Here loopback is made to count as beyond."""
+
+import re
+import socket
+from contextlib import contextmanager
+from http.client import HTTPConnection
+from queue import Queue
+from threading import Thread
+from urllib.parse import urlsplit
+
+import pytest
+import uvicorn
+from starlette.responses import HTMLResponse
+from starlette.routing import Route
+
+from arena.web import server
+from harness import eventually
+
+HTML = {"Accept": "text/html"}
+
+
+@contextmanager
+def running(monkeypatch):
+    """A real server, in a thread. Gives its link, a connection to it, and the server itself."""
+    made, links = Queue(), Queue()
+    run = uvicorn.Server.run
+    monkeypatch.setattr(uvicorn.Server, "run", lambda one, *on: (made.put(one), run(one, *on)))
+    routes = [Route("/{path:path}", lambda _: HTMLResponse("private"), methods=["GET", "POST"])]
+    thread = Thread(target=server.run_server, args=(routes, "127.0.0.1", 0, links.put))
+    thread.start()
+    link, serving = links.get(timeout=60), made.get(timeout=60)
+    connection = HTTPConnection(urlsplit(link).netloc, timeout=60)
+    try:
+        yield link, connection, serving
+    finally:
+        connection.close()
+        serving.should_exit = True
+        thread.join()
+
+
+@pytest.fixture
+def guarded(monkeypatch):
+    monkeypatch.setattr(server, "beyond_loopback", lambda _: True)
+    with running(monkeypatch) as (link, connection, _):
+        yield link, connection
+
+
+def ask(connection, path, method="GET", **headers):
+    origin = f"http://{connection.host}:{connection.port}"
+    connection.request(method, path, headers={"Origin": origin, **headers})
+    response = connection.getresponse()
+    return response.status, response.read().decode(), response.headers
+
+
+def test_every_address_but_loopback_is_beyond_it():
+    assert not any(map(server.beyond_loopback, ["127.0.0.1", "127.0.0.2", "::1"]))
+    assert all(map(server.beyond_loopback, ["0.0.0.0", "::", "192.0.2.1", "fe80::1%eth0"]))
+
+
+def test_nothing_opens_without_the_secret(guarded, capfd):
+    link, connection = guarded
+    secret, name = re.fullmatch(r".*/\?secret=([\w-]{32})", link)[1], f"arena-{connection.port}"
+    for method in ("GET", "HEAD", "POST"):
+        for wrong in ("", secret[:-1], f"{secret}x", "%C3%A9"):
+            status, text, headers = ask(connection, f"/state?secret={wrong}", method)
+            assert (status, "private" in text, headers["Set-Cookie"]) == (403, False, None)
+            assert ask(connection, "/state", method, Cookie=f"{name}={wrong}")[0] == 403
+        assert ask(connection, "/", method)[0] == 403
+        assert ask(connection, f"/state?secret={secret}", method)[0] == 200
+        assert ask(connection, "/state", method, Cookie=f"{name}={secret}")[0] == 200
+    assert ask(connection, f"/?secret={secret}", "POST", Origin="http://other.example")[0] == 403
+
+    status, _, headers = ask(connection, f"/%2Fother.example/run?name=a%26&secret={secret}", **HTML)
+    assert (status, headers["Location"]) == (307, "/other.example/run?name=a%26")
+    assert "HttpOnly" in headers["Set-Cookie"]
+    assert headers["Referrer-Policy"] == "same-origin"
+    assert secret not in "".join(capfd.readouterr())
+
+
+def test_a_browser_keeps_the_secret_out_of_its_address_and_can_post(guarded, page):
+    link, _ = guarded
+    page.goto(f"{link}#turn=3")
+    assert page.url == link.partition("?")[0] + "#turn=3"
+    assert page.evaluate("document.cookie + document.referrer") == ""
+    posted = page.evaluate("fetch('/order', {method: 'POST', body: '{}'}).then(r => r.text())")
+    assert posted == "private"
+
+
+def test_on_loopback_the_link_is_plain_and_answers_are_sent_without_delay(monkeypatch):
+    with running(monkeypatch) as (link, connection, serving):
+        assert link == f"http://127.0.0.1:{connection.port}/"
+        assert ask(connection, "/")[:2] == (200, "private")
+        (kept_alive,) = eventually(lambda: serving.server_state.connections)
+        accepted = kept_alive.transport.get_extra_info("socket")
+        assert accepted.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
