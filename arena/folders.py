@@ -10,6 +10,11 @@ from pathlib import Path
 from arena.errors import SetupError
 
 
+def cache_folder() -> Path:
+    """Return the folder for what the arena keeps for this user, whichever store is in use."""
+    return Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "atb-arena")
+
+
 def compiled_folder() -> Path:
     base = os.environ.get("NUMBA_CACHE_DIR") or os.environ.get("XDG_CACHE_HOME")
     return Path(base or os.path.expanduser("~/.cache"), "atb-arena", "compiled")

@@ -14,6 +14,7 @@ from typing import Any
 import click
 
 from arena import __version__
+from arena.cli.file_guard import guard_files
 from arena.cli.output import heartbeat, say
 from arena.cli.repeats import refuse_repeats
 from arena.errors import ArenaError, SetupError
@@ -41,7 +42,7 @@ class _Arena(click.Group):
         for name in [cmd_name] if cmd_name in _COMMANDS else _COMMANDS:
             if name not in self.commands:
                 command = getattr(import_module(f"arena.cli.{_COMMANDS[name]}"), name)
-                self.add_command(_taking_files(command))
+                self.add_command(_prepared(command))
         return super().get_command(ctx, cmd_name)
 
     def resolve_command(
@@ -79,10 +80,11 @@ class _Arena(click.Group):
         raise click.exceptions.Exit(status)
 
 
-def _taking_files(command: click.Command) -> click.Command:
+def _prepared(command: click.Command) -> click.Command:
     for inner in command.commands.values() if isinstance(command, click.Group) else [command]:
         assert inner.callback
         inner.callback = taking_files(inner.callback, lambda text: say(text, err=True))
+        guard_files(inner)
     return command
 
 

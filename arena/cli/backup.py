@@ -5,12 +5,13 @@ from pathlib import Path
 
 import click
 
+from arena.cli.file_guard import OutputFile
 from arena.cli.flags import json_flag
 from arena.cli.output import count, say, say_json
 
 
 @click.command()
-@click.argument("file", type=click.Path(path_type=Path, readable=False))
+@click.argument("file", type=OutputFile("asking"))
 @click.option("--force", is_flag=True, help="Replace FILE if it exists.")
 @json_flag
 def backup(file: Path, force: bool, as_json: bool) -> None:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from arena.cli.file_guard import OutputFile, check_beside
 from arena.cli.flags import F, json_flag, require_extra, stacked
 from arena.cli.output import say, say_json, say_table
 from arena.errors import SetupError, require
@@ -25,7 +26,7 @@ _USUAL = ("hp", "attack", "speed")
 
 def _shared(games: int, generations: int) -> Callable[[F], F]:
     return stacked(
-        click.argument("path", metavar="FILE", type=click.Path(dir_okay=False, path_type=Path)),
+        click.argument("path", metavar="FILE", type=OutputFile("asking")),
         click.option("--rules", default="classic", metavar="NAME|FILE", help="Start from these."),
         click.option("--games", default=games, help="Games that judge each candidate."),
         click.option("--generations", default=generations, help="Of the genetic algorithm."),
@@ -99,6 +100,7 @@ def encounter(
     require("--wins", wins, 1, 100)
     turns, bounds = _span("--turns", flags["turns"]), _bounds(bound)
     suite_path = path.parent / f"{path.stem}-suite.toml"
+    check_beside(suite_path)
     rules, effort = _prepare(flags, path, suite_path)
     from arena.lab.balance.encounter import Encounter, balance_encounter
     from arena.setups.writing import write_rules

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 import click
 
+from arena.cli.file_guard import OutputFile
 from arena.errors import SetupError
 from arena.runs.results import RunResult
 from arena.store.database import open_store
@@ -59,7 +60,9 @@ bot_flags = stacked(
         "--set", "overrides", multiple=True, metavar="LABEL.KEY=VALUE", help="Set a bot's option."
     ),
     sandbox_flags,
-    click.option("--trace", metavar="FILE", help="Write the wire traffic as JSON lines."),
+    click.option(
+        "--trace", type=OutputFile("trace", str), help="Write the wire traffic as JSON lines."
+    ),
 )
 
 

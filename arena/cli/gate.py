@@ -1,16 +1,17 @@
 """`arena regress`, `arena release`, `arena releases` and `arena withdraw`"""
 
-import os
 from pathlib import Path
 from typing import Any
 
 import click
 
+from arena.cli.file_guard import OutputFile
 from arena.cli.flags import json_flag, mlflow_flag, name_flag, playing_flags, stacked, track
 from arena.cli.output import TerminalObserver, say, say_json, say_table
 from arena.cli.results import say_result
-from arena.errors import suggest, writing
+from arena.errors import suggest
 from arena.gate.result import ReleaseResult
+from arena.output_files import write_file
 from arena.reports.junit import junit_xml
 from arena.reports.markdown import markdown_summary
 from arena.runs.settings import POLICIES, given
@@ -19,19 +20,6 @@ from arena.store.database import open_store
 _STATUS = {"pass": 0, "fail": 1, "inconclusive": 3}
 
 
-def _writable(_context: object, _flag: object, path: Path | None) -> Path | None:
-    """Checked now, not after a long run."""
-    if path and os.path.isdir(path):  # as an empty name is
-        raise click.BadParameter("it needs the name of a file.")
-    if path and not os.access(path if os.path.exists(path) else f"{path.parent}/", os.W_OK):
-        raise click.BadParameter(f"{path} cannot be written. Does its folder exist?")
-    return path
-
-
-_REPORT: dict[str, Any] = {
-    "type": click.Path(dir_okay=False, path_type=Path),
-    "callback": _writable,
-}
 _gate_flags = stacked(
     click.argument("bot"),
     click.option(
@@ -75,8 +63,8 @@ _gate_flags = stacked(
     click.option("--config", metavar="FILE", help="A TOML file of these settings."),
     name_flag,
     playing_flags(seed="the suite's", setups="the baseline's, or regression-1"),
-    click.option("--junit", help="Write JUnit XML.", **_REPORT),
-    click.option("--markdown", help="Write a Markdown summary.", **_REPORT),
+    click.option("--junit", help="Write JUnit XML.", type=OutputFile()),
+    click.option("--markdown", help="Write a Markdown summary.", type=OutputFile()),
     mlflow_flag,
     json_flag,
 )
@@ -126,8 +114,7 @@ def _gate(
         say(f"Released {result.released}." if result.released else "Nothing was released.")
     for path, render in (junit, junit_xml), (markdown, markdown_summary):
         if path:
-            with writing(path):
-                path.write_text(render(result), encoding="utf-8")
+            write_file(path, render(result).encode())
     log(result)
     raise click.exceptions.Exit(_STATUS[result.verdict])
 

@@ -4,27 +4,32 @@ from pathlib import Path
 
 import click
 
+from arena.cli.file_guard import OutputFile
 from arena.cli.output import count, say
-from arena.errors import SetupError, require, writing
+from arena.errors import SetupError, require
 from arena.folders import home
+from arena.output_files import write_file
 
 
 @click.command()
 @click.argument("name", metavar="RUN")
 @click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
-@click.option("--title", help="The site's heading.  [default: the run's name]")
+@click.option(
+    "--title", help="The site's heading.  [default: the run's name; with --pseudonyms, its kind]"
+)
 @click.option("--replays", default=300, show_default=True, help="The most games that it holds.")
 @click.option(
     "--pseudonyms", is_flag=True, help="Give each entrant a made-up name, which it keeps."
 )
 @click.option(
     "--key",
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=OutputFile("asking"),
     help="Where to write who has which pseudonym.  [default: pseudonyms.csv beside the store]",
 )
 @click.option(
     "--details", is_flag=True, help="Also publish what bots printed, tracebacks and reasons."
 )
+@click.option("--force", is_flag=True, help="Replace a page or a key that holds your own work.")
 def publish(
     name: str,
     folder: Path,
@@ -33,19 +38,19 @@ def publish(
     pseudonyms: bool,
     key: Path | None,
     details: bool,
+    force: bool,
 ) -> None:
     """Write a static site: the standings, a page for each entrant, and replays.
 
     It holds nothing that a bot printed, and no code or path. Publish again to update it.
     """
     from arena.reports.grades import Contest
-    from arena.reports.pseudonyms import pseudonyms_for
-    from arena.reports.spreadsheet import spreadsheet_csv
+    from arena.reports.pseudonyms import key_sheet, pseudonyms_for, require_no_loss
     from arena.runs.finals.result import FinalResult
     from arena.store.database import open_store, transaction
     from arena.store.runs import get_run
     from arena.web.publishing import Site
-    from arena.web.site_folder import write_site
+    from arena.web.site_folder import check_site, write_site
 
     require("--replays", replays, 0, 1000)
     if details and pseudonyms:
@@ -56,26 +61,29 @@ def publish(
     for what, private in [("store", home()), *[("key", key)] * pseudonyms]:
         if private.resolve().is_relative_to(folder.resolve()):
             raise SetupError(f"the {what} {private} would be published: it is inside {folder}")
+    check_site(folder, force)
     with open_store() as db, transaction(db, write=False):  # the run may be going on
         contest = Contest(db, get_run(db, name))
         aliases = None
         if pseudonyms:
             with open_store() as writable:
                 aliases = pseudonyms_for(writable, {*contest.grades, *contest.names})
+                sheet = key_sheet(writable)
+            if not force:
+                require_no_loss(key, sheet)
+            write_file(key, sheet, replaceable=False)
         site = Site(contest, title, aliases, details)
         pages = site.pages(replays)
-    if aliases is not None:
-        with writing(key):
-            sheet = spreadsheet_csv(["entrant", "pseudonym"], sorted(aliases.items()))
-            key.write_bytes(sheet.encode())
-    write_site(folder, pages)
+    write_site(folder, pages, force)
     result = contest.result
-    if pseudonyms and isinstance(result, FinalResult) and not result.from_run:
-        told = "the seeds follow the order of the real names as given, which may tell who is who"
-        say(f"Warning: {told}. A final with --from is seeded by results.", err=True)
+    if site.hides_seeds and isinstance(result, FinalResult):
+        ties = (tie for one in result.rounds for tie in one.ties)
+        if any(tie.decided_by in ("bye", "seed") for tie in ties):
+            told = "byes and level ties went by the order of the real names, and so hint at it"
+            say(f"Warning: {told}. A final with --from is seeded by results.", err=True)
     if damaged := ", ".join(sorted(site.damaged)):
         say(f"Warning: damaged in the store, and left out: {damaged}", err=True)
-    entrants, games = count(len(contest.grades), "entrant"), count(len(site.games), "replay")
+    entrants, games = count(len(site.entrants), "entrant"), count(len(site.games), "replay")
     say(f"Wrote {folder / 'index.html'}, with {entrants} and {games}.")
     if pseudonyms:
         say(f"Who has which pseudonym is in {key}. Keep that to yourself.")

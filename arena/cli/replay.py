@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from arena.cli.file_guard import OutputFile
 from arena.cli.flags import json_flag, judge_flag
 from arena.cli.output import TerminalObserver, board_rows, count, say, say_json, say_table
 from arena.game import CLASSIC, Rules, Side, State, Terrain, Unit
@@ -39,15 +40,15 @@ if TYPE_CHECKING:
 @click.option("--boards", is_flag=True, help="Show a board for each turn.")
 @click.option("--view", type=click.Choice(SIDES), help="Under fog, show only what this side knew.")
 @click.option("--output", is_flag=True, help="Show what each bot printed.")
-@click.option("--export", type=Path, metavar="FILE", help="Write the game as a replay file.")
-@click.option("--html", type=Path, metavar="FILE", help="Write a page that plays the game.")
+@click.option("--export", type=OutputFile(), help="Write the game as a replay file.")
+@click.option("--html", type=OutputFile(), help="Write a page that plays the game.")
 @click.option(
     "--review", is_flag=True, help="With --html: judge each turn, as `arena review` does."
 )
 @judge_flag
-@click.option("--gif", type=Path, metavar="FILE", help="Write the game as an animation.")
+@click.option("--gif", type=OutputFile(), help="Write the game as an animation.")
 @click.option(
-    "--save-position", "save", type=Path, metavar="FILE", help="Add turn N to these test positions."
+    "--save-position", "save", type=OutputFile("added"), help="Add turn N to these test positions."
 )
 @click.option("--verify", "check", is_flag=True, help="Play the actions through the rules again.")
 @json_flag
@@ -76,7 +77,7 @@ def replay(
         raise click.UsageError("--turn shows one board and --boards all of them: choose one.")
     if save and turn is None:
         raise click.UsageError("--save-position needs --turn N, the turn to save.")
-    found = find_replay(game)
+    found = find_replay(game, own_paths=not (export or html or as_json))
     _check_view(found, view)
     departure = verify(found)
     if check:
@@ -163,12 +164,12 @@ def is_replay_file(game: str) -> bool:
     return is_file or game.lower().endswith(".json") or game.startswith(("/", "./", "../"))
 
 
-def find_replay(game: str) -> Replay:
+def find_replay(game: str, own_paths: bool = False) -> Replay:
     """A replay file, or else the stored game `RUN/NUMBER`."""
     if is_replay_file(game):
         return read_replay(Path(game))
     with open_store() as db:
-        return load_replay(db, game)
+        return load_replay(db, game, own_paths=own_paths)
 
 
 _COLOURS: dict[Side, str] = {"left": "cyan", "right": "magenta"}

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from arena import codec
+from arena.cli.file_guard import OutputFile
 from arena.cli.flags import json_flag, judge_flag
 from arena.cli.output import TerminalObserver, count, say, say_json, say_table
 from arena.cli.replay import find_replay, is_replay_file
@@ -34,9 +35,9 @@ _GAMES, _BAR = 20, 20
 @click.option("--games", type=int, metavar="N", help=f"Of a run.  [default: {_GAMES}]")
 @click.option("--worst", default=5, metavar="N", show_default=True, help="List this many turns.")
 @click.option(
-    "--save-positions", "save", type=Path, metavar="FILE", help="Add them to these test positions."
+    "--save-positions", "save", type=OutputFile("added"), help="Add them to these test positions."
 )
-@click.option("--html", type=Path, metavar="FILE", help="Write a game's viewer, with its review.")
+@click.option("--html", type=OutputFile(), help="Write a game's viewer, with its review.")
 @judge_flag
 @json_flag
 def review(
@@ -60,7 +61,7 @@ def review(
         raise click.UsageError("--html shows one game: name it as RUN/NUMBER.")
     if games and not run:
         raise click.UsageError("--games goes with a run, not with one game.")
-    _check_files(save, html)
+    _check_positions(save)
     with TerminalObserver() as observer:
         chosen = find_judge(judge, observer.warn)
         result: GameReview | BotReview
@@ -108,14 +109,8 @@ def _sides_of(replay: Replay, bot: str | None) -> Sequence[Side]:
     return [side for side in SIDES if replay.bots[side].label == label]
 
 
-def _check_files(save: Path | None, html: Path | None) -> None:
+def _check_positions(save: Path | None) -> None:
     """Now, not after a long review."""
-    for path in filter(None, (save, html)):
-        if path.is_dir() or not path.parent.is_dir():
-            why = "it is a folder" if path.is_dir() else "its folder does not exist"
-            raise SetupError(f"{path}: cannot write the file: {why}")
-    if save and html and save.resolve() == html.resolve():
-        raise click.UsageError("--save-positions and --html name the same file.")
     if save and save.exists():
         from arena.positions.file import read_positions
 

@@ -1,12 +1,17 @@
 """The commands that read stored runs: `runs`, `show`, `games`, `export` and `delete`."""
 
+import io
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, fields
-from typing import TextIO
+from pathlib import Path
+from typing import TextIO, cast
 
 import click
 
 from arena.cli.feedback import say_feedback
+from arena.cli.file_guard import OutputFile
 from arena.cli.flags import json_flag, splits_flag
 from arena.cli.ladder import say_ladder_notes
 from arena.cli.output import count, say, say_json, say_table
@@ -14,6 +19,7 @@ from arena.cli.results import say_result
 from arena.errors import SetupError, require
 from arena.folders import home
 from arena.gate.result import any_result
+from arena.output_files import whole_file
 from arena.reports.export import EventRow, event_rows, games_with_events, write_csv, write_json
 from arena.reports.feedback import Feedbacks
 from arena.reports.grades import Contest, grade_sheet
@@ -107,9 +113,9 @@ def delete(names: tuple[str, ...]) -> None:
 @click.option(
     "--output",
     "-o",
-    type=click.File("w", encoding="utf-8", lazy=True),
+    "file",
+    type=OutputFile(path_type=str, dash=True),
     default="-",
-    metavar="FILE",
     help="[default: standard output]",
 )
 def export(
@@ -119,7 +125,7 @@ def export(
     events: bool,
     grades: bool,
     decimal_comma: bool,
-    output: TextIO,
+    file: str,
 ) -> None:
     """Write a run's games as CSV, or its results and games as JSON."""
     if standings and events:
@@ -128,10 +134,8 @@ def export(
         raise click.UsageError("--grades is an export of its own: choose one")
     if decimal_comma and not grades:
         raise click.UsageError("--decimal-comma goes with --grades")
-    as_json = form == "json" or (form is None and output.name.lower().endswith(".json"))
-    if output.name == "-" and sys.__stdout__ is None:
-        raise SetupError("standard output is closed. Name a file with --output.")
-    with open_store() as db, transaction(db, write=False):
+    as_json = form == "json" or (form is None and file.lower().endswith(".json"))
+    with open_store() as db, transaction(db, write=False), _opened(file) as output:
         run = get_run(db, name)
         if grades:
             _export_grades(Contest(db, run), output, as_json, decimal_comma)
@@ -148,7 +152,19 @@ def export(
             write_csv(output, _STANDING_COLUMNS, result.standings)
         else:
             raise click.UsageError(f"the {run.kind} {name!r} has no standings")
-    output.flush()  # click would hide a failure in its own
+
+
+@contextmanager
+def _opened(file: str) -> Iterator[TextIO]:
+    if file != "-":
+        with whole_file(Path(file)) as draft, io.TextIOWrapper(draft, "utf-8") as text:
+            yield text
+    elif sys.__stdout__ is None:
+        raise SetupError("standard output is closed. Name a file with --output.")
+    else:
+        output = cast(TextIO, click.open_file("-", "w", "utf-8"))
+        yield output
+        output.flush()
 
 
 def _export_grades(contest: Contest, output: TextIO, as_json: bool, decimal_comma: bool) -> None:

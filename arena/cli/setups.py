@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from arena.cli.file_guard import OutputFile
 from arena.cli.flags import json_flag, name_flag, playing_flags
 from arena.cli.output import TerminalObserver, board_rows, count, say, say_json, say_table
 from arena.codec import dump_rules, dump_setup
@@ -21,7 +22,7 @@ from arena.text import one_line, quote
 if TYPE_CHECKING:
     from arena.lab.analysis import Analysis
 
-_FILE = click.Path(dir_okay=False, path_type=Path)
+_FILE = OutputFile("asking")
 _force = click.option("--force", is_flag=True, help="Replace the file if it exists.")
 _rules = click.option("--rules", metavar="NAME|FILE", help="Replaces the suite's rules.")
 
@@ -82,8 +83,9 @@ def generate(
     path: Path, rules: str, seed: int | None, force: bool, as_json: bool, **shape: Any
 ) -> None:
     """Write a suite of random setups, no two alike."""
-    from arena.setups.writing import write_suite
+    from arena.setups.writing import require_free, write_suite
 
+    require_free(path, force)
     seed = draw_seed() if seed is None else seed
     shape["size"] = None if shape["size"] is None else _size(shape["size"])
     suite = generate_suite(path.stem, find_rules(rules), seed, **shape)

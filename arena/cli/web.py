@@ -6,12 +6,20 @@ from typing import Any
 
 import click
 
+from arena.cli.file_guard import OutputFile
 from arena.cli.flags import bot_flags, judge_flag, turn_flag
 from arena.cli.output import TerminalObserver, say
 from arena.folders import home
 from arena.runs.settings import Settings, given
 from arena.store.database import open_store, transaction
 from arena.store.runs import get_run
+
+_host_flag = click.option(
+    "--host",
+    default="127.0.0.1",
+    show_default=True,
+    help="The address to listen on. Beyond loopback, only the printed link opens it.",
+)
 
 
 @click.command()
@@ -20,7 +28,7 @@ from arena.store.runs import get_run
     "--html",
     "path",
     required=True,
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=OutputFile(),
     help="The page to write.",
 )
 @click.option("--bot", metavar="ENTRANT", help="A page for this entrant, with no other's output.")
@@ -49,12 +57,7 @@ def report(name: str, path: Path, bot: str | None, no_review: bool, judge: str |
 
 
 @click.command()
-@click.option(
-    "--host",
-    default="127.0.0.1",
-    show_default=True,
-    help="The address to listen on. Whoever can reach it can read every run.",
-)
+@_host_flag
 @click.option(
     "--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 for any."
 )
@@ -74,7 +77,7 @@ def serve(host: str, port: int, judge: str | None) -> None:
 
 @click.command()
 @click.argument("bots", nargs=-1, required=True, metavar="BOT...")
-@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@_host_flag
 @click.option("--port", type=click.IntRange(0, 65535), default=0, help="[default: a free one]")
 @click.option("--rules", metavar="NAME|FILE", help="The rule set.  [default: classic]")
 @click.option("--seed", type=int, help="The same dice in every game.  [default: drawn for each]")

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from arena.errors import SetupError
+from arena.paths import short_paths
 from arena.referee.lacks import Lacks
 from arena.text import last_lines
 
@@ -76,17 +77,22 @@ def cannot_start(launch: Launch, detail: str, output: str) -> CannotStartError:
             hint += "a bot with files of its own needs its own folder"
     shown = last_lines(output, 25)
     return CannotStartError(
-        f"{launch.text} could not start: {detail}{hint}\n"
-        f"  command: {shlex.join(launch.command)}\n"
+        f"{launch.text} could not start: {as_authored(launch, detail)}{hint}\n"
+        f"  command: {shlex.join(as_authored(launch, word) for word in launch.command)}\n"
         f"  folder:  {as_authored(launch, launch.folder + '/') or './'}\n"
         f"  output:{chr(10) + shown if shown else '  none'}"
     )
 
 
 def as_authored(launch: Launch, text: str) -> str:
-    """With the paths of the bot's own files in place of those of its working copy."""
+    """With the paths of the bot's own files in place of those of its working copy.
+
+    Unless the bot has an author's folder here, nothing is left of this machine's paths either.
+    """
     for copy, original in launch.paths:
         text = text.replace(copy, original)
+        if not original:
+            text = short_paths(text)
     return text
 
 

@@ -6,8 +6,9 @@ from pathlib import Path
 
 from arena import codec
 from arena.codec import dump_setup
-from arena.errors import SetupError, writing
+from arena.errors import SetupError
 from arena.game.rules import has_only_classic_mechanics
+from arena.output_files import write_file
 from arena.replay.record import Replay
 from arena.text import read_text
 
@@ -70,8 +71,7 @@ def write_replay(replay: Replay, path: Path) -> None:
             f"{path}: the replay takes {len(content):,} bytes, and one of more than "
             f"{MAX_BYTES:,} cannot be read back. --json prints it all the same."
         )
-    with writing(path):
-        path.write_bytes(content)
+    write_file(path, content)
 
 
 def read_replay(path: Path) -> Replay:

@@ -1,10 +1,12 @@
 """What one entrant is told of a run. Its fields are the keys that `show --bot --json` prints."""
 
 from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import zip_longest
 
 from arena.game.board import SIDES
+from arena.paths import without_folders
 from arena.reports.grades import Contest, Grade
 from arena.runs.finals.result import FinalResult, Round
 from arena.runs.results import (
@@ -54,13 +56,22 @@ class Feedback:
 class Feedbacks:
     """Reads a run once, for any number of its entrants."""
 
-    def __init__(self, contest: Contest) -> None:
-        self.contest = contest
-        self._order = {name: number for number, name in enumerate(contest.grades)}
+    def __init__(
+        self, contest: Contest, field: Collection[str] | None = None, anonymous: bool = False
+    ) -> None:
+        """Choose games among the entrants of `field`, which has the best first.
+
+        If `anonymous`, the choice does not depend on the order in which they entered.
+        """
+        self.contest, self._anonymous = contest, anonymous
+        ranked = contest.grades if field is None else field
+        self._order = {name: number for number, name in enumerate(ranked)}
         self._meetings: dict[int, list[Meeting]] = defaultdict(list)
         for meeting in last_meetings(contest.db, contest.run):
-            for slot in {meeting.left, meeting.right}:
-                self._meetings[slot].append(meeting)
+            slots = {meeting.left, meeting.right}
+            if field is None or all(contest.names[slot] in self._order for slot in slots):
+                for slot in slots:
+                    self._meetings[slot].append(meeting)
         self._scores: dict[str, list[OpponentScore]] = defaultdict(list)
         for score in sorted(self._cross_table(), key=lambda one: self._place(one.opponent)):
             self._scores[score.bot].append(score)
@@ -120,13 +131,17 @@ class Feedbacks:
         own = slots.index(one.slot)
         output = next((fault.output for fault in record.faults if fault.side == SIDES[own]), "")
         game, opponent = game_id(contest.run, one.game), contest.names[slots[1 - own]]
-        detail = printable(one.detail)
-        return OwnFault(one.kind, detail, one.times, game, one.turn, opponent, printable(output))
+        path = contest.paths[one.slot]
+        detail, output = (without_folders(printable(text), path) for text in (one.detail, output))
+        return OwnFault(one.kind, detail, one.times, game, one.turn, opponent, output)
 
     def _replays(self, slot: int) -> list[GameRow]:
         """In turns: wins over the best bots, losses to the worst, and draws. Forfeits come last."""
         names, groups = self.contest.names, defaultdict(list)
-        for one in self._meetings[slot]:
+        # The last game of a pair has the later entrant on the left.
+        for one in sorted(
+            self._meetings[slot], key=lambda m: (self._anonymous and m.left == slot, m)
+        ):
             side, opponent = ("left", one.right) if one.left == slot else ("right", one.left)
             group = 0 if one.winner == side else 2 if one.winner == "draw" else 1
             place = self._place(names[opponent])
@@ -144,8 +159,9 @@ class Feedbacks:
 
 
 def _one_for_each(keyed: list[tuple[bool, int, Meeting]]) -> list[Meeting]:
-    """The last game against each opponent, in the order of the keys."""
-    return list({(forfeit, place): one for forfeit, place, one in sorted(keyed)}.values())
+    """The last one listed against each opponent, in the order of the keys."""
+    last = {(forfeit, place): one for forfeit, place, one in keyed}
+    return [last[key] for key in sorted(last)]
 
 
 def _is_forfeit(meeting: Meeting) -> bool:

@@ -7,6 +7,7 @@ from typing import Literal
 
 from arena.catalog.entrants import entrant_name
 from arena.errors import SetupError, suggest
+from arena.paths import without_folders
 from arena.reports.finals import play_off_outcome, play_off_title
 from arena.reports.spreadsheet import spreadsheet_csv
 from arena.reports.wording import gist
@@ -64,6 +65,7 @@ class Contest:
         self.versions = result.versions if isinstance(result, LadderResult) else []
         stored, owners = list_entrants(db, run), {one.label: one.bot for one in self.versions}
         self.names = [owners.get(one.label, one.label) for one in stored]  # by slot
+        self.paths = [one.path for one in stored]  # likewise
         self.playing: dict[str, Entrant] = {  # the version that bears the entrant's name
             self.names[one.slot]: one
             for one in sorted(stored, key=lambda e: e.label == self.names[e.slot])
@@ -79,7 +81,8 @@ class Contest:
             while name in self.grades:  # such as a.py beside a broken a.zip
                 number += 1
                 name = f"{row.entrant}#{number}"
-            self.grades[name] = replace(row, entrant=name)
+            path = self.playing[name].path if name in self.playing else ""
+            self.grades[name] = replace(row, entrant=name, reason=without_folders(row.reason, path))
 
     def find(self, typed: str) -> str:
         if name := spelling_in(self.grades, typed):

@@ -3,7 +3,11 @@
 import secrets
 from collections.abc import Collection
 from itertools import count
+from pathlib import Path
 
+from arena.errors import SetupError, writing
+from arena.output_files import is_stream
+from arena.reports.spreadsheet import spreadsheet_csv
 from arena.store.database import Database, transaction
 from arena.store.pseudonyms import add_pseudonym, list_pseudonyms
 from arena.text import composed
@@ -29,6 +33,22 @@ def pseudonyms_for(db: Database, entrants: Collection[str]) -> dict[str, str]:
                 taken.add(known[entrant])
                 add_pseudonym(db, entrant, known[entrant])
     return {entrant: known[composed(entrant)] for entrant in entrants}
+
+
+def key_sheet(db: Database) -> bytes:
+    """Return who has which pseudonym, for all who were ever given one, as a CSV file."""
+    return spreadsheet_csv(["entrant", "pseudonym"], sorted(list_pseudonyms(db).items())).encode()
+
+
+def require_no_loss(key: Path, sheet: bytes) -> None:
+    """Refuse to replace a file that has more than the sheet: a note, or another store's names."""
+    with writing(key):
+        old = key.read_bytes() if key.is_file() and not is_stream(key) else b""
+    if not set(old.splitlines()) <= set(sheet.splitlines()):
+        raise SetupError(
+            f"{key} exists, and holds more than this store's pseudonyms. "
+            "Choose another name with --key, or replace it with --force."
+        )
 
 
 def _draw(taken: Collection[str]) -> str:

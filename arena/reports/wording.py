@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from arena.folders import home
 from arena.gate.result import GateResult, OpponentVerdict, PositionsVerdict, Regression
+from arena.paths import without_folders
 from arena.runs.results import Score, Standing
 from arena.stats.sprt import EloResult, SprtState
 from arena.text import one_line
@@ -13,7 +13,6 @@ _LONGEST_LINE = 1000
 _REGRESSIONS_SHOWN = 5
 _ASIDES = "command:", "folder:", "output:"  # lines of a failed start
 _FAILED_START = re.compile(r"^(  command: |    \| )", re.MULTILINE)
-_FOLDERS = re.compile(r"""(?<![^\s'"(=])/(?:[^\s/'"():]+/)+""")
 
 
 def record(row: Score) -> str:
@@ -68,12 +67,6 @@ def gist(reason: str) -> str:
         quoted = quoted[-1:]
     told = " ".join(line for line in lines if not line.startswith(("|", *_ASIDES)))
     return f"{told} ({' '.join(quoted)})" if quoted else told
-
-
-def without_folders(text: str) -> str:
-    """Of each absolute path only the file's name: the rest is the organiser's business."""
-    # By name first, as the folder that holds the store may have a space in its path.
-    return _FOLDERS.sub("", text.replace(f"{home().parent}/", "/folder/"))
 
 
 def policy(result: GateResult) -> str:

@@ -7,6 +7,7 @@ from typing import Any, Literal
 from pydantic import Field
 
 from arena.catalog.names import parse_name
+from arena.errors import SetupError
 from arena.runs.settings import Format, Policy
 from arena.toml_file import FileModel, read_toml
 
@@ -55,6 +56,10 @@ class LeagueFile(PlayingFile):
 def read_league(path: Path) -> dict[str, Any]:
     """The file's keys as flags. Its paths count from its own folder."""
     flags = read_toml(path, LeagueFile).flags(path.parent)
+    if not flags:
+        raise SetupError(f'{path}: the league file is empty. Name its bots: bots = ["./entries"]')
+    if flags.get("bots") == []:
+        raise SetupError(f"{path}: `bots` is empty. Name some, or leave it out for the references")
     flags["bots"] = [from_folder(path.parent, text) for text in flags.get("bots", ())]
     if "gauntlet" in flags:
         flags["gauntlet"] = from_folder(path.parent, flags["gauntlet"])

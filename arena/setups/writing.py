@@ -7,11 +7,12 @@ from typing import Any
 import tomlkit
 
 from arena import codec
-from arena.errors import SetupError, writing
+from arena.errors import SetupError
 from arena.game import CLASSIC, Rules, RulesError
 from arena.game.board import SIDES
 from arena.game.rules import with_map
 from arena.game.terrain import BUILT_IN
+from arena.output_files import write_file
 from arena.setups.suite import Suite
 from arena.toml_file import MAX_BYTES
 
@@ -30,7 +31,6 @@ def require_free(path: Path, overwrite: bool) -> None:
 
 
 def write_suite(suite: Suite, path: Path, *, overwrite: bool = False) -> None:
-    require_free(path, overwrite)
     _write(suite_text(suite), path, overwrite)
 
 
@@ -44,8 +44,8 @@ def write_rules(rules: Rules, description: str, path: Path, overwrite: bool) -> 
 def _write(text: str, path: Path, overwrite: bool) -> None:
     if (size := len(text.encode())) > MAX_BYTES:
         raise SetupError(f"{path} would have {size:,} bytes, but a file may have {MAX_BYTES:,}")
-    with writing(path), path.open("w" if overwrite else "x", encoding="utf-8") as file:
-        file.write(text)
+    require_free(path, overwrite)
+    write_file(path, text.encode(), replaceable=False)
 
 
 def suite_text(suite: Suite) -> str:

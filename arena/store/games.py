@@ -1,15 +1,17 @@
 """Finds stored games, their faults and their replays."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from typing import Any, get_args
 
 from arena.errors import SetupError
+from arena.game import Side
 from arena.game.outcome import Reason, Winner
+from arena.paths import short_paths
 from arena.replay.packed import unpack_game, unpack_history
 from arena.replay.record import FaultKind, GameRecord, History, Replay
 from arena.store.database import Database
-from arena.store.runs import Run, find_entrant, get_run, list_entrants
+from arena.store.runs import Entrant, Run, find_entrant, get_run, list_entrants
 
 # What games may be filtered by.
 OUTCOMES = ["win", "loss", "draw", "left", "right", "void", *get_args(Reason)]
@@ -72,8 +74,12 @@ def list_games(
     )
     return (
         GameRow(game_id(run, number), labels[left], labels[right], *rest)
-        for number, left, right, *rest in rows
+        for number, left, right, *rest in map(_with_short_detail, rows)
     )
+
+
+def _with_short_detail(row: tuple[Any, ...]) -> tuple[Any, ...]:
+    return (*row[:-1], short_paths(row[-1])) if row[-1] else row
 
 
 def count_games(db: Database, run: Run, wanted: GameFilter) -> int:
@@ -97,8 +103,11 @@ def _where(db: Database, run: Run, wanted: GameFilter) -> tuple[str, dict[str, A
     return " AND ".join(conditions), values
 
 
-def load_replay(db: Database, game: str) -> Replay:
-    """`game` is `RUN/NUMBER`."""
+def load_replay(db: Database, game: str, *, own_paths: bool = False) -> Replay:
+    """Return the game `RUN/NUMBER`, with paths that count from each bot's own folder.
+
+    With `own_paths`, a bot that is no hand-in keeps them whole, for its author to open.
+    """
     name, _, digits = game.rpartition("/")
     if not (name and digits.isdecimal() and len(digits) < 18):
         raise SetupError(f"{game!r} is not a game: write RUN/NUMBER, as `arena games` lists them")
@@ -106,7 +115,25 @@ def load_replay(db: Database, game: str) -> Replay:
     slots, record = load_record(db, run, int(digits))
     entrants = list_entrants(db, run)
     left, right = (entrants[slot] for slot in slots)
-    return Replay({"left": left, "right": right}, record, game=f"{run.name}/{int(digits)}")
+    bots: dict[Side, Entrant] = {"left": left, "right": right}
+    paths = {side: one.path for side, one in bots.items() if one.hand_in or not own_paths}
+    return Replay(bots, shortened(record, paths), game=f"{run.name}/{int(digits)}")
+
+
+def shortened(
+    record: GameRecord, bots: Mapping[Side, str], shorten: Callable[[str, str], str] = short_paths
+) -> GameRecord:
+    """Return the record with short paths in the faults and output of the bots at these paths."""
+
+    def short(side: Side, text: str) -> str:
+        return shorten(text, bots[side]) if side in bots else text
+
+    faults = [
+        replace(one, detail=short(one.side, one.detail), output=short(one.side, one.output))
+        for one in record.faults
+    ]
+    output = {side: short(side, text) for side, text in record.output.items()}
+    return replace(record, faults=faults, output=output)
 
 
 def load_history(db: Database, run: Run, number: int, slot: int) -> History | None:

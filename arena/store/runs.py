@@ -1,6 +1,7 @@
 """Runs and their entrants."""
 
 import json
+import re
 from contextlib import AbstractContextManager
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
@@ -56,6 +57,11 @@ class Entrant(Player):
     joined: str | None = None  # when, on a ladder
     origin: str = ""  # the whole path, or the name, by which `ladder add` found it
     hand_in: bool = False  # it came from a folder of entries, and so is a stranger's
+
+    @property
+    def path(self) -> str:
+        """Return the path by which it was named, without options. Another name stays as it is."""
+        return self.origin or re.sub(r":\w+=.*", "", self.text)
 
 
 def check_name(name: str) -> None:

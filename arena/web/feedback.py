@@ -4,11 +4,12 @@ from collections.abc import Callable, Collection, Mapping
 
 from arena import codec
 from arena.game.board import SIDES
+from arena.paths import without_folders
 from arena.reports.feedback import Feedback, Feedbacks
 from arena.reports.grades import Contest
 from arena.reports.redaction import redacted
-from arena.reports.wording import gist, without_folders
-from arena.store.games import load_record
+from arena.reports.wording import gist
+from arena.store.games import load_record, shortened
 from arena.web.charts import percent
 from arena.web.pages import render
 from arena.web.viewer import VIEWER_STYLES, inside, viewer_data
@@ -30,7 +31,11 @@ def shown_replay(
     slots, record = load_record(contest.db, contest.run, int(game.rpartition("/")[2]))
     bots = {side: contest.names[slot] for side, slot in zip(SIDES, slots, strict=True)}
     names = {side: shown(bot) for side, bot in bots.items()}
-    return viewer_data(redacted(record, names, [side for side in SIDES if bots[side] in own]))
+    paths = {side: contest.paths[slot] for side, slot in zip(SIDES, slots, strict=True)}
+    paths = {side: path for side, path in paths.items() if bots[side] in own}
+    record = shortened(record, paths, without_folders)
+    record.notes = {turn: without_folders(note) for turn, note in record.notes.items() if paths}
+    return viewer_data(redacted(record, names, paths))
 
 
 def entrant_page(
@@ -55,6 +60,5 @@ def page_with_replays(template: str, replays: Mapping[str, codec.Map], **context
         watchable=replays,
         percent=percent,
         gist=gist,
-        without_folders=without_folders,
         **context,
     )

@@ -7,6 +7,7 @@ from PIL import Image
 
 from arena.errors import SetupError, writing
 from arena.game import Attacked, Casted, Moved, State, apply
+from arena.output_files import whole_file
 from arena.replay.narration import PlayedTurn, narrate
 from arena.replay.record import Replay
 from arena.replay.verify import verify
@@ -31,9 +32,9 @@ def write_gif(replay: Replay, path: Path) -> None:
             f"the game has {len(turns):,} turns, and a GIF holds at most {MAX_TURNS}: use --html"
         )
     pictures, durations = zip(*_frames(replay, turns), strict=True)
-    with writing(path):
+    with writing(path), whole_file(path) as file:
         pictures[0].save(
-            path, "GIF", save_all=True, append_images=pictures[1:], duration=durations, loop=0
+            file, "GIF", save_all=True, append_images=pictures[1:], duration=durations, loop=0
         )
 
 

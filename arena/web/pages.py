@@ -11,7 +11,7 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from arena.errors import writing
+from arena.output_files import write_file
 
 TEMPLATES = Environment(
     loader=PackageLoader("arena.web"),
@@ -54,8 +54,7 @@ def render(
 
 
 def save_page(path: Path, page: str) -> None:
-    with writing(path):
-        path.write_text(page, encoding="utf-8")
+    write_file(path, page.encode())
 
 
 def _modules(name: str, found: dict[str, str]) -> dict[str, str]:

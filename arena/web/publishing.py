@@ -17,14 +17,15 @@ from arena.runs.finals.result import FinalResult, Round, Tie
 from arena.runs.results import OpponentScore, SideScore
 from arena.store.games import GameRow
 from arena.store.runs import now
-from arena.text import composed
 from arena.web.charts import Axis
 from arena.web.feedback import entrant_page, page_with_replays, shown_replay
 from arena.web.finals import drawn_final, games_of_ties
 from arena.web.site_folder import ENTRANTS, INDEX
+from arena.web.unseeded import unseeded
 
 _TIES = 32  # that have a replay
 _TURNS_FOR_EACH_REPLAY = 400  # on average, so that long games cannot make a site huge
+_REMOVED = "a former entrant"
 
 
 class Site:
@@ -33,19 +34,22 @@ class Site:
     ) -> None:
         self.contest, self.aliases, self.details = contest, aliases, details
         self.title = title or self._default_title()
+        self.entrants = _staying(contest.grades.values(), aliases or {})
+        self._final = self._shown_final()
+        self._numbers: dict[str, str] = {}
         self.games: set[str] = set()  # whose replays it holds
         self.damaged: set[str] = set()
         self._replay = cache(self._load)
 
     def pages(self, most_replays: int) -> dict[str, str]:
         """By their paths."""
-        contest, reader = self.contest, Feedbacks(self.contest)
-        feedbacks = [reader.of(bot, faults=self.details) for bot in contest.grades]
-        final = contest.result if isinstance(contest.result, FinalResult) else None
+        contest, final = self.contest, self._final
+        reader = Feedbacks(contest, self.entrants, anonymous=self.aliases is not None)
+        feedbacks = [reader.of(bot, faults=self.details) for bot in self.entrants]
         ties = games_of_ties(final)[:_TIES] if final else []
         wanted = [[row.game for row in one.replays] for one in feedbacks]
         on_index, *on_pages = self._share_out(ties, wanted, most_replays)
-        files = {self._name(bot): _file_name(self._name(bot)) for bot in contest.grades}
+        files = {self._name(bot): _file_name(self._name(bot)) for bot in self.entrants}
         pages = {INDEX: self._index(final, on_index, files)}
         for one, games in zip(feedbacks, on_pages, strict=True):
             shown = self._feedback(one, games)
@@ -73,14 +77,15 @@ class Site:
         return chosen
 
     def _index(self, final: FinalResult | None, games: list[str], files: Mapping[str, str]) -> str:
-        result, shown = self.contest.result, map(self._grade, self.contest.grades.values())
-        grades = (replace(one, reason=gist(one.reason)) for one in shown)
-        # By the names shown, as the order of the real ones would tell who is who.
-        rows = sorted(grades, key=lambda one: (one.rank is None, one.rank, one.entrant))
+        result, shown = self.contest.result, map(self._grade, self.entrants.values())
+        rows = [replace(one, reason=gist(one.reason)) for one in shown]
         drawn = None
         if final:
             places = [replace(one, bot=self._name(one.bot)) for one in final.places]
             drawn = drawn_final(final, self._rounds(final.rounds), places)
+            if drawn.play_off and (game := drawn.play_off.first_game):
+                play_off = replace(drawn.play_off, first_game=self._number(game))
+                drawn = replace(drawn, play_off=play_off)
         return page_with_replays(
             "published.html",
             self._replays(games),
@@ -91,16 +96,40 @@ class Site:
             grades=rows,
             axis=Axis.around(end for row in rows for end in (row.low, row.high) if end),
             final=drawn,
+            seeds=not self.hides_seeds,
             links={name: f"{ENTRANTS}/{file}" for name, file in files.items()},
         )
 
+    @property
+    def hides_seeds(self) -> bool:
+        """Say whether this is a final under pseudonyms that was seeded in the order of names."""
+        result = self.contest.result
+        return self.aliases is not None and isinstance(result, FinalResult) and not result.from_run
+
+    def _shown_final(self) -> FinalResult | None:
+        final = self.contest.result
+        if not isinstance(final, FinalResult):
+            return None
+        return replace(final, rounds=self._in_order(final.rounds, final.format == "knockout"))
+
+    def _in_order(self, rounds: list[Round], knockout: bool) -> list[Round]:
+        return unseeded(rounds, knockout, self._name) if self.hides_seeds else rounds
+
     def _default_title(self) -> str:
         run = self.contest.run
-        name = composed(run.name).casefold()
-        tells = any(composed(real).casefold() in name for real in self.aliases or ())
-        return run.kind.capitalize() if tells else run.name
+        if self.aliases is None:
+            return run.name
+        return "Final" if isinstance(self.contest.result, FinalResult) else run.kind.capitalize()
+
+    def _number(self, game: str) -> str:
+        """Without the run's name. Under pseudonyms, not its own, which follows the real names."""
+        if self.aliases is None:
+            return game.rpartition("/")[2]
+        return self._numbers.setdefault(game, str(len(self._numbers) + 1))
 
     def _name(self, entrant: str) -> str:
+        if entrant not in self.entrants:
+            return _REMOVED
         return entrant if self.aliases is None else self.aliases[entrant]
 
     def _load(self, game: str) -> codec.Map:
@@ -108,7 +137,7 @@ class Site:
         return shown_replay(self.contest, game, self._name, own)
 
     def _replays(self, games: Iterable[str]) -> dict[str, codec.Map]:
-        return {_number(game): self._replay(game) for game in games}
+        return {self._number(game): self._replay(game) for game in games}
 
     def _grade(self, grade: Grade) -> Grade:
         reason = STATUS_WORDS[grade.status]
@@ -125,7 +154,7 @@ class Site:
                 first_score=tie.first_score,
                 second_score=tie.second_score,
                 games=tie.games,
-                first_game=tie.first_game and _number(tie.first_game),
+                first_game=tie.first_game and self._number(tie.first_game),
                 winner=tie.winner and self._name(tie.winner),
                 decided_by=tie.decided_by,
             )
@@ -147,20 +176,25 @@ class Site:
             worst_ms=real.worst_ms,
             opponents=opponents,
             by_side=sides,
-            rounds=self._rounds(real.rounds),
+            rounds=self._rounds(self._in_order(real.rounds, knockout=False)),
             versions=[],
-            faults=[replace(one, game=_number(one.game)) for one in real.faults],
+            faults=[
+                replace(one, game=self._number(one.game), opponent=self._name(one.opponent))
+                for one in real.faults
+            ],
             replays=[self._game(one) for one in real.replays if one.game in games],
         )
 
     def _game(self, real: GameRow) -> GameRow:
-        game, left, right = _number(real.game), self._name(real.left), self._name(real.right)
+        game, left, right = self._number(real.game), self._name(real.left), self._name(real.right)
         return GameRow(game, left, right, real.winner, real.reason, real.turns, "", None, None)
 
 
-def _number(game: str) -> str:
-    """Without the run's name, which may hold an entrant's."""
-    return game.rpartition("/")[2]
+def _staying(grades: Iterable[Grade], aliases: Mapping[str, str]) -> dict[str, Grade]:
+    """Level ones go by the names shown, as the order of the real ones would tell who is who."""
+    staying = [one for one in grades if one.status != "removed"]
+    staying.sort(key=lambda e: (e.rank is None, e.rank, aliases.get(e.entrant, e.entrant)))
+    return {one.entrant: one for one in staying}
 
 
 def _file_name(name: str) -> str:

@@ -104,7 +104,8 @@ def test_forfeits_do_not_count_against_a_setup():
 
 def test_analyse_refuses_to_overwrite_before_it_plays():
     suite = write("mixed.toml", MIXED)
-    assert "--force" in refused("setups", "analyse", suite, "--output", suite)
+    assert "own input" in refused("setups", "analyse", suite, "--output", suite, "--force")
+    assert "--force" in refused("setups", "analyse", suite, "--output", write("mine.toml", "#"))
     assert arena_json("runs")["runs"] == []
 
 

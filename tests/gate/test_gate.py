@@ -181,5 +181,5 @@ def test_every_form_has_git_baselines_and_releases(gate, form, monkeypatch):
 def test_bad_releases_are_refused_before_any_game(gate):
     assert "--version" in refused("release", archer(1), "--version", "../1", *gate)
     assert "bot.toml" in refused("release", "cmd:true", "--version", "1", *gate)
-    assert "cannot be written" in refused("regress", "archer.py", "--junit", "no/such.xml")
+    assert "cannot write" in refused("regress", "archer.py", "--junit", "no/such.xml")
     assert arena_json("runs")["runs"] == []

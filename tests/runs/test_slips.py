@@ -50,7 +50,7 @@ def test_a_trace_that_cannot_be_written_says_why():
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
 def test_an_export_that_cannot_be_written_says_why():
     arena("match", "random", "random", "--games", 2, "--name", "m", *short_games(2))
-    assert "Is a directory" in refused("export", "m", "--output", ".")
+    assert "it is a folder" in refused("export", "m", "--output", ".")
     full = arena("export", "m", "--output", "/dev/full", status=4).stderr
     assert full == "Error: cannot write: No space left on device.\n"
 

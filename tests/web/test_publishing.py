@@ -2,20 +2,27 @@
 
 import csv
 import json
+import os
 import re
 import shutil
+import sys
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
+from arena.replay.packed import pack_game
 from arena.reports.pseudonyms import pseudonyms_for
+from arena.runs.finals.result import Round, Tie
 from arena.runs.results import result_of
 from arena.store.database import open_store
+from arena.store.games import load_record
 from arena.store.runs import get_run, list_entrants, save_entrant
+from arena.web import site_folder
 from arena.web.finals import drawn_final
+from arena.web.unseeded import unseeded
 from browser import serving
-from harness import arena, arena_json, refused, short_games, write, write_bot
+from harness import ROOT, arena, arena_json, refused, short_games, write, write_bot
 
 pytestmark = pytest.mark.xdist_group("publishing")
 
@@ -155,7 +162,7 @@ def test_pseudonyms_hide_every_name_and_last(contest):
     first = key()
     arena("publish", "team-qx cup", "cup", "--pseudonyms")
     arena("publish", "swiss", "swiss", "--pseudonyms")
-    assert key().items() <= first.items()
+    assert key() == first
     assert {path.stem for path in Path("site/entrants").iterdir()} == set(first.values())
     text = everything_in("site") + everything_in("cup") + everything_in("swiss")
     real = (*TALKERS, "team-wk", "onerror", "offensive")
@@ -164,6 +171,121 @@ def test_pseudonyms_hide_every_name_and_last(contest):
     assert f"{first[arena_json('show', 'team-qx cup')['winner']]} wins" in everything_in("cup")
     assert "inside" in refused("publish", "week", "site", "--pseudonyms", "--key", "site/key.csv")
     assert "cannot go" in refused("publish", "week", "site", "--pseudonyms", "--details")
+
+
+def test_under_pseudonyms_no_typed_name_seed_or_game_number_shows(contest):
+    with open_store() as db:
+        db.execute("UPDATE runs SET name = 'final-qx-zv' WHERE name = 'swiss'")
+    arena("publish", "final-qx-zv", "site", "--pseudonyms")
+    text = everything_in("site")
+    assert "qx" not in text
+    assert "<h1>Final" in text
+    assert not re.search(r"<small>\d", Path("site/index.html").read_text())
+    numbers = sorted({int(one) for one in re.findall(r"&#xFE0E; (\d+)<", text)})
+    assert numbers
+    assert numbers[0] > 0  # the run's own begin at 0
+    arena("publish", "final-qx-zv", "site", "--pseudonyms", "--title", "Spring cup")
+    assert "<h1>Spring cup" in everything_in("site")
+
+
+def test_a_bracket_without_seeds_is_the_same_however_it_was_seeded():
+    def bracket(*rounds):
+        ties = [[Tie(*two, 1, 1, 2, None, min(two), "games") for two in one] for one in rounds]
+        return unseeded([Round(0, "", one) for one in ties], True, str)
+
+    shown = bracket(["ah", "de", "bg", "cf"], ["ad", "bc"], ["ab"])
+    assert shown == bracket(["fc", "gb", "ha", "ed"], ["cb", "ad"], ["ba"])
+    assert [tie.first + tie.second for tie in shown[0].ties] == ["ah", "de", "bg", "cf"]
+    (turned,) = unseeded([Round(1, "", [Tie("b", "a", 2, 0, 2, "r/4", "b", "games")])], False, str)
+    assert turned.ties == [Tie("a", "b", 0, 2, 2, "r/5", "b", "games")]
+
+
+def test_the_key_keeps_every_name_and_the_organisers_notes(contest):
+    arena("publish", "swiss", "site", "--pseudonyms", "--replays", 0)
+    arena("publish", "week", "site", "--pseudonyms", "--replays", 0)
+    everyone = key()
+    arena("publish", "swiss", "site", "--pseudonyms", "--replays", 0)
+    assert key() == everyone
+    assert "team-wk" in everyone
+
+    other = 'entrant,pseudonym\n"of another class","teal-otter"\n'
+    command = "publish", "week", "new", "--pseudonyms", "--key", write("key.csv", other)
+    assert "--force" in refused(*command)
+    assert (Path("key.csv").read_text(), Path("new").exists()) == (other, False)
+    arena(*command, "--force", "--replays", 0)
+    assert Path("key.csv").read_bytes() == Path(".arena/pseudonyms.csv").read_bytes()
+
+
+def test_real_names_and_old_drafts_go_before_any_page_is_written(monkeypatch):
+    def pages(name):
+        return dict.fromkeys(["index.html", f"entrants/{name}.html"], f"<!doctype html>\n{name}")
+
+    site_folder.write_site(Path("site"), pages("ann"))
+    shutil.copy("site/entrants/ann.html", "site/entrants/.ann.html.4711")
+    shutil.copy("site/index.html", "site/.arena-0123.part")
+    write("site/entrants/.ann.html.4712", "")
+    write("site/.mine.html.1", "mine")
+    seen, real = [], site_folder.write_file
+
+    def watched(*args, **options):
+        seen.append(everything_in("site"))
+        real(*args, **options)
+
+    monkeypatch.setattr(site_folder, "write_file", watched)
+    site_folder.write_site(Path("site"), pages("teal-otter"))
+    assert ["ann" in text for text in seen] == [False, False]
+    assert sorted(os.listdir("site")) == [".mine.html.1", "entrants", "index.html"]
+
+
+def test_a_page_that_was_edited_is_given_up_only_with_force(contest):
+    command = "publish", "swiss", "site", "--replays", 0
+    arena("publish", "week", "site", "--replays", 0)
+    index, edited = Path("site/index.html"), Path("site/entrants/team-wk.html")
+    index.write_bytes(index.read_bytes().replace(b"\n", b"\r\n"))  # as git may check it out
+    edited.write_text(edited.read_text() + "Well done")
+    assert "team-wk.html was changed" in refused(*command)
+    arena(*command, "--force")
+    assert not edited.exists()
+
+
+@pytest.mark.parametrize("flags", [[], ["--details"], ["--pseudonyms"]])
+def test_an_entrant_who_is_removed_is_gone_from_the_site(contest, flags):
+    arena("publish", "week", "site", *flags)
+    name = key()["offensive"] if "--pseudonyms" in flags else "offensive"
+    assert name in everything_in("site")
+    with open_store() as db:
+        run = get_run(db, "week")
+        (gone,) = (one for one in list_entrants(db, run) if one.label == "offensive")
+        save_entrant(db, run, replace(gone, status="removed"))
+    assert "4 entrants" in arena("publish", "week", "site", *flags).stdout
+    assert name not in everything_in("site")
+
+
+def test_feedback_and_replays_hold_no_path_of_the_organisers(contest):
+    """The game is stored again as release 0.3.0 stored it, with whole paths."""
+    places = "/home/PATH SECRET/entries/team-zv.py", "/opt/PATH-SECRET/lib/python3.12/random.py"
+    output = "".join(f'  File "{place}", line 1\n' for place in places)
+    detail = "OSError: '/home/PATH SECRET/.arena/bots/" + "0" * 64 + "/files/data/book.txt'"
+    game = arena_json("show", "week", "--bot", "team-zv")["faults"][0]["game"]
+    with open_store() as db:
+        run, number = get_run(db, "week"), int(game.rpartition("/")[2])
+        record = load_record(db, run, number)[1]
+        record.faults = [replace(one, detail=detail, output=output) for one in record.faults]
+        record.output = dict.fromkeys(record.output, output)
+        change = "UPDATE replays SET packed = ? WHERE id = (SELECT replay FROM games WHERE"
+        db.execute(f"{change} run = ? AND number = ?)", (pack_game(record).packed, run.id, number))
+        db.execute("UPDATE faults SET detail = ?", (detail,))
+    told = arena_json("show", "week", "--bot", "team-zv")["faults"][0]
+    assert told["detail"] == "OSError: 'data/book.txt'"
+    assert told["output"] == '  File "team-zv.py", line 1\n  File "random.py", line 1\n'
+    arena("replay", game, "--html", write("out/game.html", ""), "--export", "out/game.json")
+    arena("report", "week", "--bot", "team-zv", "--html", "out/zv.html")
+    arena("report", "week", "--html", "out/week.html")
+    arena("publish", "week", "out/site", "--details")
+    broken = arena("show", "week", "--bot", "team-wk").stdout
+    text = everything_in("out") + broken + arena("replay", game, "--output").stdout
+    assert "command: python" in broken
+    assert [one for one in ("SECRET", sys.prefix, str(ROOT)) if one in text] == []
 
 
 def test_pseudonyms_are_drawn_by_lot_and_never_shared():

@@ -1,0 +1,147 @@
+"""Checks each file that a command is to write, before the command begins."""
+
+import os
+import shlex
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from functools import wraps
+from itertools import combinations
+from pathlib import Path
+from typing import Any, Literal
+
+import click
+
+from arena.errors import SetupError
+from arena.folders import home
+from arena.output_files import growing_trace, is_as_written, is_stream
+
+Kind = Literal[
+    "report",  # replaces what the arena wrote, if nobody has changed that
+    "trace",  # likewise, but it is written line by line
+    "added",  # is added to, and loses nothing
+    "asking",  # its command has a rule of its own for what it replaces without --force
+]
+_SOURCES = (".py", ".toml")  # which a command may read though no argument names them
+_STORE = ("arena.db", "arena.db-wal", "arena.db-shm", "bots", "builds", "snapshots", "tuning")
+_NO_FILES = ("RUN", "ENTRANT", "LABEL", "--name", "--title")
+
+
+class OutputFile(click.Path):
+    """The type of every argument and flag that names a file to write."""
+
+    def __init__(self, kind: Kind = "report", path_type: type = Path, dash: bool = False) -> None:
+        super().__init__(readable=False, path_type=path_type, allow_dash=dash)
+        self.kind, self.name = kind, "file"
+
+
+@dataclass(frozen=True)
+class _Output:
+    flag: str
+    path: Path
+    kind: Kind
+
+    def __str__(self) -> str:
+        return f"{self.flag} {self.path}".strip()
+
+
+def guard_files(command: click.Command) -> None:
+    """Make the command check its output files first, and give it `--force` if it needs that."""
+    kinds = {one.type.kind for one in command.params if isinstance(one.type, OutputFile)}
+    run = command.callback
+    if not (kinds and run):
+        return
+    takes_force = any(one.name == "force" for one in command.params)
+    if not takes_force:
+        told = "Replace an output file that the arena did not write, or that was changed."
+        command.params.append(click.Option(["--force"], is_flag=True, help=told))
+
+    @wraps(run)
+    def guarded(**values: Any) -> Any:
+        force = values["force"] if takes_force else values.pop("force")
+        outputs = list(_outputs(command, values))
+        for first, second in combinations(outputs, 2):
+            if _same(first.path, second.path) and not is_stream(first.path):
+                raise SetupError(f"{first.flag} and {second.flag} name the same file")
+        for output in outputs:
+            _check(output, list(_inputs(command, values)), force)
+        with ExitStack() as stack:
+            for output in outputs:
+                if output.kind == "trace" and not is_stream(output.path):
+                    stack.enter_context(growing_trace(output.path))
+            return run(**values)
+
+    command.callback = guarded
+
+
+def check_beside(path: Path) -> None:
+    """Check a file of the kind `asking` that the running command names by itself."""
+    ctx = click.get_current_context()
+    _check(_Output("", path, "asking"), list(_inputs(ctx.command, ctx.params)), force=False)
+
+
+def _outputs(command: click.Command, values: Mapping[str, Any]) -> Iterator[_Output]:
+    for one in command.params:
+        if isinstance(one.type, OutputFile) and (value := values[one.name or ""]) is not None:
+            flag = max(one.opts, key=len) if isinstance(one, click.Option) else ""
+            if not (one.type.allow_dash and str(value) == "-"):
+                yield _Output(flag, Path(value), one.type.kind)
+
+
+def _inputs(command: click.Command, values: Mapping[str, Any]) -> Iterator[str]:
+    """All that may name a file in the other arguments: also before options, and in a `cmd:`."""
+    for one in command.params:
+        if isinstance(one.type, OutputFile) or one.metavar in _NO_FILES or one.opts[0] in _NO_FILES:
+            continue
+        value = values.get(one.name or "")
+        for text in value if isinstance(value, tuple) else [value]:
+            if isinstance(text, str | Path):
+                yield from (os.path.expanduser(text), str(text).rpartition(":")[0])
+            if isinstance(text, str) and text.startswith("cmd:"):
+                with suppress(ValueError):  # which the command itself explains
+                    yield from shlex.split(text.removeprefix("cmd:"))
+
+
+def _check(output: _Output, inputs: list[str], force: bool) -> None:
+    path, kind = output.path, output.kind
+    if is_stream(path):
+        return
+    real = Path(os.path.realpath(path))
+    if any(real.is_relative_to(os.path.realpath(home() / name)) for name in _STORE):
+        raise SetupError(f"{output} would write into the store's own files. Choose another name.")
+    if why := _why_not_writable(real, kind):
+        raise SetupError(f"{output}: cannot write the file: {why}")
+    if not os.path.exists(path):
+        return
+    if any(_same(path, one) for one in inputs if one):
+        raise SetupError(f"{output} would overwrite this command's own input. Choose another name.")
+    if kind in ("added", "asking") or not path.stat().st_size or is_as_written(path):
+        return
+    if real.suffix.lower() in _SOURCES:
+        raise SetupError(f"{output} would overwrite code or settings. Choose another name.")
+    if not force:
+        raise SetupError(
+            f"{output} exists, and is not as the arena wrote it. "
+            "Choose another name, or replace it with --force."
+        )
+
+
+def _why_not_writable(path: Path, kind: Kind) -> str | None:
+    try:
+        if path.is_dir():
+            return "it is a folder"
+        if not path.parent.is_dir():
+            return "its folder does not exist"
+        if path.exists() and not os.access(path, os.W_OK):
+            return "it is read-only"
+        in_place = path.exists() and kind in ("added", "trace")
+    except OSError as error:
+        return error.strerror
+    return None if in_place or os.access(path.parent, os.W_OK) else "its folder is read-only"
+
+
+def _same(first: Path, second: Path | str) -> bool:
+    try:
+        return os.path.samefile(first, second)
+    except OSError:
+        return os.path.realpath(first) == os.path.realpath(second)
