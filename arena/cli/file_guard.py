@@ -23,6 +23,7 @@ Kind = Literal[
     "asking",  # its command has a rule of its own for what it replaces without --force
 ]
 _SOURCES = (".py", ".toml")  # which a command may read though no argument names them
+_REPORTS = (".csv", ".gif", ".html", ".json", ".jsonl", ".md", ".xml")
 _STORE = ("arena.db", "arena.db-wal", "arena.db-shm", "bots", "builds", "snapshots", "tuning")
 _NO_FILES = ("RUN", "ENTRANT", "LABEL", "--name", "--title")
 
@@ -117,7 +118,9 @@ def _check(output: _Output, inputs: list[str], force: bool) -> None:
         raise SetupError(f"{output} would overwrite this command's own input. Choose another name.")
     if kind in ("added", "asking") or not path.stat().st_size or is_as_written(path):
         return
-    if real.suffix.lower() in _SOURCES:
+    ending = real.suffix.lower()
+    in_a_bot = any(_same(folder, one) for folder in real.parents for one in inputs if one)
+    if ending in _SOURCES or (in_a_bot and ending not in _REPORTS):
         raise SetupError(f"{output} would overwrite code or settings. Choose another name.")
     if not force:
         raise SetupError(

@@ -12,7 +12,7 @@ from harness import arena, arena_json, raw_bot, refused, write, write_bot
 def test_a_trace_has_every_message_and_no_token():
     bot = raw_bot("turn", "answer = b'\\xc1' if message['game'] == 3 else answer")
     write("t.jsonl", "left over")
-    arena("match", bot, "ninja", "--games", 4, "--trace", "t.jsonl", "--jobs", 2)
+    arena("match", bot, "ninja", "--games", 4, "--trace", "t.jsonl", "--force", "--jobs", 2)
     lines = [json.loads(line) for line in Path("t.jsonl").read_text().splitlines()]
     types = Counter(one["message"]["type"] for one in lines if "message" in one)
     assert (types["start"], types["result"], types["turn"]) == (8, 7, types["act"] + 1)

@@ -80,6 +80,8 @@ def test_no_command_writes_over_its_own_input(command):
 def test_force_replaces_neither_code_nor_the_store_nor_another_output():
     command = "replay", GOLDEN, "--force", "--html"
     assert "code or settings" in refused(*command, write_bot("bot/helper.py"))
+    source = write("bot/src/main.cpp", "int main;")
+    assert "code or settings" in refused("match", "./bot/", "ninja", "--force", "--trace", source)
     assert "the store's own" in refused(*command, write(".arena/arena.db", "games"))
     assert "same file" in refused(*command, "out", "--gif", "./out")
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from arena.game import CLASSIC, Ability, Attack, Cast, End, Game, Move, Setup, Team
 from arena.game.rules import with_map
+from arena.paths import short_paths
 from arena.replay.file import write_replay
 from arena.replay.record import GameRecord, Replay
 from harness import ROOT, arena, arena_json, refused, short_games, write, write_bot
@@ -77,7 +78,8 @@ def test_a_stored_forfeit_is_shown_exported_and_verified():
     shown = arena("replay", "duel/1").stdout
     assert re.search(r"random \(left\) wins.*forfeits.*crash.*\| last words", shown, re.DOTALL)
     arena("replay", "duel/1", "--export", "game.json")
-    assert arena("replay", "game.json").stdout == shown
+    assert str(Path(bot).resolve()) in shown  # for its author's editor, but not in a file
+    assert arena("replay", "game.json").stdout == short_paths(shown)
     assert arena_json("replay", "duel/1") == json.loads(Path("game.json").read_text())
     assert arena("replay", "game.json", "--verify").stdout.startswith("Verified")
     assert "no game 2" in refused("replay", "duel/2")

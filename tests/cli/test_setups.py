@@ -59,7 +59,7 @@ def test_generate_repeats_from_its_seed_and_overwrites_only_if_asked():
         ("a.toml --all-lineups --count 9", "35 lineups"),
         ("a.toml --no-squares --team-size 1", "only 5 different"),
         ("a", "must end in .toml"),
-        ("absent/a.toml", "no folder absent"),
+        ("absent/a.toml", "its folder does not exist"),
     ],
 )
 def test_generate_refuses(args, message):
