@@ -79,8 +79,8 @@ def publish(
     if site.hides_seeds and isinstance(result, FinalResult):
         ties = (tie for one in result.rounds for tie in one.ties)
         if any(tie.decided_by in ("bye", "seed") for tie in ties):
-            told = "byes and level ties went by the order of the real names, and so hint at it"
-            say(f"Warning: {told}. A final with --from is seeded by results.", err=True)
+            told = "byes and level ties went by the order in which the bots were named"
+            say(f"Warning: {told}, which may tell who is who.", err=True)
     if damaged := ", ".join(sorted(site.damaged)):
         say(f"Warning: damaged in the store, and left out: {damaged}", err=True)
     entrants, games = count(len(site.entrants), "entrant"), count(len(site.games), "replay")

@@ -104,7 +104,9 @@ class Site:
     def hides_seeds(self) -> bool:
         """Say whether this is a final under pseudonyms that was seeded in the order of names."""
         result = self.contest.result
-        return self.aliases is not None and isinstance(result, FinalResult) and not result.from_run
+        if self.aliases is None or not isinstance(result, FinalResult):
+            return False
+        return not (result.from_run or any(one.seed_by_lot for one in result.places))
 
     def _shown_final(self) -> FinalResult | None:
         final = self.contest.result
