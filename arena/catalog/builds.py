@@ -15,8 +15,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from arena.catalog import products
-from arena.catalog.finder import Program
 from arena.catalog.frozen import copy_source, copying, run_bits
+from arena.catalog.programs import Program
 from arena.catalog.requirements import unmet_hint
 from arena.catalog.sources import Source
 from arena.errors import SetupError

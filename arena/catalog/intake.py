@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from arena.catalog.entrants import Entry, entrant_name, list_entries
-from arena.catalog.finder import Finder, Program
+from arena.catalog.finder import Finder
 from arena.catalog.names import path_text
+from arena.catalog.programs import Program
 from arena.catalog.sources import is_entry
 from arena.errors import SetupError
 

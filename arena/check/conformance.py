@@ -9,7 +9,7 @@ from itertools import zip_longest
 from typing import Any, Literal
 
 from arena import codec
-from arena.catalog.finder import Program
+from arena.catalog.programs import Program
 from arena.check import mechanics
 from arena.check.games import LINEUP, SHORT, CheckedBot, CheckGame, NonconformanceError, with_stats
 from arena.errors import SetupError

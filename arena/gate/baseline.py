@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from arena.catalog.finder import Finder, Program
+from arena.catalog.finder import Finder
 from arena.catalog.names import parse_name, with_options
+from arena.catalog.programs import Program
 from arena.errors import SetupError
 from arena.gate.rebuild import playable
 from arena.gate.release_file import RELEASE_FILE, read_records

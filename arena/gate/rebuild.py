@@ -3,9 +3,10 @@
 from dataclasses import replace
 from pathlib import Path
 
-from arena.catalog.finder import Finder, Program
+from arena.catalog.finder import Finder
 from arena.catalog.frozen import find_frozen, freeze, frozen_name
 from arena.catalog.names import with_options
+from arena.catalog.programs import Program
 from arena.catalog.revisions import at_revision
 from arena.catalog.sources import Source
 from arena.errors import SetupError

@@ -7,9 +7,10 @@ from typing import Any
 
 import msgspec
 
-from arena.catalog.finder import Finder, Program
+from arena.catalog.finder import Finder
 from arena.catalog.names import parse_name, with_options
 from arena.catalog.neighbours import remembered
+from arena.catalog.programs import Program
 from arena.errors import SetupError
 from arena.gate import history
 from arena.gate.baseline import releases_below

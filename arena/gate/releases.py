@@ -7,8 +7,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from arena.catalog.finder import Program
 from arena.catalog.names import parse_name
+from arena.catalog.programs import Program
 from arena.errors import SetupError, suggest
 from arena.folders import home
 from arena.gate.history import release_folders

@@ -19,10 +19,11 @@ import msgpack
 import msgspec
 
 from arena.catalog.builds import built
-from arena.catalog.finder import Finder, Program, at_path
+from arena.catalog.finder import Finder
 from arena.catalog.frozen import copy_source
 from arena.catalog.names import label_bots, parse_name, path_text
 from arena.catalog.options import resolve_options
+from arena.catalog.programs import Program, at_path
 from arena.errors import SetupError
 from arena.folders import home
 from arena.game import IllegalActionError, Side

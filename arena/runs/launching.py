@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from arena.catalog.builds import built, private_folders
-from arena.catalog.finder import Program
+from arena.catalog.programs import Program
 from arena.catalog.requirements import unmet_hint
 from arena.errors import writing
 from arena.folders import compiled_folder

@@ -10,10 +10,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from arena.catalog.finder import Finder, Program, from_source, with_revisions
+from arena.catalog.finder import Finder, with_revisions
 from arena.catalog.frozen import find_frozen, freeze
 from arena.catalog.intake import passed_over
 from arena.catalog.names import parse_name, path_text
+from arena.catalog.programs import Program, from_source
 from arena.catalog.sources import Source, is_code, is_entry
 from arena.errors import ReachedError, SetupError
 from arena.folders import home

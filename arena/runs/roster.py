@@ -5,9 +5,10 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING, Self
 
-from arena.catalog.finder import Finder, Program, with_revisions
+from arena.catalog.finder import Finder, with_revisions
 from arena.catalog.names import label_bots, parse_name, read_overrides
 from arena.catalog.options import resolve_options
+from arena.catalog.programs import Program
 from arena.errors import SetupError
 from arena.game.rules import MECHANICS
 from arena.referee.client import Client, greet, stop_clients

@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from arena.catalog.finder import Finder, Program
+from arena.catalog.finder import Finder
+from arena.catalog.programs import Program
 from arena.errors import SetupError
 from arena.replay.record import Fault
 from arena.runs.observer import Observer

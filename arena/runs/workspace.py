@@ -11,10 +11,10 @@ from itertools import accumulate, count
 from pathlib import Path
 from typing import Self
 
-from arena.catalog.finder import Program
 from arena.catalog.frozen import copy_source, copying
 from arena.catalog.neighbours import remember, remembered
 from arena.catalog.products import passes_a_link
+from arena.catalog.programs import Program
 from arena.catalog.sources import Source
 from arena.errors import ReachedError
 from arena.folders import make_home

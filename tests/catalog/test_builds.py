@@ -2,7 +2,7 @@ import subprocess
 from pathlib import Path
 
 from arena import api
-from arena.catalog.finder import at_path
+from arena.catalog.programs import at_path
 from harness import arena, need, refused, write, write_bot
 from shooters import FLAGS, SDK, commit, lay_out, lay_out_duel, shooter
 

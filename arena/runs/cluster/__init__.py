@@ -12,8 +12,8 @@ from importlib import metadata
 from itertools import chain, islice
 from typing import Any
 
-from arena.catalog.finder import Program
 from arena.catalog.frozen import freeze, frozen_folder
+from arena.catalog.programs import Program
 from arena.errors import ArenaError, ReachedError, SetupError
 from arena.referee.launch import Launch
 from arena.referee.messages import Hello

@@ -7,9 +7,10 @@ from dataclasses import replace
 from typing import Any
 
 from arena.catalog.entries import entry_folders, expand
-from arena.catalog.finder import Finder, Program, with_revisions
+from arena.catalog.finder import Finder, with_revisions
 from arena.catalog.frozen import freeze, frozen_name, require_files
 from arena.catalog.names import parse_name, unique_label, with_options
+from arena.catalog.programs import Program
 from arena.errors import SetupError
 from arena.runs.observer import Observer
 from arena.runs.opening import create_run, guard_seed, require_same_settings

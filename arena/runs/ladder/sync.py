@@ -8,9 +8,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from arena.catalog.finder import Finder, Program
+from arena.catalog.finder import Finder
 from arena.catalog.frozen import freeze
 from arena.catalog.intake import HandIn, take_in
+from arena.catalog.programs import Program
 from arena.catalog.sources import MANIFEST
 from arena.errors import SetupError
 from arena.folders import locked

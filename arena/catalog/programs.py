@@ -1,0 +1,106 @@
+"""A bot that has been found, and the command that runs its files."""
+
+import os
+import shlex
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from arena.catalog.choosing import named_as
+from arena.catalog.folders import folder_source
+from arena.catalog.plugins import versioned
+from arena.catalog.sources import MANIFEST, Source, file_source, plugin_source
+from arena.errors import SetupError
+from arena.referee.launch import Launch
+from arena.referee.messages import Value
+from arena.sdk import BotSpec
+
+# -P keeps the working folder off the import path: the user's `random.py` is not ours.
+_PYTHON_BOT = (sys.executable, "-P", "-m", "arena.sdk")
+
+
+@dataclass(frozen=True, slots=True)
+class Program:
+    """A bot that has not been started yet. Without a `name`, its `hello` gives one."""
+
+    launch: Launch
+    source: Source  # its snapshot, unless it is built in, a command or started by hand
+    name: str | None = None
+    version: str | None = None
+    defaults: Mapping[str, Value] = field(default_factory=dict)
+    build: tuple[str, ...] = ()
+    tools: tuple[str, ...] = ()  # the programs that its bot.toml names
+    text: str = ""  # as the user typed it
+    content: str = ""  # the hash of `source`
+    spec: BotSpec | None = None  # of an installed bot, and not of a frozen copy
+    place: str = ""  # where it came from, as a real path or a frozen bot's folder
+    own: bool = False  # named by its own path, so its next snapshot can take more files
+    home: Path | None = None  # the author's folder for `source.root`, which gets what it writes
+    since: int = 0  # when the snapshot was taken, in nanoseconds
+    notes: tuple[str, ...] = ()  # on a hand-in, for the organiser
+    build_seconds: int = 600
+
+    @property
+    def built_in(self) -> bool:
+        return self.spec is not None and self.spec.target.startswith("arena_bots.")
+
+    @property
+    def hand_in(self) -> bool:
+        """Whether it is a stranger's. It is, unless it is known not to be."""
+        return self.source.hand_in is not False
+
+    def as_hand_in(self, hand_in: bool) -> "Program":
+        return replace(self, source=replace(self.source, hand_in=hand_in))
+
+    @property
+    def identity(self) -> str:
+        """A built-in's play is pinned to its version, so a run outlasts an upgrade of the arena."""
+        return versioned(self.spec) if self.spec and self.built_in else self.content
+
+
+def from_plugin(spec: BotSpec, name: str) -> Program:
+    launch, source = Launch((*_PYTHON_BOT, spec.target), "/"), plugin_source(spec.target)
+    place = str(source.root / source.files[0].partition("/")[0])
+    found = Program(launch, source, name, spec.version, spec=spec, place=place)
+    return replace(found, own=not found.built_in)
+
+
+def at_path(target: str, confined: bool = False) -> Program:
+    """A bot in its author's own folder, with no snapshot. If `confined`, it gets no other bot."""
+    path = Path(os.path.expanduser(target))
+    whole = Path(os.path.realpath(path.parent if path.name == MANIFEST else path))
+    if os.path.isdir(whole):
+        with named_as(path, whole):
+            source, note = folder_source(whole, "confined" if confined else "own")
+    elif not os.path.isfile(path):
+        raise SetupError(f"{target}: there is no such file or folder in {whole.parent}")
+    elif whole.suffix != ".py":
+        command = shlex.quote(f"cmd:{shlex.quote(target)}")
+        raise SetupError(f"{target}: a bot's file ends in .py. To run a program, say {command}")
+    else:
+        source, note = file_source(whole, "bots" if confined else ""), ""
+    found, script = from_source(source), Path(source.main)
+    by_script = script.suffix == ".py" and (source.form == "file" or script.name != "bot.py")
+    name = found.name or (script.stem if by_script else whole.name)
+    return replace(found, name=name, place=str(whole), own=True, notes=(note,) if note else ())
+
+
+def from_source(source: Source) -> Program:
+    """How to run these files where they are. It has a name only if a bot.toml gives one."""
+    folder, place = str(source.folder), str(source.root)
+    if source.form == "plugin":
+        return Program(Launch((*_PYTHON_BOT, source.main, "."), folder), source, place=place)
+    if source.main.endswith(".py"):
+        return Program(Launch((*_PYTHON_BOT, Path(source.main).name), folder), source, place=place)
+    from arena.catalog.manifest import read_manifest
+
+    manifest = read_manifest(source.path(source.main or MANIFEST))
+    run, build = tuple(manifest.run), tuple(manifest.build or ())
+    if manifest.transport == "stdio":
+        bridge = (sys.executable, "-P", "-m", "arena.referee.bridge")
+        launch = Launch((*bridge, *run), folder, stdio=True)
+    else:
+        launch = Launch(run, folder, manifest.transport)
+    described = manifest.name, manifest.version, manifest.options, build, (*build[:1], run[0])
+    return Program(launch, source, *described, place=place)
