@@ -1,9 +1,9 @@
-"""A sandboxed league with hostile bots, whose processes are killed and stopped at random.
+"""A league of honest and hostile hand-ins on a busy machine, killed and stopped at random.
 
     python benchmarks/soak.py [GAMES]
 
 Exits with 1 unless the honest bots forfeit nothing, every game is stored once, and the games
-between honest bots are those of a league that nothing disturbed.
+that do not depend on timing are those of a league that nothing disturbed.
 """
 
 import hashlib
@@ -18,7 +18,8 @@ import sys
 import tempfile
 import time
 from collections import Counter
-from contextlib import closing, suppress
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
 from math import ceil, comb
 from pathlib import Path
 
@@ -33,7 +34,23 @@ class Wanderer(Bot):
     def act(self, state):  # in two requests, which share a clock
         return End() if state.moved else Move(*self.rng.choice(state.legal_moves()))
 """
-# Misbehaves in one game of 100, as each fault costs a restart.
+IDLER = """
+from arena.sdk import Bot, End
+class Idler(Bot):
+    def act(self, state):
+        return End()
+"""
+# Now and then it needs over half its time, so it would forfeit if its waits were charged.
+THINKER = """
+import time
+from arena.sdk import Bot, End
+class Thinker(Bot):
+    def act(self, state):
+        until = time.thread_time() + 0.12 * (self.seed % 200 == 0)
+        while time.thread_time() < until:
+            pass
+        return End()
+"""
 HOSTILE = """
 import ctypes, os, signal, socket, struct, threading, time
 from arena.sdk import Bot, End, Move
@@ -68,27 +85,72 @@ def vandalise():
     os.write(1, bytes(1 << 20))
     os._exit(1)
 
+def crowd():
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    while True:
+        if not os.fork():
+            sum(range(100_000))
+            os._exit(0)
+        sum(range(100_000))
+
 class Hostile(Bot):
     def act(self, state):
-        if self.seed %% 100 == 0:
-            return self.rng.choice([%s])() or End()
-        return End()
+        return self.misbehave({singly})
+
+    @classmethod
+    def act_batch(cls, turns):
+        return [bot.misbehave({batched}) for bot, _ in turns]
+
+    def misbehave(self, odds, *misdeeds):
+        return self.seed % odds == 0 and self.rng.choice(misdeeds)() or End()
 """
-MISDEEDS = {
-    "crasher": "lambda: 1 / 0, lambda: os.kill(os.getpid(), 11), lambda: Move(99, 0), vandalise",
-    "flooder": "flood, lambda: out_of_turn(flood, 0.001)",
-    "hog": "lambda: out_of_turn(spin), lambda: bytearray(2 << 30), "
-    "lambda: time.sleep(60 * (self.seed % 1000 == 0))",
-}
-HONEST = ["random", "offensive", "ninja", "tactician", "./wanderer.py"]
-FLAGS = ["--sandbox", "--seed", "1", "--rules", "short.toml", "--turn-ms", "1000", "--json"]
-PAUSE_S = 1.5  # longer than the clock
-BETWEEN_S = 3  # on average
+CRASHES = "lambda: 1 / 0, lambda: os.kill(os.getpid(), 11), lambda: Move(99, 0), vandalise"
+# Which game these lose, and by which fault, depends on timing.
+SABOTAGE = (
+    "flood, lambda: out_of_turn(flood, 0.001), lambda: out_of_turn(spin), "
+    "lambda: bytearray(2 << 30)"
+)
+# Not in a batch, whose pooled clock would take minutes to run out.
+STALLS = "lambda: time.sleep(600), spin, crowd"
+HONEST = ["random", "ann", "ben", "cal"]
+FIELD = [*HONEST, "crasher", "saboteur"]  # in the order of their slots
+FLAGS = ["--seed", "1", "--rules", "short.toml", "--turn-ms", "200", "--json"]
+BATCHED = ["--batch", "128"]
+SINGLY = 0.15  # of the games, which cost four times as much each
+PAUSE_S = 0.5  # longer than the clock
+BETWEEN_S = 5  # on average
+CORES = len(os.sched_getaffinity(0))
 
 
-def league(name: str, bots: list[str], games: int) -> list[str]:
-    words = ["league", *bots, "--name", name, "--games", str(games), *FLAGS]
-    return [sys.executable, "-m", "arena", *words]
+def hand_in(folder: str, bots: dict[str, str]) -> None:
+    os.mkdir(folder)
+    for name, text in bots.items():
+        Path(folder, f"{name}.py").write_text(text)
+
+
+def hostile(singly: str, batched: str) -> str:
+    """Each is a number N and then the misdeeds, one of which it does in one game of N."""
+    return confined_only() + HOSTILE.format(singly=singly, batched=batched)
+
+
+def league(name: str, games: int, *flags: str) -> list[str]:
+    """Of `random` and the hand-ins in the folder `name`. It goes on from what is stored."""
+    words = ["league", "random", f"./{name}", "--name", name, "--games", str(games)]
+    return [sys.executable, "-m", "arena", *words, *FLAGS, *flags]
+
+
+@contextmanager
+def busy(count: int) -> Iterator[None]:
+    """Linux may share the cores out by session, so each has its own. None outlives us."""
+    loop = [sys.executable, "-c", f"import os\nwhile os.getppid() == {os.getpid()}: pass"]
+    processes = [subprocess.Popen(loop, start_new_session=True) for _ in range(count)]
+    try:
+        yield
+        assert all(one.poll() is None for one in processes), "a busy process ended early"
+    finally:
+        for one in processes:
+            one.kill()
+            one.wait()
 
 
 def disturb(command: psutil.Process, rng: random.Random) -> str:
@@ -118,8 +180,8 @@ def send(targets: list[tuple[int, str]], number: int) -> int:
     return sum(signal_own(pid, number, role) for pid, role in targets)
 
 
-def soak(command: list[str]) -> Counter[str]:
-    rng, done = random.Random(1), Counter[str]()
+def soak(command: list[str], rng: random.Random) -> Counter[str]:
+    done = Counter[str]()
     while True:
         with open("soak.json", "w") as output, open("soak.log", "a") as log:
             run = subprocess.Popen(command, stdout=output, stderr=log)
@@ -136,40 +198,56 @@ def soak(command: list[str]) -> Counter[str]:
 
 
 def stored(name: str) -> tuple[list[int], int, str]:
-    """The numbers of a run's games; how many are between honest bots, and the digest of those."""
+    """The numbers of a run's games; how many are without the saboteur, and the digest of those."""
     with closing(sqlite3.connect(".arena/arena.db")) as db:
         (run,) = db.execute("SELECT id FROM runs WHERE name = ?", (name,)).fetchone()
         games = db.execute("SELECT number FROM games WHERE run = ? ORDER BY number", (run,))
         query = "SELECT digests FROM pairs WHERE run = ? AND second < ? ORDER BY number"
-        digests = [row[0] for row in db.execute(query, (run, len(HONEST)))]
+        digests = [row[0] for row in db.execute(query, (run, FIELD.index("saboteur")))]
         digest = hashlib.sha256(b"".join(digests)).hexdigest()
         return [number for (number,) in games], 2 * len(digests), digest
 
 
 def main(wanted: int) -> bool:
+    pairings = comb(len(FIELD), 2)
+    games = 2 * ceil(wanted / pairings / 2)  # for each pairing
+    singly = 2 * ceil(SINGLY * games / 2)
+    # A fault costs a restart, and in a batch one of every bot, so there are only some dozens.
+    rivals = len(FIELD) - 1
+    seldom = ceil(games * rivals / min(12, 4 + wanted // 10_000))
+    often = ceil(singly * rivals / min(50, 4 + wanted // 2000))
+    crasher = hostile(f"{seldom}, {CRASHES}", f"{seldom}, {CRASHES}")
+    saboteur = hostile(f"{often}, {SABOTAGE}, {STALLS}", f"{2 * seldom}, {SABOTAGE}")
+    steady = {"ann": WANDERER, "ben": IDLER, "cal": THINKER, "crasher": crasher}
+    hand_in("quiet", steady)
+    hand_in("soak", steady | {"saboteur": saboteur})
     Path("short.toml").write_text("turn_limit = 2\n")
-    Path("wanderer.py").write_text(WANDERER)
-    for name, misdeeds in MISDEEDS.items():
-        Path(f"{name}.py").write_text(confined_only() + HOSTILE % misdeeds)
-    field = [*HONEST, *(f"./{name}.py" for name in MISDEEDS)]
-    games = 2 * ceil(wanted / comb(len(field), 2) / 2)
-    began = time.monotonic()
-    done = soak(league("soak", field, games))
-    seconds = time.monotonic() - began
-    subprocess.run(league("calm", HONEST, games), check=True, stdout=subprocess.DEVNULL)
+
+    rng, began = random.Random(1), time.monotonic()
+    jobs = "--jobs", str(2 * CORES)
+    with busy(2 * CORES):
+        done = soak(league("soak", singly, *jobs), rng)
+        done += soak(league("soak", games, *jobs, *BATCHED), rng)
+    soaked = time.monotonic()
+    subprocess.run(league("quiet", games, *BATCHED), check=True, capture_output=True)
+
     summary = json.loads(Path("soak.json").read_text())
     faults = {row["bot"]: row["faults"] for row in summary["standings"]}
-    numbers, honest_games, digest = stored("soak")
+    numbers, compared, digest = stored("soak")
     checks = {
-        "no fault by an honest bot": not any(faults[Path(bot).stem] for bot in HONEST),
-        "faults by every hostile bot": all(faults[name] for name in MISDEEDS),
-        "every game once": numbers == list(range(games * comb(len(field), 2))),
-        "the digest of an unbroken run": digest == stored("calm")[2],
+        "no fault by an honest bot": not any(faults[name] for name in HONEST),
+        "faults by every hostile bot": all(faults[name] for name in FIELD[len(HONEST) :]),
+        "every game once": numbers == list(range(games * pairings)),
+        "the digest of a quiet run": (compared, digest) == stored("quiet")[1:],
         "no traceback": "Traceback" not in Path("soak.log").read_text(),
         "no litter": not os.listdir("tmp"),
     }
-    print(f"{len(numbers):,} games in {seconds:.0f} s, {honest_games:,} between honest bots")
+    print(f"{len(numbers):,} games in {soaked - began:.0f} s, beside {2 * CORES} busy processes")
+    print(f"{compared:,} of them again in {time.monotonic() - soaked:.0f} s, undisturbed")
     print(f"Done to it: {dict(sorted(done.items()))}\nFaults: {faults}")
+    for forfeit in summary["forfeits"]:
+        if forfeit["bot"] in HONEST:
+            print("{game}, {bot}: {fault}: {detail}".format(**forfeit))
     for check, passed in checks.items():
         print("ok  " if passed else "FAIL", check)
     return all(checks.values())
