@@ -160,9 +160,8 @@ def _say_forfeits(run: str, forfeits: list[Forfeit]) -> None:
         say(f"\n{count(len(forfeits), 'forfeit')}")
     shown = set()
     for one in forfeits[:_FORFEITS_SHOWN]:
-        say(
-            "  {game}, turn {turn}, {bot} against {opponent}: {fault}: {detail}".format(**vars(one))
-        )
+        where = f"{one.game}, turn {one.turn}, {one.bot} against {one.opponent}"
+        say(f"  {where}: {one.fault}: {one.reason}")
         # The same traceback a hundred times would bury the rest.
         if one.output.strip() and (kind := (one.bot, one.fault)) not in shown:
             shown.add(kind)

@@ -138,7 +138,7 @@ def _footer(result: RunResult) -> Iterator[str]:
 def _forfeit(one: Forfeit) -> str:
     return (
         f"{_label(one.bot)} against {_label(one.opponent)}, {_label(one.fault)}: "
-        f"{_sentence(one.detail)} ({_sentence(one.command)})"
+        f"{_sentence(one.reason)} ({_sentence(one.command)})"
     )
 
 

@@ -33,6 +33,13 @@ class Forfeit:
     turn: int
     output: str
     command: str  # that plays it again
+    games_before: int = 0  # that its process had played
+
+    @property
+    def reason(self) -> str:
+        """The detail, and how many games came before, as the cause may lie in those."""
+        games = f"{self.games_before:,} game{'s' * (self.games_before > 1)}"
+        return self.detail + f" (its process had played {games} before)" * bool(self.games_before)
 
 
 def forfeits_of(db: Database, run: Run, entrants: Sequence[Entrant]) -> Iterator[Forfeit]:
@@ -40,13 +47,11 @@ def forfeits_of(db: Database, run: Run, entrants: Sequence[Entrant]) -> Iterator
         faults = load_record(db, run, one.game)[1].faults if number < _WITH_OUTPUT else []
         output = next((fault.output for fault in faults if fault.forfeits), "")
         bot, opponent = entrants[one.slot].label, entrants[one.first + one.second - one.slot].label
-        detail, pairs = one.detail, range(one.match_pair, one.match_pair + 1)
+        before, pairs = 0, range(one.match_pair, one.match_pair + 1)
         if history := load_history(db, run, one.game, one.slot):
-            games = f"{history.games:,} game{'s' * (history.games > 1)}"
-            detail += f" (its process had played {games} before)"
-            pairs = _pairs_with(db, run, one, history)
+            before, pairs = history.games, _pairs_with(db, run, one, history)
         game, again = game_id(run, one.game), _reproduce(run, entrants, one, pairs)
-        yield Forfeit(bot, one.kind, detail, opponent, game, one.turn, output, again)
+        yield Forfeit(bot, one.kind, one.detail, opponent, game, one.turn, output, again, before)
 
 
 def _pairs_with(db: Database, run: Run, forfeit: StoredForfeit, history: History) -> range:

@@ -130,8 +130,7 @@ def test_the_run_goes_on_after_a_fault_and_the_command_repeats_it():
     forfeit = summary["forfeits"][-1]
     assert (forfeit["bot"], forfeit["fault"]) == ("raw", "bad_message")
     again = arena_json(*shlex.split(forfeit["command"])[1:])["forfeits"]
-    cause = forfeit["detail"].partition(" (its process")[0]
-    assert any(one["turn"] == forfeit["turn"] and one["detail"].startswith(cause) for one in again)
+    assert (forfeit["turn"], forfeit["detail"]) in [(one["turn"], one["detail"]) for one in again]
 
 
 def test_a_fault_in_answer_to_result_changes_no_outcome():

@@ -4,7 +4,7 @@ import shlex
 
 import pytest
 
-from harness import arena_json, short_games, write_bot
+from harness import arena, arena_json, short_games, write_bot
 
 HOARDS = """
 if self not in KEPT:
@@ -25,7 +25,8 @@ def test_a_fault_in_the_fourth_game_of_a_process_says_so_and_repeats(run):
     bot = write_bot("hoarder.py", HOARDS, top="KEPT = []")
     summary = arena_json(run[0], bot, *run[1:], "--jobs", 1, *short_games())
     (forfeit,) = summary["forfeits"]
-    assert forfeit["detail"].endswith("(its process had played 3 games before)")
+    assert forfeit["games_before"] == 3
+    assert "(its process had played 3 games before)" in arena("show", summary["name"]).stdout
     repeated = arena_json(*shlex.split(forfeit["command"])[1:], "--name", "again")
     assert [(one["game"], one["detail"]) for one in repeated["forfeits"]] == [
         ("again/3", forfeit["detail"])
