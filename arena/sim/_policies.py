@@ -1,6 +1,7 @@
 """The `random` and `offensive` references at their defaults, rolling the position's dice.
 
-Under fog they keep to its rules, but know where to look.
+Under fog they keep to its rules, but know where to look: a position holds no side's memory.
+`arena.lab.vector.opponents` has that memory, and plays from a side's view.
 """
 
 from arena.sim._board import NO_PATH, path_cost
@@ -109,18 +110,29 @@ def _cast_targets(position: Position, ability: int) -> int:
 
 @jit
 def _cast_anything(position: Position, may_attack: bool) -> bool:
-    """Each ability that has a target is as likely as the attack. Returns whether it cast."""
+    return _cast_on(position, *_any_cast(position, may_attack))
+
+
+@inlined
+def _cast_on(position: Position, ability: int, target: int) -> bool:
+    """Returns whether it cast."""
+    if target != NOBODY:
+        use_ability(position, ability, unit_at(position, target).x, unit_at(position, target).y)
+    return target != NOBODY
+
+
+@inlined
+def _any_cast(position: Position, may_attack: bool) -> tuple[int, int]:
+    """An ability and its target, or `NOBODY`. Each that has a target is as likely as the attack."""
     choices = 0
     for ability in range(position.ability_count):
         choices |= (_cast_targets(position, ability) != 0) << ability
     if not choices:
-        return False
+        return 0, NOBODY
     ability = _pick(position, choices | may_attack << position.ability_count)
     if ability == position.ability_count:
-        return False
-    target = unit_at(position, _pick(position, _cast_targets(position, ability)))
-    use_ability(position, ability, target.x, target.y)
-    return True
+        return 0, NOBODY
+    return ability, _pick(position, _cast_targets(position, ability))
 
 
 @inlined
@@ -174,7 +186,7 @@ def _best(position: Position, units: int) -> int:
 @jit
 def _attack_best(position: Position) -> int:
     actor, classic = unit_at(position, position.active), position._map_id == 0
-    if position.attacked or (actor.mp and _cast_if_useful(position)):
+    if position.attacked or (actor.mp and _cast_on(position, *_useful_cast(position))):
         return NOBODY
     in_range = enemies_within(position, actor.x, actor.y, actor.range)
     victim = _best(position, in_range if classic else in_sight(position, in_range, True))
@@ -184,7 +196,8 @@ def _attack_best(position: Position) -> int:
 
 
 @jit
-def _cast_if_useful(position: Position) -> bool:
+def _useful_cast(position: Position) -> tuple[int, int]:
+    """An ability and its target, or `NOBODY`."""
     for number in range(position.ability_count):
         ability, targets = ability_at(position, number), _cast_targets(position, number)
         for target in range(position.unit_count if targets and not ability.power else 0):
@@ -195,41 +208,48 @@ def _cast_if_useful(position: Position) -> bool:
                 useful = target != position.active and not unit.effects >> number & 1
             targets &= ~((not useful) << target)
         if targets:
-            unit = unit_at(position, _best(position, targets))
-            use_ability(position, number, unit.x, unit.y)
-            return True
-    return False
+            return number, _best(position, targets)
+    return 0, NOBODY
 
 
 @jit
-def _way(position: Position, x: int, y: int, target: int) -> int:
+def _way(position: Position, x: int, y: int, goal_x: int, goal_y: int) -> int:
     """With no path, the nearest square is still the best from which to shoot."""
-    enemy = unit_at(position, target)
-    cost = path_cost(position, x, y, enemy.x, enemy.y)
-    return FAR + distance(enemy, x, y) if cost == NO_PATH else cost
+    cost = path_cost(position, x, y, goal_x, goal_y)
+    return FAR + abs(x - goal_x) + abs(y - goal_y) if cost == NO_PATH else cost
 
 
 @jit
 def _find_way(position: Position, target: int) -> None:
     """`_approach` on a map."""
+    if not _can_aim_at(position, target):
+        _head_for(position, unit_at(position, target).x, unit_at(position, target).y)
+
+
+@inlined
+def _can_aim_at(position: Position, target: int) -> bool:
     actor, enemy = unit_at(position, position.active), unit_at(position, target)
-    if distance(actor, enemy.x, enemy.y) <= actor.range and in_sight(position, 1 << target, True):
-        return
-    count = _best_moves(position, target, NOBODY)
+    near = distance(actor, enemy.x, enemy.y) <= actor.range
+    return bool(near and in_sight(position, 1 << target, True))
+
+
+@inlined
+def _head_for(position: Position, goal_x: int, goal_y: int) -> None:
+    count = _best_moves(position, goal_x, goal_y, NOBODY)
     if count:
-        _best_moves(position, target, roll(position, 0, count - 1))
+        _best_moves(position, goal_x, goal_y, roll(position, 0, count - 1))
 
 
 @jit
-def _best_moves(position: Position, target: int, chosen: int) -> int:
+def _best_moves(position: Position, goal_x: int, goal_y: int, chosen: int) -> int:
     """Count the legal moves that shorten the way most, and make the one numbered `chosen`."""
     actor = unit_at(position, position.active)
     left, right = max(0, actor.x - actor.move), min(position.width - 1, actor.x + actor.move)
     top, bottom = max(0, actor.y - actor.move), min(position.height - 1, actor.y + actor.move)
-    least, count, to_x, to_y = _way(position, actor.x, actor.y, target) - 1, 0, 0, 0
+    least, count, to_x, to_y = _way(position, actor.x, actor.y, goal_x, goal_y) - 1, 0, 0, 0
     for x in range(left, right + 1):
         for y in range(top, bottom + 1):
-            way = _way(position, x, y, target) if can_move(position, x, y) else ANYWHERE
+            way = _way(position, x, y, goal_x, goal_y) if can_move(position, x, y) else ANYWHERE
             if way < least:
                 least, count = way, 0
             if way == least:

@@ -1,3 +1,5 @@
+import copy
+import pickle
 from collections import Counter
 from dataclasses import replace
 
@@ -5,10 +7,11 @@ import numpy as np
 import pytest
 from hypothesis import given
 
-from any_rules import deep_scenarios, examples, scenarios
+from any_rules import deep_scenario, deep_scenarios, examples, scenarios
 from arena.errors import SetupError
-from arena.game import CLASSIC, End, Game, IllegalActionError, Setup, State, Team, UnitClass
+from arena.game import CLASSIC, Belief, End, Game, IllegalActionError, Setup, Team, UnitClass
 from arena.game.board import SIDES
+from arena.game.board import opponent as other_side
 from arena.setups.suite import Scenario, Suite, find_suite
 from arena_bots.offensive import Offensive
 from arena_bots.random import Random
@@ -44,31 +47,18 @@ def row(seen, game):
     return {key: values[game] for key, values in seen.items()}
 
 
-class _SeesSomeone(State):
-    def enemies_in_sight(self):
-        return self.enemies
-
-
-class Wanderer(Random):
-    """As the simulator's `random`, which under fog does not go looking."""
-
-    def wander(self):
-        self.state = _SeesSomeone(*self.state)
-        yield from super().wander()
-        self.state = State(*self.state)
-
-
 class Twin:
-    """One of the games in the AEC environment, with a reference bot that is shown the truth."""
+    """One of the games in the AEC environment, with a reference bot that is shown its view."""
 
     def __init__(self, opening, dice, side, opponent):
         self.table, self.side = env(), side
         self.table.reset(seed=0)
         self.game = self.table.unwrapped.game = Game.from_state(opening, dice)
         self.table.unwrapped.agent_selection = opening.actor.side
-        self.bot = {"random": Wanderer(), "offensive": Offensive()}.get(opponent)
+        self.bot = {"random": Random(), "offensive": Offensive()}.get(opponent)
         if self.bot:
-            self.bot.dice = self.game.dice
+            self.bot.dice, self.told = self.game.dice, 0
+            self.bot.belief = Belief(other_side(side))
         self.reply()
 
     def play(self, action):
@@ -79,6 +69,10 @@ class Twin:
     def reply(self):
         game, bot = self.game, self.bot
         while bot and not game.outcome and game.state.actor.side != self.side:
+            if game.state.rules.fog:
+                self.ask_as_in_a_match()
+                continue
+            # Without fog `act` plans two actions at once, and so would roll in another order.
             bot.state, turn = game.state, game.state.turn
             script = bot.script()
             while game.state.turn == turn:
@@ -86,6 +80,25 @@ class Twin:
                 bot.state = game.state
         if not (bot or game.outcome):
             self.side = self.table.agent_selection
+
+    def ask_as_in_a_match(self):
+        side = other_side(self.side)
+        view, events = self.game.view(side), self.game.events_seen(side)
+        self.bot.belief.update(events[self.told :], view)
+        self.told = len(events)
+        for action in self.bot.act(view):
+            self.table.step(encode(self.game.state, action))
+
+    def check_belief(self, seat):
+        if not (self.bot and self.told) or self.game.outcome:
+            return
+        side, belief = other_side(self.side), copy.copy(self.bot.belief)
+        belief._possible = copy.deepcopy(belief._possible)
+        view = self.game.view(side)
+        belief.update(self.game.events_seen(side)[self.told :], view)
+        for unit in view.standing(self.side):
+            bits = seat["possible"][unit.id][:, None] >> np.arange(32) & 1
+            assert [*map(tuple, np.argwhere(bits))] == belief.squares(view, unit)
 
     def observe(self):
         return self.table.observe(self.side)
@@ -114,6 +127,7 @@ def play_beside_twins(suite, opponent, steps, count=2):
             assert games.state(game) == twin.game.state
             assert SIDES[info["side"][game]] == twin.side
             np.testing.assert_equal(row(seen, game), expected)
+            twin.check_belief(games._seats[game])
             twin.play(actions[game])
         seen, rewards, terminated, truncated, info = games.step(actions)
         assert not truncated.any()
@@ -144,10 +158,35 @@ def test_it_equals_the_aec_environment_under_any_mechanics(opponent, scenario):
 
 @pytest.mark.parametrize(
     ("setups", "rules"),
-    [("random", None), ("random", "fog"), ("placement", None), ("regression-tactics-1", None)],
+    [("random", None), ("placement", None), ("regression-tactics-1", None)],
 )
 def test_it_equals_the_aec_environment_on_shipped_setups(setups, rules):
     assert play_beside_twins(find_suite(setups, rules), "offensive", steps=90)
+
+
+def short_sighted(seed):
+    """Sturdy units that see little, so that much is done unseen."""
+    rules, setup = deep_scenario(5 * seed, turns=200, fog=True, abilities=True)
+    classes = {
+        name: replace(kind, hp=kind.hp + 100, sight=1 + (seed + number) % 2, speed=kind.speed + 30)
+        for number, (name, kind) in enumerate(rules.classes.items())
+    }
+    return suite_of(replace(rules, classes=classes), setup)
+
+
+@pytest.mark.parametrize("opponent", ["random", "offensive"])
+def test_under_fog_an_opponent_believes_and_plays_as_its_bot_does_from_its_view(opponent):
+    for seed in range(20):
+        play_beside_twins(short_sighted(seed), opponent, steps=20)
+    fog = find_suite(rules="fog")
+    short = replace(fog, rules=replace(fog.rules, turn_limit=50))
+    assert play_beside_twins(short, opponent, steps=70)
+
+
+def test_a_suite_may_have_fog_in_some_of_its_setups():
+    rules, setup = deep_scenario(5, turns=8, fog=True, luck=True)
+    both = Scenario(rules, setup), Scenario(replace(rules, fog=False), setup)
+    assert len(play_beside_twins(Suite("both", rules, both), "offensive", steps=30)) > 5
 
 
 @pytest.mark.parametrize("opponent", ["random", "offensive"])
@@ -219,6 +258,30 @@ def test_a_seed_repeats_and_nothing_returned_is_overwritten():
     assert not data_equivalence(vector_env(4).reset(), vector_env(4).reset())
     planes = games.reset(seed=[5, 6, 5, 7])[0]["observation"]
     assert [(one == planes[0]).all() for one in planes] == [True, False, True, False]
+
+
+def test_a_game_whose_seed_is_none_goes_on_with_its_dice():
+    games, twin = vector_env(2), vector_env(2)
+    games.reset(seed=[1, 2]), twin.reset(seed=[1, 2])
+    seen, unseeded = games.reset(seed=[3, None])[0], twin.reset()[0]
+    np.testing.assert_equal(row(seen, 1), row(unseeded, 1))
+    np.testing.assert_equal(row(games.reset(seed=[None, None])[0], 1), row(twin.reset()[0], 1))
+    first, second = (vector_env(2).reset(seed=[3, None])[0] for _ in range(2))
+    np.testing.assert_equal(row(first, 0), row(seen, 0))
+    assert not data_equivalence(row(first, 1), row(second, 1))
+
+
+def test_a_copy_goes_on_as_the_original_does():
+    games = vector_env(3, rules="fog", opponent="offensive")
+    seen = run(games, 1, steps=10)[-1][0]
+    copies, rng = (
+        [copy.deepcopy(games), pickle.loads(pickle.dumps(games))],
+        np.random.default_rng(1),
+    )
+    for _ in range(20):
+        actions = any_legal(seen, rng)
+        seen, *_ = expected = games.step(actions)
+        assert all(data_equivalence(one.step(actions), expected, exact=True) for one in copies)
 
 
 def test_without_copies_the_same_arrays_are_filled_again():

@@ -13,7 +13,7 @@ from arena.game import Game, IllegalActionError, State
 from arena.game.dice import derive_seed
 from arena.lab import encoding
 from arena.lab.spaces import spaces_of  # says which extra to install, so it precedes Gymnasium
-from arena.lab.vector import observing, playing
+from arena.lab.vector import observing, opponents, playing
 from arena.lab.vector.dealing import Dealer
 from arena.lab.vector.records import SEAT, Numbers
 from arena.runs.settings import draw_seed
@@ -64,6 +64,9 @@ class VectorEnvironment(VectorEnv[Observations, Any, NDArray[Any]]):
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self._same_step = mode is AutoresetMode.SAME_STEP
         self._opponent, self._dealer = playing.OPPONENTS.index(opponent), Dealer(suite)
+        # Asked here, so that other games do not wait for that code to be compiled.
+        fog = any(one.rules.fog for one in self._dealer.scenarios)
+        self._bot_under_fog = fog and opponent != "self"
         rules = self._dealer.scenarios[0].rules
         self._shape = rules.height, rules.width, encoding.plane_count(rules)
         self._action_count = encoding.action_count(rules)
@@ -74,7 +77,7 @@ class VectorEnvironment(VectorEnv[Observations, Any, NDArray[Any]]):
         self._started = False
 
     def reset(
-        self, *, seed: int | Sequence[int] | None = None, options: Info | None = None
+        self, *, seed: int | Sequence[int | None] | None = None, options: Info | None = None
     ) -> tuple[Observations, Info]:
         if options and "reset_mask" in options:
             raise ValueError("reset_mask is not supported: a game that ends resets itself")
@@ -89,7 +92,10 @@ class VectorEnvironment(VectorEnv[Observations, Any, NDArray[Any]]):
     ) -> tuple[Observations, NDArray[np.float32], Flags, Flags, Info]:
         positions, seats = self._positions, self._seats
         games = self._all if self._same_step else np.flatnonzero(~self._waiting)
-        playing.act(positions, seats, games, self._checked(actions, games))
+        numbers = self._checked(actions, games)
+        if self._bot_under_fog:
+            playing.tell_opponents(positions, seats, games, numbers)
+        playing.act(positions, seats, games, numbers)
         self._reply(games)
         terminated = (positions["_winner"] != sim.ONGOING) & ~self._waiting
         ended, rewards = np.flatnonzero(terminated), np.zeros(self.num_envs, np.float32)
@@ -109,16 +115,21 @@ class VectorEnvironment(VectorEnv[Observations, Any, NDArray[Any]]):
         rules = self._dealer.scenarios[self._seats["scenario"][game]].rules
         return sim.to_state(self._positions[game], rules)
 
-    def _seed(self, seed: int | Sequence[int]) -> None:
+    def _seed(self, seed: int | Sequence[int | None]) -> None:
+        games = list(range(self.num_envs))
         if isinstance(seed, int | np.integer):
             super().reset(seed=int(seed))
-            dice = [derive_seed(int(seed), "game", game) for game in range(self.num_envs)]
-            sides = [dice[0] + game for game in range(self.num_envs)]
+            dice = [derive_seed(int(seed), "game", game) for game in games]
+            sides = [dice[0] + game for game in games]
         elif np.shape(seed) == (self.num_envs,):
-            sides = dice = [derive_seed(index(one), "game", 0) for one in seed]
+            # As in Gymnasium, a game with no seed goes on with its dice, once it has some.
+            games = [game for game in games if seed[game] is not None or not self._started]
+            seeds = [draw_seed() if (one := seed[game]) is None else index(one) for game in games]
+            sides = dice = [derive_seed(one, "game", 0) for one in seeds]
         else:
             raise ValueError(f"seed is an integer, or one for each of the {self.num_envs} games")
-        self._positions["dice"], self._seats["side"] = dice, np.array(sides) % 2
+        self._positions["dice"][games] = dice
+        self._seats["side"][games] = [side % 2 for side in sides]
 
     def _require_reset(self) -> None:
         if not self._started:
@@ -152,7 +163,10 @@ class VectorEnvironment(VectorEnv[Observations, Any, NDArray[Any]]):
         self._reply(games)
 
     def _reply(self, games: Numbers) -> None:
-        playing.reply(self._positions, self._seats, games, self._opponent, self._spare)
+        playing.reply(self._positions, self._seats, games, self._opponent)
+        if self._bot_under_fog:
+            at_random = playing.OPPONENTS[self._opponent] == "random"
+            opponents.reply(self._positions, self._seats, games, at_random, self._spare)
 
     def _room(self, count: int) -> Observations:
         return {

@@ -11,6 +11,7 @@ from arena.game import Dice, Setup, Unit, random_setup
 from arena.game.board import SIDES
 from arena.game.play import opening
 from arena.lab.encoding import STATS
+from arena.lab.vector import belief
 from arena.lab.vector.records import SCALED, SCENARIO, Numbers, Records
 from arena.setups.suite import Scenario, Suite
 from arena.sim._convert import unit_row
@@ -95,6 +96,8 @@ def _deal(
             if unit.bar == _DRAWN:
                 unit.bar = sim.roll(position, scenario.lowest_bar, scenario.highest_bar)
             seat.seen_x[number], seat.seen_y[number] = unit.x, unit.y
+        if position.fog:
+            belief.forget(position, seat)
         begin_turn(position)
 
 

@@ -1,10 +1,10 @@
 """The learner's numbered actions and its opponent's turns, for many games at once."""
 
 from arena import sim
-from arena.lab.vector.records import Numbers, Record, Records
+from arena.lab.vector import belief
+from arena.lab.vector.records import Numbers, Records
 from arena.sim._jit import inlined
 from arena.sim._play import close_turn, step, strike, use_ability
-from arena.sim._policies import _ATTACK_FIRST, _CERTAIN, _attack_anyone, _attack_best
 from arena.sim._position import unit_at
 
 OPPONENTS = ("random", "offensive", "self")
@@ -44,10 +44,23 @@ def first_illegal(positions: Records, games: Numbers, actions: Numbers) -> int:
 
 
 @sim.jit
+def tell_opponents(positions: Records, seats: Records, games: Numbers, actions: Numbers) -> None:
+    """Let each opponent under fog learn what it may of the legal action that is to be taken."""
+    for game in games:
+        position, seat = positions[game], seats[game]
+        kind, x, y = _decode(position, actions[game])
+        if position.fog and kind == _MOVE:
+            belief.learn_from_move(position, seat, x, y)
+        elif position.fog and kind != _END:
+            ability = belief.ATTACK if kind == _ATTACK else kind - _FIRST_CAST
+            belief.learn_from_aim(position, seat, ability, x, y)
+
+
+@sim.jit
 def act(positions: Records, seats: Records, games: Numbers, actions: Numbers) -> None:
     """The actions are known to be legal."""
     for game in games:
-        position = positions[game]
+        position, seat = positions[game], seats[game]
         kind, x, y = _decode(position, actions[game])
         if kind == _MOVE:
             step(position, x, y)
@@ -56,54 +69,24 @@ def act(positions: Records, seats: Records, games: Numbers, actions: Numbers) ->
         elif kind != _END:
             use_ability(position, kind - _FIRST_CAST, x, y)
         if position.fog:
-            _look(position, seats[game])
+            belief.note_sightings(position, seat)
         done = kind == _END or (position.moved and position.attacked)
         if done and sim.winner(position) == sim.ONGOING:
             close_turn(position, position._map_id == 0)
 
 
 @sim.jit
-def reply(
-    positions: Records, seats: Records, games: Numbers, opponent: int, halfway: sim.Position
-) -> None:
-    """Play on until the learner is to act. `halfway` is room to work in."""
+def reply(positions: Records, seats: Records, games: Numbers, opponent: int) -> None:
+    """Play on until the learner is to act. Turns under fog are left to `opponents.reply`."""
     for game in games:
         position, seat = positions[game], seats[game]
         while sim.winner(position) == sim.ONGOING:
             actor = unit_at(position, position.active)
             if opponent == _SELF:
                 seat.side = actor.side
-            if actor.side == seat.side:
+            if actor.side == seat.side or position.fog:
                 break
-            if position.fog:
-                sim.copy(position, halfway)
             if opponent == _RANDOM:
                 sim.play_random(position, 1)
             else:
                 sim.play_offensive(position, 1)
-            if position.fog:
-                _take_first_action(halfway, opponent, actor.x, actor.y)
-                _look(halfway, seat)
-                _look(position, seat)
-
-
-@sim.jit
-def _take_first_action(position: sim.Position, opponent: int, x: int, y: int) -> None:
-    """Of a turn that the simulator played whole, and that left the actor on `x, y`.
-
-    A unit that the turn knocked out saw the move only if that came first. The same dice tell.
-    """
-    if opponent == _OFFENSIVE:
-        _attack_best(position)
-    elif sim.roll(position, 1, _CERTAIN) <= _ATTACK_FIRST:
-        _attack_anyone(position, False)
-    if not position.attacked:
-        step(position, x, y)
-
-
-@sim.jit
-def _look(position: sim.Position, seat: Record) -> None:
-    for number in range(position.unit_count):
-        unit = unit_at(position, number)
-        if unit.hp and sim.sees(position, 1 - unit.side, unit.x, unit.y):
-            seat.seen_x[number], seat.seen_y[number] = unit.x, unit.y

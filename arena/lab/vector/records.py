@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.game.limits import MAX_CLASSES
+from arena.game.limits import MAX_BOARD, MAX_CLASSES
 from arena.lab.encoding import STATS
 from arena.sim._position import MAX_UNITS
 
@@ -28,5 +28,9 @@ SEAT = np.dtype(
         ("scenario", np.int64),
         ("seen_x", np.int8, (MAX_UNITS,)),  # where its enemies last saw each unit
         ("seen_y", np.int8, (MAX_UNITS,)),
+        # Under fog, where the opponent holds that each of the learner's units can be.
+        ("possible", np.uint32, (MAX_UNITS, MAX_BOARD)),
+        ("asked", np.int64),  # whether the opponent has had a turn
+        ("target", np.int64),  # the unit that `offensive` hunts under fog
     ]
 )
