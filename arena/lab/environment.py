@@ -17,7 +17,7 @@ from arena.setups.suite import Scenario, Suite, find_suite
 
 # isort: split
 # After `spaces`, which says what to install if these are missing.
-from gymnasium.envs.registration import EnvSpec
+from gymnasium.envs.registration import EnvSpec, register, registry
 from pettingzoo import AECEnv
 from pettingzoo.utils.wrappers import OrderEnforcingWrapper
 
@@ -25,6 +25,8 @@ if TYPE_CHECKING:
     from arena.runs.in_process import AnyBot
 
 __all__ = ["env", "single_env", "vector_env"]
+
+_ID, _ENTRY_POINT = "ATBArena-v0", f"{__name__}:single_env"
 
 
 def env(*, rules: str | None = None, setups: str = "random", render_mode: str | None = None) -> Any:
@@ -47,8 +49,14 @@ def single_env(
     made = SingleEnvironment(find_suite(setups, rules), opponent, side, illegal, render_mode)
     given = {"opponent": opponent, "rules": rules, "setups": setups, "side": side}
     given |= {"illegal": illegal, "render_mode": render_mode}
-    made.spec = EnvSpec("ATBArena-v0", f"{__name__}:single_env", kwargs=given)
+    made.spec = EnvSpec(_ID, _ENTRY_POINT, kwargs=given)
     return made
+
+
+# `gymnasium.make` reads the modes here, to serve those that end in `_list` with a wrapper.
+vars(single_env)["metadata"] = METADATA
+if _ID not in registry:  # a reload would otherwise warn
+    register(_ID, _ENTRY_POINT)
 
 
 def vector_env(

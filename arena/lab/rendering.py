@@ -26,6 +26,9 @@ class Renderer:
         self._mode = mode
         self._painter: Painter | None = None
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Renderer, (self._mode,)  # without the painter, whose fonts cannot be copied
+
     def render(self, replay: Replay, view: State, side: Side) -> str | NDArray[np.uint8] | None:
         """`view` is what `side` knows of the game so far."""
         if self._mode is None:

@@ -12,12 +12,13 @@ from arena.game.board import SIDES, opponent
 from arena.game.dice import SEED_LIMIT
 from arena.game.play import unlucky_game
 from arena.lab import encoding
+from arena.lab.copyable import CopyableBot, CopyableGame
 from arena.lab.rendering import METADATA, Renderer
 from arena.lab.spaces import spaces_of
 from arena.referee.messages import READY, Placement, act_of
 from arena.referee.protocol import GameSpec
 from arena.replay.record import Player
-from arena.runs.in_process import AnyBot, LocalBot, LocalGame
+from arena.runs.in_process import AnyBot, LocalGame
 from arena.setups.suite import Suite
 
 Observation = dict[str, NDArray[Any]]
@@ -26,7 +27,6 @@ _ON_ILLEGAL = ("forfeit", "end", "raise")
 
 
 class SingleEnvironment(gymnasium.Env[Any, Any]):
-    metadata = METADATA
     side: Side
     _legal: NDArray[np.int8]
 
@@ -37,10 +37,11 @@ class SingleEnvironment(gymnasium.Env[Any, Any]):
             raise SetupError(f"side is {side!r}, but must be 'left', 'right' or None")
         if illegal not in _ON_ILLEGAL:
             raise SetupError(f"illegal is {illegal!r}. {suggest(str(illegal), _ON_ILLEGAL)}")
+        self.metadata = dict(METADATA)  # Gymnasium's vector environments write to it
         self.observation_space, self.action_space = spaces_of(suite)
         self.render_mode, self._renderer = render_mode, Renderer(render_mode)
         self._suite, self._fixed_side, self._illegal = suite, side, illegal
-        self._bot = LocalBot(bot, suite.mechanics)
+        self._bot = CopyableBot(bot, suite.mechanics)
         self._local: LocalGame | None = None
         self._running = False
 
@@ -61,7 +62,7 @@ class SingleEnvironment(gymnasium.Env[Any, Any]):
         rules, setup = scenario.rules, scenario.setup
         players = {side: Player("agent", "agent"), opponent(side): self._bot.player}
         spec = GameSpec(0, rules, setup, game_seed, None, players=players)
-        local = LocalGame(spec, {opponent(side): self._bot})
+        local = CopyableGame(spec, opponent(side), self._bot)
         while local.request and (kind := local.request.payload["type"]) != "turn":
             if kind == "place":
                 squares = dice.sample(rules.deploy_squares(side), len(setup.team(side).lineup))

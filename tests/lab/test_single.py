@@ -1,5 +1,7 @@
 """`single_env`, `encode` and `render`."""
 
+import copy
+import pickle
 import random
 import re
 
@@ -11,12 +13,13 @@ from arena.game import Cast, End, IllegalActionError, Move
 from arena.lab.encoding import action_count, decode, encode, observe
 from arena.replay.verify import verify
 from arena.sdk import Bot
-from harness import ROOT, write
+from harness import ROOT, write, write_bot
 
 pytest.importorskip("pettingzoo", reason="needs the extra `learn`")
 
+import gymnasium
 from gymnasium.error import ResetNeeded
-from gymnasium.utils.env_checker import check_env
+from gymnasium.utils.env_checker import check_env, data_equivalence
 from pettingzoo import test as zoo
 
 from arena.lab.environment import env, single_env
@@ -70,6 +73,69 @@ def test_episodes_are_true_games_on_either_side(given):
         table.step(0)
 
 
+def copies_of(table):
+    return copy.deepcopy(table), pickle.loads(pickle.dumps(table))
+
+
+def play(table, steps):
+    """The results of those steps, with a reset after each game."""
+    rng, results = random.Random(1), []
+    for _ in range(steps):
+        legal = table.action_masks().nonzero()[0]
+        results.append(table.step(rng.choice(legal)) if len(legal) else table.reset())
+    return results
+
+
+@pytest.mark.parametrize("given", [{"setups": "placement"}, {"rules": "fog"}], ids=str)
+def test_a_copy_goes_on_as_the_original_does(given):
+    table = single_env("offensive", render_mode="rgb_array", **given)
+    unbegun = copies_of(table)
+    first = table.reset(seed=1)
+    assert all(data_equivalence(one.reset(seed=1), first, exact=True) for one in unbegun)
+    play(table, 15)
+    shown, copies = table.render(), copies_of(table)
+    expected = play(table, 100)
+    assert any(len(result) == 2 for result in expected)  # a reset
+    for one in copies:
+        assert np.array_equal(one.render(), shown)
+        assert data_equivalence(play(one, 100), expected, exact=True)
+
+
+def test_a_copy_keeps_the_game_of_a_file_that_never_plays_the_same_twice(monkeypatch):
+    act = "return [Move(*secrets.choice(state.legal_moves())), End()]"
+    table = single_env(write_bot("bot.py", act, "import secrets"))
+    table.reset(seed=1)
+    play(table, 10)
+    monkeypatch.chdir("..")
+    for one in copies_of(table):
+        assert one.game.events == table.game.events
+        finish(one, one._observe(), random.Random(1))
+        for ended in copies_of(one):
+            assert (ended.game.events, ended.game.outcome) == (one.game.events, one.game.outcome)
+            with pytest.raises(ResetNeeded):
+                ended.step(0)
+    assert not table.game.outcome
+
+
+def test_the_aec_environment_can_be_copied_after_a_picture():
+    table = env(rules="fog", render_mode="rgb_array")
+    table.reset(seed=1)
+    shown = table.render()
+    assert all(np.array_equal(one.render(), shown) for one in copies_of(table))
+
+
+@pytest.mark.filterwarnings("error", "ignore:.*unconventional shape")
+def test_gymnasium_makes_it_by_name_or_spec_and_collects_its_frames():
+    expected = single_env("ninja").reset(seed=1)
+    for name in "ATBArena-v0", "arena.lab.environment:ATBArena-v0", single_env().spec:
+        table = gymnasium.make(name, opponent="ninja", render_mode="rgb_array_list")
+        assert data_equivalence(table.reset(seed=1), expected, exact=True)
+        table.step(72)
+        assert [frame.ndim for frame in table.render()] == [3, 3]
+    games = gymnasium.make_vec("ATBArena-v0", 2, opponent="ninja")
+    assert np.array_equal(games.reset(seed=1)[0]["observation"][0], expected[0]["observation"])
+
+
 def test_an_illegal_action_does_what_was_chosen():
     def begun(**given):
         table = single_env(side="right", **given)
@@ -118,8 +184,9 @@ def test_an_opponents_fault_is_no_win():
     table = single_env(Cheat)
     with pytest.raises(IllegalActionError, match="Fault of Cheat"):
         finish(table, table.reset(seed=0)[0], random.Random(0))
-    with pytest.raises(ResetNeeded):
-        table.step(0)
+    for one in table, copy.deepcopy(table):
+        with pytest.raises(ResetNeeded):
+            one.step(0)
 
 
 @pytest.mark.parametrize(
