@@ -258,6 +258,38 @@ def test_casting_by_mouse_keyboard_and_touch(chromium, page):
         page.goto("about:blank")
 
 
+SLOW = """
+[abilities.slow]
+cost = 1
+range = 9
+area = 0
+on = "enemies"
+bar = -60
+[abilities.rush]
+cost = 1
+range = 0
+area = 0
+on = "friends"
+bar = 500
+"""
+
+
+def test_the_preview_of_a_bar_follows_the_active_clock(page):
+    """The bot's bar is 1 as the turn begins, and gains 50 a second."""
+    text = MAGIC.replace('"fire", "rage"', '"slow", "rush"').replace("speed = 40", "speed = 1")
+    rules = write("slow.toml", "bar_full = 1\nrefill = [[0, 0], [0, 0], [0, 0]]" + text + SLOW)
+    page.emulate_media(reduced_motion="reduce")
+    with serving("play", write_bot("bot.py"), "--seed", 1, "--rules", rules) as url:
+        fight(url, lineup=["mage"], active_clock=True)
+        page.goto(url)
+        phase(page, "turn")
+        page.keyboard.press("2")
+        expect(page.locator("#preview")).to_have_text("L0 mage would get nothing")
+        page.keyboard.press("1")
+        expect(page.locator("#preview")).to_have_text("R1 mage would get -60 bar")
+        page.goto("about:blank")
+
+
 DARK = MAGIC.replace(
     '["..T.", "#..."]', '["...T..", "...T..", "...T.."]\nfog = true\nturn_limit = 6'
 )

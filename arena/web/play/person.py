@@ -104,7 +104,7 @@ class Person:
             "phase": "turn",
             "moves": view.legal_moves(),
             "attacks": [attack_preview(view, square) for square in view.legal_attacks()],
-            **(_casting(view) if rules.abilities else {}),
+            **(_casting(view, self._clock.ticks) if rules.abilities else {}),
             "running": self._clock.running,
             "ticks": self._clock.ticks,
         }
@@ -122,9 +122,9 @@ class Person:
         return {"state": state, "unplaced": lineup[len(units) :]}
 
 
-def _casting(view: State) -> codec.Map:
+def _casting(view: State, ticks: int) -> codec.Map:
     casts = [
-        {"ability": name, "aims": [cast_preview(view, name, square) for square in squares]}
+        {"ability": name, "aims": [cast_preview(view, name, one, ticks) for one in squares]}
         for name, squares in view.legal_casts().items()
     ]
     return {"casts": casts, "speeds": [view.speed_of(unit) for unit in view.units]}

@@ -49,8 +49,15 @@ export function words(view, rules, choice, paused) {
   return [`Your turn: ${unitName(actorOf(view))}`, turnHint(view, rules, choice)];
 }
 
-export function previewLine(target, { low, high, luck, gets }) {
-  if (low === undefined) return el("li", {}, `${unitName(target)} would get `, el("b", {}, gets));
+/** `risen` is what the target's bar has gained since the server made the preview. */
+export function previewLine(target, { low, high, luck, heal, bar, last_bar, effect }, risen) {
+  const signed = (number) => `${number < 0 ? "" : "+"}${number}`;
+  const gets = [
+    heal !== undefined && `${low === undefined ? "" : "up to "}${signed(heal)} HP`,
+    bar !== undefined && `${signed(Math.max(last_bar, bar - risen))} bar`,
+    effect,
+  ].filter(Boolean).join(", ");
+  if (low === undefined) return el("li", {}, `${unitName(target)} would get `, el("b", {}, gets || "nothing"));
   const span = (times) => (low === high ? `${times * low}` : `${times * low}–${times * high}`);
   const fate = (times) => times * low >= target.hp ? ": a knockout" : times * high >= target.hp ? ": perhaps a knockout" : "";
   return el("li", {}, `${unitName(target)} would lose `, el("b", {}, span(1)), ` of ${target.hp} HP${fate(1)}`,

@@ -97,12 +97,17 @@ async function showNews(next) {
   }
 }
 
+const speed = (unit) => view.speeds?.[unit.id] ?? rules.classes[unit.class].speed;
+
+function ticksSinceView() {
+  const seconds = view.running && view.active_clock ? (performance.now() - received) / 1000 : 0;
+  return Math.floor(seconds * data.ticks_a_second);
+}
+
 function drawState() {
   part("roster").hidden = !view.seen;
   if (!view.state) return;
-  const since = view.running && view.active_clock ? (performance.now() - received) / 1000 : 0;
-  const ticks = (view.ticks ?? 0) + Math.floor(since * data.ticks_a_second);
-  const speed = (unit) => view.speeds?.[unit.id] ?? rules.classes[unit.class].speed;
+  const ticks = (view.ticks ?? 0) + ticksSinceView();
   const filled = (unit) => ({ ...unit, bar: unit.hp && unit.bar + ticks * speed(unit) });
   const state = { ...shownState(view), units: view.state.units.map(filled) };
   board.draw(state);
@@ -170,16 +175,24 @@ function aimAt(square) {
 }
 
 function drawMarks() {
-  if (view.phase !== "turn" || paused()) {
-    part("preview").replaceChildren();
-    return board.highlight({ place: view.deploy });
-  }
+  drawPreview();
+  if (view.phase !== "turn" || paused()) return board.highlight({ place: view.deploy });
   const { moves, aims } = offers(), aimed = aimAt(tapped ?? pointed);
   const squares = aims.map(({ square }) => square).filter((square) => !among(moves, square));
   const tone = ability() && rules.abilities[ability()].tone;
   board.highlight({ move: moves, [mode === "cast" ? "cast" : "attack"]: squares, area: aimed?.area, tone });
-  const hits = new Map((aimed ? [aimed] : aims).flatMap((one) => one.hits).map((hit) => [hit.unit, hit]));
-  part("preview").replaceChildren(...[...hits.values()].map((hit) => previewLine(view.state.units[hit.unit], hit)));
+}
+
+function drawPreview() {
+  if (view.phase !== "turn" || paused()) return part("preview").replaceChildren();
+  const aimed = aimAt(tapped ?? pointed), ticks = ticksSinceView();
+  const hits = new Map((aimed ? [aimed] : offers().aims).flatMap((one) => one.hits).map((hit) => [hit.unit, hit]));
+  const lines = [...hits.values()].map((hit) => {
+    const target = view.state.units[hit.unit];
+    return previewLine(target, hit, ticks * speed(target));
+  });
+  // The clock redraws it often, and a screen reader would lose its place.
+  if (lines.map((line) => line.textContent).join("") !== part("preview").textContent) part("preview").replaceChildren(...lines);
 }
 
 /** An action that is not possible is chosen all the same, so that a click cannot spend another. */
@@ -272,7 +285,11 @@ openLobby(part("lobby"), data, async (newGame) => {
   const { refusal } = await post("/begin", newGame);
   if (view.phase === "lobby") notify(refusal);
 });
-setInterval(() => view.running && view.active_clock && drawState(), 50);
+setInterval(() => {
+  if (!(view.running && view.active_clock)) return;
+  drawState();
+  drawPreview();
+}, 50);
 follow(show, () => {
   view.running = false;
   notify(LOST);
