@@ -6,18 +6,48 @@ import shutil
 import subprocess
 import sys
 import textwrap
+import tomllib
 import zipfile
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 from harness import ROOT, arena, arena_json, need, short_games, write, write_bot
 
 pytestmark = pytest.mark.xdist_group("install")
 
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
+EXTRAS = {
+    name: needs
+    for name, needs in PROJECT["project"]["optional-dependencies"].items()
+    if name != "dev"
+}
+# The lowest versions of distributed, pydantic, pymoo and starlette need older ones of these.
+TIED = {"dask", "pydantic-core", "cma", "fastapi"}
+
 
 def run(*command, **options):
     subprocess.run(list(map(str, command)), check=True, **options)
+
+
+def lowest(needs):
+    """A pin for the lower bound of each, which it must have."""
+    for needed in map(Requirement, needs):
+        [bound] = [one.version for one in needed.specifier if one.operator == ">="]
+        yield f"{needed.name}=={bound}"
+
+
+def lowest_pins(locked):
+    """Each library that the project names at its lower bound, and the rest as they are locked."""
+
+    def name(pin):
+        return canonicalize_name(Requirement(pin).name)
+
+    groups = PROJECT["project"]["dependencies"], *EXTRAS.values()
+    pins = [pin for needs in groups for pin in lowest(needs)]
+    return pins + [pin for pin in locked if name(pin) not in {*map(name, pins), *TIED}]
 
 
 @pytest.fixture(scope="module")
@@ -29,7 +59,10 @@ def source(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def wheel(source):
-    run(sys.executable, "-m", "pip", "wheel", "-q", "--no-deps", "-w", source.parent, source)
+    """Built by the lowest setuptools. The test of a git URL builds with the newest."""
+    pins = write(source.parent / "build.txt", *lowest(PROJECT["build-system"]["requires"]))
+    flags = "-q", "--wheel", "-p", sys.executable, "-b", pins, "-o", source.parent
+    run(sys.executable, "-m", "uv", "build", *flags, source)
     return next(source.parent.glob("*.whl"))
 
 
@@ -112,12 +145,14 @@ def small_league(**options):
 
 @pytest.mark.parametrize("age", ["oldest", "newest"])
 def test_every_python_plays_the_same_league(wheel, age, tmp_path):
+    """The oldest has the lowest version of every library too, those of the extras included."""
     conda, python, env = conda_folder(age), tmp_path / "env/bin/python", dict(os.environ)
     run(conda / "bin/python", "-m", "venv", "--without-pip", tmp_path / "env")
     pins = (ROOT / "requirements.lock").read_text().splitlines()
     if age == "newest":  # the pinned ones must serve the oldest Python, and have no wheel for this
         pins = [pin for pin in pins if not pin.startswith(("numpy=", "scipy="))]
     else:
+        pins, wheel = lowest_pins(pins), f"{wheel}[{','.join(EXTRAS)}]"
         # The second library only supplies the symbols that Python links and the first lacks.
         libraries = (one / "lib/libsqlite3.so.0" for one in (conda_folder("sqlite"), conda))
         env["LD_PRELOAD"] = " ".join(map(str, libraries))
@@ -125,6 +160,8 @@ def test_every_python_plays_the_same_league(wheel, age, tmp_path):
     pinned = write("pins.txt", "\n".join(pins))
     uv("install", python, wheel, "-c", pinned)
     assert small_league(command=python.with_name("arena"), env=env) == small_league()
+    if age == "oldest":
+        run(python, Path(__file__).with_name("use_libraries.py"), env=env)
 
 
 def test_a_third_partys_plugin_is_found_and_plays(clean):
