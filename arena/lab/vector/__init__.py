@@ -121,7 +121,7 @@ class VectorEnvironment(VectorEnv[Observations, Any, NDArray[Any]]):
             super().reset(seed=int(seed))
             dice = [derive_seed(int(seed), "game", game) for game in games]
             sides = [dice[0] + game for game in games]
-        elif np.shape(seed) == (self.num_envs,):
+        elif np.array(seed, object).shape == (self.num_envs,):
             # As in Gymnasium, a game with no seed goes on with its dice, once it has some.
             games = [game for game in games if seed[game] is not None or not self._started]
             seeds = [draw_seed() if (one := seed[game]) is None else index(one) for game in games]
