@@ -80,7 +80,9 @@ def run_week(number, games):
         assert command == "arena"
         if "--games" in words:
             words[words.index("--games") + 1] = games if words[0] == "ladder" else 2
-        words += short_games(2) if "--sandbox" in words else ()
+        if "--top" in words:  # these bots are all level, and their play-off would be 992 games
+            words[words.index("--top") + 1] = 32
+        words += short_games(2) if "--turn-ms" in words else ()
         words += ["--extra-pairs", 0] if "--format" in words else ()
         words += ["--jobs", 1] if words[0] in ("entries", "ladder", "league") else ()
         printed.append(arena(*words, status=int(words[0] == "entries")).stdout)
@@ -127,7 +129,6 @@ def test_four_weeks():
     with tarfile.open("contest.tar.gz") as archive:
         archive.extractall(filter="data")
     final = arena_json("show", "final")
-    top = {row["entrant"] for row in rows if row["rank"] and int(row["rank"]) <= 8}
-    assert {one["bot"] for one in final["places"]} == top
+    assert {one["bot"] for one in final["places"]} == set(TEAMS) - unranked.keys()
     assert final["winner"] in bracket
     assert arena_json("ladder", "run", "--games", 2, "--jobs", 1)["forfeits"] == []
