@@ -107,7 +107,7 @@ def test_four_weeks():
 
     run_week(3, games=0)
     site = [path for path in Path("site").rglob("*") if path.is_file()]
-    assert len(site) > 40
+    assert len(site) == 1 + 39  # the index, and a page for each team but the one that left
     assert not [path for path in site if re.search(rb"team-\d\d|Traceback", path.read_bytes())]
 
     hand_in("team-08", "mended")
