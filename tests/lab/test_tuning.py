@@ -69,7 +69,7 @@ def test_it_finds_the_best_option_and_a_stop_changes_nothing(flags):
     assert arena_json("tune", "./dial.py", "--name", "a/b") == whole | {"name": "a/b"}
 
     assert "different --games" in refused("tune", "./dial.py", "--name", "a/b", "--games", 8)
-    write("dial.py", DIAL + "    # edited\n")
+    write("dial.py", Path("dial.py").read_text() + "# edited\n")
     assert "different bot" in refused("tune", "./dial.py", "--name", "a/b")
 
 
