@@ -8,15 +8,18 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from itertools import groupby
+from typing import TYPE_CHECKING
 
 from arena.game.dice import derive_seed
 from arena.runs.finals.seeding import Seeding, keep_seeding
-from arena.runs.recorder import Recorder
 from arena.runs.results import left_out_slots
 from arena.runs.schedule import Schedule, round_robin
 from arena.runs.settings import FinalSettings, pairs_in
 from arena.store.pairs import StoredPair, list_pairs, next_pair
 from arena.store.runs import Run, save_run
+
+if TYPE_CHECKING:  # reading a result must not load the referee
+    from arena.runs.recorder import Recorder
 
 
 @dataclass
@@ -53,7 +56,7 @@ def parted(seeding: Seeding, points: Counter[int], out: Collection[int]) -> Seed
     return replace(seeding, groups=groups)
 
 
-def play_off(recorder: Recorder, seeding: Seeding) -> Seeding:
+def play_off(recorder: "Recorder", seeding: Seeding) -> Seeding:
     """Play what is left of the play-off, if there is one, and return the seeding that it gives."""
     db, run = recorder.db, recorder.run
     settings, stages = FinalSettings.of(run.settings), stages_of(run)
@@ -77,7 +80,7 @@ def play_off(recorder: Recorder, seeding: Seeding) -> Seeding:
     return seeding
 
 
-def _play_stage(recorder: Recorder, stage: Stage, number: int, pairs: int) -> None:
+def _play_stage(recorder: "Recorder", stage: Stage, number: int, pairs: int) -> None:
     bots = [recorder.entrants[slot] for slot in stage.slots]
     pairings = round_robin(len(bots), derive_seed(recorder.run.seed, "play-off", number))
     schedule = Schedule(bots, pairings, pairs, recorder.suite, offset=stage.start)
