@@ -4,11 +4,26 @@ import secrets
 
 import pytest
 
+from arena.runs.pool import usable_cores
 from guards import MARK
 from harness import end_started, note_the_environment, started
 
 os.environ.pop("ARENA_HOME", None)  # the user's own store
 resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # some bots crash on purpose
+
+
+def pytest_xdist_auto_num_workers():
+    """Tests often wait for a process or a page, so a small machine runs two on each core."""
+    cores = usable_cores()
+    return max(cores, min(2 * cores, 8))
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A file's tests go to one worker, which then makes their shared fixtures once."""
+    for item in items:
+        if not item.get_closest_marker("xdist_group"):
+            item.add_marker(pytest.mark.xdist_group(f"{item.path.parent.name}-{item.path.stem}"))
 
 
 def pytest_configure(config):

@@ -1,4 +1,7 @@
-"""Property: a bot of any form, with data and helpers, plays the same moves in every command."""
+"""Property: a bot of any form, with data and helpers, plays the same moves in every command.
+
+A seed takes half a minute. ARENA_TEST_SEEDS="2 3 4" tries others.
+"""
 
 import os
 import random
@@ -66,10 +69,10 @@ def lay_out_forms(dice):
     Path("forms/revision/revised/bot.py").write_text(shooter("False"))
 
 
-@pytest.mark.parametrize("seed", [1, 2])
+@pytest.mark.parametrize("seed", os.environ.get("ARENA_TEST_SEEDS", "1").split())
 def test_each_form_plays_alike_in_each_command(seed, tmp_path):
     need("bwrap")
-    lay_out_forms(dice := random.Random(seed))
+    lay_out_forms(dice := random.Random(int(seed)))
     lay_out_duel()
     env = os.environ | {"PYTHONPATH": str(tmp_path / "forms/site")}
     flags = *WORDS, "--jobs", 1

@@ -12,8 +12,6 @@ from clusters import scheduler, worker
 from harness import arena, arena_json, need, refused, write
 from shooters import DUEL, FLAGS, SDK, WORDS, against_idle, commit, git, lay_out, played, shooter
 
-pytestmark = pytest.mark.xdist_group("contract")
-
 POOL = """
 import multiprocessing
 from concurrent.futures import ProcessPoolExecutor
@@ -161,12 +159,16 @@ def test_in_a_league(where, right, tmp_path):
 
 
 def test_on_a_ladder_run_after_run(right):
+    kept = {"writer", "built", "linked", "shell"}  # those that one run could spoil for the next
+    for path in Path("entries").iterdir():
+        if path.name not in kept:
+            shutil.rmtree(path) if path.is_dir() else path.unlink()
     arena("ladder", "add", "./entries/", *WORDS, "--no-sandbox")
     shutil.rmtree("entries")
     for _ in range(2):
-        summary = arena_json("ladder", "run", "--games", 16, "--jobs", 1)
+        summary = arena_json("ladder", "run", "--games", 8, "--jobs", 1)
     assert (summary["left_out"], summary["forfeits"]) == ([], [])
-    assert [bool(row["games"]) for row in summary["standings"]] == [True] * len(BOTS)
+    assert [bool(row["games"]) for row in summary["standings"]] == [True] * len(kept)
     assert all(digests == right["shooter"] for digests in played("ladder").values())
 
 

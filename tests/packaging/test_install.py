@@ -16,8 +16,6 @@ from packaging.utils import canonicalize_name
 
 from harness import ROOT, arena, arena_json, need, short_games, write, write_bot
 
-pytestmark = pytest.mark.xdist_group("install")
-
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
 EXTRAS = {
     name: needs

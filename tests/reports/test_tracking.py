@@ -16,8 +16,6 @@ from arena.reports.tracking import check_mlflow, log_to_mlflow
 from gate_summaries import gate_summary, opponent, typed
 from harness import arena_json, refused, write
 
-pytestmark = pytest.mark.xdist_group("mlflow")
-
 
 @pytest.fixture(autouse=True)
 def own_environment():

@@ -9,8 +9,6 @@ from arena.cli import main
 from harness import ROOT, arena, arena_json, write
 from judges import install
 
-pytestmark = pytest.mark.xdist_group("review")
-
 IDLE = """
     from arena.sdk import Bot, End, Move
 

@@ -23,8 +23,6 @@ from harness import (
     write_bot,
 )
 
-pytestmark = pytest.mark.xdist_group("cluster")
-
 
 @pytest.fixture(scope="module")
 def cluster(tmp_path_factory):

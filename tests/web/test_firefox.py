@@ -32,8 +32,6 @@ FEW_PROCESSES = {
     "fission.autostart": False,
 }
 
-pytestmark = pytest.mark.xdist_group("firefox")
-
 
 def loopback_only(dead_port):
     """Firefox never proxies loopback. All else goes to a proxy that refuses, with no way round."""

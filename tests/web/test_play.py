@@ -338,7 +338,7 @@ def all_that_is_sent(url, way, seed):
 
 
 def test_under_fog_a_person_is_sent_nothing_that_depends_on_the_unseen():
-    bot, seed = write_bot("bot.py", SNEAK, top="import json"), 918273645
+    bot, seed = write_bot("bot.py", SNEAK, in_this_folder() + "import json"), 918273645
     placing = '    def place(self, _): return [tuple(json.load(open("way.json"))[0])]\n'
     Path(bot).write_text(Path(bot).read_text() + placing)
     ways = [[0, 0], [2, 1], [2, 0]], [[0, 0], [0, 2], [1, 1]], [[0, 2], [0, 0], [1, 1]]

@@ -24,8 +24,6 @@ from arena.web.unseeded import unseeded
 from browser import serving
 from harness import ROOT, arena, arena_json, refused, short_games, write, write_bot
 
-pytestmark = pytest.mark.xdist_group("publishing")
-
 SEED = "918273645"
 TALKERS = "team-qx", "team-zv"
 HOSTILE = "<img src=x onerror=alert(1)>é"

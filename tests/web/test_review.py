@@ -2,16 +2,12 @@
 
 from pathlib import Path
 
-import pytest
-
 from arena.review.game import MARKED, review_game
 from arena.web.viewer import replay_page
 from browser import serving
 from harness import arena, refused, write_bot
 from judges import greedy, install
 from records import random_replay
-
-pytestmark = pytest.mark.xdist_group("review-pages")
 
 
 def test_the_marks_lead_to_the_better_turns(page, tmp_path):
