@@ -40,6 +40,7 @@ def test_bots_travel_are_built_once_and_play_the_local_games(cluster, tmp_path):
     write("built/bot.toml", f'build = "{build}"\nrun = "python -m arena.sdk b.py"')
     write("neighbour.py", "")
     league = ("league", "./built", write_bot("b.py", top="import neighbour"), "ninja", "--seed", 1)
+    league += short_games(6)
     there = arena_json(*league, "--cluster", address)
     batched = arena_json(*league, "--cluster", address, "--batch", 8)
     builds = Path("builds").read_text().split()
@@ -51,7 +52,7 @@ def test_bots_travel_are_built_once_and_play_the_local_games(cluster, tmp_path):
 
 def test_a_ladder_and_a_gate_run_there(cluster):
     there = ("--cluster", cluster[0])
-    arena("ladder", "add", "ninja", write_bot("b.py"))
+    arena("ladder", "add", "ninja", write_bot("b.py"), *short_games(6))
     assert arena_json("ladder", "run", "--games", 20, *there)["games"] == 20
     gate = ("regress", "ninja", "--opponent", "random", "--setups", "smoke", *short_games(40))
     gate += ("--max-games", 20, "--positions", "tactics-1")
@@ -81,6 +82,7 @@ def test_a_killed_worker_loses_no_game_and_doubles_none(cluster, tmp_path):
         return End()
     """
     match = ("match", write_bot("b.py", act), "random", "--games", 60, "--seed", 1, "--turn-ms", 0)
+    match += short_games(4)
     with worker(tmp_path / "doomed", cluster[0], DOOMED="1") as doomed:
         run = start_arena(*match, "--cluster", cluster[0], "--json")
         eventually(Path("playing").exists)
