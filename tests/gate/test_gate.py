@@ -113,9 +113,10 @@ def test_a_forfeit_fails_the_candidate_and_proves_nothing_for_it(gate):
     summary = arena_json("regress", crasher, "--baseline", archer(1), *gate, status=1)
     assert "ZeroDivisionError" in summary["reasons"][0]
     assert any("Forfeits" in one["candidate_choice"] for one in summary["regressions"])
-    flags = "--baseline", crasher, "--max-games", 20, *gate  # each forfeit costs a new process
+    flags = "--baseline", crasher, "--bounds", 0, 400, *gate  # each forfeit costs a new process
     summary = arena_json("regress", "archer.py", *flags, status=3)
     assert verdicts(summary) == {"crasher": "inconclusive", "idle": "pass"}
+    assert "the opponent forfeited" in summary["opponents"][0]["reason"]
 
 
 def test_a_lost_test_position_fails_the_gate(gate):
