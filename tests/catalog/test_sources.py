@@ -39,8 +39,8 @@ def test_a_command_is_its_scripts_and_not_its_logs():
 
 def test_a_frozen_copy_keeps_run_bits_and_links_and_holds_what_a_link_out_leads_to():
     Path(write("a/run", "")).chmod(0o755)
-    write("shared/weights", "1")
-    for name, target in {"same": "run", "out": "../shared", "up": ".."}.items():
+    write("common/weights", "1")
+    for name, target in {"same": "run", "out": "../common", "up": ".."}.items():
         Path("a", name).symlink_to(target)
     source = list_files(Path("a").resolve())
     assert source.files == ("out/weights", "run", "same")
