@@ -39,6 +39,13 @@ def pytest_runtest_setup():
     note_the_environment()
 
 
+@pytest.fixture
+def tmp_path(tmp_path):
+    """Two levels down, or every other test's folder would be a neighbour of this one's bots."""
+    (folder := tmp_path / "in" / "test").mkdir(parents=True)
+    return folder
+
+
 @pytest.fixture(autouse=True)
 def scratch_folder(tmp_path, monkeypatch):
     """Each test works in a folder of its own, with a store of its own."""

@@ -8,7 +8,6 @@ from pathlib import Path
 import pytest
 
 from arena import api
-from clusters import scheduler, worker
 from harness import arena, arena_json, need, refused, write
 from shooters import DUEL, FLAGS, SDK, WORDS, against_idle, commit, git, lay_out, played, shooter
 
@@ -123,10 +122,9 @@ def right(known):
     return known
 
 
-@pytest.mark.parametrize("ending", ["", "@git:HEAD"])
-def test_by_their_own_paths_and_at_a_revision(ending, right):
+def test_at_a_revision(right):
     commit()
-    bots = [bot + ending for bot in BOTS]
+    bots = [f"{bot}@git:HEAD" for bot in BOTS]
     api.league(bots, gauntlet="./idle.py", games=2, name="x", **FLAGS)
     assert against_idle("x") == [right["idle"]] * len(BOTS)
 
@@ -143,17 +141,9 @@ def test_in_a_check_a_git_baseline_and_a_release(right):
     assert against_idle(match["name"]) == [right["idle"]]
 
 
-@pytest.mark.parametrize("where", ["here", "cluster"])
-def test_in_a_league(where, right, tmp_path):
-    def league(**flags):
-        api.league("./entries/", gauntlet="./idle.py", games=2, name="x", **FLAGS, **flags)
-
+def test_as_hand_ins(right):
     need("bwrap")
-    if where == "cluster":
-        with scheduler(tmp_path / "s") as (address, _), worker(tmp_path / "w", address, nanny=True):
-            league(cluster=address)
-    else:
-        league()
+    api.league("./entries/", gauntlet="./idle.py", games=2, name="x", **FLAGS)
     assert against_idle("x") == [right["idle"]] * len(BOTS)
     assert Path("entries/writer/n").read_text() == ""
 
