@@ -4,18 +4,11 @@ import secrets
 
 import pytest
 
-from arena.runs.pool import usable_cores
 from guards import MARK
 from harness import end_started, note_the_environment, started
 
 os.environ.pop("ARENA_HOME", None)  # the user's own store
 resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # some bots crash on purpose
-
-
-def pytest_xdist_auto_num_workers():
-    """Tests often wait for a process or a page, so a small machine runs two on each core."""
-    cores = usable_cores()
-    return max(cores, min(2 * cores, 8))
 
 
 @pytest.hookimpl(tryfirst=True)
