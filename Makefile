@@ -7,7 +7,7 @@ conda = micromamba create --quiet --yes --prefix $(CURDIR)/build/pythons/$(1) -c
 # The tests start thousands of Python processes, which should not each compile the sources.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: league install gate warm-up pythons test lint lock clean
+.PHONY: league install gate warm-up pythons test test-slow lint lock clean
 
 league: .venv/installed
 	$(BIN)/arena league
@@ -33,8 +33,11 @@ pythons:
 
 # Tests of deadlines run alone afterwards: on a loaded machine every bot is slow.
 test: warm-up
-	$(BIN)/pytest -q -n auto --dist loadgroup -m "not alone"
+	$(BIN)/pytest -q -n auto --dist loadgroup -m "not alone and not slow"
 	$(BIN)/pytest -q -m alone
+
+test-slow: warm-up
+	$(BIN)/pytest -q -n auto -m slow
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

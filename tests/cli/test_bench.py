@@ -1,9 +1,12 @@
 from pathlib import Path
 
+import pytest
+
 from arena.runs.settings import REFERENCES
 from harness import ROOT, arena_json
 
 
+@pytest.mark.slow
 def test_bench_reports_every_figure_and_keeps_nothing():
     figures = arena_json("bench", "--quick")
     documented = (ROOT / "docs/performance.md").read_text()

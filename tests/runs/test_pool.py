@@ -1,5 +1,7 @@
 from pathlib import Path
 
+import pytest
+
 from arena.runs.schedule import MOST_BOTS_RUNNING
 from harness import arena, arena_json, raw_bot, short_games, write_bot
 
@@ -22,6 +24,7 @@ def test_a_worker_that_keeps_dying_is_the_arenas_failure():
     assert done.stdout == ""
 
 
+@pytest.mark.slow
 def test_a_large_field_keeps_few_processes_and_starts_few():
     top = """
         import psutil

@@ -18,6 +18,7 @@ print(*sim.play_random.inspect_asm().values())
 
 
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="needs an x86-64 compiler target")
+@pytest.mark.slow
 def test_with_avx_512_the_loops_over_units_stay_scalar(tmp_path):
     target = {
         "NUMBA_CPU_NAME": "icelake-server",
