@@ -16,6 +16,7 @@ from harness import (
     arena,
     arena_json,
     eventually,
+    in_this_folder,
     raw_bot,
     refused,
     short_games,
@@ -37,7 +38,7 @@ while time.process_time() < 120:
 @pytest.mark.alone
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_nothing_outlives_the_arena(number):
-    bot = write_bot("spin.py", SPIN)
+    bot = write_bot("spin.py", SPIN, in_this_folder())
     with tempfile.TemporaryDirectory() as sockets:
         env = os.environ | {"TMPDIR": sockets}
         run = start_arena("match", bot, "random", "--turn-ms", 0, "--jobs", 2, env=env)
