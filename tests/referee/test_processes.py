@@ -153,6 +153,6 @@ def test_tcp_is_on_loopback(flag, toml):
 def test_with_a_core_to_spare_two_bots_start_side_by_side():
     if usable_cores() < 2:
         pytest.skip("needs two cores")
-    meet = "open({0!r}, 'w')\nwhile not os.path.exists({1!r}): time.sleep(0.01)"
+    meet = in_this_folder() + "open({0!r}, 'w')\nwhile not os.path.exists({1!r}): time.sleep(0.01)"
     bots = [write_bot(f"{me}.py", top=meet.format(me, other)) for me, other in ("ab", "ba")]
     assert arena_json("match", *bots, "--games", 2, *short_games())["forfeits"] == []
