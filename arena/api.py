@@ -8,12 +8,12 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, fields
 from typing import Any
 
-from arena.errors import ArenaError, SetupError, suggest
-from arena.gate.run import run_gate
-from arena.runs.league import run_league, run_match
-from arena.runs.observer import Observer
-from arena.runs.settings import FinalSettings, GateSettings, MatchSettings, Settings, given
-from arena.runs.taking import taking_files
+from arena.competitions.gate.play import run_gate
+from arena.competitions.league import run_league, run_match
+from arena.errors import ArenaError, Invalid, SetupError, suggest
+from arena.execution.taking import taking_files
+from arena.observer import Observer
+from arena.settings.shared import FinalSettings, GateSettings, MatchSettings, Settings, given
 
 __all__ = ["ArenaError", "SetupError", "league", "match", "regress"]
 
@@ -44,7 +44,7 @@ def _as_typed(flags: Mapping[str, Any], kind: type[Settings], *others: str) -> d
     known, typed = {*(one.name for one in fields(kind)), *others}, given(flags)
     for key, value in typed.items():
         if key not in known:
-            raise SetupError(f"there is no keyword {key!r}. {suggest(key, known)}")
+            raise Invalid(f"there is no keyword {key!r}. {suggest(key, known)}")
         if key in ("opponents", "overrides"):
             typed[key] = _names(value)
         elif isinstance(value, os.PathLike):

@@ -6,7 +6,36 @@ from contextlib import contextmanager
 
 
 class SetupError(Exception):
-    """The user's input or a bot's installation is wrong, so nothing can be scored."""
+    """The user's input or a bot's installation is wrong, so nothing can be scored.
+
+    Catch this one, and raise one of its kinds.
+    """
+
+
+class NotFound(SetupError):
+    """A name means no run, game, bot, release or file."""
+
+
+class Invalid(SetupError):
+    """A value or a file is wrong, or does not go with the rest."""
+
+
+class Busy(SetupError):
+    """Another command holds what this one needs. It may work later."""
+
+
+class BotFailed(SetupError):
+    """A bot could not be built or started.
+
+    `cause` is one line that follows the bot's name, and `output` is the end of what it printed.
+    """
+
+    def __init__(self, bot: str, cause: str, output: str = "", report: str = "") -> None:
+        super().__init__(bot, cause, output, report)  # so that a worker can pickle it
+        self.bot, self.cause, self.output, self._report = bot, cause, output, report
+
+    def __str__(self) -> str:
+        return f"{self.bot} {self.cause}\n{self._report}".rstrip()
 
 
 class ReachedError(SetupError):
@@ -21,11 +50,11 @@ class ReachedError(SetupError):
 
 
 class ArenaError(Exception):
-    """The arena itself failed. Never a bot's loss."""
+    """The arena itself failed. That is never a bot's loss."""
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:
-    """The sentence that follows a failed look-up: the near match, and the choices."""
+    """Return the sentence that follows a failed look-up: the near match, and the choices."""
     known = sorted(choices)
     if not known:
         return "There are none."
@@ -35,14 +64,15 @@ def suggest(word: str, choices: Iterable[str]) -> str:
 
 
 def require(flag: str, value: int, low: int, high: int) -> None:
+    """Raise `Invalid` unless the flag's value is a whole number from `low` to `high`."""
     if type(value) is not int or not low <= value <= high:
-        raise SetupError(f"{flag} is {value!r}, but must be a whole number from {low} to {high}")
+        raise Invalid(f"{flag} is {value!r}, but must be a whole number from {low} to {high}")
 
 
 @contextmanager
 def writing(path: object) -> Iterator[None]:
-    """Words the failure to write a file that the user named."""
+    """Turn a failure to write the file that the user named into `Invalid`."""
     try:
         yield
     except OSError as error:
-        raise SetupError(f"{path}: cannot write the file: {error.strerror}") from None
+        raise Invalid(f"{path}: cannot write the file: {error.strerror}") from None

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from arena.errors import SetupError
+from arena.errors import Busy, Invalid
 
 
 def cache_folder() -> Path:
@@ -35,7 +35,7 @@ def locked(name: str, busy: str | None = None) -> Iterator[None]:
     except OSError as error:
         if error.errno == errno.EMFILE:  # another folder would not help
             raise
-        raise SetupError(
+        raise Invalid(
             f"the arena cannot keep its data in {home()}: {error.strerror}. "
             "Set ARENA_HOME to a folder that it can write."
         ) from None
@@ -43,7 +43,7 @@ def locked(name: str, busy: str | None = None) -> Iterator[None]:
         try:
             fcntl.flock(file, fcntl.LOCK_EX | (fcntl.LOCK_NB if busy else 0))
         except BlockingIOError:
-            raise SetupError(busy) from None
+            raise Busy(busy) from None
         yield
 
 

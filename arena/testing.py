@@ -6,7 +6,8 @@ from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
-from arena.errors import SetupError, require
+from arena.errors import Invalid, require
+from arena.execution.in_process import AnyBot, LocalBot, LocalGame
 from arena.game import CLASSIC, Action, Event, Outcome, Rules, Setup, Side, State, Team
 from arena.game.board import SIDES, opponent
 from arena.game.dice import SEED_LIMIT, derive_seed
@@ -14,7 +15,6 @@ from arena.positions.position import turn_of
 from arena.referee.protocol import GameSpec
 from arena.replay.file import write_replay
 from arena.replay.narration import tell_outcome
-from arena.runs.in_process import AnyBot, LocalBot, LocalGame
 from arena.setups.suite import Suite, find_rules, find_suite
 
 __all__ = ["PlayedGame", "Turn", "ask", "make_state", "play", "play_match", "unit"]
@@ -58,7 +58,7 @@ def make_state(
         )
     except ValidationError as error:
         first = error.errors()[0]
-        raise SetupError(
+        raise Invalid(
             f"{'.'.join(map(str, first['loc']))}: {first['msg']}. "
             "A side is a list such as [unit('archer', 1, 2)]."
         ) from None
@@ -76,9 +76,9 @@ def ask(bot: AnyBot, state: State, *, seed: int = 0) -> Turn:
     """The whole turn that `bot` plays for the actor. Under fog it is shown only its view."""
     require("seed", seed, 0, SEED_LIMIT - 1)
     if not (state.actor.standing and state.enemies) or state.turn >= state.rules.turn_limit:
-        raise SetupError("the game is over in this state, so there is no turn to ask for")
+        raise Invalid("the game is over in this state, so there is no turn to ask for")
     if state.moved or state.attacked:
-        raise SetupError("ask needs a state in which a turn begins, but its actor has acted")
+        raise Invalid("ask needs a state in which a turn begins, but its actor has acted")
     side, local = state.actor.side, LocalBot(bot, state.rules.mechanics)
     left, right = (Team(tuple(u.kind.name for u in state.units if u.side == s)) for s in SIDES)
     spec = GameSpec(0, state.rules, Setup(left, right), seed, None, state, {side: local.player})
@@ -162,5 +162,5 @@ def _suite(setups: str, rules: Rules | _Name | None) -> Suite:
     if not isinstance(rules, Rules):
         return find_suite(setups, None if rules is None else fspath(rules))
     if setups != "random":
-        raise SetupError("with a suite of setups, give the rules as a name or a file")
+        raise Invalid("with a suite of setups, give the rules as a name or a file")
     return Suite("random", rules)

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable
 from itertools import islice
 from pathlib import Path
 
-from arena.errors import SetupError
+from arena.errors import Invalid, NotFound
 
 _COLOURS = re.compile(r"\x1b\[[0-9;]*m")
 # Control codes but tab and newline, marks that reorder a line, and what UTF-8 or XML cannot hold.
@@ -61,17 +61,17 @@ def read_text(path: Path, limit: int) -> str:
             # One read of the limit would ask for that much memory, however small the file.
             content = b"".join(islice(iter(lambda: file.read(_PIECE), b""), limit // _PIECE + 1))
         if len(content) > limit:
-            raise SetupError(f"{path}: the file is larger than the limit of {limit:,} bytes")
+            raise Invalid(f"{path}: the file is larger than the limit of {limit:,} bytes")
         return content.decode("utf-8-sig")
     except FileNotFoundError:
-        raise SetupError(f"{path}: there is no such file") from None
+        raise NotFound(f"{path}: there is no such file") from None
     except IsADirectoryError:
-        raise SetupError(f"{path}: this is a folder, not a file") from None
+        raise Invalid(f"{path}: this is a folder, not a file") from None
     except OSError as error:
-        raise SetupError(f"{path}: cannot read the file: {error.strerror}") from None
+        raise Invalid(f"{path}: cannot read the file: {error.strerror}") from None
     except UnicodeDecodeError as error:
         line, byte = error.object.count(b"\n", 0, error.start) + 1, error.object[error.start]
-        raise SetupError(
+        raise Invalid(
             f"{path}: line {line} is not UTF-8 (byte 0x{byte:02X}). Save the file as UTF-8."
         ) from None
 

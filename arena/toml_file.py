@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
-from arena.errors import SetupError, suggest
+from arena.errors import Invalid, suggest
 from arena.text import complaint, place_in, quote, read_text
 
 MAX_BYTES = 1_000_000
@@ -60,14 +60,14 @@ def read_toml(path: Path, model: type[M]) -> M:
         _check_limits(data, data, ())
         return model.model_validate(data)
     except ValidationError as error:
-        raise SetupError(f"{path}: {_explain(data, error)}") from None
+        raise Invalid(f"{path}: {_explain(data, error)}") from None
     except _LimitError as error:
-        raise SetupError(f"{path}: {error}") from None
+        raise Invalid(f"{path}: {error}") from None
 
 
 def _parse(path: Path, text: str) -> dict[str, Any]:
     if long_key := _LONG_KEY.search(text):
-        raise SetupError(f"{path}: {_line_at(text, long_key.start())} is {_TOO_DEEP}")
+        raise Invalid(f"{path}: {_line_at(text, long_key.start())} is {_TOO_DEEP}")
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
@@ -79,7 +79,7 @@ def _parse(path: Path, text: str) -> dict[str, Any]:
     except ValueError:  # Python refuses to convert thousands of digits
         longest = max(re.finditer(r"[\d_]+", text), key=lambda digits: len(digits[0]))
         problem = f"{_line_at(text, longest.start())} has a number too large for 64 bits"
-    raise SetupError(f"{path}: {problem}")
+    raise Invalid(f"{path}: {problem}")
 
 
 def _line_at(text: str, offset: int) -> str:

@@ -23,7 +23,7 @@ def _gate(bot: str | PathLike[str], **flags: Any) -> dict[str, Any]:
     import msgspec
 
     from arena import api
-    from arena.gate.result import GateResult
+    from arena.competitions.gate.result import GateResult
     from arena.reports.wording import explain_gate
     from arena.text import printable
 

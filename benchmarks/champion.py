@@ -14,7 +14,7 @@ from typing import Any
 
 import click
 
-from arena.runs.settings import REFERENCES
+from arena.settings.shared import REFERENCES
 
 
 def match(bot: str, opponent: str, games: int, seed: int, rules: str) -> Any:

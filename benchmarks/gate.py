@@ -9,8 +9,8 @@ from itertools import count
 import click
 import numpy as np
 
-from arena.gate.no_worse import NoWorse
-from arena.runs.settings import GateSettings, pairs_in
+from arena.competitions.gate.no_worse import NoWorse
+from arena.settings.shared import GateSettings, pairs_in
 from arena.stats.sprt import score_after
 from arena.store.pairs import StoredPair
 

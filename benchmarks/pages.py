@@ -13,9 +13,9 @@ from urllib.request import ProxyHandler, build_opener
 
 import psutil
 
+from arena.execution.schedule import round_robin
 from arena.game import CLASSIC, Outcome, random_setup
 from arena.replay.packed import pack_game
-from arena.runs.schedule import round_robin
 from arena.store.database import open_store, transaction
 from arena.store.games import load_record
 from arena.store.pairs import PairKey, add_pair

@@ -13,10 +13,10 @@ from itertools import count
 import click
 import numpy as np
 
-from arena.gate.no_worse import NoWorse
-from arena.gate.policy import Tally
-from arena.gate.stronger import last_stronger
-from arena.runs.settings import GateSettings, pairs_in
+from arena.competitions.gate.no_worse import NoWorse
+from arena.competitions.gate.policy import Tally
+from arena.releases.stronger import last_stronger
+from arena.settings.shared import GateSettings, pairs_in
 from arena.stats.sprt import score_after
 from arena.store.pairs import StoredPair
 

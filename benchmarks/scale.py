@@ -12,9 +12,9 @@ from pathlib import Path
 
 import psutil
 
+from arena.execution.schedule import round_robin
 from arena.game import CLASSIC, Outcome, random_setup
 from arena.replay.packed import pack_game
-from arena.runs.schedule import round_robin
 from arena.store.database import open_store, transaction
 from arena.store.games import load_record
 from arena.store.pairs import PairKey, add_pair, next_pair

@@ -13,7 +13,7 @@ from time import perf_counter
 
 from arena.catalog.finder import Finder
 from arena.catalog.frozen import freeze
-from arena.runs.workspace import Workspace
+from arena.execution.workspace import Workspace
 
 WEIGHTS_MB = 500
 

@@ -2,7 +2,7 @@
 
 import msgspec
 
-from arena.gate.result import GateResult
+from arena.competitions.gate.result import GateResult
 from arena.runs.results import LeagueResult, MatchResult
 
 

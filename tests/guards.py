@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 MARK = "ARENA_TEST_MARK"  # its value is drawn for each test, whose processes inherit it
-WORKER, SUPERVISOR = "arena.runs.worker", "/supervisor.py"
+WORKER, SUPERVISOR = "arena.execution.worker", "/supervisor.py"
 _PIDFD_SEND_SIGNAL = 424  # some builds of Python lack the function
 
 

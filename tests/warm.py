@@ -14,7 +14,12 @@ from concurrent.futures import ThreadPoolExecutor
 from importlib import import_module
 
 SECONDS = 500  # for one command
-LOADED = ["arena.__main__", "arena.runs.league", "arena.runs.ladder.play", "arena.gate.run"]
+LOADED = [
+    "arena.__main__",
+    "arena.competitions.league",
+    "arena.competitions.ladder.play",
+    "arena.competitions.gate.play",
+]
 LOADED += ["arena.stats.ratings", "arena.setups.suite_tables", "arena.catalog.manifest"]
 LOADED += ["arena.replay.parsing", "arena.web.report", "rich.console", "rich.table"]
 

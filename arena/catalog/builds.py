@@ -19,7 +19,7 @@ from arena.catalog.frozen import copy_source, copying, run_bits
 from arena.catalog.programs import Program
 from arena.catalog.requirements import unmet_hint
 from arena.catalog.sources import Source
-from arena.errors import SetupError
+from arena.errors import BotFailed
 from arena.folders import home, locked
 from arena.referee.lacks import Lacks
 from arena.referee.launch import Launch, script_hint
@@ -43,7 +43,7 @@ def built(
     """The files that the bot runs from: its snapshot, and what its build makes of that."""
     for tool in bot.tools:
         if "/" not in tool and not shutil.which(tool):
-            raise SetupError(f"{bot.text} needs `{tool}`, which is not installed")
+            raise BotFailed(bot.text, f"needs `{tool}`, which is not installed")
     if not bot.build:
         return bot.source
     # A build must leave nothing that one which may see less would use, nor the reverse.
@@ -159,6 +159,6 @@ def _hint(bot: Program, launch: Launch) -> str:
     return script_hint(launch) or unmet_hint(bot.source)
 
 
-def _failure(bot: Program, why: str, output: str) -> SetupError:
-    lines = [f"{bot.text} did not build: {why}", f"  command: {shlex.join(bot.build)}"]
-    return SetupError("\n".join([*lines, last_lines(output, 100)]).rstrip())
+def _failure(bot: Program, why: str, output: str) -> BotFailed:
+    report = f"  command: {shlex.join(bot.build)}\n{last_lines(output, 100)}"
+    return BotFailed(bot.text, f"did not build: {why}", last_lines(output, 100, prefix=""), report)

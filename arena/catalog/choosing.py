@@ -13,7 +13,7 @@ from zipfile import is_zipfile
 from arena.catalog.digests import file_digest
 from arena.catalog.sources import MANIFEST, Source, list_files
 from arena.catalog.zips import require_small, unzip
-from arena.errors import SetupError
+from arena.errors import Invalid, NotFound, SetupError
 from arena.folders import home, locked
 from arena.text import one_line
 
@@ -37,14 +37,14 @@ def unpacked(path: Path) -> Path:
         if os.path.isdir(path):
             return Path(os.path.realpath(path))
         if not os.path.isfile(path):
-            raise SetupError("there is no such file or folder")
+            raise NotFound("there is no such file or folder")
         if path.suffix.lower() != ".zip" and not _MISSPELT.fullmatch(path.name):
-            raise SetupError(f"it is {_kind(path.name) or 'not a .py file, a zip or a folder.'}")
+            raise Invalid(f"it is {_kind(path.name) or 'not a .py file, a zip or a folder.'}")
         return _unpack(path)
     except OSError as error:
-        raise SetupError(f"{path}: cannot read it: {error.strerror}") from None
+        raise Invalid(f"{path}: cannot read it: {error.strerror}") from None
     except SetupError as error:
-        raise SetupError(f"{path}: {error}") from None
+        raise Invalid(f"{path}: {error}") from None
 
 
 @contextmanager
@@ -53,7 +53,7 @@ def named_as(path: Path, folder: Path) -> Iterator[None]:
     try:
         yield
     except SetupError as error:
-        raise SetupError(str(error).replace(str(folder), str(path))) from None
+        raise Invalid(str(error).replace(str(folder), str(path))) from None
 
 
 def choose(top: Path, confined: bool) -> tuple[Source, str]:
@@ -71,11 +71,11 @@ def choose(top: Path, confined: bool) -> tuple[Source, str]:
     named = [name for name in own if PurePosixPath(name.lower()).name in (MANIFEST, "bot.py")]
     bots = _defining_bots(source, scripts) if len({*scripts, *named}) > 1 else []
     if not (found := sorted({*named, *bots}) or scripts):
-        raise SetupError(f"{top}: {_why_no_bot(own)}")
+        raise Invalid(f"{top}: {_why_no_bot(own)}")
     first = min(map(_precedence, found))
     best, *level = (name for name in found if _precedence(name) == first)
     if level:
-        raise SetupError(
+        raise Invalid(
             f"{top}: any of {_some([best, *level])} could be the bot. "
             "Name the one that should play bot.py, and put it at the top."
         )

@@ -6,7 +6,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from arena.errors import SetupError
+from arena.errors import Invalid
 from arena.folders import home
 
 LARGE = 256 << 10
@@ -19,7 +19,7 @@ def file_digest(path: Path) -> bytes:
             return hashlib.sha256(b"link\0" + os.readlink(bytes(path))).digest()
         return _remembered(path) if path.stat().st_size >= LARGE else _read(path)
     except OSError as error:
-        raise SetupError(f"{path}: cannot read the file: {error.strerror}") from None
+        raise Invalid(f"{path}: cannot read the file: {error.strerror}") from None
 
 
 def _read(path: Path) -> bytes:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from arena.catalog.names import LABEL_LENGTH, parse_name, unique_label
 from arena.catalog.sources import MANIFEST, file_source, is_entry, is_litter, is_rival
-from arena.errors import SetupError
+from arena.errors import Invalid, SetupError
 from arena.folders import home
 from arena.text import composed, one_line
 
@@ -60,7 +60,7 @@ def listed(folder: Path) -> list[Path]:
     try:
         return sorted(folder.iterdir())
     except OSError as error:
-        raise SetupError(f"{folder}: cannot read the folder: {error.strerror}") from None
+        raise Invalid(f"{folder}: cannot read the folder: {error.strerror}") from None
 
 
 def list_entries(folder: Path) -> list[Entry]:

@@ -23,7 +23,7 @@ from arena.catalog.programs import Program, at_path, from_plugin, from_source
 from arena.catalog.requirements import unmet
 from arena.catalog.revisions import at_revision
 from arena.catalog.sources import MANIFEST, Source, command_source, file_source
-from arena.errors import SetupError, suggest
+from arena.errors import Invalid, NotFound, suggest
 from arena.folders import home
 from arena.referee.launch import Invitation, Launch
 from arena.sdk import BotSpec
@@ -107,7 +107,7 @@ class Finder:
         elif name.form == "name" and "@" not in name.target:
             bot = self._plugin(name.target)
         else:
-            raise SetupError(f"{text} has no files of its own, and so no revisions")
+            raise Invalid(f"{text} has no files of its own, and so no revisions")
         return replace(bot, source=_with_taken(bot))
 
     def _revision(self, text: str, revision: str) -> Program:
@@ -128,9 +128,9 @@ class Finder:
         """The bot in a file or folder of a folder of entries."""
         path, note, real = entry.path, "", Path(os.path.realpath(entry.path))
         if path.is_symlink() and not os.path.exists(path):
-            raise SetupError(f"{path} is a link that leads nowhere")
+            raise Invalid(f"{path} is a link that leads nowhere")
         if path.is_symlink() and real.is_relative_to(os.path.realpath(path.parent)):
-            raise SetupError(f"{path} is a link to another entry's files")
+            raise Invalid(f"{path} is a link to another entry's files")
         if path.suffix == ".py" and os.path.isfile(path):
             source = file_source(real, "entries")
         else:
@@ -157,11 +157,11 @@ class Finder:
         if spec := self.plugins.get(name):
             return from_plugin(spec, name)
         if ":" in name:
-            raise SetupError(f"{name}: options are written NAME:key=value,key=value")
+            raise Invalid(f"{name}: options are written NAME:key=value,key=value")
         if name and any(os.path.exists(name + ending) for ending in ("", ".py")):
             path = name if os.path.exists(name) else f"{name}.py"
-            raise SetupError(f"no installed bot is named {name!r}. For the one here, say ./{path}")
-        raise SetupError(f"no bot is named {name!r}. {suggest(name, self.plugins)}")
+            raise NotFound(f"no installed bot is named {name!r}. For the one here, say ./{path}")
+        raise NotFound(f"no bot is named {name!r}. {suggest(name, self.plugins)}")
 
     def _frozen(self, target: str) -> Program:
         with open_store() as db:
@@ -178,12 +178,12 @@ class Finder:
                 return replace(found, version=release.version, defaults=release.options)
             return found
         if release:
-            raise SetupError(f"the frozen copy of {target} is missing from {home() / 'bots'}")
+            raise Invalid(f"the frozen copy of {target} is missing from {home() / 'bots'}")
         installed = {versioned(spec): spec for spec in self.plugins.values()}
         if target in installed:
             return from_plugin(installed[target], target)
         hint = suggest(target, [*releases, *installed])
-        raise SetupError(f"there is no release {target} in {home()}. {hint}")
+        raise NotFound(f"there is no release {target} in {home()}. {hint}")
 
 
 def _in_utf_16(source: Source) -> Iterator[str]:
@@ -211,7 +211,7 @@ def with_revisions(texts: Sequence[str]) -> list[str]:
     if len(bots) != 1:
         revision = names[bare.index(True)].target
         example = f"{bots[0] if bots else './mybot/'}@{revision}"
-        raise SetupError(f"{revision}: say which bot that is a revision of, as in {example}")
+        raise Invalid(f"{revision}: say which bot that is a revision of, as in {example}")
     return [f"{bots[0]}@{text}" if alone else text for text, alone in zip(texts, bare, strict=True)]
 
 
@@ -236,13 +236,13 @@ def invite(address: str) -> Invitation:
             raise ValueError
         host = ipaddress.IPv4Address((parts[1] or "localhost").replace("localhost", "127.0.0.1"))
     except ValueError:
-        raise SetupError(
+        raise Invalid(
             f"wait:{address}: write wait:, wait:PORT, or wait:ADDRESS:PORT with an IPv4 address"
         ) from None
     keys = None
     if not host.is_loopback or os.environ.get("ARENA_ENCRYPT"):
         if not zmq.has("curve"):
-            raise SetupError("a remote bot needs CURVE encryption, which this ZeroMQ lacks")
+            raise Invalid("a remote bot needs CURVE encryption, which this ZeroMQ lacks")
         keys = zmq.curve_keypair()
     token = os.environ.get("ARENA_TOKEN") or secrets.token_hex(16)
     return Invitation(f"tcp://{host}:{parts[2] or '*'}", token, keys)

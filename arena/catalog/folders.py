@@ -10,7 +10,7 @@ from typing import Literal
 from arena.catalog.choosing import choose
 from arena.catalog.git import listed_by_git
 from arena.catalog.sources import MANIFEST, Source, list_files, matches
-from arena.errors import SetupError
+from arena.errors import Invalid
 
 # An author's own folder; one that git has just checked out; or files that are not trusted.
 Kind = Literal["own", "checkout", "confined"]
@@ -27,9 +27,9 @@ def folder_source(top: Path, kind: Kind) -> tuple[Source, str]:
     if os.path.lexists(top / MANIFEST):  # not listed yet, as it may hold much that it ignores
         source, note = Source("folder", MANIFEST, top, ()), ""
         if not os.path.isfile(top / MANIFEST):
-            raise SetupError(f"{top / MANIFEST} is not a file")
+            raise Invalid(f"{top / MANIFEST} is not a file")
         if confined and not (top / MANIFEST).resolve().is_relative_to(top):
-            raise SetupError(f"{top / MANIFEST} is a link out of the bot's files")
+            raise Invalid(f"{top / MANIFEST} is a link out of the bot's files")
     else:
         source, note = choose(top, confined)
     if not source.main.endswith(MANIFEST):

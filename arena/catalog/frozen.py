@@ -16,7 +16,7 @@ from pathlib import Path
 
 from arena.catalog.digests import LARGE, file_digest
 from arena.catalog.sources import Source
-from arena.errors import ArenaError, SetupError
+from arena.errors import ArenaError, Invalid, SetupError
 from arena.folders import home, locked
 
 SHORT_HASH = 12
@@ -49,7 +49,7 @@ def freeze(source: Source) -> str:
 
 def require_files(source: Source) -> None:
     if source.form == "command":
-        raise SetupError(
+        raise Invalid(
             "a `cmd:` or `wait:` bot cannot be frozen or sent to a cluster, as its files are "
             "not known. Put them in a folder, with the command in a bot.toml."
         )
@@ -168,7 +168,7 @@ def find_frozen(content: str) -> Source | None:
     for folder in (home() / "bots").glob(f"{content}*"):
         if source := _read(folder):
             return source
-        raise SetupError(
+        raise Invalid(
             f"the frozen bot in {folder} has been changed. Restore it from a backup, "
             "or add the same files to a ladder again."
         )

@@ -5,7 +5,7 @@ import subprocess
 from functools import cache
 from pathlib import Path
 
-from arena.errors import SetupError
+from arena.errors import Invalid, SetupError
 from arena.text import one_line
 
 
@@ -20,9 +20,9 @@ def git(folder: Path, failure: str, *args: str, **variables: str) -> str:
             command, cwd=folder, env=env, stdin=subprocess.DEVNULL, capture_output=True
         )
     except FileNotFoundError:
-        raise SetupError(f"{failure} (git is not installed)") from None
+        raise Invalid(f"{failure} (git is not installed)") from None
     if done.returncode:
-        raise SetupError(f"{failure} ({one_line(os.fsdecode(done.stderr))})")
+        raise Invalid(f"{failure} ({one_line(os.fsdecode(done.stderr))})")
     return os.fsdecode(done.stdout).rstrip("\n")
 
 

@@ -9,7 +9,7 @@ from typing import Annotated, Literal
 from pydantic import Field, field_validator
 
 from arena.catalog.names import split_command
-from arena.errors import SetupError
+from arena.errors import Invalid
 from arena.text import quote
 from arena.toml_file import FileModel, read_toml
 
@@ -50,5 +50,5 @@ def _command(written: str | list[str], where: str) -> list[str]:
     words = split_command(written if isinstance(written, str) else shlex.join(written), where)
     if isinstance(written, str) and (sign := next((w for w in words if w in _SHELL_SIGNS), None)):
         shell = json.dumps(["sh", "-c", written], ensure_ascii=False)
-        raise SetupError(f"{where}: no shell runs it, so {sign} would not work. Write {shell}")
+        raise Invalid(f"{where}: no shell runs it, so {sign} would not work. Write {shell}")
     return [sys.executable if words[0] == "python" else words[0], *words[1:]]  # with the SDK

@@ -8,7 +8,7 @@ from itertools import count
 from pathlib import Path
 from typing import Literal
 
-from arena.errors import SetupError, suggest
+from arena.errors import Invalid, NotFound, suggest
 from arena.text import composed, one_line, spelling_in
 
 LABEL_LENGTH = 60
@@ -24,7 +24,7 @@ class BotName:
 
 def parse_name(text: str) -> BotName:
     if "\0" in text:
-        raise SetupError(f"{text!r}: a bot's name cannot hold a NUL character")
+        raise Invalid(f"{text!r}: a bot's name cannot hold a NUL character")
     if text.startswith("cmd:"):
         return BotName("command", text.removeprefix("cmd:"), {})
     if text.startswith("wait:"):
@@ -37,7 +37,7 @@ def parse_name(text: str) -> BotName:
     for item in re.split(rf",\s*(?={_KEY}=)", listed[0]) if listed else ():
         key, _, value = item.partition("=")
         if key in options:
-            raise SetupError(f"{text}: the option {key!r} is given twice")
+            raise Invalid(f"{text}: the option {key!r} is given twice")
         options[key] = value
     if re.search(r"(^|@)git:", target):
         return BotName("revision", target, options)
@@ -55,9 +55,9 @@ def split_command(command: str, where: str) -> tuple[str, ...]:
     try:
         words = tuple(shlex.split(command))
     except ValueError as error:
-        raise SetupError(f"{where}: {command!r} cannot be split into words: {error}") from None
+        raise Invalid(f"{where}: {command!r} cannot be split into words: {error}") from None
     if not words or not words[0] or "\0" in command:
-        raise SetupError(f"{where}: {command!r} is not a command")
+        raise Invalid(f"{where}: {command!r} is not a command")
     return words
 
 
@@ -106,13 +106,11 @@ def read_overrides(overrides: Sequence[str], labels: Sequence[str]) -> dict[str,
         label = spelling_in(labels, head)
         key, equals, value = item[len(head) + 1 :].partition("=")
         if not equals or "." not in item:
-            raise SetupError(f"--set {item}: write it as LABEL.key=value")
+            raise Invalid(f"--set {item}: write it as LABEL.key=value")
         if label is None:
             typed = item.partition("=")[0].rpartition(".")[0]
-            raise SetupError(
-                f"--set {item}: no bot is labelled {typed!r}. {suggest(typed, labels)}"
-            )
+            raise NotFound(f"--set {item}: no bot is labelled {typed!r}. {suggest(typed, labels)}")
         if key in options[label]:
-            raise SetupError(f"--set {label}.{key} is given twice. Give it once.")
+            raise Invalid(f"--set {label}.{key} is given twice. Give it once.")
         options[label][key] = value
     return options

@@ -4,7 +4,7 @@ import contextlib
 import math
 from collections.abc import Mapping
 
-from arena.errors import SetupError, suggest
+from arena.errors import Invalid, suggest
 from arena.referee.messages import Option, Value
 from arena.text import quote
 
@@ -21,7 +21,7 @@ def resolve_options(
     """Every declared option, with the user's value or else the default."""
     for name in given:
         if name not in declared:
-            raise SetupError(f"{label} has no option {name!r}. {suggest(name, declared)}")
+            raise Invalid(f"{label} has no option {name!r}. {suggest(name, declared)}")
     values: dict[str, Value] = {}
     for name, option in declared.items():
         _checked(f"{label}: the default of its option {name}", option, option.default)
@@ -42,10 +42,10 @@ def _parsed(option: Option, value: Value) -> Value:
 def _checked(what: str, option: Option, value: Value) -> Value:
     types = {"int": (int,), "float": (int, float), "bool": (bool,), "string": (str,)}
     if type(value) not in types[option.type]:
-        raise SetupError(f"{what} is {quote(value)}, but must be {_WANTED[option.type]}")
+        raise Invalid(f"{what} is {quote(value)}, but must be {_WANTED[option.type]}")
     if isinstance(value, str):
         if any("\ud800" <= letter <= "\udfff" for letter in value):
-            raise SetupError(f"{what} is {quote(value)}, which is not valid Unicode")
+            raise Invalid(f"{what} is {quote(value)}, which is not valid Unicode")
         return value
     if isinstance(value, bool):
         return value
@@ -53,7 +53,7 @@ def _checked(what: str, option: Option, value: Value) -> Value:
     low = -widest if option.min is None else option.min
     high = widest if option.max is None else option.max
     if not low <= value <= high or abs(value) > widest or not math.isfinite(value):
-        raise SetupError(f"{what} is {quote(value)}, but must be {_range(option)}")
+        raise Invalid(f"{what} is {quote(value)}, but must be {_range(option)}")
     return float(value) if option.type == "float" else value
 
 

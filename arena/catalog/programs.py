@@ -11,7 +11,7 @@ from arena.catalog.choosing import named_as
 from arena.catalog.folders import folder_source
 from arena.catalog.plugins import versioned
 from arena.catalog.sources import MANIFEST, Source, file_source, plugin_source
-from arena.errors import SetupError
+from arena.errors import Invalid, NotFound
 from arena.referee.launch import Launch
 from arena.referee.messages import Value
 from arena.sdk import BotSpec
@@ -74,10 +74,10 @@ def at_path(target: str, confined: bool = False) -> Program:
         with named_as(path, whole):
             source, note = folder_source(whole, "confined" if confined else "own")
     elif not os.path.isfile(path):
-        raise SetupError(f"{target}: there is no such file or folder in {whole.parent}")
+        raise NotFound(f"{target}: there is no such file or folder in {whole.parent}")
     elif whole.suffix != ".py":
         command = shlex.quote(f"cmd:{shlex.quote(target)}")
-        raise SetupError(f"{target}: a bot's file ends in .py. To run a program, say {command}")
+        raise Invalid(f"{target}: a bot's file ends in .py. To run a program, say {command}")
     else:
         source, note = file_source(whole, "bots" if confined else ""), ""
     found, script = from_source(source), Path(source.main)

@@ -11,7 +11,7 @@ from arena.catalog.folders import folder_source, is_data
 from arena.catalog.git import git, listed_by_git
 from arena.catalog.neighbours import with_neighbours
 from arena.catalog.sources import Source, file_source, list_files
-from arena.errors import SetupError
+from arena.errors import Invalid, SetupError
 from arena.folders import home, locked
 
 _SUBMODULE = "160000"
@@ -36,7 +36,7 @@ def at_revision(
             tree = scratch / "_" / "_" / top.name  # so that none of the store is its neighbour
             _check_out(top, commit, tree, scratch / "index", top / was, where)
             if not (tree / was).exists():
-                raise SetupError(f"{where}: that revision of {top} has no {was}")
+                raise Invalid(f"{where}: that revision of {top} has no {was}")
             untracked = _untracked(today, top) if today.by_path else []
             source = _found_in(tree / was, today)
             declared = [*today.data, *source.data]
@@ -47,7 +47,7 @@ def at_revision(
             _require_no_pointers(source, where)
             yield source
         except SetupError as error:
-            raise SetupError(str(error).replace(str(tree), f"{top} at {where}:")) from None
+            raise Invalid(str(error).replace(str(tree), f"{top} at {where}:")) from None
         finally:
             shutil.rmtree(scratch, ignore_errors=True)
 
@@ -90,7 +90,7 @@ def _check_out(
         failure = f"{where}: the submodule {path} lacks its commit of that revision"
         try:
             if not (repository / path / ".git").exists():
-                raise SetupError(f"{failure}. Run: git submodule update --init --recursive")
+                raise Invalid(f"{failure}. Run: git submodule update --init --recursive")
             _check_out(repository / path, name, tree / path, index, bot, failure)
         except SetupError:
             if (repository / path).is_relative_to(bot) or bot.is_relative_to(repository / path):
@@ -122,7 +122,7 @@ def _require_no_pointers(source: Source, where: str) -> None:
     for name in filter(lambda name: source.path(name).is_file(), source.files):
         with source.path(name).open("rb") as file:
             if file.read(len(_LFS_POINTER)) == _LFS_POINTER:
-                raise SetupError(
+                raise Invalid(
                     f"{where}: {name} is only Git LFS's pointer to a file. "
                     "Run `git lfs install` and `git lfs fetch --all`."
                 )

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Literal
 
 from arena.catalog.digests import file_digest
-from arena.errors import SetupError
+from arena.errors import Invalid, SetupError
 from arena.folders import home
 
 MAX_FILES = 20_000
@@ -164,7 +164,7 @@ def plugin_source(target: str) -> Source:
     top = target.partition(":")[0].partition(".")[0]
     spec = find_spec(top)
     if spec is None:
-        raise SetupError(f"a plugin names the bot {target}, but there is no module {top!r}")
+        raise Invalid(f"a plugin names the bot {target}, but there is no module {top!r}")
     package = Path(next(iter(spec.submodule_search_locations or [str(spec.origin)])))
     return replace(list_files(package.parent, package.name), form="plugin", main=target)
 
@@ -203,7 +203,7 @@ def list_files(
         elif path.is_symlink() and not below and _stays_inside(root, name, ignore):
             files[name] = path
         elif path.is_symlink() and confined:
-            raise SetupError(f"{path} is a link out of the bot's files, so no copy can hold it")
+            raise Invalid(f"{path} is a link out of the bot's files, so no copy can hold it")
         elif os.path.isfile(path):
             files[name] = path.resolve() if path.is_symlink() else path
             size += path.stat().st_size
@@ -211,7 +211,7 @@ def list_files(
             folders.append(name)
             waiting += _names_in(root, f"{name}/")
         if max(len(files), len(folders)) > MAX_FILES or size > MAX_BYTES:
-            raise SetupError(
+            raise Invalid(
                 f"{root / below}: a bot may have {MAX_FILES:,} files and {MAX_BYTES // 10**9} GB. "
                 "List what it does not need under `ignore` in a bot.toml."
             )
@@ -222,11 +222,11 @@ def list_files(
 
 def _names_in(root: Path, folder: str) -> list[str]:
     if folder.count("/") > MAX_DEPTH:
-        raise SetupError(f"{root}: a bot's folders may be nested {MAX_DEPTH} deep")
+        raise Invalid(f"{root}: a bot's folders may be nested {MAX_DEPTH} deep")
     try:
         return [folder + name for name in os.listdir(root / folder)]
     except OSError as error:
-        raise SetupError(f"{error.filename}: cannot read the folder: {error.strerror}") from None
+        raise Invalid(f"{error.filename}: cannot read the folder: {error.strerror}") from None
 
 
 def _stays_inside(root: Path, link: str, ignore: Sequence[str]) -> bool:

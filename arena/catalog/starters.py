@@ -11,7 +11,7 @@ from pathlib import Path
 
 import msgspec
 
-from arena.errors import SetupError
+from arena.errors import Invalid
 
 _PLACEHOLDER = "mybot"
 _NPM_INSTALL = ("npm", "install", "--no-package-lock", "--no-audit", "--no-fund")
@@ -42,7 +42,7 @@ def write_starter(
     if os.path.lexists(folder / ".gitignore"):  # as in a new clone: the user's own will do
         del named[folder / ".gitignore"]
     if taken := [path for path in named if os.path.lexists(path)]:
-        raise SetupError(f"{taken[0]} exists, so nothing was written. Name another folder.")
+        raise Invalid(f"{taken[0]} exists, so nothing was written. Name another folder.")
     try:
         for path in named:
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -51,7 +51,7 @@ def write_starter(
                 file.write(content)
     except OSError as error:
         reason = "it is not a folder" if isinstance(error, FileExistsError) else error.strerror
-        raise SetupError(f"{error.filename or folder}: cannot write the bot: {reason}") from None
+        raise Invalid(f"{error.filename or folder}: cannot write the bot: {reason}") from None
     return next(p for p in named if p.stem.lower() == "bot" and p.suffix not in (".toml", ".h"))
 
 

@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
 from arena.catalog.sources import MAX_DEPTH, MAX_FILES, resolved
-from arena.errors import SetupError
+from arena.errors import Invalid, SetupError
 from arena.text import composed, quote
 
 MAX_ZIP_BYTES = 200_000_000  # packed, and unpacked
@@ -25,7 +25,7 @@ _Members = list[tuple[PurePosixPath, zipfile.ZipInfo]]
 
 def require_small(path: Path) -> None:
     if path.stat().st_size > MAX_ZIP_BYTES:
-        raise SetupError(f"the file is larger than the limit of {MAX_ZIP_BYTES // 10**6} MB")
+        raise Invalid(f"the file is larger than the limit of {MAX_ZIP_BYTES // 10**6} MB")
 
 
 def unzip(path: Path, into: Path) -> None:
@@ -36,10 +36,10 @@ def unzip(path: Path, into: Path) -> None:
             _extract(archive, _members(archive), into)
     except (FileExistsError, NotADirectoryError) as error:
         name = os.path.relpath(error.filename2 or error.filename, into)
-        raise SetupError(f"the zip holds {quote(name)} twice") from None
+        raise Invalid(f"the zip holds {quote(name)} twice") from None
     except _DAMAGE as error:
         why = error.strerror if isinstance(error, OSError) else f"it is damaged ({error})"
-        raise SetupError(f"the zip cannot be unpacked: {why}. Ask for it again.") from None
+        raise Invalid(f"the zip cannot be unpacked: {why}. Ask for it again.") from None
 
 
 def holds_code(path: Path) -> bool:
@@ -58,13 +58,13 @@ def _require_zip(path: Path) -> None:
         # `zipfile` would first hold the whole list in memory. Each of its rows starts like this.
         listed = sum(piece.count(b"PK\1\2") for piece in iter(lambda: file.read(2**20), b""))
     if listed > _MAX_LISTED:
-        raise SetupError(f"the zip holds more than the limit of {MAX_FILES:,} files")
+        raise Invalid(f"the zip holds more than the limit of {MAX_FILES:,} files")
     if zipfile.is_zipfile(path):
         return
     if head.startswith(b"PK"):
-        raise SetupError("the zip is cut short, as by an upload that broke off. Ask for it again.")
+        raise Invalid("the zip is cut short, as by an upload that broke off. Ask for it again.")
     kind = _MAGIC.get(head) or _MAGIC.get(head[:2], "something else")
-    raise SetupError(f"the file is not a zip, but {kind}" if head else "the zip is an empty file")
+    raise Invalid(f"the file is not a zip, but {kind}" if head else "the zip is an empty file")
 
 
 def _members(archive: zipfile.ZipFile) -> _Members:
@@ -80,17 +80,17 @@ def _members(archive: zipfile.ZipFile) -> _Members:
     ]
     folders = {name.parts[:n] for name, _ in members for n in range(1, len(name.parts))}
     if max(sum(not _is_folder(info) for _, info in members), len(folders)) > MAX_FILES:
-        raise SetupError(f"the zip holds more than the limit of {MAX_FILES:,} files")
+        raise Invalid(f"the zip holds more than the limit of {MAX_FILES:,} files")
     # No more than a member's stated size is ever read.
     if sum(info.file_size for _, info in members) > MAX_ZIP_BYTES:
-        raise SetupError(f"the zip unpacks to more than the limit of {MAX_ZIP_BYTES // 10**6} MB")
+        raise Invalid(f"the zip unpacks to more than the limit of {MAX_ZIP_BYTES // 10**6} MB")
     for _, info in members:
         if info.flag_bits & _ENCRYPTED:
-            raise SetupError("the zip is encrypted. Ask for one without a password.")
+            raise Invalid("the zip is encrypted. Ask for one without a password.")
         # The other methods cannot be unpacked in bounded memory.
         if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             method = vars(zipfile)["compressor_names"].get(info.compress_type, "a rare method")
-            raise SetupError(f"the zip is compressed with {method}. Ask for an ordinary one.")
+            raise Invalid(f"the zip is compressed with {method}. Ask for an ordinary one.")
     return members
 
 
@@ -113,9 +113,9 @@ def _name(info: zipfile.ZipInfo) -> PurePosixPath:
     text = _spelling(info).partition("\0")[0]
     name = PurePosixPath(composed(text).replace("\\", "/"))
     if ".." in name.parts or (name.name and re.match(r"/|[A-Za-z]:/", str(name))):
-        raise SetupError(f"the zip holds the path {quote(text)}, which leads outside it")
+        raise Invalid(f"the zip holds the path {quote(text)}, which leads outside it")
     if len(name.parts) > MAX_DEPTH:
-        raise SetupError(f"the zip's folders are nested more than {MAX_DEPTH} deep")
+        raise Invalid(f"the zip's folders are nested more than {MAX_DEPTH} deep")
     return name.relative_to(name.anchor)
 
 
@@ -145,4 +145,4 @@ def _extract(archive: zipfile.ZipFile, members: _Members, into: Path) -> None:
     for name, target in links:
         leaves = f"{os.path.normpath(name.parent / target)}/".startswith(("/", "../"))
         if leaves or not (real := resolved(into / name)) or not real.is_relative_to(into.resolve()):
-            raise SetupError(f"{quote(str(name))} is a link out of the zip")
+            raise Invalid(f"{quote(str(name))} is a link out of the zip")

@@ -12,15 +12,15 @@ from arena import codec
 from arena.catalog.programs import Program
 from arena.check import mechanics
 from arena.check.games import LINEUP, SHORT, CheckedBot, CheckGame, NonconformanceError, with_stats
-from arena.errors import SetupError
+from arena.errors import Invalid
+from arena.execution.roster import entrants_of
 from arena.game import Action, Attack, Move, Side, State, Unit, UnitClass
 from arena.game.board import SIDES
 from arena.game.limits import MAX_BAR, MAX_BOARD, MAX_STAT, MAX_TEAM
 from arena.game.rules import MECHANICS
 from arena.referee.client import Client
 from arena.referee.launch import Launch, script_hint
-from arena.runs.roster import entrants_of
-from arena.runs.settings import Settings
+from arena.settings.shared import Settings
 from arena.text import last_lines, one_line
 
 
@@ -363,7 +363,7 @@ def check_bot(
 ) -> Generator[CheckResult, None, None]:
     """A result for each check. Raises `SetupError` if the bot cannot be run as it was named."""
     if launch.invitation:
-        raise SetupError(f'{found.text}: a check restarts the bot, so name it as "cmd:COMMAND"')
+        raise Invalid(f'{found.text}: a check restarts the bot, so name it as "cmd:COMMAND"')
     bot = CheckedBot(Client(launch, notify), settings.turn_ms or None)
     causes: dict[str, str] = {}  # for each check that did not pass, the one that failed
     try:
@@ -395,7 +395,7 @@ def _run(check: Check, bot: CheckedBot, found: Program) -> CheckResult:
             failure.problem += script_hint(bot.client.launch)
         if bot.hello is None and failure.problem.startswith(_NOT_RUNNABLE):
             command = shlex.join(bot.client.launch.command)
-            raise SetupError(f"{found.text}: {failure.problem}\n  command: {command}") from None
+            raise Invalid(f"{found.text}: {failure.problem}\n  command: {command}") from None
         if excuse := _excuse(check, bot):
             return CheckResult(check.name, "warning", f"{excuse}\n{_explain(check, failure)}")
         return CheckResult(check.name, "failed", _explain(check, failure))

@@ -18,7 +18,7 @@ from arena.cli.file_guard import guard_files
 from arena.cli.output import heartbeat, say
 from arena.cli.repeats import refuse_repeats
 from arena.errors import ArenaError, SetupError
-from arena.runs.taking import taking_files
+from arena.execution.taking import taking_files
 
 _SETUP_ERROR, _ARENA_FAILED, _INTERRUPTED = 2, 4, 130
 _COMMANDS = {

@@ -10,14 +10,14 @@ import click
 from arena.cli.file_guard import OutputFile, check_beside
 from arena.cli.flags import F, json_flag, require_extra, stacked
 from arena.cli.output import say, say_json, say_table
-from arena.errors import SetupError, require
+from arena.errors import Invalid, require
 from arena.game import Rules
-from arena.runs.settings import draw_seed
+from arena.settings.shared import draw_seed
 from arena.setups.suite import Scenario, Suite, find_rules
 from arena.text import quote
 
 if TYPE_CHECKING:
-    from arena.lab.balance import Effort
+    from arena.balance import Effort
 
 _SPAN = re.compile(r"\s*(-?\d{1,12})\s*(?::\s*(-?\d{1,12})\s*)?")
 _VARIABLE = ("hp", "attack", "defense", "speed", "luck")
@@ -59,7 +59,7 @@ def classes(path: Path, tolerance: int, vary: tuple[str, ...], **flags: Any) -> 
     """
     require("--tolerance", tolerance, 1, 49)
     rules, effort = _prepare(flags, path)
-    from arena.lab.balance.classes import balance_classes
+    from arena.balance.classes import balance_classes
     from arena.setups.writing import write_rules
 
     lucky = any(kind.luck for kind in rules.classes.values())
@@ -102,7 +102,7 @@ def encounter(
     suite_path = path.parent / f"{path.stem}-suite.toml"
     check_beside(suite_path)
     rules, effort = _prepare(flags, path, suite_path)
-    from arena.lab.balance.encounter import Encounter, balance_encounter
+    from arena.balance.encounter import Encounter, balance_encounter
     from arena.setups.writing import write_rules
 
     lineup = tuple(plain_name(name) for name in party.split(",") if name.strip())
@@ -124,7 +124,7 @@ def _span(flag: str, text: str) -> tuple[int, int]:
         low, high = int(match[1]), int(match[2] or match[1])
         if low <= high:
             return low, high
-    raise SetupError(f"{flag} is {quote(text)}, but must be a number or LOW:HIGH, such as 40:80")
+    raise Invalid(f"{flag} is {quote(text)}, but must be a number or LOW:HIGH, such as 40:80")
 
 
 def _bounds(typed: tuple[str, ...]) -> dict[str, tuple[int, int]]:
@@ -132,7 +132,7 @@ def _bounds(typed: tuple[str, ...]) -> dict[str, tuple[int, int]]:
     for one in typed:
         name, _, span = one.partition("=")
         if (stat := name.strip().lower()) in bounds:
-            raise SetupError(f"--bound names {quote(stat)} twice")
+            raise Invalid(f"--bound names {quote(stat)} twice")
         bounds[stat] = _span(f"--bound {quote(stat)}", span)
     return bounds
 
@@ -144,10 +144,10 @@ def _prepare(flags: dict[str, Any], *paths: Path) -> tuple[Rules, "Effort"]:
     require_extra("arena balance", "balance", "pymoo")
     for path in paths:
         if path.suffix.lower() != ".toml":
-            raise SetupError(f"{path}: the name of a rule file must end in .toml")
+            raise Invalid(f"{path}: the name of a rule file must end in .toml")
         require_free(path, flags["force"])
     rules = find_rules(flags["rules"])
-    from arena.lab.balance import Effort
+    from arena.balance import Effort
 
     seed = draw_seed() if flags["seed"] is None else flags["seed"]
     return rules, Effort(seed, flags["games"], flags["generations"])

@@ -9,8 +9,8 @@ import click
 
 from arena.cli.flags import json_flag
 from arena.cli.output import say, say_json, say_table
-from arena.errors import SetupError
-from arena.runs.observer import Observer
+from arena.errors import Invalid
+from arena.observer import Observer
 
 
 @click.command()
@@ -50,13 +50,13 @@ def bots(as_json: bool) -> None:
 def new(folder: Path, language: str, plugin: bool, search: bool) -> None:
     """Write a bot to start from, named after FOLDER."""
     from arena.catalog.starters import bot_name, install_packages, write_starter
-    from arena.runs.settings import REFERENCES
+    from arena.settings.shared import REFERENCES
 
     name = bot_name(folder)
     if plugin and language != "python":
-        raise SetupError(f"a plugin is a Python package: --plugin cannot go with {language}")
+        raise Invalid(f"a plugin is a Python package: --plugin cannot go with {language}")
     if plugin and name in REFERENCES:
-        raise SetupError(f"{name!r} is the name of a reference bot. Name another folder.")
+        raise Invalid(f"{name!r} is the name of a reference bot. Name another folder.")
     edit = write_starter(folder, language, plugin=plugin, search=search)
     if language == "javascript":
         say("Running npm install...", err=True)

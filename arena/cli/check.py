@@ -18,7 +18,7 @@ from arena.game.play import steps_of
 from arena.positions.position import PositionSuite, write_turn
 from arena.positions.proof import prove, tell_worth
 from arena.replay.narration import find_turn, unit_name
-from arena.runs.settings import Settings, given
+from arena.settings.shared import Settings, given
 from arena.text import last_lines, one_line
 
 if TYPE_CHECKING:
@@ -36,8 +36,8 @@ def check(bot: str, as_json: bool, **flags: Any) -> None:
     """Check that BOT speaks the protocol, even in odd games."""
     from arena.catalog.finder import Finder, with_revisions
     from arena.check.conformance import check_bot
-    from arena.runs.launching import launch_of
-    from arena.runs.workspace import Workspace
+    from arena.execution.launching import launch_of
+    from arena.execution.workspace import Workspace
 
     settings, results = Settings(**given(flags)), []
     with TerminalObserver() as observer, Workspace(observer.warn) as workspace:
@@ -100,7 +100,7 @@ def debug(game: str, bot: str, turn: int, as_json: bool, **flags: Any) -> None:
     debugger. Exits with 1 if it faults.
     """
     from arena.check.debugging import Debugger
-    from arena.runs.roster import start_here
+    from arena.execution.roster import start_here
 
     replay = find_replay(game)
     player = replay.bots[find_turn(replay, turn).before.actor.side]
@@ -184,8 +184,8 @@ def positions(
 
 
 def _score(bot: str, suite: PositionSuite, settings: Settings, as_json: bool) -> int:
+    from arena.execution.roster import start_here
     from arena.positions.scoring import score_positions
-    from arena.runs.roster import start_here
 
     needed = sorted({name for one in suite.positions for name in one.state.rules.mechanics})
     with TerminalObserver() as observer, start_here([bot], needed, settings, observer) as started:

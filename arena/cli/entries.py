@@ -7,7 +7,7 @@ import click
 
 from arena.cli.flags import json_flag, sandbox_flags, turn_flag
 from arena.cli.output import TerminalObserver, count, say, say_json, say_table
-from arena.runs.settings import Settings, given
+from arena.settings.shared import Settings, given
 from arena.text import one_line
 
 _FILES_SHOWN = 3
@@ -36,7 +36,7 @@ def entries(folder: Path, build_seconds: int, as_json: bool, **flags: Any) -> No
 
     Exits with 1 if any is broken.
     """
-    from arena.runs.entries import try_entries
+    from arena.submissions.dry_run import try_entries
 
     with TerminalObserver() as observer:
         rows = try_entries(folder, Settings.of(given(flags)), build_seconds, observer)

@@ -12,7 +12,7 @@ from typing import Any, Literal
 
 import click
 
-from arena.errors import SetupError
+from arena.errors import Invalid
 from arena.folders import home
 from arena.output_files import growing_trace, is_as_written, is_stream
 
@@ -63,7 +63,7 @@ def guard_files(command: click.Command) -> None:
         outputs = list(_outputs(command, values))
         for first, second in combinations(outputs, 2):
             if _same(first.path, second.path) and not is_stream(first.path):
-                raise SetupError(f"{first.flag} and {second.flag} name the same file")
+                raise Invalid(f"{first.flag} and {second.flag} name the same file")
         for output in outputs:
             _check(output, list(_inputs(command, values)), force)
         with ExitStack() as stack:
@@ -109,21 +109,21 @@ def _check(output: _Output, inputs: list[str], force: bool) -> None:
         return
     real = Path(os.path.realpath(path))
     if any(real.is_relative_to(os.path.realpath(home() / name)) for name in _STORE):
-        raise SetupError(f"{output} would write into the store's own files. Choose another name.")
+        raise Invalid(f"{output} would write into the store's own files. Choose another name.")
     if why := _why_not_writable(real, kind):
-        raise SetupError(f"{output}: cannot write the file: {why}")
+        raise Invalid(f"{output}: cannot write the file: {why}")
     if not os.path.exists(path):
         return
     if any(_same(path, one) for one in inputs if one):
-        raise SetupError(f"{output} would overwrite this command's own input. Choose another name.")
+        raise Invalid(f"{output} would overwrite this command's own input. Choose another name.")
     if kind in ("added", "asking") or not path.stat().st_size or is_as_written(path):
         return
     ending = real.suffix.lower()
     in_a_bot = any(_same(folder, one) for folder in real.parents for one in inputs if one)
     if ending in _SOURCES or (in_a_bot and ending not in _REPORTS):
-        raise SetupError(f"{output} would overwrite code or settings. Choose another name.")
+        raise Invalid(f"{output} would overwrite code or settings. Choose another name.")
     if not force:
-        raise SetupError(
+        raise Invalid(
             f"{output} exists, and is not as the arena wrote it. "
             "Choose another name, or replace it with --force."
         )

@@ -1,9 +1,9 @@
 """A final, for people to read: its bracket or its rounds, and its places."""
 
 from arena.cli.output import say, say_table
+from arena.competitions.final.knockout import round_name
+from arena.competitions.final.result import FinalResult, PlayOff, Tie
 from arena.reports.finals import lot_notes, play_off_outcome, play_off_title
-from arena.runs.finals.knockout import round_name
-from arena.runs.finals.result import FinalResult, PlayOff, Tie
 from arena.text import printable
 
 _Cell = tuple[str, str]  # a line of the bracket: the bot, and its score in the next tie

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import click
 
 from arena.cli.file_guard import OutputFile
-from arena.errors import SetupError
+from arena.errors import Invalid
 from arena.runs.results import RunResult
 from arena.store.database import open_store
 from arena.store.runs import get_run
@@ -106,7 +106,7 @@ def track(uri: str | None) -> Callable[[RunResult], None]:
 
 def require_extra(command: str, extra: str, module: str) -> None:
     if not find_spec(module):
-        raise SetupError(
+        raise Invalid(
             f"{command} needs the extra `{extra}`. "
             f'In a copy of the arena\'s source, run: pip install ".[{extra}]"'
         )

@@ -9,12 +9,12 @@ from arena.cli.file_guard import OutputFile
 from arena.cli.flags import json_flag, mlflow_flag, name_flag, playing_flags, stacked, track
 from arena.cli.output import TerminalObserver, say, say_json, say_table
 from arena.cli.results import say_result
+from arena.competitions.gate.result import ReleaseResult
 from arena.errors import suggest
-from arena.gate.result import ReleaseResult
 from arena.output_files import write_file
 from arena.reports.junit import junit_xml
 from arena.reports.markdown import markdown_summary
-from arena.runs.settings import POLICIES, given
+from arena.settings.shared import POLICIES, given
 from arena.store.database import open_store
 
 _STATUS = {"pass": 0, "fail": 1, "inconclusive": 3}
@@ -100,8 +100,8 @@ def _gate(
     as_json: bool,
     **flags: Any,
 ) -> None:
-    from arena.gate.release import release_bot
-    from arena.gate.run import run_gate
+    from arena.competitions.gate.play import run_gate
+    from arena.competitions.gate.release import release_bot
 
     log = track(mlflow)
     with TerminalObserver() as observer:
@@ -124,7 +124,7 @@ def _gate(
 @json_flag
 def releases(name: str | None, as_json: bool) -> None:
     """List the released versions, with their evidence."""
-    from arena.gate.releases import every_release
+    from arena.releases.known import every_release
 
     with open_store() as db:
         every = [release.as_row() for release in every_release(db)]
@@ -156,7 +156,7 @@ def releases(name: str | None, as_json: bool) -> None:
 @json_flag
 def withdraw(text: str, as_json: bool) -> None:
     """Take a release out of use as a baseline. Its record stays, and it can still play."""
-    from arena.gate import releases
+    from arena.releases import known as releases
 
     with open_store() as db:
         found, latest = releases.withdraw(db, text)

@@ -9,7 +9,7 @@ from arena.cli.flags import json_flag, playing_flags, splits_flag
 from arena.cli.output import TerminalObserver, count, say, say_json, say_table
 from arena.cli.results import say_result
 from arena.runs.results import LadderResult, RunResult
-from arena.runs.settings import given
+from arena.settings.shared import given
 
 _GAMES = 200
 _which = click.option("--name", default="ladder", show_default=True, help="Which ladder.")
@@ -31,7 +31,7 @@ def add(bots: tuple[str, ...], as_json: bool, **flags: Any) -> None:
     A folder without a bot.toml stands for the bots in it. The first `add` makes the ladder,
     and fixes its seed, clock, rules and setups.
     """
-    from arena.runs.ladder.members import add_bots
+    from arena.competitions.ladder.members import add_bots
 
     with TerminalObserver() as observer:
         entrants = add_bots(bots, given(flags), observer)
@@ -49,7 +49,7 @@ def add(bots: tuple[str, ...], as_json: bool, **flags: Any) -> None:
 @_which
 def remove(labels: tuple[str, ...], name: str) -> None:
     """Take bots off the ladder. Their games still count for the others."""
-    from arena.runs.ladder.members import remove_bots
+    from arena.competitions.ladder.members import remove_bots
 
     remove_bots(name, labels)
     say(f"Removed {', '.join(labels)}.")
@@ -67,7 +67,7 @@ def sync(folder: str, retry: bool, as_json: bool, **flags: Any) -> None:
     Newcomers join, and a changed hand-in replaces its old version, unless it is broken. The
     first `sync` makes the ladder, and fixes its seed, clock, rules and setups.
     """
-    from arena.runs.ladder.sync import sync_ladder
+    from arena.competitions.ladder.sync import sync_ladder
 
     if flags["overrides"]:
         raise click.UsageError("a hand-in plays with its own options: --set goes with `add`")
@@ -95,7 +95,7 @@ def sync(folder: str, retry: bool, as_json: bool, **flags: Any) -> None:
 @json_flag
 def run(games: int | None, until_stopped: bool, as_json: bool, **flags: Any) -> None:
     """Play the games that tell most."""
-    from arena.runs.ladder.play import run_ladder
+    from arena.competitions.ladder.play import run_ladder
 
     if flags["overrides"]:
         raise click.UsageError("a bot's options are fixed when it joins: --set goes with `add`")
@@ -117,7 +117,7 @@ def run(games: int | None, until_stopped: bool, as_json: bool, **flags: Any) -> 
 @json_flag
 def show(name: str, versions: bool, splits: bool, as_json: bool) -> None:
     """Print the standings."""
-    from arena.runs.ladder.members import show_ladder
+    from arena.competitions.ladder.members import show_ladder
 
     say_result(result := show_ladder(name), as_json, splits)
     if not as_json:

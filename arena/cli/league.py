@@ -7,7 +7,7 @@ import click
 from arena.cli.flags import json_flag, mlflow_flag, name_flag, playing_flags, splits_flag, track
 from arena.cli.output import TerminalObserver
 from arena.cli.results import say_result
-from arena.runs.settings import FORMATS, given
+from arena.settings.shared import FORMATS, given
 
 
 @click.command()
@@ -32,7 +32,7 @@ def match(
     first: str, second: str, mlflow: str | None, splits: bool, as_json: bool, **flags: Any
 ) -> None:
     """Play A against B, in pairs of games with the sides swapped."""
-    from arena.runs.league import run_match
+    from arena.competitions.league import run_match
 
     log = track(mlflow)
     with TerminalObserver() as observer:
@@ -78,7 +78,7 @@ def league(
 
     In place of bots, name a folder of entries or a league's TOML file.
     """
-    from arena.runs.league import run_league
+    from arena.competitions.league import run_league
 
     log = track(mlflow)
     with TerminalObserver() as observer:

@@ -12,7 +12,7 @@ import click
 import msgspec
 
 from arena.game import Rules, Square
-from arena.runs.observer import Observer
+from arena.observer import Observer
 from arena.text import printable
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ import click
 
 from arena.cli.file_guard import OutputFile
 from arena.cli.output import count, say
-from arena.errors import SetupError, require
+from arena.errors import Invalid, require
 from arena.folders import home
 from arena.output_files import write_file
 
@@ -44,9 +44,9 @@ def publish(
 
     It holds nothing that a bot printed, and no code or path. Publish again to update it.
     """
+    from arena.competitions.final.result import FinalResult
     from arena.reports.grades import Contest
     from arena.reports.pseudonyms import key_sheet, pseudonyms_for, require_no_loss
-    from arena.runs.finals.result import FinalResult
     from arena.store.database import open_store, transaction
     from arena.store.runs import get_run
     from arena.web.publishing import Site
@@ -60,7 +60,7 @@ def publish(
     key = key or home() / "pseudonyms.csv"
     for what, private in [("store", home()), *[("key", key)] * pseudonyms]:
         if private.resolve().is_relative_to(folder.resolve()):
-            raise SetupError(f"the {what} {private} would be published: it is inside {folder}")
+            raise Invalid(f"the {what} {private} would be published: it is inside {folder}")
     check_site(folder, force)
     with open_store() as db, transaction(db, write=False):  # the run may be going on
         contest = Contest(db, get_run(db, name))

@@ -4,7 +4,8 @@ import shlex
 
 from arena.cli.finals import say_final
 from arena.cli.output import count, say, say_json, say_table
-from arena.gate.result import GateResult, Regression
+from arena.competitions.final.result import FinalResult
+from arena.competitions.gate.result import GateResult, Regression
 from arena.reports.summary import class_table, endings_lines
 from arena.reports.wording import (
     decision,
@@ -18,7 +19,6 @@ from arena.reports.wording import (
     row_letters,
     score_columns,
 )
-from arena.runs.finals.result import FinalResult
 from arena.runs.forfeits import Forfeit
 from arena.runs.results import (
     Conduct,

@@ -11,7 +11,7 @@ from arena.cli.file_guard import OutputFile
 from arena.cli.flags import json_flag, judge_flag
 from arena.cli.output import TerminalObserver, count, say, say_json, say_table
 from arena.cli.replay import find_replay, is_replay_file
-from arena.errors import SetupError, require, suggest
+from arena.errors import Invalid, NotFound, require, suggest
 from arena.game.board import SIDES, Side
 from arena.replay.narration import player_name, tell_fault, tell_outcome
 from arena.replay.record import Replay
@@ -94,7 +94,7 @@ def _find_run(name: str, bot: str | None) -> Run | None:
         run = find_run(db, name) if numbered else get_run(db, name)
         if run and bot is None:
             labels = ", ".join(one.label for one in list_entrants(db, run))
-            raise SetupError(
+            raise Invalid(
                 f"{name!r} is a run. Add --bot with one of {labels}, or name a game, as in {name}/0"
             )
     return run
@@ -105,7 +105,7 @@ def _sides_of(replay: Replay, bot: str | None) -> Sequence[Side]:
         return SIDES
     labels = {one.label for one in replay.bots.values()}
     if (label := spelling_in(labels, bot)) is None:
-        raise SetupError(f"no bot in this game is labelled {bot!r}. {suggest(bot, labels)}")
+        raise NotFound(f"no bot in this game is labelled {bot!r}. {suggest(bot, labels)}")
     return [side for side in SIDES if replay.bots[side].label == label]
 
 

@@ -16,9 +16,9 @@ from arena.cli.flags import json_flag, splits_flag
 from arena.cli.ladder import say_ladder_notes
 from arena.cli.output import count, say, say_json, say_table
 from arena.cli.results import say_result
-from arena.errors import SetupError, require
+from arena.competitions.gate.result import any_result
+from arena.errors import Invalid, require
 from arena.folders import home
-from arena.gate.result import any_result
 from arena.output_files import whole_file
 from arena.reports.export import EventRow, event_rows, games_with_events, write_csv, write_json
 from arena.reports.feedback import Feedbacks
@@ -160,7 +160,7 @@ def _opened(file: str) -> Iterator[TextIO]:
         with whole_file(Path(file)) as draft, io.TextIOWrapper(draft, "utf-8") as text:
             yield text
     elif sys.__stdout__ is None:
-        raise SetupError("standard output is closed. Name a file with --output.")
+        raise Invalid("standard output is closed. Name a file with --output.")
     else:
         output = cast(TextIO, click.open_file("-", "w", "utf-8"))
         yield output

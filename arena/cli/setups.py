@@ -10,17 +10,17 @@ from arena.cli.file_guard import OutputFile
 from arena.cli.flags import json_flag, name_flag, playing_flags
 from arena.cli.output import TerminalObserver, board_rows, count, say, say_json, say_table
 from arena.codec import dump_rules, dump_setup
-from arena.errors import SetupError, suggest
+from arena.errors import Invalid, NotFound, SetupError, suggest
 from arena.game import CLASSIC, Rules, Square, Terrain
 from arena.game.board import SIDES
-from arena.runs.settings import draw_seed, given
+from arena.settings.shared import draw_seed, given
 from arena.setups.generating import find_duplicates, find_fixed_suite, generate_suite
 from arena.setups.maps import cut_off
 from arena.setups.suite import Scenario, Suite, find_rules, find_suite, shipped
 from arena.text import one_line, quote
 
 if TYPE_CHECKING:
-    from arena.lab.analysis import Analysis
+    from arena.balance.analysis import Analysis
 
 _FILE = OutputFile("asking")
 _force = click.option("--force", is_flag=True, help="Replace the file if it exists.")
@@ -55,7 +55,7 @@ def show(source: str, names: tuple[str, ...], rules: str | None, as_json: bool) 
     known = {one.setup.name: one for one in suite.scenarios}
     for name in names:
         if name not in known:
-            raise SetupError(f"{source} has no setup {quote(name)}. {suggest(name[:80], known)}")
+            raise NotFound(f"{source} has no setup {quote(name)}. {suggest(name[:80], known)}")
     shown = [known[name] for name in names or known]
     if as_json:
         rows = [{"rules": dump_rules(one.rules), "setup": dump_setup(one.setup)} for one in shown]
@@ -100,7 +100,7 @@ def generate(
 def _size(typed: str) -> tuple[int, int]:
     if match := re.fullmatch(r"\s*(\d{1,9})\s*[xX×]\s*(\d{1,9})\s*", typed):
         return int(match[1]), int(match[2])
-    raise SetupError(f"--size is {quote(typed)}, but must be a width and a height, such as 12x8")
+    raise Invalid(f"--size is {quote(typed)}, but must be a width and a height, such as 12x8")
 
 
 @setups.command()
@@ -156,7 +156,7 @@ def analyse(
 
     The bots play a league on SUITE. One bot plays itself; with none, offensive plays ninja.
     """
-    from arena.lab.analysis import analyse_suite, without_decided
+    from arena.balance.analysis import analyse_suite, without_decided
     from arena.setups.writing import require_free, write_suite
 
     if flags["setups"] is not None:

@@ -7,11 +7,11 @@ import click
 
 from arena.cli.flags import json_flag, name_flag, playing_flags, require_extra
 from arena.cli.output import TerminalObserver, count, say, say_json, say_table
-from arena.runs.settings import given
+from arena.settings.shared import given
 
 if TYPE_CHECKING:
-    from arena.lab.tuning import TuningResult
-    from arena.lab.tuning.games import Gain
+    from arena.tuning import TuningResult
+    from arena.tuning.games import Gain
 
 
 @click.command()
@@ -38,7 +38,7 @@ if TYPE_CHECKING:
 def tune(bot: str, as_json: bool, **flags: Any) -> None:
     """Search BOT's options, and confirm the best on fresh seeds."""
     require_extra("arena tune", "tune", "optuna")
-    from arena.lab.tuning import run_tuning
+    from arena.tuning import run_tuning
 
     with TerminalObserver() as observer:
         result = run_tuning(bot, given(flags), observer)

@@ -10,7 +10,7 @@ from arena.cli.file_guard import OutputFile
 from arena.cli.flags import bot_flags, judge_flag, turn_flag
 from arena.cli.output import TerminalObserver, say
 from arena.folders import home
-from arena.runs.settings import Settings, given
+from arena.settings.shared import Settings, given
 from arena.store.database import open_store, transaction
 from arena.store.runs import get_run
 
@@ -66,9 +66,9 @@ def serve(host: str, port: int, judge: str | None) -> None:
     """Browse the stored runs and games, as they are played."""
     # Before NumPy loads. Its threads only slow fits this small, and take cores from the bots.
     os.environ.setdefault("OMP_NUM_THREADS", "1")
+    from arena.service.server import run_server
+    from arena.service.site import site_routes
     from arena.web.reviews import Reviews
-    from arena.web.server import run_server
-    from arena.web.site import site_routes
 
     with open_store():  # a store that cannot be read is an error now, not on every page
         routes = site_routes(Reviews(judge, TerminalObserver().warn))
@@ -88,7 +88,7 @@ def play(bots: tuple[str, ...], host: str, port: int, **flags: Any) -> None:
 
     Each finished game is stored as a run of its own. --turn-ms binds only the bot.
     """
-    from arena.web.play import serve_play
+    from arena.service.play import serve_play
 
     settings = Settings(**given(flags))
     with TerminalObserver() as observer:

@@ -19,9 +19,9 @@ import zmq
 from arena import codec
 from arena.catalog.finder import Finder
 from arena.errors import ArenaError
+from arena.execution.pool import usable_cores
 from arena.game import CLASSIC, End, Game, Move, random_setup
 from arena.replay.packed import pack_game
-from arena.runs.pool import usable_cores
 from arena.store.database import open_store
 from arena.store.games import load_record
 from arena.store.pairs import PairKey, add_pair

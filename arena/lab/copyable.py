@@ -7,10 +7,10 @@ from typing import Any
 
 import msgspec
 
+from arena.execution.in_process import AnyBot, LocalBot, LocalGame
 from arena.game import Side
 from arena.referee.messages import Answer, BotError
 from arena.referee.protocol import GameSpec
-from arena.runs.in_process import AnyBot, LocalBot, LocalGame
 
 
 class CopyableBot(LocalBot):

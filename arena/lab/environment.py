@@ -12,7 +12,7 @@ from arena.lab import encoding
 from arena.lab.rendering import METADATA, Renderer
 from arena.lab.spaces import spaces_of
 from arena.replay.record import GameRecord, Player, Replay
-from arena.runs.settings import draw_seed
+from arena.settings.shared import draw_seed
 from arena.setups.suite import Scenario, Suite, find_suite
 
 # isort: split
@@ -22,7 +22,7 @@ from pettingzoo import AECEnv
 from pettingzoo.utils.wrappers import OrderEnforcingWrapper
 
 if TYPE_CHECKING:
-    from arena.runs.in_process import AnyBot
+    from arena.execution.in_process import AnyBot
 
 __all__ = ["env", "single_env", "vector_env"]
 

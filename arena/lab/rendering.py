@@ -6,7 +6,7 @@ from warnings import warn
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.errors import SetupError, suggest
+from arena.errors import Invalid, suggest
 from arena.game import Side, State, Unit
 from arena.replay.narration import unit_name, unit_tag
 from arena.replay.record import Replay
@@ -22,7 +22,7 @@ class Renderer:
     def __init__(self, mode: str | None) -> None:
         modes = METADATA["render_modes"]
         if mode not in (None, *modes):
-            raise SetupError(f"there is no render_mode {mode!r}. {suggest(str(mode), modes)}")
+            raise Invalid(f"there is no render_mode {mode!r}. {suggest(str(mode), modes)}")
         self._mode = mode
         self._painter: Painter | None = None
 

@@ -6,7 +6,8 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.errors import SetupError, suggest
+from arena.errors import Invalid, suggest
+from arena.execution.in_process import AnyBot, LocalGame
 from arena.game import Action, Dice, End, Game, IllegalActionError, Side
 from arena.game.board import SIDES, opponent
 from arena.game.dice import SEED_LIMIT
@@ -18,7 +19,6 @@ from arena.lab.spaces import spaces_of
 from arena.referee.messages import READY, Placement, act_of
 from arena.referee.protocol import GameSpec
 from arena.replay.record import Player
-from arena.runs.in_process import AnyBot, LocalGame
 from arena.setups.suite import Suite
 
 Observation = dict[str, NDArray[Any]]
@@ -34,9 +34,9 @@ class SingleEnvironment(gymnasium.Env[Any, Any]):
         self, suite: Suite, bot: AnyBot, side: Side | None, illegal: str, render_mode: str | None
     ) -> None:
         if side not in (None, *SIDES):
-            raise SetupError(f"side is {side!r}, but must be 'left', 'right' or None")
+            raise Invalid(f"side is {side!r}, but must be 'left', 'right' or None")
         if illegal not in _ON_ILLEGAL:
-            raise SetupError(f"illegal is {illegal!r}. {suggest(str(illegal), _ON_ILLEGAL)}")
+            raise Invalid(f"illegal is {illegal!r}. {suggest(str(illegal), _ON_ILLEGAL)}")
         self.metadata = dict(METADATA)  # Gymnasium's vector environments write to it
         self.observation_space, self.action_space = spaces_of(suite)
         self.render_mode, self._renderer = render_mode, Renderer(render_mode)

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from arena.errors import SetupError
+from arena.errors import Invalid
 from arena.game import Rules
 from arena.lab import encoding
 from arena.setups.suite import Suite
@@ -45,7 +45,7 @@ def _require_one_shape(suite: Suite) -> None:
         here, there = shape(first.rules), shape(second.rules)
         for what in here:
             if here[what] != there[what]:
-                raise SetupError(
+                raise Invalid(
                     f"{suite.name} has {what}, but spaces have one shape: setup "
                     f"{first.setup.name!r} has {here[what]}, and {second.setup.name!r} has "
                     f"{there[what]}"

@@ -11,7 +11,7 @@ import tomlkit
 from pydantic import Field
 
 from arena import codec
-from arena.errors import SetupError, suggest
+from arena.errors import Invalid, suggest
 from arena.game import CLASSIC, Cast, IllegalActionError, Move, Rules, Side, Square, State, Unit
 from arena.game.board import SIDES
 from arena.game.limits import MAX_TEAM, require
@@ -54,7 +54,7 @@ class UnitTable(FileModel):
     def build(self, rules: Rules, number: int, side: Side, acts: bool) -> Unit:
         name = plain_name(self.kind)
         if name not in rules.classes:
-            raise SetupError(f"unknown class {quote(self.kind)}. {suggest(name, rules.classes)}")
+            raise Invalid(f"unknown class {quote(self.kind)}. {suggest(name, rules.classes)}")
         kind = rules.classes[name]
         hp = kind.hp if self.hp is None else self.hp
         bar = rules.bar_full * acts if self.bar is None else self.bar
@@ -65,9 +65,9 @@ class UnitTable(FileModel):
         mp, square = kind.mp if self.mp is None else self.mp, (self.x, self.y)
         require("mp", mp, 0, kind.mp)
         if not rules.board.passable(square):
-            raise SetupError(f"{list(square)} is impassable {rules.board.terrain(square).name}")
+            raise Invalid(f"{list(square)} is impassable {rules.board.terrain(square).name}")
         if self.effects and not hp:
-            raise SetupError("it is knocked out, so it can have no effects")
+            raise Invalid("it is knocked out, so it can have no effects")
         effects = self._effects(rules)
         return Unit(number, side, kind, hp, *square, bar if hp else 0, mp=mp, effects=effects)
 
@@ -76,12 +76,12 @@ class UnitTable(FileModel):
         effects = {}
         for typed, turns in self.effects.items():
             if (name := plain_name(typed)) not in lasting:
-                raise SetupError(
+                raise Invalid(
                     f"effects: {quote(typed)} is no ability with turns. "
                     f"These rules have {', '.join(lasting) or 'none'}."
                 )
             if name in effects:
-                raise SetupError(f"effects: {quote(typed)} gives {name} a second time")
+                raise Invalid(f"effects: {quote(typed)} gives {name} a second time")
             require(f"effects.{name}", turns, 1, lasting[name])
             effects[name] = turns
         return dict(sorted(effects.items()))
@@ -98,7 +98,7 @@ class GoalTable(FileModel):
     def build(self, state: State) -> Goal:
         for key in ("survive_for", "win_within") if state.rules.fog else ():
             if getattr(self, key):
-                raise SetupError(
+                raise Invalid(
                     f"{key} cannot be judged under fog, as its search would let each side see "
                     "everything. Use hit, knock_out, out_of_reach or turns."
                 )
@@ -106,9 +106,7 @@ class GoalTable(FileModel):
         for key, ids in (("hit", self.hit), ("knock_out", self.knock_out)):
             for one in ids:
                 if one not in enemies:
-                    raise SetupError(
-                        f"{key} names unit {one}, but the standing enemies are {enemies}"
-                    )
+                    raise Invalid(f"{key} names unit {one}, but the standing enemies are {enemies}")
         goal = Goal(
             hit=tuple(sorted(set(self.hit))),
             knock_out=tuple(sorted(set(self.knock_out))),
@@ -118,9 +116,7 @@ class GoalTable(FileModel):
             turns=tuple(_legal_turn(state, text) for text in self.turns),
         )
         if goal == Goal():
-            raise SetupError(
-                f"it asks for nothing. Give one of {', '.join(GoalTable.model_fields)}."
-            )
+            raise Invalid(f"it asks for nothing. Give one of {', '.join(GoalTable.model_fields)}.")
         return goal
 
 
@@ -132,7 +128,7 @@ def _legal_turn(state: State, text: str) -> WholeTurn:
     try:
         return turn_of(play_turn(state, turn).events)
     except IllegalActionError as error:
-        raise SetupError(f"the turn {quote(text)} is illegal: {error}") from None
+        raise Invalid(f"the turn {quote(text)} is illegal: {error}") from None
 
 
 Units = Annotated[list[UnitTable], Field(min_length=1, max_length=MAX_TEAM)]
@@ -176,10 +172,10 @@ def _check_state(state: State) -> None:
     taken: dict[Square, int] = {}
     for side in SIDES:
         if not state.standing(side):
-            raise SetupError(f"{side} has no standing unit, so the game is over")
+            raise Invalid(f"{side} has no standing unit, so the game is over")
         for unit in state.standing(side):
             if unit.square in taken:
-                raise SetupError(
+                raise Invalid(
                     f"units {taken[unit.square]} and {unit.id} both stand on {list(unit.square)}"
                 )
             taken[unit.square] = unit.id
@@ -192,7 +188,7 @@ def _check_state(state: State) -> None:
         why = f"must wait for {unit_name(first)}, whose bar of {first.bar} filled first"
     else:
         return
-    raise SetupError(f"active is {actor.id}, but {unit_name(actor)} {why}")
+    raise Invalid(f"active is {actor.id}, but {unit_name(actor)} {why}")
 
 
 class PositionsTable(FileModel):
@@ -285,7 +281,7 @@ def _goal(turn: PlayedTurn) -> codec.Map:
     try:
         units = play_turn(turn.before, attack).state.units
     except IllegalActionError as error:
-        raise SetupError(str(error)) from None
+        raise Invalid(str(error)) from None
     goal = {
         "knock_out": [one for one in hit if not units[one].hp],
         "hit": [one for one in hit if units[one].hp],
@@ -299,17 +295,15 @@ def _append(path: Path, text: str) -> None:
         added = ("\n\n" if old else "").removeprefix("\n" * old.endswith(b"\n")) + text
         new = added.replace("\n", "\r\n" if b"\r\n" in old else "\n").encode()
         if len(old + new) > MAX_BYTES:
-            raise SetupError(
-                f"{path}: one more position would pass the limit of {MAX_BYTES:,} bytes"
-            )
+            raise Invalid(f"{path}: one more position would pass the limit of {MAX_BYTES:,} bytes")
         tomllib.loads((old + new).decode("utf-8-sig"))
         with path.open("ab", buffering=0) as file:
             if file.write(new) != len(new):
                 file.truncate(len(old))
-                raise SetupError(f"{path}: cannot write the file: there is no room")
+                raise Invalid(f"{path}: cannot write the file: there is no room")
     except tomllib.TOMLDecodeError:
-        raise SetupError(
+        raise Invalid(
             f"{path}: nothing can be added to `position = [...]`. Write [[position]] tables."
         ) from None
     except OSError as error:
-        raise SetupError(f"{path}: cannot write the file: {error.strerror}") from None
+        raise Invalid(f"{path}: cannot write the file: {error.strerror}") from None

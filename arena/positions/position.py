@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from arena.errors import SetupError
+from arena.errors import Invalid
 from arena.game import Attack, Attacked, Cast, Casted, End, Event, Game, Move, Moved, State, Unit
 from arena.game.play import steps_of, unlucky_game
 from arena.replay.narration import unit_name
@@ -71,7 +71,7 @@ def read_turn(text: str) -> WholeTurn:
         parts.pop()
     found = [match for part in parts if (match := _ACTION.fullmatch(part))]
     if len({match["verb"] == "move" for match in found}) != len(parts):
-        raise SetupError(
+        raise Invalid(
             f"{quote(text)} is not a turn. Write at most one move and one attack or cast, "
             "as in 'move 1,2; attack 3,2' or 'cast fire 3,2', or 'end' for neither."
         )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache, partial
 from itertools import combinations, islice, product
 
-from arena.errors import SetupError
+from arena.errors import Invalid
 from arena.game import (
     Ability,
     Attack,
@@ -34,7 +34,7 @@ UNIT = 10**8  # more than all HP on a board
 WIN = 100 * UNIT
 
 
-class TooLargeError(SetupError):
+class TooLargeError(Invalid):
     def __init__(self) -> None:
         super().__init__(f"the search takes more than the limit of {MAX_STEPS:,} steps")
 
@@ -61,7 +61,7 @@ class Search:
     def worth(self, turn: WholeTurn, floor: int = -WIN, ceiling: int = WIN) -> int:
         """Exact between `floor` and `ceiling`, and otherwise the one that it passes."""
         if self._root.rules.fog:
-            raise SetupError("a search of later turns cannot serve fog")
+            raise Invalid("a search of later turns cannot serve fog")
         return self._follow(turn, Timeline.of(self._root), self._root, floor, ceiling)
 
     def best(self, turns: Iterable[WholeTurn]) -> tuple[WholeTurn, int]:

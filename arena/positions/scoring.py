@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from arena.errors import SetupError
+from arena.errors import Invalid
 from arena.game import Setup, Team
 from arena.game.board import SIDES
 from arena.game.dice import derive_seed
@@ -33,7 +33,7 @@ def find_positions(name: str = "tactics-1") -> PositionSuite:
     path = locate("positions", name)
     suite = read_positions(path)
     if not suite.positions:
-        raise SetupError(f"{path}: a suite of positions needs at least one [[position]] table")
+        raise Invalid(f"{path}: a suite of positions needs at least one [[position]] table")
     return suite
 
 
@@ -74,6 +74,6 @@ def _judge(position: Position, record: GameRecord) -> PositionResult:
     try:
         return PositionResult(position.name, GoalCheck(position).is_right(turn), played, wanted)
     except TooLargeError as error:
-        raise SetupError(
+        raise Invalid(
             f"position {position.name!r}: {error}. Lower its win_within or survive_for."
         ) from None

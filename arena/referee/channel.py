@@ -11,7 +11,7 @@ from typing import Any
 
 import zmq
 
-from arena.errors import SetupError
+from arena.errors import Invalid
 from arena.referee.launch import Launch
 from arena.referee.messages import BotError, bad_message, unpack
 from arena.referee.relay import Relay
@@ -200,7 +200,7 @@ def _tcp_listener(endpoint: str) -> socket.socket:
         return socket.create_server((host, 0 if port == "*" else int(port)))
     except OSError as error:
         why = os.strerror(error.errno or 0)
-        raise SetupError(f"cannot listen on {endpoint}: {why}") from None
+        raise Invalid(f"cannot listen on {endpoint}: {why}") from None
 
 
 def _misframed(frames: int) -> BotError:

@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from arena.errors import ReachedError, SetupError
+from arena.errors import Invalid, ReachedError
 from arena.referee.messages import BotError
 from arena.text import one_line
 
@@ -77,4 +77,4 @@ def refusal(lacks: Lacks, text: str, names: list[str]) -> Exception:
     detail = f"it reached for {listed}, which its snapshot lacks. {lacks.remedy}"
     if lacks.place:
         return ReachedError(f"{text} reads {listed}", f"{text}: {detail}", lacks.place, names)
-    return BotError("crash", detail) if lacks.forfeits else SetupError(f"{text}: {detail}")
+    return BotError("crash", detail) if lacks.forfeits else Invalid(f"{text}: {detail}")

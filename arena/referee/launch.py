@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
-from arena.errors import SetupError
+from arena.errors import BotFailed
 from arena.paths import short_paths
 from arena.referee.lacks import Lacks
 from arena.text import last_lines
@@ -60,7 +60,7 @@ class Launch:
     unchanged: Callable[[], bool] | None = None  # whether the files of a `cmd:` bot are
 
 
-class CannotStartError(SetupError):
+class CannotStartError(BotFailed):
     """A bot failed before it had once answered `start`."""
 
 
@@ -77,10 +77,12 @@ def cannot_start(launch: Launch, detail: str, output: str) -> CannotStartError:
             hint += "a bot with files of its own needs its own folder"
     shown = last_lines(output, 25)
     return CannotStartError(
-        f"{launch.text} could not start: {as_authored(launch, detail)}{hint}\n"
+        launch.text,
+        f"could not start: {as_authored(launch, detail)}{hint}",
+        last_lines(output, 25, prefix=""),
         f"  command: {shlex.join(as_authored(launch, word) for word in launch.command)}\n"
         f"  folder:  {as_authored(launch, launch.folder + '/') or './'}\n"
-        f"  output:{chr(10) + shown if shown else '  none'}"
+        f"  output:{chr(10) + shown if shown else '  none'}",
     )
 
 

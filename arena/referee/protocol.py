@@ -8,7 +8,7 @@ from typing import cast
 from msgspec import Struct, to_builtins
 
 from arena import codec
-from arena.errors import SetupError
+from arena.errors import Invalid
 from arena.game import (
     Action,
     End,
@@ -227,7 +227,7 @@ def require_features(player: Player, needed: Iterable[str]) -> None:
     """A bot that does not know of a mechanic would forfeit for no fault of its own."""
     if lacking := [one for one in needed if one not in player.features]:
         named = ", ".join(f"`{one}`" for one in lacking)
-        raise SetupError(
+        raise Invalid(
             f"{one_line(player.label)} lacks the feature{'s' * (len(lacking) > 1)} {named}, which "
             "these rules need. A bot declares its features in `hello`; one that was frozen by "
             "release 0.2.0 has none of these until it is added again from its files."

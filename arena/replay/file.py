@@ -6,7 +6,7 @@ from pathlib import Path
 
 from arena import codec
 from arena.codec import dump_setup
-from arena.errors import SetupError
+from arena.errors import Invalid, SetupError
 from arena.game.rules import has_only_classic_mechanics
 from arena.output_files import write_file
 from arena.replay.record import Replay
@@ -67,7 +67,7 @@ def replay_text(replay: Replay) -> str:
 def write_replay(replay: Replay, path: Path) -> None:
     content = replay_text(replay).encode()
     if len(content) > MAX_BYTES:
-        raise SetupError(
+        raise Invalid(
             f"{path}: the replay takes {len(content):,} bytes, and one of more than "
             f"{MAX_BYTES:,} cannot be read back. --json prints it all the same."
         )
@@ -82,5 +82,5 @@ def read_replay(path: Path) -> Replay:
     try:
         bots, record, digest = parse_replay(content, FORMAT)
     except SetupError as error:
-        raise SetupError(f"{path}: {error}") from None
+        raise Invalid(f"{path}: {error}") from None
     return Replay(bots, record) if digest is None else SavedReplay(bots, record, digest)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import assert_never
 
-from arena.errors import SetupError
+from arena.errors import NotFound
 from arena.game import (
     Attacked,
     Began,
@@ -100,7 +100,7 @@ def find_turn(replay: Replay, number: int, side: Side | None = None) -> PlayedTu
         if turn.number == number:
             return turn
     held = f"its turns are 0 to {turn.number}" if turn else "it ended before its first"
-    raise SetupError(f"the game has no turn {number}: {held}")
+    raise NotFound(f"the game has no turn {number}: {held}")
 
 
 def _by_turn(events: list[Event]) -> list[list[Event]]:

@@ -13,7 +13,7 @@ from pydantic_core import from_json
 
 from arena import codec
 from arena.codec import load_setup
-from arena.errors import SetupError
+from arena.errors import Invalid, SetupError
 from arena.game import (
     Attacked,
     Casted,
@@ -43,7 +43,7 @@ _TOKEN = re.compile(rb'"(?:[^"\\]++|\\.)*+"?|[\[{,]')
 
 
 def too_many(place: str) -> SetupError:
-    return SetupError(f"{place or 'the file'} holds far more values than any game has")
+    return Invalid(f"{place or 'the file'} holds far more values than any game has")
 
 
 def load_json(content: bytes, model: type[BaseModel]) -> tuple[Any, list[str]]:
@@ -176,32 +176,32 @@ def parse_replay(
     try:
         data, cut = load_json(content, _File)
     except ValueError as error:
-        raise SetupError(f"not valid JSON: {error}") from None
+        raise Invalid(f"not valid JSON: {error}") from None
     _check_format(data, newest)
     try:
         file = _File.model_validate(data)
     except ValidationError as error:
         if not cut or error.errors()[0]["type"] != "too_long":  # its count would be of the start
-            raise SetupError(_explain(data, error)) from None
+            raise Invalid(_explain(data, error)) from None
     if cut:
         raise too_many(cut[0])
     del data
     try:
         record = _build(file)
     except RulesError as error:
-        raise SetupError(one_line(str(error), 400)) from None
+        raise Invalid(one_line(str(error), 400)) from None
     bots = {side: Player(*getattr(file.bots, side).model_dump().values()) for side in SIDES}
     return bots, record, bytes.fromhex(file.digest) if file.digest else None
 
 
 def _check_format(data: object, newest: int) -> None:
     if not isinstance(data, dict) or "format" not in data:
-        raise SetupError("not a replay, which is a JSON object with the key 'format'")
+        raise Invalid("not a replay, which is a JSON object with the key 'format'")
     found = data["format"]
     if type(found) is not int or found < 1:
-        raise SetupError(f"format is {quote(found)}, but must be a whole number from 1")
+        raise Invalid(f"format is {quote(found)}, but must be a whole number from 1")
     if found > newest:
-        raise SetupError(
+        raise Invalid(
             f"the replay has format {quote(found)}, and this arena reads up to {newest}. "
             "Upgrade atb-arena."
         )
@@ -221,7 +221,7 @@ def _build(file: _File) -> GameRecord:
         output=file.output,
     )
     if file.format == 1 and not has_only_classic_mechanics(record.rules):
-        raise SetupError("format is 1, but rules with a map, luck, MP, abilities or fog need 2")
+        raise Invalid("format is 1, but rules with a map, luck, MP, abilities or fog need 2")
     record.setup.check(record.rules)
     if record.events:
         state = opening(record.rules, record.setup, Dice(record.seed))
@@ -236,20 +236,20 @@ def _check_events(record: GameRecord, units: int, version: int) -> None:
         place = f"events[{number}]"
         hits = event.hits if isinstance(event, Attacked | Casted) else ()
         if (unit := max([event.unit, *(hit.unit for hit in hits)])) >= units:
-            raise SetupError(f"{place} names unit {unit}; the units are 0 to {units - 1}")
+            raise Invalid(f"{place} names unit {unit}; the units are 0 to {units - 1}")
         if isinstance(event, Attacked) and not all(hit.damage for hit in hits):
-            raise SetupError(f"{place} has a hit of 0, but an attack's damage is at least 1")
+            raise Invalid(f"{place} has a hit of 0, but an attack's damage is at least 1")
         if version == 1 and any(hit.critical for hit in hits):
-            raise SetupError(f"{place} has a critical hit, which needs format 2")
+            raise Invalid(f"{place} has a critical hit, which needs format 2")
         if isinstance(event, Sighted | Lost):
-            raise SetupError(f"{place} is `{event.type}`, but a replay holds no side's view")
+            raise Invalid(f"{place} is `{event.type}`, but a replay holds no side's view")
         if isinstance(event, Casted) and event.ability not in record.rules.abilities:
-            raise SetupError(f"{place} names the unknown ability {quote(event.ability)}")
+            raise Invalid(f"{place} names the unknown ability {quote(event.ability)}")
         if isinstance(event, Moved | Attacked | Casted):
             if not (square := event.square):
-                raise SetupError(f"{place} lacks the key {'x' if event.x is None else 'y'!r}")
+                raise Invalid(f"{place} lacks the key {'x' if event.x is None else 'y'!r}")
             if square[0] >= width or square[1] >= height:
-                raise SetupError(f"{place} names {list(square)}, off the {width}×{height} board")
+                raise Invalid(f"{place} names {list(square)}, off the {width}×{height} board")
 
 
 def _explain(data: object, error: ValidationError) -> str:

@@ -5,10 +5,10 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import zip_longest
 
+from arena.competitions.final.result import FinalResult, Round
 from arena.game.board import SIDES
 from arena.paths import without_folders
 from arena.reports.grades import Contest, Grade
-from arena.runs.finals.result import FinalResult, Round
 from arena.runs.results import (
     Conduct,
     LeagueResult,

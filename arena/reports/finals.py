@@ -1,6 +1,6 @@
 """What every report says of a final's play-off and lots. These sentences name no bot."""
 
-from arena.runs.finals.result import Contender, FinalResult, PlayOff
+from arena.competitions.final.result import Contender, FinalResult, PlayOff
 
 
 def play_off_title(play_off: PlayOff) -> str:

@@ -6,16 +6,16 @@ from dataclasses import dataclass, fields, replace
 from typing import Literal
 
 from arena.catalog.entrants import entrant_name
-from arena.errors import SetupError, suggest
+from arena.competitions.final.result import FinalResult
+from arena.competitions.ladder.histories import histories_of
+from arena.errors import Invalid, NotFound, suggest
 from arena.paths import without_folders
 from arena.reports.finals import play_off_outcome, play_off_title
 from arena.reports.spreadsheet import spreadsheet_csv
 from arena.reports.wording import gist
-from arena.runs.finals.result import FinalResult
 from arena.runs.ranks import yardstick_slots
 from arena.runs.results import LadderResult, LeagueResult, MatchResult, Score, result_of, score_of
 from arena.store.database import Database
-from arena.store.hand_ins import histories_of
 from arena.store.runs import Entrant, Run, list_entrants
 from arena.store.totals import count_faults
 from arena.text import spelling_in
@@ -58,7 +58,7 @@ class Contest:
 
     def __init__(self, db: Database, run: Run) -> None:
         if run.kind not in ("match", "league", "ladder"):
-            raise SetupError(f"{run.name!r} is a {run.kind}, and not a match, league or ladder")
+            raise Invalid(f"{run.name!r} is a {run.kind}, and not a match, league or ladder")
         result = result_of(db, run, forfeits=False)
         assert isinstance(result, LeagueResult | MatchResult)
         self.db, self.run, self.result = db, run, result
@@ -87,7 +87,7 @@ class Contest:
     def find(self, typed: str) -> str:
         if name := spelling_in(self.grades, typed):
             return name
-        raise SetupError(f"this run has no entrant named {typed!r}. {suggest(typed, self.grades)}")
+        raise NotFound(f"this run has no entrant named {typed!r}. {suggest(typed, self.grades)}")
 
     def faults_of(self, entrant: str) -> Counter[str]:
         one = self.playing.get(entrant)

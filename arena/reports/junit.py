@@ -2,7 +2,7 @@
 
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from arena.gate.result import GateResult, OpponentVerdict
+from arena.competitions.gate.result import GateResult, OpponentVerdict
 from arena.reports import wording
 from arena.reports.wording import plain
 from arena.text import one_line

@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from arena.gate.result import GateResult, Regression
+from arena.competitions.final.result import FinalResult
+from arena.competitions.gate.result import GateResult, Regression
 from arena.reports import wording
 from arena.reports.finals import lot_notes, play_off_outcome, play_off_title
 from arena.reports.wording import elo, interval, record
-from arena.runs.finals.result import FinalResult
 from arena.runs.forfeits import Forfeit
 from arena.runs.results import LeagueResult, MatchResult, RunResult
 from arena.text import one_line

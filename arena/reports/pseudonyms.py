@@ -5,7 +5,7 @@ from collections.abc import Collection
 from itertools import count
 from pathlib import Path
 
-from arena.errors import SetupError, writing
+from arena.errors import Invalid, writing
 from arena.output_files import is_stream
 from arena.reports.spreadsheet import spreadsheet_csv
 from arena.store.database import Database, transaction
@@ -45,7 +45,7 @@ def require_no_loss(key: Path, sheet: bytes) -> None:
     with writing(key):
         old = key.read_bytes() if key.is_file() and not is_stream(key) else b""
     if not set(old.splitlines()) <= set(sheet.splitlines()):
-        raise SetupError(
+        raise Invalid(
             f"{key} exists, and holds more than this store's pseudonyms. "
             "Choose another name with --key, or replace it with --force."
         )

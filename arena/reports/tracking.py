@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from arena import __version__
 from arena.codec import Map
-from arena.errors import SetupError
+from arena.errors import Invalid
 from arena.reports.markdown import markdown_summary
 from arena.runs.results import RunResult
 from arena.text import one_line, quote
@@ -41,19 +41,19 @@ def check_mlflow(uri: str) -> None:
     try:
         _open(uri)
     except ImportError as error:
-        raise SetupError(
+        raise Invalid(
             f"--mlflow needs the extra `mlflow` ({one_line(str(error))}). "
             'In a copy of the arena\'s source, run: pip install ".[mlflow]"'
         ) from None
     except Exception as error:  # each kind of store has errors of its own
-        raise SetupError(f"{_trouble(uri, error)}\n{_EXAMPLE}") from None
+        raise Invalid(f"{_trouble(uri, error)}\n{_EXAMPLE}") from None
 
 
 def log_to_mlflow(uri: str, result: RunResult, settings: Mapping[str, Any]) -> None:
     try:
         _log(*_open(uri), result, settings)
     except Exception as error:
-        raise SetupError(
+        raise Invalid(
             f"{_trouble(uri, error)}\n"
             f"The run itself is stored: arena show {shlex.quote(result.name)}"
         ) from None

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from arena.gate.result import GateResult, OpponentVerdict, PositionsVerdict, Regression
+from arena.competitions.gate.result import GateResult, OpponentVerdict, PositionsVerdict, Regression
 from arena.paths import without_folders
 from arena.runs.results import Score, Standing
 from arena.stats.sprt import EloResult, SprtState

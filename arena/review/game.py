@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from heapq import nlargest
 
 from arena import codec
-from arena.errors import SetupError
+from arena.errors import Invalid
 from arena.game import (
     Action,
     Belief,
@@ -94,7 +94,7 @@ def review_game(
 ) -> GameReview:
     """`game` names the replay. Only the turns of `sides` are judged."""
     if departure := verify(replay):
-        raise SetupError(f"{game} does not verify, so it cannot be reviewed: {departure}")
+        raise Invalid(f"{game} does not verify, so it cannot be reviewed: {departure}")
     try:
         turns = list(_Reviewer(game, replay, judge).turns(sides)) if replay.record.events else []
     except JudgeError as error:

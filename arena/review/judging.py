@@ -10,7 +10,7 @@ from numbers import Real
 from operator import index
 
 from arena.catalog.plugins import installed_judges
-from arena.errors import SetupError, suggest
+from arena.errors import Invalid, NotFound, suggest
 from arena.game import Action, Belief, End, State
 from arena.sdk import Judge, Judgement, JudgeSpec
 from arena.text import one_line, quote
@@ -19,7 +19,7 @@ DEFAULT_JUDGE = "champion"
 _ROUNDING = 1e-6
 
 
-class JudgeError(SetupError):
+class JudgeError(Invalid):
     def __init__(self, name: str, problem: str) -> None:
         super().__init__(f"the judge {name!r} {problem}")
 
@@ -64,7 +64,7 @@ class CheckedJudge:
 def find_judge(name: str | None, warn: Callable[[str], None]) -> CheckedJudge:
     specs, name = installed_judges(warn), DEFAULT_JUDGE if name is None else name
     if name not in specs:
-        raise SetupError(f"no judge is named {quote(name)}. {suggest(name, specs)}")
+        raise NotFound(f"no judge is named {quote(name)}. {suggest(name, specs)}")
     return CheckedJudge(specs[name])
 
 

@@ -1,1 +1,1 @@
-"""Matches, leagues and ladders, and the workers that play them."""
+"""What every kind of run shares: it is opened or resumed, recorded, and summed up."""

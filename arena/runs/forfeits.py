@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from arena.catalog.frozen import frozen_name
 from arena.catalog.names import label_bots, parse_name, with_options
 from arena.replay.record import History
-from arena.runs.settings import PROTECTIONS, Settings
+from arena.settings.shared import PROTECTIONS, Settings
 from arena.store import totals as stored
 from arena.store.database import Database
 from arena.store.games import game_id, load_history, load_record

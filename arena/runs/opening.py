@@ -12,17 +12,16 @@ from typing import Any
 
 from arena.catalog.finder import Finder, with_revisions
 from arena.catalog.frozen import find_frozen, freeze
-from arena.catalog.intake import passed_over
 from arena.catalog.names import parse_name, path_text
 from arena.catalog.programs import Program, from_source
 from arena.catalog.sources import Source, is_code, is_entry
-from arena.errors import ReachedError, SetupError
+from arena.errors import Invalid, ReachedError, SetupError
+from arena.execution.roster import Roster, refuse
 from arena.folders import home
+from arena.observer import Observer
 from arena.referee.launch import CannotStartError
-from arena.runs.observer import Observer
 from arena.runs.recorder import Recorder
-from arena.runs.roster import Roster, refuse
-from arena.runs.settings import (
+from arena.settings.shared import (
     PASSING,
     PROTECTIONS,
     REFERENCES,
@@ -35,6 +34,7 @@ from arena.setups.suite import Suite, find_suite
 from arena.store import runs
 from arena.store.database import Database, transaction
 from arena.store.runs import Entrant, Run
+from arena.submissions.intake import passed_over
 
 # These change no game, or are compared by their content.
 _FREE = PASSING - {"seed"} | {"startup_ms", "transport", "rules", "setups"}
@@ -117,7 +117,7 @@ def _begin(db: Database, request: RunRequest, observer: Observer, stack: ExitSta
         except SetupError as error:
             on_broken(text, error)
     left_out += _passed_over(request, finder)
-    too_few = SetupError(f"a {settings.kind} needs at least two bots that can play")
+    too_few = Invalid(f"a {settings.kind} needs at least two bots that can play")
     if len(bots) < 2:  # before any starts: a folder of entries may have been taken for one bot
         raise too_few
     if settings.memory_mb != Settings.memory_mb and not any(
@@ -129,7 +129,7 @@ def _begin(db: Database, request: RunRequest, observer: Observer, stack: ExitSta
     if len(entrants) < 2:
         raise too_few
     if league and league.gauntlet and entrants[0].text != request.bots[0]:
-        raise SetupError(f"{request.bots[0]} cannot play, so there is no gauntlet to run")
+        raise Invalid(f"{request.bots[0]} cannot play, so there is no gauntlet to run")
     playing = {entrant.text for entrant in entrants}
     for bot in bots if league else ():  # so that no later change to one stops the rest
         if bot.text in playing and not bot.built_in and bot.source.form != "command":
@@ -232,7 +232,7 @@ def _resume_command(recorder: Recorder) -> str:
 def require_same_settings(db: Database, run: Run, kind: str, given: Mapping[str, Any]) -> None:
     """A flag that is not given keeps its stored value."""
     if run.kind != kind:
-        raise SetupError(f"{run.name!r} is the name of a {run.kind}. Choose another --name.")
+        raise Invalid(f"{run.name!r} is the name of a {run.kind}. Choose another --name.")
     stored = {**Settings().kept(), **run.settings, "seed": run.seed}
     for key, value in given.items():
         if key in PROTECTIONS and stored[key] is None and value is False:
@@ -310,7 +310,7 @@ def _code(source: Source) -> str:
 
 
 def differs(run: Run, difference: str) -> SetupError:
-    return SetupError(
+    return Invalid(
         f"the {run.kind} {run.name!r} cannot go on: {difference}. "
         "Put that back, or choose another --name."
     )

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from time import perf_counter
 
+from arena.execution.roster import Roster
+from arena.execution.schedule import Pair
 from arena.referee.launch import cannot_start
 from arena.replay.packed import PackedPair
-from arena.runs.roster import Roster
-from arena.runs.schedule import Pair
 from arena.store.database import Database, transaction
 from arena.store.pairs import PairKey, StoredPair, add_pair
 from arena.store.runs import Entrant, Run, Status, kept_suite, save_run, save_status

@@ -8,6 +8,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING, get_args
 
 from arena import codec
+from arena.competitions.ladder.histories import History, histories_of
 from arena.errors import SetupError
 from arena.game.board import SIDES
 from arena.game.outcome import Reason
@@ -15,12 +16,11 @@ from arena.replay.narration import tell_outcome
 from arena.replay.tally import ClassFigures, tally_game
 from arena.runs.forfeits import Forfeit, forfeits_of
 from arena.runs.ranks import shared_ranks, yardstick_slots
-from arena.runs.settings import MatchSettings
+from arena.settings.shared import MatchSettings
 from arena.stats.sprt import EloResult, elo_result
 from arena.store import totals as stored
 from arena.store.database import Database, transaction
 from arena.store.games import game_id, load_record, load_replay
-from arena.store.hand_ins import History, histories_of
 from arena.store.runs import Entrant, Run, get_run, list_entrants
 from arena.store.totals import Totals
 
@@ -208,7 +208,7 @@ def result_of(db: Database, run: Run, *, forfeits: bool = True) -> RunResult:
                 **vars(result) | vars(classes), standings=standings, cross_table=cross
             )
             if run.settings.get("format") in ("swiss", "knockout"):
-                from arena.runs.finals.result import final_result
+                from arena.competitions.final.result import final_result
 
                 return final_result(db, run, league)
             return _ladder_result(run, entrants, totals, league) if run.kind == "ladder" else league

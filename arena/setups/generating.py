@@ -5,7 +5,7 @@ from collections.abc import Hashable
 from itertools import combinations_with_replacement
 from math import comb, lcm
 
-from arena.errors import SetupError, require
+from arena.errors import Invalid, require
 from arena.game import Dice, Rules, Setup, Team
 from arena.game.board import SIDES
 from arena.game.dice import SEED_LIMIT, derive_seed
@@ -21,9 +21,7 @@ _DRAWS = 2000  # for each setup, before the search for a new one is given up
 def find_fixed_suite(name: str, rules: str | None = None) -> Suite:
     suite = find_suite(name, rules)
     if not suite.scenarios:
-        raise SetupError(
-            "`random` has no fixed setups. Write some with `arena setups generate FILE`."
-        )
+        raise Invalid("`random` has no fixed setups. Write some with `arena setups generate FILE`.")
     return suite
 
 
@@ -66,9 +64,7 @@ def generate_suite(
             if (key := (turn, _units(left), _units(right))) not in found:
                 break
         else:
-            raise SetupError(
-                f"found only {number:,} different setups, not {count:,}. Lower --count."
-            )
+            raise Invalid(f"found only {number:,} different setups, not {count:,}. Lower --count.")
         words = (f"map{turn + 1}", *lineup) if maps else lineup
         stem = "-".join(words)[: MAX_SETUP_NAME - len(f"-{_MAX_SETUPS}")]
         uses[stem] += 1
@@ -92,12 +88,12 @@ def _boards(
 ) -> list[Rules]:
     if maps is None:
         if size:
-            raise SetupError("--size is the size of new maps, so it needs --maps")
+            raise Invalid("--size is the size of new maps, so it needs --maps")
         require("--team-size", team_size, 1, rules.team_limit)
         return [rules]
     require("--maps", maps, 1, _MAX_MAPS)
     if count is not None and count < maps:
-        raise SetupError(f"--count is {count}, but each of the {maps} maps needs a setup")
+        raise Invalid(f"--count is {count}, but each of the {maps} maps needs a setup")
     return generate_maps(rules, seed, maps, size, team_size)
 
 
@@ -105,7 +101,7 @@ def _all_lineups(classes: list[str], size: int, count: int | None) -> list[tuple
     total = comb(len(classes) + size - 1, size)
     if total > (count or _MAX_SETUPS):
         limit = f"--count is {count}" if count else f"the most to generate is {_MAX_SETUPS:,}"
-        raise SetupError(f"there are {total:,} lineups of {size}, but {limit}")
+        raise Invalid(f"there are {total:,} lineups of {size}, but {limit}")
     return list(combinations_with_replacement(classes, size))
 
 

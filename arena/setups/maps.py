@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 from functools import lru_cache
 
-from arena.errors import SetupError, require
+from arena.errors import Invalid, require
 from arena.game import Dice, Rules, Side, Square
 from arena.game.board import SIDES, opponent
 from arena.game.dice import derive_seed
@@ -31,7 +31,7 @@ def generate_maps(
     for number in range(count):
         drawn = (maker.draw() for _ in range(_DRAWS))
         if not (rows := next((rows for rows in drawn if rows not in found), None)):
-            raise SetupError(
+            raise Invalid(
                 f"found only {number:,} different maps, not {count:,}. Lower --maps, raise --size, "
                 "or put more kinds of terrain on the map of the rules."
             )
@@ -48,7 +48,7 @@ class _MapMaker:
         move = min((one.move for one in rules.classes.values() if one.move), default=1)
         self.open = {key for key, one in self.kinds.items() if one.cost and one.cost <= move}
         if not self.open:
-            raise SetupError(
+            raise Invalid(
                 f"--maps needs a terrain that every class can enter: one of cost {move} or less"
             )
         # Each symbol as often as it is to be drawn. With no map to follow, cover is doubled.

@@ -8,7 +8,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Literal
 
-from arena.errors import SetupError, suggest
+from arena.errors import Invalid, NotFound, suggest
 from arena.game import CLASSIC, Rules, RulesError, Setup, random_setup
 from arena.game.dice import derive_seed
 from arena.game.rules import MECHANICS
@@ -65,7 +65,7 @@ def locate(kind: Kind, name: str, folder: Path = Path()) -> Path:
         return path
     what = {"rules": "rule set", "suites": "suite", "positions": "suite of positions"}[kind]
     choices = [*known, "random"] if kind == "suites" else [*known]
-    raise SetupError(
+    raise NotFound(
         f"there is no {what} named {name[:80]!r}. {suggest(name[:80], choices)} "
         "For a file of your own, give a path that has a / or ends in .toml."
     )
@@ -81,11 +81,11 @@ def find_rules(name: str, folder: Path = Path()) -> Rules:
     path = locate("rules", name, folder)
     table = read_toml(path, RulesTable)
     if not table.model_fields_set:  # most likely a file that was never saved
-        raise SetupError(f"{path}: the file is empty. State what differs from the classic rules.")
+        raise Invalid(f"{path}: the file is empty. State what differs from the classic rules.")
     try:
         return table.build()
     except RulesError as error:
-        raise SetupError(f"{path}: {error}") from None
+        raise Invalid(f"{path}: {error}") from None
 
 
 def rule_finder(folder: Path) -> Callable[[str], Rules]:

@@ -7,7 +7,7 @@ from typing import Annotated
 
 from pydantic import Discriminator, Field, Tag
 
-from arena.errors import SetupError, suggest
+from arena.errors import Invalid, SetupError, suggest
 from arena.game import Rules, RulesError, Setup, Side, Team
 from arena.game.dice import SEED_LIMIT
 from arena.game.limits import MAX_TEAM
@@ -74,7 +74,7 @@ class SuiteTable(FileModel):
 def read_suite(path: Path, override: Rules | None) -> Suite:
     table = read_toml(path, SuiteTable)
     if not table.setup:
-        raise SetupError(f"{path}: a suite needs at least one [[setup]] table")
+        raise Invalid(f"{path}: a suite needs at least one [[setup]] table")
     find = rule_finder(path.parent)
     with at_place(str(path)):
         shared = override or chosen_rules(table.rules, find)
@@ -92,9 +92,9 @@ def read_suite(path: Path, override: Rules | None) -> Suite:
 
 def require_new_name(what: str, name: str, earlier: Container[str]) -> None:
     if not (0 < len(name) <= MAX_SETUP_NAME and name.isprintable()):
-        raise SetupError(f"a name must be 1 to {MAX_SETUP_NAME} printable characters")
+        raise Invalid(f"a name must be 1 to {MAX_SETUP_NAME} printable characters")
     if name in earlier:
-        raise SetupError(f"an earlier {what} is named {name!r} too")
+        raise Invalid(f"an earlier {what} is named {name!r} too")
 
 
 def chosen_rules(choice: str | RulesTable, find: Callable[[str], Rules]) -> Rules:
@@ -107,4 +107,4 @@ def at_place(place: str) -> Iterator[None]:
     try:
         yield
     except (RulesError, SetupError) as error:
-        raise SetupError(f"{place}: {error}") from None
+        raise Invalid(f"{place}: {error}") from None

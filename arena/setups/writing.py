@@ -7,7 +7,7 @@ from typing import Any
 import tomlkit
 
 from arena import codec
-from arena.errors import SetupError
+from arena.errors import Invalid
 from arena.game import CLASSIC, Rules, RulesError
 from arena.game.board import SIDES
 from arena.game.rules import with_map
@@ -21,13 +21,13 @@ def require_free(path: Path, overwrite: bool) -> None:
     """Call this before long work too, so that a wrong path does not waste it."""
     try:
         if path.suffix.lower() != ".toml":
-            raise SetupError(f"{path}: the name of a suite file must end in .toml")
+            raise Invalid(f"{path}: the name of a suite file must end in .toml")
         if not path.parent.is_dir():
-            raise SetupError(f"{path}: there is no folder {path.parent}")
+            raise Invalid(f"{path}: there is no folder {path.parent}")
         if path.exists() and not overwrite:
-            raise SetupError(f"{path} exists. Choose another name, or replace it with --force.")
+            raise Invalid(f"{path} exists. Choose another name, or replace it with --force.")
     except OSError as error:
-        raise SetupError(f"{path}: {error.strerror}") from None
+        raise Invalid(f"{path}: {error.strerror}") from None
 
 
 def write_suite(suite: Suite, path: Path, *, overwrite: bool = False) -> None:
@@ -43,7 +43,7 @@ def write_rules(rules: Rules, description: str, path: Path, overwrite: bool) -> 
 
 def _write(text: str, path: Path, overwrite: bool) -> None:
     if (size := len(text.encode())) > MAX_BYTES:
-        raise SetupError(f"{path} would have {size:,} bytes, but a file may have {MAX_BYTES:,}")
+        raise Invalid(f"{path} would have {size:,} bytes, but a file may have {MAX_BYTES:,}")
     require_free(path, overwrite)
     write_file(path, text.encode(), replaceable=False)
 

@@ -9,7 +9,7 @@ from contextlib import closing, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
-from arena.errors import ArenaError, SetupError, writing
+from arena.errors import ArenaError, Invalid, NotFound, writing
 from arena.folders import home, locked
 from arena.store.database import Database, open_store
 from arena.store.runs import list_runs
@@ -30,13 +30,13 @@ class Backup:
 def back_up(file: Path, overwrite: bool = False) -> Backup:
     """The file appears whole or not at all."""
     if not (home() / "arena.db").exists():
-        raise SetupError(f"there is no store in {home()} to back up")
+        raise NotFound(f"there is no store in {home()} to back up")
     if file.is_dir():
-        raise SetupError(f"{file} is a folder. Name a file, such as {file / 'arena.tar.gz'}")
+        raise Invalid(f"{file} is a folder. Name a file, such as {file / 'arena.tar.gz'}")
     if file.resolve().is_relative_to(home().resolve()):
-        raise SetupError(f"{file} is inside the store, and would be lost with it")
+        raise Invalid(f"{file} is inside the store, and would be lost with it")
     if os.path.lexists(file) and not file.is_file():
-        raise SetupError(f"{file} is not a plain file")
+        raise Invalid(f"{file} is not a plain file")
     _require_free(file, overwrite)
     with writing(file), tempfile.TemporaryDirectory(".part", ".arena-", file.parent) as scratch:
         database, draft = Path(scratch, "arena.db"), Path(scratch, "backup")
@@ -63,7 +63,7 @@ def back_up(file: Path, overwrite: bool = False) -> Backup:
 
 def _require_free(file: Path, overwrite: bool) -> None:
     if file.exists() and not overwrite:
-        raise SetupError(f"{file} exists already. Choose another name, or say --force.")
+        raise Invalid(f"{file} exists already. Choose another name, or say --force.")
 
 
 def _archive(output: io.BufferedWriter, name: str) -> tarfile.TarFile:
@@ -81,7 +81,7 @@ def _copy_database(db: Database, path: Path, file: Path) -> Backup:
             raise ArenaError(f"{file} cannot be written: {error}") from None
         (verdict,) = copy.execute("PRAGMA quick_check(1)").fetchone()
         if verdict != "ok":
-            raise SetupError(f"{home() / 'arena.db'} is damaged, so it was not copied: {verdict}")
+            raise Invalid(f"{home() / 'arena.db'} is damaged, so it was not copied: {verdict}")
         runs = list_runs(copy)
         games = sum(run.games for run in runs)
         return Backup(str(file), len(runs), games)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
-from arena.errors import ArenaError, SetupError
+from arena.errors import ArenaError, Invalid
 from arena.folders import home, locked
 from arena.store.migrations import MIGRATIONS
 
@@ -30,9 +30,9 @@ def open_store(*, create: bool = False, migrate: bool = True) -> Iterator[Databa
     except sqlite3.DatabaseError as error:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
         if code in _DAMAGED:
-            raise SetupError(f"{path} is damaged, or is not an arena's store: {error}") from None
+            raise Invalid(f"{path} is damaged, or is not an arena's store: {error}") from None
         if code in _FORBIDDEN:
-            raise SetupError(f"{path} cannot be written: {error}. Set ARENA_HOME.") from None
+            raise Invalid(f"{path} cannot be written: {error}. Set ARENA_HOME.") from None
         if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_BUSY):
             failure = ArenaError(
                 f"{path} cannot be written: {error}. "
@@ -61,7 +61,7 @@ def _open(uri: str) -> Database:
 
 def _read_only(path: Path) -> Database:
     if not os.access(path, os.R_OK):
-        raise SetupError(f"{path} cannot be read: {os.strerror(errno.EACCES)}")
+        raise Invalid(f"{path} cannot be read: {os.strerror(errno.EACCES)}")
     # SQLite reads in WAL mode through a log and its index, and cannot make them here.
     logged, indexed = (os.path.exists(f"{path.resolve()}-{end}") for end in ("wal", "shm"))
     how = "immutable=1" if not logged else "mode=ro" if indexed else "mode=ro&vfs=unix-none"
@@ -80,7 +80,7 @@ def _read_only(path: Path) -> Database:
 def _version(path: Path, db: Database) -> int:
     version: int = db.execute("PRAGMA user_version").fetchone()[0]
     if version > len(MIGRATIONS):
-        raise SetupError(
+        raise Invalid(
             f"{path} has format {version}, and this arena reads up to {len(MIGRATIONS)}. "
             "Upgrade atb-arena, or set ARENA_HOME to another folder."
         )

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, get_args
 
-from arena.errors import SetupError
+from arena.errors import Invalid, NotFound
 from arena.game import Side
 from arena.game.outcome import Reason, Winner
 from arena.paths import short_paths
@@ -94,7 +94,7 @@ def _where(db: Database, run: Run, wanted: GameFilter) -> tuple[str, dict[str, A
         values["bot"] = find_entrant(list_entrants(db, run), wanted.bot).slot
         conditions.append(":bot IN (left_slot, right_slot)")
     elif wanted.outcome in ("win", "loss"):
-        raise SetupError(f"a {wanted.outcome} is some bot's: name it with --bot")
+        raise Invalid(f"a {wanted.outcome} is some bot's: name it with --bot")
     if wanted.outcome:
         conditions.append(_OUTCOMES.get(wanted.outcome, ":outcome IN (winner, reason)"))
     if wanted.fault:
@@ -110,7 +110,7 @@ def load_replay(db: Database, game: str, *, own_paths: bool = False) -> Replay:
     """
     name, _, digits = game.rpartition("/")
     if not (name and digits.isdecimal() and len(digits) < 18):
-        raise SetupError(f"{game!r} is not a game: write RUN/NUMBER, as `arena games` lists them")
+        raise NotFound(f"{game!r} is not a game: write RUN/NUMBER, as `arena games` lists them")
     run = get_run(db, name)
     slots, record = load_record(db, run, int(digits))
     entrants = list_entrants(db, run)
@@ -155,9 +155,9 @@ def load_record(db: Database, run: Run, number: int) -> tuple[tuple[int, int], G
         (run.id, number),
     ).fetchone()
     if row is None:
-        raise SetupError(f"the run {run.name!r} has no game {number}")
+        raise NotFound(f"the run {run.name!r} has no game {number}")
     left, right, rules, digest, packed = row
     try:
         return (left, right), unpack_game(rules, packed, digest)
     except ValueError as error:
-        raise SetupError(f"the stored game {game_id(run, number)} is damaged: {error}") from None
+        raise Invalid(f"the stored game {game_id(run, number)} is damaged: {error}") from None

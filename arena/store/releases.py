@@ -5,7 +5,7 @@ import sqlite3
 from dataclasses import astuple, dataclass
 from typing import Any
 
-from arena.errors import SetupError
+from arena.errors import Invalid, SetupError
 from arena.store.database import Database, transaction
 
 
@@ -36,7 +36,7 @@ def add_release(db: Database, release: Release) -> None:
 
 
 def taken(text: str) -> SetupError:
-    return SetupError(f"{text} is released already, and a version is never overwritten")
+    return Invalid(f"{text} is released already, and a version is never overwritten")
 
 
 def list_releases(db: Database, name: str | None = None) -> list[Release]:

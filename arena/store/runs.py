@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from typing import Any, Literal
 
 from arena import codec
-from arena.errors import SetupError, suggest
+from arena.errors import Busy, Invalid, NotFound, suggest
 from arena.folders import locked
 from arena.replay.record import Player
 from arena.setups.suite import Scenario, Suite
@@ -66,7 +66,7 @@ class Entrant(Player):
 
 def check_name(name: str) -> None:
     if not (0 < min(len(name), len(composed(name))) <= _MAX_NAME and name.isprintable()):
-        raise SetupError(f"a name is 1 to {_MAX_NAME} printable characters, not {quote(name)}")
+        raise Invalid(f"a name is 1 to {_MAX_NAME} printable characters, not {quote(name)}")
 
 
 def create_run(
@@ -81,7 +81,7 @@ def create_run(
                 number += 1
             name = f"{kind}-{number}"
         elif find_run(db, name):
-            raise SetupError(f"another command has just started a run named {name!r}")
+            raise Busy(f"another command has just started a run named {name!r}")
         db.execute(
             "INSERT INTO runs (name, kind, created, seed, settings) VALUES (?, ?, ?, ?, ?)",
             (name, kind, now(), seed, json.dumps(settings)),
@@ -105,7 +105,7 @@ def get_run(db: Database, name: str) -> Run:
     if run := find_run(db, name):
         return run
     names = [run.name for run in list_runs(db)]
-    raise SetupError(f"no run is named {name!r}. {suggest(name, names)}")
+    raise NotFound(f"no run is named {name!r}. {suggest(name, names)}")
 
 
 def list_runs(db: Database) -> list[Run]:
@@ -181,7 +181,7 @@ def find_entrant(entrants: list[Entrant], label: str) -> Entrant:
     labels = [entrant.label for entrant in entrants]
     if stored := spelling_in(labels, label):
         return entrants[labels.index(stored)]
-    raise SetupError(f"no bot in this run is labelled {label!r}. {suggest(label, labels)}")
+    raise NotFound(f"no bot in this run is labelled {label!r}. {suggest(label, labels)}")
 
 
 def keep_suite(db: Database, suite: Suite) -> int:

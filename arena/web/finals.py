@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from arena.competitions.final.knockout import round_name
+from arena.competitions.final.result import Contender, FinalResult, Place, Round, Tie
 from arena.reports.finals import lot_notes, play_off_outcome, play_off_title
-from arena.runs.finals.knockout import round_name
-from arena.runs.finals.result import Contender, FinalResult, Place, Round, Tie
 
 
 @dataclass(frozen=True, slots=True)

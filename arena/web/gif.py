@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from arena.errors import SetupError, writing
+from arena.errors import Invalid, writing
 from arena.game import Attacked, Casted, Moved, State, apply
 from arena.output_files import whole_file
 from arena.replay.narration import PlayedTurn, narrate
@@ -26,9 +26,9 @@ Frame = tuple[Image.Image, int]  # and its milliseconds
 def write_gif(replay: Replay, path: Path) -> None:
     turns = narrate(replay)
     if not turns:
-        raise SetupError("the game ended before its first turn, so there is nothing to animate")
+        raise Invalid("the game ended before its first turn, so there is nothing to animate")
     if len(turns) > MAX_TURNS:
-        raise SetupError(
+        raise Invalid(
             f"the game has {len(turns):,} turns, and a GIF holds at most {MAX_TURNS}: use --html"
         )
     pictures, durations = zip(*_frames(replay, turns), strict=True)

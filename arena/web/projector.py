@@ -5,9 +5,9 @@ from collections.abc import Callable
 from typing import Any
 
 from arena import codec
+from arena.competitions.final.result import FinalResult
 from arena.reports.grades import Contest
 from arena.reports.redaction import redacted
-from arena.runs.finals.result import FinalResult
 from arena.store.database import Database
 from arena.store.games import load_record
 from arena.store.highlights import recent_games

@@ -9,11 +9,11 @@ from functools import cache
 from itertools import zip_longest
 
 from arena import codec
+from arena.competitions.final.result import FinalResult, Round, Tie
 from arena.errors import SetupError
 from arena.reports.feedback import Feedback, Feedbacks
 from arena.reports.grades import BROKEN_UPDATE, STATUS_WORDS, Contest, Grade
 from arena.reports.wording import gist
-from arena.runs.finals.result import FinalResult, Round, Tie
 from arena.runs.results import OpponentScore, SideScore
 from arena.store.games import GameRow
 from arena.store.runs import now

@@ -7,13 +7,13 @@ from itertools import islice, zip_longest
 from typing import Any
 
 from arena.catalog.entrants import entrant_name
-from arena.gate.comparison import Comparison, list_comparisons
-from arena.gate.policy import GATE_TEST, Tally
-from arena.gate.result import GateResult, Regression, any_result
+from arena.competitions.final.result import FinalResult
+from arena.competitions.gate.comparison import Comparison, list_comparisons
+from arena.competitions.gate.policy import GATE_TEST, Tally
+from arena.competitions.gate.result import GateResult, Regression, any_result
 from arena.reports.summary import class_table, endings_lines
 from arena.reports.wording import decision, gist
 from arena.review.mistakes import WORDS
-from arena.runs.finals.result import FinalResult
 from arena.runs.results import (
     LeagueResult,
     MatchResult,
@@ -24,7 +24,7 @@ from arena.runs.results import (
     rate_entrants,
     score_of,
 )
-from arena.runs.settings import GateSettings, MatchSettings
+from arena.settings.shared import GateSettings, MatchSettings
 from arena.store.database import Database, transaction
 from arena.store.games import GameFilter, GameRow, count_games, game_id, list_games, load_replay
 from arena.store.runs import Run, get_run, list_entrants

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 
-from arena.errors import SetupError
+from arena.competitions.gate.result import GateResult, Regression
+from arena.errors import Invalid, SetupError
 from arena.game import Side
-from arena.gate.result import GateResult, Regression
 from arena.replay.record import Replay
 from arena.review.game import MARKED, GameReview, TurnReview, review_game, worst_of
 from arena.review.judging import CheckedJudge, find_judge
@@ -32,7 +32,7 @@ class Reviews:
 
     def of(self, game: str, replay: Replay) -> GameReview:
         if replay.record.turns > _MOST_TURNS:
-            raise SetupError(
+            raise Invalid(
                 f"{game} has more than {_MOST_TURNS:,} turns, so only `arena review` judges it"
             )
         key = game, replay.record.digest()

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Literal
 
-from arena.errors import SetupError, writing
+from arena.errors import Invalid, writing
 from arena.output_files import DRAFTS, write_file
 
 INDEX, ENTRANTS = "index.html", "entrants"
@@ -47,10 +47,10 @@ def write_site(folder: Path, pages: Mapping[str, str], force: bool = False) -> N
 def _require_replaceable(folder: Path, names: list[str], force: bool) -> None:
     for name in names:
         if (folder / name).is_dir() and not (folder / name).is_symlink():
-            raise SetupError(f"{folder / name} is a folder. Move it, or publish into another.")
+            raise Invalid(f"{folder / name} is a folder. Move it, or publish into another.")
         if not force and (state := _state(folder, name)) in ("changed", "foreign"):
             what = "was changed after" if state == "changed" else "was not written by"
-            raise SetupError(
+            raise Invalid(
                 f"{folder / name} {what} `arena publish`. "
                 "Move it, publish into another folder, or give it up with --force."
             )

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from arena.runs.finals.result import Round, Tie
+from arena.competitions.final.result import Round, Tie
 
 
 def unseeded(rounds: Sequence[Round], knockout: bool, shown: Callable[[str], str]) -> list[Round]:

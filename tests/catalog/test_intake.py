@@ -11,11 +11,11 @@ from pathlib import Path
 import pytest
 
 from arena.catalog import zips
-from arena.catalog.entries import expand
 from arena.catalog.finder import Finder
 from arena.catalog.frozen import freeze
-from arena.catalog.intake import entrant_name, take_in
 from arena.catalog.names import label_bots
+from arena.submissions.entries import expand
+from arena.submissions.intake import entrant_name, take_in
 from harness import arena, arena_json, need, refused, short_games, write
 
 BOT = (

@@ -9,11 +9,11 @@ import pytest
 
 from arena import api
 from arena.catalog.finder import Finder
-from arena.catalog.intake import take_in
-from arena.runs import workspace
-from arena.runs.observer import Observer
-from arena.runs.roster import start_here
-from arena.runs.settings import Settings
+from arena.execution import workspace
+from arena.execution.roster import start_here
+from arena.observer import Observer
+from arena.settings.shared import Settings
+from arena.submissions.intake import take_in
 from harness import arena, arena_json, eventually, need, refused, start_arena, write_bot
 from shooters import FLAGS, SDK, WORDS, lay_out, lay_out_duel, shooter
 

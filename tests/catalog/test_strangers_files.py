@@ -14,8 +14,8 @@ from arena.catalog.builds import built
 from arena.catalog.finder import Finder
 from arena.catalog.sources import list_files
 from arena.errors import SetupError
+from arena.execution.workspace import ROOT, Workspace
 from arena.referee import lacks
-from arena.runs.workspace import ROOT, Workspace
 from guards import confined_only
 from harness import arena_json, need, write, write_bot
 

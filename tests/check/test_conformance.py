@@ -10,7 +10,7 @@ import pytest
 
 from arena.check.conformance import CHECKS, FAULT_SECTIONS
 from arena.game.rules import MECHANICS
-from arena.runs.settings import REFERENCES
+from arena.settings.shared import REFERENCES
 from harness import ROOT, arena, arena_json, raw_bot, refused, write, write_bot
 
 SPECIFICATION = (ROOT / "protocol/README.md").read_text()

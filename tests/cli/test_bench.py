@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from arena.runs.settings import REFERENCES
+from arena.settings.shared import REFERENCES
 from harness import ROOT, arena_json
 
 

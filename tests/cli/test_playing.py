@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from arena import api
-from arena.runs.settings import REFERENCES
+from arena.settings.shared import REFERENCES
 from harness import ARENA, arena, arena_json, raw_bot, refused, short_games, write, write_bot
 
 

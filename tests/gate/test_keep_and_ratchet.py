@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 import pytest
 
 from arena import api
-from arena.gate.release_file import read_records
+from arena.releases.file import read_records
 from harness import arena, arena_json, need, refused, write, write_bot
 
 DUEL = "[[setup]]\nname = '{0}'\nlineup = ['archer']\nleft.squares = [[1, {1}]]\nright.squares = [[4, {1}]]\n"  # noqa: E501

@@ -5,11 +5,11 @@ from itertools import count, repeat
 
 import pytest
 
+from arena.competitions.gate.margin import Lead, rests_on
+from arena.competitions.gate.no_worse import NO_WORSE_TEST, NoWorse
+from arena.competitions.gate.policy import Tally
 from arena.errors import SetupError
-from arena.gate.margin import Lead, rests_on
-from arena.gate.no_worse import NO_WORSE_TEST, NoWorse
-from arena.gate.policy import Tally
-from arena.runs.settings import GateSettings
+from arena.settings.shared import GateSettings
 from arena.stats.paired import in_score
 from arena.stats.sprt import Sprt
 from arena.store.pairs import StoredPair

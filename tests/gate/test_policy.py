@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from arena.gate.policy import Tally
+from arena.competitions.gate.policy import Tally
 from arena.store.pairs import StoredPair
 
 

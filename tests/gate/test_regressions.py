@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from arena.gate.result import gate_result
+from arena.competitions.gate.result import gate_result
 from arena.reports.junit import junit_xml
 from arena.reports.markdown import markdown_summary
 from arena.reports.wording import explain_gate

@@ -10,15 +10,15 @@ import pytest
 from arena import api
 from arena.catalog.finder import Finder
 from arena.catalog.frozen import freeze
+from arena.competitions.gate.baseline import Baselines
+from arena.competitions.gate.release import release_bot
+from arena.competitions.gate.suites import suite_hash
 from arena.errors import SetupError
-from arena.gate.baseline import Baselines
-from arena.gate.history import head_commit
-from arena.gate.release import release_bot
-from arena.gate.release_file import RELEASE_FILE, Record, add_record, read_records
-from arena.gate.releases import withdraw
-from arena.gate.suites import suite_hash
-from arena.gate.versions import same_version, version_order
-from arena.runs.observer import Observer
+from arena.observer import Observer
+from arena.releases.file import RELEASE_FILE, Record, add_record, read_records
+from arena.releases.history import head_commit
+from arena.releases.known import withdraw
+from arena.releases.versions import same_version, version_order
 from arena.setups.suite import find_suite
 from arena.store.database import open_store
 from arena.store.releases import Release, add_release

@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 
 from arena.errors import SetupError
-from arena.lab.tuning.games import Result, measure, measure_gain
-from arena.lab.tuning.space import read_space
 from arena.referee.messages import Option
+from arena.tuning.games import Result, measure, measure_gain
+from arena.tuning.space import read_space
 from harness import arena, arena_json, eventually, in_this_folder, refused, start_arena, write
 
 # It attacks only with `dial` from 6 to 8. Everyone is in range, and whoever has more HP wins.

@@ -12,8 +12,8 @@ import numpy as np
 from gymnasium.wrappers.vector import RecordEpisodeStatistics
 from pettingzoo.test import api_test
 
+from arena.balance import Effort, evolve
 from arena.game import CLASSIC
-from arena.lab.balance import Effort, evolve
 from arena.lab.environment import env, vector_env
 from arena.setups.suite import find_suite
 from arena.setups.writing import write_rules

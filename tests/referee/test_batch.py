@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from arena.execution.schedule import chunk_size
 from arena.game.dice import bot_seed, derive_seed
-from arena.runs.schedule import chunk_size
 from harness import arena, arena_json, raw_bot, short_games, write, write_bot
 
 WANDER = "return [Move(*random.choice(state.legal_moves())), End()]"

@@ -100,7 +100,7 @@ def test_a_scheduler_killed_before_any_call_is_a_sentence(tmp_path, monkeypatch,
         import logging, sys
         from distributed import Client
         from arena.cli import main
-        from arena.runs import cluster
+        from arena.execution import cluster
         from guards import signal_own
 
         call, pid = sys.argv[1:3]

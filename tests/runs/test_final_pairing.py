@@ -6,12 +6,12 @@ from random import Random
 
 import pytest
 
-from arena.runs.finals.knockout import knockout_round, rounds_for
-from arena.runs.finals.matching import augment
-from arena.runs.finals.meetings import Meeting
-from arena.runs.finals.ranking import Tally, knockout_order, swiss_order, tally
-from arena.runs.finals.swiss import swiss_round
-from arena.runs.settings import FinalSettings
+from arena.competitions.final.knockout import knockout_round, rounds_for
+from arena.competitions.final.matching import augment
+from arena.competitions.final.meetings import Meeting
+from arena.competitions.final.ranking import Tally, knockout_order, swiss_order, tally
+from arena.competitions.final.swiss import swiss_round
+from arena.settings.shared import FinalSettings
 
 SWISS = FinalSettings(format="swiss", games=2, extra_pairs=1)
 KNOCKOUT = FinalSettings(format="knockout", games=2, extra_pairs=1)

@@ -7,8 +7,8 @@ from dataclasses import asdict, replace
 import pytest
 
 from arena import api
-from arena.runs.league import run_league
-from arena.runs.observer import Observer
+from arena.competitions.league import run_league
+from arena.observer import Observer
 from arena.store.database import open_store
 from arena.store.runs import get_run, list_entrants, save_entrant
 from harness import (

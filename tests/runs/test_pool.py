@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from arena.runs.schedule import MOST_BOTS_RUNNING
+from arena.execution.schedule import MOST_BOTS_RUNNING
 from harness import arena, arena_json, raw_bot, short_games, write_bot
 
 KILL_WORKER = "import guards as g; g.signal_own(g.parent_of(os.getppid()), 9, g.WORKER); sleep(60)"

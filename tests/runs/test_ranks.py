@@ -12,11 +12,11 @@ from types import SimpleNamespace
 import pytest
 
 from arena import api
+from arena.competitions.final.play_off import parted
+from arena.competitions.final.seeding import Seeding, seeding_of
+from arena.competitions.league import run_league
+from arena.observer import Observer
 from arena.reports.markdown import markdown_summary
-from arena.runs.finals.play_off import parted
-from arena.runs.finals.seeding import Seeding, seeding_of
-from arena.runs.league import run_league
-from arena.runs.observer import Observer
 from arena.runs.ranks import shared_ranks, yardstick_slots
 from arena.runs.results import result_of
 from arena.store.database import open_store

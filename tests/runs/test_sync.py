@@ -12,14 +12,14 @@ import pytest
 
 from arena.catalog.frozen import freeze, frozen_name
 from arena.catalog.sources import file_source
+from arena.competitions.ladder import sync as syncing
+from arena.competitions.ladder.members import remove_bots, show_ladder
+from arena.competitions.ladder.versions import changing
 from arena.errors import SetupError
-from arena.runs.ladder import sync as syncing
-from arena.runs.ladder.members import remove_bots, show_ladder
-from arena.runs.ladder.versions import changing
-from arena.runs.observer import Observer
-from arena.runs.trial import Trial
+from arena.observer import Observer
 from arena.store.database import open_store
 from arena.store.runs import Entrant, get_run, list_entrants, save_entrant
+from arena.submissions.trial import Trial
 from harness import (
     ROOT,
     arena,

@@ -10,9 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from any_rules import examples, scenarios
+from arena.balance.analysis import judge
 from arena.game import CLASSIC
 from arena.game.rules import has_only_classic_mechanics
-from arena.lab.analysis import judge
 from arena.setups.generating import find_duplicates, generate_suite
 from arena.setups.suite import find_suite
 from arena.setups.writing import write_suite

@@ -25,7 +25,7 @@ def read(tmp_path):
 
 def test_the_usual_run_imports_nothing_heavy():
     code = (
-        "import sys, arena.cli, arena.runs.league, arena.runs.worker\n"
+        "import sys, arena.cli, arena.competitions.league, arena.execution.worker\n"
         "from arena.setups.suite import find_suite\n"
         "find_suite(); find_suite('random', 'classic')\n"
         "print({'pydantic', 'numpy', 'scipy'} & set(sys.modules))"

@@ -33,7 +33,7 @@ SKIPPING = """
 import os, sys, time
 real = time.monotonic
 def monotonic():
-    ours = sys._getframe(1).f_globals["__name__"].startswith("arena.web.play")
+    ours = sys._getframe(1).f_globals["__name__"].startswith("arena.service.play")
     return real() + (os.path.getsize({path!r}) if ours else 0)
 time.monotonic = monotonic
 """

@@ -11,9 +11,9 @@ from pathlib import Path
 
 import pytest
 
+from arena.competitions.final.result import Round, Tie
 from arena.replay.packed import pack_game
 from arena.reports.pseudonyms import pseudonyms_for
-from arena.runs.finals.result import Round, Tie
 from arena.runs.results import result_of
 from arena.store.database import open_store
 from arena.store.games import load_record

@@ -13,7 +13,7 @@ import uvicorn
 from starlette.responses import HTMLResponse
 from starlette.routing import Route
 
-from arena.web import server
+from arena.service import server
 from harness import eventually
 
 HTML = {"Accept": "text/html"}

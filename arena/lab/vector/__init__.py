@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from arena import sim
-from arena.errors import SetupError, require, suggest
+from arena.errors import Invalid, SetupError, require, suggest
 from arena.game import Game, IllegalActionError, State
 from arena.game.dice import derive_seed
 from arena.lab import encoding
@@ -16,7 +16,7 @@ from arena.lab.spaces import spaces_of  # says which extra to install, so it pre
 from arena.lab.vector import observing, opponents, playing
 from arena.lab.vector.dealing import Dealer
 from arena.lab.vector.records import SEAT, Numbers
-from arena.runs.settings import draw_seed
+from arena.settings.shared import draw_seed
 from arena.setups.suite import Suite
 from arena.sim._convert import _REASONS
 
@@ -48,12 +48,12 @@ class VectorEnvironment(VectorEnv[Observations, Any, NDArray[Any]]):
         count = int(count) if isinstance(count, np.integer) else count
         require("count", count, 1, _MAX_GAMES)
         if opponent not in playing.OPPONENTS:
-            raise SetupError(
+            raise Invalid(
                 f"vector_env has no opponent {opponent!r}. "
                 f"{suggest(str(opponent), playing.OPPONENTS)} For any other bot, use single_env."
             )
         if autoreset_mode not in (*_MODES, *(one.value for one in _MODES)):
-            raise SetupError(
+            raise Invalid(
                 f"autoreset_mode is {autoreset_mode!r}, but must be Gymnasium's "
                 "AutoresetMode.SAME_STEP or NEXT_STEP"
             )

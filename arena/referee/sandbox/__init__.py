@@ -10,7 +10,7 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
-from arena.errors import SetupError
+from arena.errors import Invalid, SetupError
 from arena.referee.launch import Launch, Sandbox
 from arena.referee.sandbox import init
 from arena.referee.sandbox.cores import own_core
@@ -163,7 +163,7 @@ def require_bubblewrap() -> str:
 
 
 def _no_sandbox(cause: str) -> SetupError:
-    return SetupError(
+    return Invalid(
         f"the sandbox needs Linux with libseccomp and bubblewrap 0.8 or later, and {cause}.\n"
         "To run these bots with all your own rights instead, give --no-sandbox."
     )

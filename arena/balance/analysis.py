@@ -1,0 +1,120 @@
+"""Finds the setups that the side decides rather than the bot. The rule is in docs/setups.md."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+from scipy.stats import binom
+
+from arena.competitions.league import run_league
+from arena.errors import Invalid, require
+from arena.observer import Observer
+from arena.runs.results import LeagueResult
+from arena.settings.shared import MAX_GAMES
+from arena.setups.generating import find_fixed_suite
+from arena.setups.suite import Suite
+from arena.store.database import open_store
+from arena.store.games import GameFilter, list_games
+from arena.store.runs import find_run, get_run
+from arena.submissions.entries import expand
+
+_ALPHA = 0.05
+_BOTS = ("offensive", "ninja")
+_ROUNDS = 30
+
+
+@dataclass
+class SetupVerdict:
+    setup: str
+    pairs: int
+    left: int  # the pairs in which that side won both games
+    right: int
+    forfeited: int
+    p: float
+    verdict: Literal["left", "right", "open", "untested"]
+
+
+@dataclass
+class Analysis:
+    suite: str
+    name: str
+    seed: int | None
+    games: int
+    bots: list[str]
+    setups: list[SetupVerdict]
+
+    @property
+    def decided(self) -> list[str]:
+        return [row.setup for row in self.setups if row.verdict in ("left", "right")]
+
+
+def analyse_suite(
+    setups: str, bots: Sequence[str], given: Mapping[str, Any], observer: Observer
+) -> tuple[Suite, Analysis]:
+    """`given` has a league's flags, but `rounds` of the suite in place of `games`."""
+    suite = find_fixed_suite(setups, given.get("rules"))
+    flags = {**given, "setups": setups}
+    field = [text for bot in bots for text in expand(bot, lambda _: None)]
+    with open_store() as db:
+        stored = "name" in flags and find_run(db, flags["name"])
+    if not stored:  # a run that goes on keeps its own
+        flags = {"rounds": _ROUNDS, **({} if suite.seed is None else {"seed": suite.seed}), **flags}
+        field = field or list(_BOTS)
+    if "rounds" in flags:
+        per_round = 2 * len(suite.scenarios)
+        require("--rounds", flags["rounds"], 1, MAX_GAMES // per_round)
+        flags["games"] = flags.pop("rounds") * per_round
+    league = run_league(field * 2 if len(field) == 1 else bots or field, flags, observer)
+    assert isinstance(league, LeagueResult)
+    tallies, names = _tally(league.name), [one.setup.name for one in suite.scenarios]
+    rows = [judge(name, tallies[name], len(names)) for name in names]
+    if untested := sum(row.verdict == "untested" for row in rows):
+        observer.warn(
+            f"{untested} of {len(rows)} setups have too few pairs without a forfeit to be judged. "
+            "Play more --rounds."
+        )
+    labels = [row.bot for row in league.standings]
+    return suite, Analysis(suite.name, league.name, league.seed, league.games, labels, rows)
+
+
+def _tally(name: str) -> defaultdict[str, Counter[str]]:
+    """Repeated pairs count: the dice are new, and that they change nothing is the finding."""
+    tallies: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    with open_store() as db:
+        games = list_games(db, get_run(db, name), GameFilter())
+        for first, second in zip(games, games, strict=True):
+            if {first.reason, second.reason} & {"forfeit", None}:
+                kind = "forfeited"
+            elif first.winner and first.winner == second.winner != "draw":
+                kind = first.winner
+            else:
+                kind = "other"
+            tallies[first.setup][kind] += 1
+    return tallies
+
+
+def judge(name: str, tally: Counter[str], setups: int) -> SetupVerdict:
+    """On a fair setup either side is as likely to win both games, so neither has a chance above a
+    half, whoever plays. Bonferroni's correction covers both sides of every setup.
+    """
+    left, right = tally["left"], tally["right"]
+    pairs = left + right + tally["other"]
+
+    def corrected(sweeps: int) -> float:
+        return min(1.0, 2 * setups * float(binom.sf(sweeps - 1, pairs, 0.5)))
+
+    p = corrected(max(left, right))
+    counts = name, pairs, left, right, tally["forfeited"], p
+    if p <= _ALPHA:
+        return SetupVerdict(*counts, "left" if left > right else "right")
+    return SetupVerdict(*counts, "open" if corrected(pairs) <= _ALPHA else "untested")
+
+
+def without_decided(suite: Suite, analysis: Analysis) -> Suite:
+    dropped = set(analysis.decided)
+    kept = tuple(one for one in suite.scenarios if one.setup.name not in dropped)
+    if not kept:
+        raise Invalid("the side decides every setup, so there is no suite to write")
+    description = f"The setups of {suite.name!r} that the side was not found to decide"
+    return replace(suite, scenarios=kept, description=description)

@@ -1,0 +1,145 @@
+"""Releases a bot if and only if it passes the gate."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from arena.catalog.finder import Finder
+from arena.catalog.names import parse_name, with_options
+from arena.catalog.neighbours import remembered
+from arena.catalog.programs import Program
+from arena.competitions.gate.baseline import releases_below
+from arena.competitions.gate.comparison import CANDIDATE, Comparison, list_comparisons
+from arena.competitions.gate.play import run_gate
+from arena.competitions.gate.result import ReleaseResult
+from arena.competitions.gate.suites import as_recorded, is_file, suite_hash
+from arena.errors import Invalid
+from arena.observer import Observer
+from arena.releases import history
+from arena.releases.file import (
+    NAME,
+    RELEASE_FILE,
+    VERSION,
+    Record,
+    add_record,
+    require_writable,
+)
+from arena.releases.known import kept_with, release_folder, release_name, releases_of
+from arena.releases.versions import same_version
+from arena.settings.shared import GateSettings
+from arena.store.database import Database, open_store, transaction
+from arena.store.releases import Release, add_release, list_releases, taken
+from arena.store.runs import Run, get_run, kept_suite, list_entrants, now
+from arena.text import one_line
+
+_EVIDENCE = ("name", "verdict", "baseline", "policy", "suite", "seed", "games", "digest")
+_EVIDENCE_IN_DETAIL = ("bounds", "opponents", "positions", "warnings")
+
+
+def release_bot(
+    text: str, version: str, given: Mapping[str, Any], observer: Observer
+) -> ReleaseResult:
+    """Run the gate and, on a pass, record the bot in the store and in its release file."""
+    if not VERSION.fullmatch(version):
+        raise Invalid(f"--version is {version!r}, but must be like 1.2: letters, digits, . + -")
+    finder = Finder(observer.warn, bool(given.get("sandbox") or given.get("hide_built_ins")))
+    if parse_name(text).form == "revision":
+        raise Invalid(f"{text}: to release a revision, check it out")
+    bot = finder.find(text)
+    if bot.hand_in:
+        raise Invalid(f"{text} is a hand-in, and a release is a bot of your own")
+    name, folder = release_name(bot), release_folder(bot)
+    if not NAME.fullmatch(name):
+        raise Invalid(f"a released bot's name is letters, digits, spaces and . + -: {name!r}")
+    with open_store() as db:
+        _require_new(db, bot, version)
+    require_writable(folder)
+    content, commit = bot.content, history.head_commit(folder)
+    frozen = with_options(finder.freeze(bot, name), parse_name(text).options)
+    result = run_gate(text, given, observer, frozen, version, finder)
+    if result.verdict != "pass":
+        return ReleaseResult(**vars(result), released=None)
+    keys = (*_EVIDENCE, *_EVIDENCE_IN_DETAIL)
+    evidence = {key: msgspec.to_builtins(getattr(result, key)) for key in keys}
+    with open_store() as db:
+        facts = {"version": version, "snapshot": content, "commit": commit}
+        record = _record(db, get_run(db, result.name), bot, facts)
+        evidence |= kept_with(record, folder)
+        # If the file cannot be written, the store does not have the release either.
+        with transaction(db):
+            add_release(
+                db, Release(name, version, content, record.created, record.options, evidence)
+            )
+            add_record(folder, record)
+    _tell_what_to_commit(bot, record, folder, observer)
+    return ReleaseResult(**vars(result), released=record.text)
+
+
+def _require_new(db: Database, bot: Program, version: str) -> None:
+    recorded = (release.as_row() for release in releases_of(db, bot))
+    for release in [*list_releases(db, release_name(bot)), *recorded]:
+        if same_version(release.version, version):
+            raise taken(release.text)
+        if release.text == bot.name:
+            raise Invalid(f"{bot.name} is a release itself: name the bot's source")
+
+
+def _record(db: Database, run: Run, bot: Program, facts: Mapping[str, Any]) -> Record:
+    settings, folder, source = GateSettings.of(run.settings), release_folder(bot), bot.source
+    below = releases_below(db, bot, facts["version"])
+    comparisons = list_comparisons(db, run)
+    references = [comparison for comparison in comparisons if comparison.is_reference]
+    if below:
+        stronger = _is_stronger(comparisons, settings, below[-1].record)
+        references = [comparison for comparison in references if comparison.shows_gain()]
+    return Record.model_validate(
+        {
+            **facts,
+            "name": release_name(bot),
+            "created": now(),
+            "form": source.form,
+            "main": Path(source.main).name if source.form == "file" else source.main,
+            "files": [name for name in _files(bot) if source.form == "file" and ".." not in name],
+            "taken": sorted(remembered(bot.place, "taken")),
+            "rules": settings.rules and as_recorded(settings.rules, folder),
+            "suite": as_recorded(settings.setups, folder),
+            "suite_hash": suite_hash(kept_suite(db, run)),
+            "policy": settings.policy,
+            "stronger": not below or stronger,
+            "stronger_against": [comparison.opponent.text for comparison in references],
+            "options": dict(list_entrants(db, run)[CANDIDATE].options),
+        }
+    )
+
+
+def _files(bot: Program) -> list[str]:
+    """By their names from the folder of the release file."""
+    root = bot.home or release_folder(bot)
+    return [os.path.relpath(root / name, release_folder(bot)) for name in bot.source.files]
+
+
+def _is_stronger(comparisons: list[Comparison], settings: GateSettings, highest: Record) -> bool:
+    """Beating a release that had lost ground, or some other bot, does not show it."""
+    duels = [comparison for comparison in comparisons if not comparison.is_reference]
+    if not duels:
+        return False
+    held_to_releases = settings.policy in ("keep", "ratchet")
+    met_highest = duels[0].opponent.content == highest.snapshot
+    return (held_to_releases or met_highest) and duels[-1].shows_gain()
+
+
+def _tell_what_to_commit(bot: Program, record: Record, folder: Path, observer: Observer) -> None:
+    file = folder / RELEASE_FILE
+    observer.note(f"Recorded in {file}. Commit it, with the bot as it is now.")
+    own = [folder / name for name in _files(bot)] if record.form != "plugin" else []
+    played = [
+        (folder / name).resolve() for name in (record.suite, record.rules) if name and is_file(name)
+    ]
+    if missed := history.left_out_of_clones(folder, [file, *own, *played]):
+        observer.warn(
+            f"a clone needs these files to meet {record.text}, but git would not give it them: "
+            + one_line(", ".join(map(str, missed)), 500)
+        )

@@ -1,0 +1,118 @@
+"""Which rules and suite a gate plays."""
+
+import hashlib
+import json
+import os
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from arena.errors import Invalid, SetupError
+from arena.game import CLASSIC, Rules
+from arena.observer import Observer
+from arena.releases.file import Record
+from arena.settings.shared import GateSettings
+from arena.setups.suite import Suite, find_suite
+from arena.store.runs import dump_suite
+
+_SHIPPED_FOR = {
+    "classic": GateSettings.setups,
+    "tactics": "regression-tactics-1",
+    "fog": "regression-fog-1",
+}
+
+
+def suite_hash(suite: Suite) -> str:
+    """Return a hash of the rules and setups, whatever their files are called or look like."""
+    return hashlib.sha256(json.dumps(dump_suite(suite), sort_keys=True).encode()).hexdigest()[:16]
+
+
+def is_file(name: str | None) -> bool:
+    """Say whether this value of `--rules` or `--setups` is a path, and not a shipped name."""
+    return name is not None and (os.sep in name or name.lower().endswith(".toml"))
+
+
+def as_recorded(name: str, folder: Path) -> str:
+    """Return a value of `--rules` or `--setups` as the release file in `folder` spells it."""
+    if not is_file(name):
+        return name.strip().lower()
+    path = os.path.relpath(Path(name).expanduser().resolve(), folder)
+    return path if is_file(path) else f"./{path}"
+
+
+def choose_suite(
+    given: Mapping[str, Any], record: Record | None, folder: Path, observer: Observer
+) -> dict[str, Any]:
+    """Return the settings `rules` and `setups`: those in `given`, or else those of the release.
+
+    Raises `SetupError` if the release's are needed, and are gone or have changed.
+    """
+    rules, setups = given.get("rules"), given.get("setups")
+    its_rules, its_setups = (
+        (_as_typed(record.rules, folder), _as_typed(record.suite, folder))
+        if record
+        else (None, None)
+    )
+    if record and rules is None and setups is None:
+        _require_unchanged(record, str(its_setups), its_rules)
+        observer.note(f"Playing {_described(record)}, as {record.text} was gated on that.")
+        if not record.suite_hash:
+            observer.warn(f"the gate of {record.text} is deleted: if it had --rules, name them")
+        return {"rules": its_rules, "setups": its_setups}
+    if setups is None:
+        shipped = _SHIPPED_FOR.get(as_recorded(str(rules), folder))
+        fits = its_setups and not (
+            shipped and _rules_of(its_setups, its_rules) != _rules_of(shipped)
+        )
+        setups = its_setups if fits else shipped or GateSettings.setups
+    elif rules is None and record and record.rules and _rules_of(setups) in (CLASSIC, None):
+        observer.note(f"Playing the rules {record.rules}, as {record.text} was gated on those.")
+        rules = its_rules
+    elif rules is None and record and as_recorded(setups, folder) == record.suite:
+        rules = its_rules
+    suite = _find(str(setups), rules, given)
+    if record and record.suite_hash not in (None, suite_hash(suite)):
+        observer.warn(
+            f"this gate does not play what {record.text} was gated on: {_described(record)}"
+        )
+    return {"rules": rules, "setups": setups}
+
+
+def _find(setups: str, rules: str | None, given: Mapping[str, Any]) -> Suite:
+    try:
+        return find_suite(setups, rules)
+    except SetupError as error:
+        if "setups" not in given:
+            find_suite("random", rules)  # the rules themselves may be at fault
+            error.add_note("Name a suite for these rules with --setups, or say --setups random.")
+        elif rules and "rules" not in given:
+            error.add_note(f"The baseline was gated under {rules}. Name other rules with --rules.")
+        raise
+
+
+def _as_typed(name: str | None, folder: Path) -> str | None:
+    if name is None or not is_file(name):
+        return name
+    return os.path.join(".", os.path.relpath(folder / os.path.expanduser(name)))
+
+
+def _rules_of(setups: str, rules: str | None = None) -> Rules | None:
+    with suppress(SetupError):  # it may need the classes of the rules that it is played under
+        return find_suite(setups, rules).rules
+    return None
+
+
+def _require_unchanged(record: Record, setups: str, rules: str | None) -> None:
+    start = f"{record.text} was gated on {_described(record)}"
+    advice = "Put that back, or name what to play with --setups and --rules."
+    try:
+        suite = find_suite(setups, rules)
+    except SetupError as error:
+        raise Invalid(f"{start}, which cannot be read ({error}). {advice}") from None
+    if (is_file(setups) or is_file(rules)) and record.suite_hash not in (None, suite_hash(suite)):
+        raise Invalid(f"{start}, which has changed since. {advice}")
+
+
+def _described(record: Record) -> str:
+    return f"the suite {record.suite}" + (f" under the rules {record.rules}" * bool(record.rules))

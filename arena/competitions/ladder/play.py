@@ -1,0 +1,133 @@
+"""Plays a ladder's games: so many, or until it is stopped."""
+
+import time
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from arena.catalog.finder import Finder
+from arena.competitions.ladder.members import ladder_settings, open_ladder
+from arena.competitions.ladder.versions import changing
+from arena.competitions.ladder.watch import Watch
+from arena.errors import Invalid, SetupError
+from arena.execution.roster import Roster
+from arena.execution.schedule import Pair
+from arena.game.dice import derive_seed
+from arena.observer import Observer
+from arena.runs.recorder import Recorder
+from arena.runs.results import LeftOut, RunResult, left_out_slots, result_of
+from arena.settings.shared import MAX_GAMES, pairs_in
+from arena.store import runs
+from arena.store.database import Database
+from arena.store.pairs import next_pair
+from arena.store.runs import Entrant, Run
+from arena.store.totals import sum_pairs
+
+_GROUP = 8  # pairs chosen at a time
+_WAIT_SECONDS = 0.5  # between looks for a second bot
+_Planned = tuple[int, int, int]  # the number of a pair, and the slots of its bots
+
+
+def run_ladder(games: int | None, given: Mapping[str, Any], observer: Observer) -> RunResult:
+    """Without `games` it plays until it is interrupted, and keeps in step with its folder."""
+    pairs = pairs_in(MAX_GAMES if games is None else games)
+    absent: dict[int, LeftOut] = {}
+    with open_ladder(given["name"]) as (db, run), runs.hold(run):
+        watch = Watch(db, given, observer) if games is None else None
+        try:
+            with Roster(ladder_settings(db, run, given), observer, pairs) as roster:
+                _play(Recorder(db, run, [], roster), pairs, absent, watch)
+        except KeyboardInterrupt as error:
+            if not watch:
+                error.add_note("Finished pairs are stored. `arena ladder run` plays more.")
+                raise
+        with changing(db, run.name) as (stored, _):
+            stored.finished = True
+        _fall_back(db, run, observer.warn)
+        result = result_of(db, run)
+        result.left_out += absent.values()
+        return result
+
+
+def _play(recorder: Recorder, pairs: int, absent: dict[int, LeftOut], watch: Watch | None) -> None:
+    """`absent` gets the bots that could not be made ready, which sit this command out."""
+    db, run, roster, observer = recorder.db, recorder.run, recorder.roster, recorder.observer
+    evidence, finder = sum_pairs(db, run).evidence, Finder(observer.warn)
+    played = 0
+    while played < pairs:
+        if watch:
+            watch.look()
+        entrants = _fall_back(db, run, observer.warn)  # bots join and leave while the ladder runs
+        active = {one.slot for one in entrants if one.status == "active"}
+        roster.require_sandbox(entrants[slot].hand_in for slot in active)
+        for slot in sorted(active - roster.launches.keys() - absent.keys()):
+            try:
+                bot = finder.find(entrants[slot].text)
+                roster.readmit(slot, bot.as_hand_in(entrants[slot].hand_in))
+            except SetupError as error:
+                absent[slot] = LeftOut(entrants[slot].label, str(error))
+                observer.warn(f"{entrants[slot].label} cannot play this time: {error}")
+        if len(playing := sorted(active - absent.keys())) < 2:
+            if not watch:
+                raise Invalid("a ladder needs two bots to play: add them with `arena ladder add`")
+            watch.note("Waiting for two bots that can play.")
+            time.sleep(_WAIT_SECONDS)
+            continue
+        group = _rest_of_group(db, run, playing) or _new_group(
+            recorder, entrants, playing, evidence
+        )
+        chunks = [
+            [_pair(recorder, number, entrants[first], entrants[second])]
+            for number, first, second in group[: pairs - played]
+        ]
+        for pair in recorder.play(chunks):
+            played += 1
+            if not watch:
+                observer.progress(2 * played, 2 * pairs)
+            if pair.evidence is not None:
+                evidence[pair.first, pair.second][pair.evidence] += 1
+
+
+def _fall_back(db: Database, run: Run, warn: Callable[[str], None]) -> list[Entrant]:
+    """The entrants, after each benched update has given way to the last good version."""
+    with changing(db, run.name) as (_, versions):
+        labels = [one.label for one in versions.histories.values() if versions.fall_back(one)]
+    for label in labels:
+        warn(f"{label} plays on with its last good version")
+    return versions.entrants
+
+
+def _rest_of_group(db: Database, run: Run, playing: list[int]) -> list[_Planned]:
+    """What a command that stopped had still to play, unless a bot has joined since."""
+    kept, start = run.findings.get("group"), next_pair(db, run)
+    if not kept or not set(playing) <= set(kept["playing"]):
+        return []
+    return [one for one in kept["pairs"] if one[0] >= start and set(one[1:]) <= set(playing)]
+
+
+def _new_group(
+    recorder: Recorder,
+    entrants: Sequence[Entrant],
+    playing: list[int],
+    evidence: Mapping[tuple[int, int], Sequence[int]],
+) -> list[_Planned]:
+    from arena.stats.matchmaking import choose_pairings
+
+    db, run = recorder.db, recorder.run
+    out, start = set(left_out_slots(entrants)), next_pair(db, run)
+    couples = choose_pairings(
+        {key: counts for key, counts in evidence.items() if out.isdisjoint(key)},
+        len(entrants),
+        playing,
+        max(_GROUP, recorder.roster.pool.jobs),
+        derive_seed(run.seed, "matchmaking", start),
+    )
+    group = [(number, *couple) for number, couple in enumerate(couples, start)]
+    with changing(db, run.name) as (stored, _):
+        run.findings["group"] = stored.findings["group"] = {"playing": playing, "pairs": group}
+    return group
+
+
+def _pair(recorder: Recorder, number: int, first: Entrant, second: Entrant) -> Pair:
+    # A seed for each pair, so that the command which repeats one gives no later one away.
+    seed = derive_seed(recorder.run.seed, "pair", number)
+    return Pair(number, first, second, recorder.suite.scenario(seed, number), seed, number)

@@ -1,0 +1,204 @@
+"""Makes a ladder match a folder of hand-ins."""
+
+import hashlib
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from arena.catalog.finder import Finder
+from arena.catalog.frozen import freeze
+from arena.catalog.programs import Program
+from arena.catalog.sources import MANIFEST
+from arena.competitions.ladder.histories import History
+from arena.competitions.ladder.members import (
+    found_or_made,
+    frozen_text,
+    ladder_settings,
+    ladder_suite,
+)
+from arena.competitions.ladder.takeover import take_over
+from arena.competitions.ladder.versions import Versions, changing, was_removed
+from arena.errors import Invalid, NotFound, SetupError
+from arena.folders import locked
+from arena.observer import Observer
+from arena.runs.opening import guard_seed
+from arena.runs.results import left_out_slots
+from arena.settings.shared import Settings
+from arena.setups.suite import Suite
+from arena.store import runs
+from arena.store.database import open_store, transaction
+from arena.store.runs import Entrant
+from arena.submissions.intake import HandIn, take_in
+from arena.submissions.trial import try_bots
+from arena.text import composed, last_lines, one_line, printable
+
+
+@dataclass
+class Synced:
+    """Every hand-in is in one of the first four lists. The fields are the keys of `--json`."""
+
+    joined: list[str] = field(default_factory=list)
+    replaced: list[str] = field(default_factory=list)
+    unchanged: list[str] = field(default_factory=list)
+    broken: list[str] = field(default_factory=list)
+    gone: list[str] = field(default_factory=list)  # since the last sync
+    still_playing: list[str] = field(default_factory=list)  # the broken with an older version
+    details: dict[str, str] = field(default_factory=dict)
+
+    def lines(self, unchanged: bool = True) -> Iterator[str]:
+        """For people: each change, and each hand-in that does not play as it is."""
+        kinds = {"joined": self.joined, "replaced": self.replaced, "gone": self.gone}
+        kinds |= {"broken": self.broken, "broken, so an older version plays": self.still_playing}
+        told = {label: kind for kind, labels in kinds.items() for label in labels}
+        for label in sorted(told.keys() | (self.details if unchanged else ())):
+            detail = self.details.get(label, "").partition("\n")[0]
+            yield ": ".join(filter(None, [label, told.get(label, "unchanged"), detail]))
+
+
+def sync_ladder(
+    folder: str | None, given: Mapping[str, Any], observer: Observer, retry: bool = False
+) -> Synced:
+    """Without `folder`, the last one. With `retry`, unchanged hand-ins get another chance."""
+    runs.check_name(name := given["name"])
+    key = hashlib.sha256(composed(name).encode()).hexdigest()[:16]
+    with locked(f"sync-{key}"), open_store(create=True) as db:
+        run = runs.find_run(db, name)
+        last = run.findings.get("folder", "") if run else ""
+        place = _place(folder := last if folder is None else folder)
+        settings = ladder_settings(db, run, given)
+        suite = ladder_suite(db, run, settings)
+        finder = Finder(observer.warn, entries_in=[place])
+        hand_ins = [
+            replace(one, problem=one.problem.replace(f"{place}/", ""))
+            for one in take_in(Path(place), finder)
+        ]
+        versions = Versions(db, run)
+        _require_right_folder(folder, hand_ins, versions, moved=place != last)
+        take_over(versions, place, hand_ins)
+        bots = {one.entrant: one.program for one in hand_ins if one.program}
+        new = {
+            entrant: bot
+            for entrant, bot in bots.items()
+            if _needs_trial(bot, versions.histories.get(entrant), versions, retry)
+        }
+        for entrant in bots.keys() - new.keys() if retry else ():
+            with suppress(SetupError):  # this mends a frozen copy that was damaged
+                freeze(bots[entrant].source)
+        trials = _try(new, suite, settings, observer)
+        # Trials take time, so what was read before them may no longer hold.
+        with transaction(db):
+            found_or_made(db, given, settings, suite)
+            with changing(db, name) as (run, versions):
+                run.findings["folder"] = place
+                take_over(versions, place, hand_ins)
+                synced = _apply(versions, hand_ins, trials, retry)
+                guard_seed(run, settings, versions.entrants)
+                return synced
+
+
+def _place(folder: str) -> str:
+    if not os.path.isdir(path := os.path.expanduser(folder)):
+        raise NotFound(f"{folder}: there is no such folder")
+    if os.path.exists(os.path.join(path, MANIFEST)):
+        raise Invalid(f"{folder} has a {MANIFEST}, so it is one bot: use `arena ladder add`")
+    return os.path.realpath(path)
+
+
+def _require_right_folder(
+    folder: str, hand_ins: Sequence[HandIn], versions: Versions, moved: bool
+) -> None:
+    if not hand_ins:
+        raise Invalid(f"{folder}: the folder has no hand-ins, so nothing was changed")
+    playing = {name for name, one in versions.histories.items() if one.plays(versions.entrants)}
+    missing = playing - {one.entrant for one in hand_ins}
+    if missing and (missing == playing or (moved and 2 * len(missing) > len(playing))):
+        raise Invalid(
+            f"{folder} lacks {len(missing)} of the ladder's {len(playing)} entrants "
+            f"({one_line(', '.join(sorted(missing)), 100)}), so nothing was changed. "
+            "If it is the right folder, take them off first with `arena ladder remove`."
+        )
+
+
+def _needs_trial(bot: Program, history: History | None, versions: Versions, retry: bool) -> bool:
+    if history is None:
+        return True
+    if (slot := history.slot_of(bot.content)) is not None:
+        return retry and slot in left_out_slots(versions.entrants)
+    return retry or bot.content != history.failed
+
+
+def _try(
+    bots: Mapping[str, Program],
+    suite: Suite,
+    settings: Settings,
+    observer: Observer,
+) -> dict[str, Entrant | str]:
+    """Each bot's frozen version if it passes, and else the reason."""
+    found: dict[str, Entrant | str] = {}
+    trials = try_bots(list(bots.values()), suite, settings, observer)
+    for (name, bot), trial in zip(bots.items(), trials, strict=True):
+        # One forfeit may be bad luck, and the ladder benches a bot that has too many.
+        if trial.entrant and len(trial.forfeits) < 2:
+            found[name] = replace(trial.entrant, text=frozen_text(bot))
+        else:
+            found[name] = f"{trial.cause}\n{last_lines(trial.output, 25)}".rstrip()
+    return found
+
+
+def _apply(
+    versions: Versions, hand_ins: Sequence[HandIn], trials: Mapping[str, Entrant | str], retry: bool
+) -> Synced:
+    synced, entrants = Synced(), versions.entrants
+    for name in sorted(versions.histories.keys() - {one.entrant for one in hand_ins}):
+        if versions.histories[name].present:
+            synced.gone.append(versions.histories[name].label)
+            versions.leave(name)
+    for hand_in in hand_ins:
+        history = versions.history(hand_in.entrant)
+        label, before, played = history.label, history.current, history.plays(entrants)
+        _take(versions, history, hand_in, trials.get(hand_in.entrant), retry)
+        versions.fall_back(history)
+        if history.problem:
+            synced.broken.append(label)
+            synced.still_playing += [label] if history.plays(entrants) else []
+        elif before is not None and before != history.current:
+            synced.replaced.append(label)
+        elif history.plays(entrants) and not played:
+            synced.joined.append(label)
+        else:
+            synced.unchanged.append(label)
+        if detail := _with_notes(history.reason(entrants), hand_in.detail):
+            synced.details[label] = detail
+    return synced
+
+
+def _with_notes(reason: str, notes: str) -> str:
+    """They go in the first line, as a bot's output may follow it."""
+    if not reason or notes in reason:
+        return reason or notes
+    headline, end, output = reason.partition("\n")
+    return f"{headline.rstrip('.')}. {notes}{end}{output}"
+
+
+def _take(
+    versions: Versions, history: History, hand_in: HandIn, trial: Entrant | str | None, retry: bool
+) -> None:
+    history.present, history.problem = True, printable(hand_in.problem)
+    if not hand_in.program:
+        return
+    content = hand_in.program.content
+    if isinstance(trial, Entrant):
+        history.failed = history.failure = ""
+        versions.play(history, versions.add(history, trial, content))
+    elif trial:
+        history.problem = printable(trial)
+        history.failed, history.failure = content, history.problem
+    elif (slot := history.slot_of(content)) is None:
+        history.problem = history.failure
+    elif (version := versions.entrants[slot]).status in ("benched", "broken"):
+        history.problem = version.reason
+    elif retry or slot != history.current or not was_removed(version):
+        versions.play(history, slot)

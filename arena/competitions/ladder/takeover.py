@@ -1,0 +1,65 @@
+"""Finds the bots that an earlier `ladder add` made of the hand-ins in a folder."""
+
+import os
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import PurePath
+
+from arena.catalog.frozen import find_frozen
+from arena.catalog.names import parse_name
+from arena.catalog.sources import Source
+from arena.competitions.ladder.versions import Versions
+from arena.errors import SetupError
+from arena.store.runs import Entrant
+from arena.submissions.intake import HandIn, entrant_name
+
+
+def take_over(versions: Versions, folder: str, hand_ins: Sequence[HandIn]) -> None:
+    new = {one.entrant: one for one in hand_ins if one.entrant not in versions.histories}
+    if not new:
+        return
+    owned = {slot for history in versions.histories.values() for slot in history.slots}
+    found: dict[str, list[tuple[Entrant, str]]] = defaultdict(list)
+    for bot in versions.entrants:
+        if bot.slot in owned or bot.overrides or parse_name(bot.text).options:
+            continue
+        if (source := _source(bot)) and source.form == "plugin":
+            continue
+        same = {
+            name: one.program.content
+            for name, one in new.items()
+            if one.program and source and _same_files(bot, source, one.program.source)
+        }
+        if (name := _whose(bot, folder, list(same), list(new))) in new:
+            found[name].append((bot, same.get(name, bot.content)))
+    for name, added in found.items():
+        versions.take_over(name, added)
+
+
+def _whose(bot: Entrant, folder: str, same_files: Sequence[str], names: Sequence[str]) -> str:
+    if bot.origin:
+        name = entrant_name(bot.origin)
+        return name if os.path.dirname(bot.origin) == folder or name in same_files else ""
+    # Release 0.2.0 kept no origin. It named every folder's `bot.py` `bot`, and labelled bots
+    # that had one name by their paths.
+    path = PurePath(bot.label.partition("#")[0])
+    if "/" in bot.label and (name := (path.parent if path.suffix == ".py" else path).name) in names:
+        return name
+    if bot.name in names and bot.name != "bot":
+        return bot.name
+    return same_files[0] if same_files else ""
+
+
+def _source(bot: Entrant) -> Source | None:
+    with suppress(SetupError):
+        return find_frozen(bot.content)
+    return None
+
+
+def _same_files(bot: Entrant, frozen: Source, now: Source) -> bool:
+    """A script that 0.2.0 froze without its folder has another hash than the folder has."""
+    if (frozen.main, frozen.files) != (now.main, now.files):
+        return False
+    return replace(frozen, root=now.root).has_content(bot.content)

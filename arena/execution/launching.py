@@ -1,0 +1,105 @@
+"""How this machine starts a bot: its build, its working copy and its sandbox."""
+
+import os
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from arena.catalog.builds import built, private_folders
+from arena.catalog.programs import Program
+from arena.catalog.requirements import unmet_hint
+from arena.errors import writing
+from arena.execution.workspace import ROOT, Workspace, shared_files
+from arena.folders import compiled_folder
+from arena.observer import Observer
+from arena.referee import lacks
+from arena.referee.launch import Launch, Sandbox
+from arena.referee.sandbox import init, make_sandbox, with_own_copy
+from arena.settings.shared import Settings
+
+_SCRATCH_MB = 64
+
+
+def launch_of(
+    bot: Program, settings: Settings, observer: Observer, workspace: Workspace, number: int = 0
+) -> Launch:
+    """How to start the bot under these settings. Builds it if it needs that."""
+    if invitation := bot.launch.invitation:
+        if settings.confines(False):
+            observer.warn(f"{bot.text} is started by someone else, so it is not in the sandbox")
+        launch = replace(bot.launch, invitation=replace(invitation, patient=not settings.turn_ms))
+    elif bot.built_in or bot.source.form == "command":
+        launch = replace(bot.launch, sandbox=_sandbox(bot, settings))
+        if not bot.built_in:  # its files are not known, so it has no snapshot
+            launch = replace(launch, unchanged=partial(bot.source.has_content, bot.content))
+    else:
+        launch = _from_copy(bot, settings, observer, workspace)
+    if settings.trace:
+        with writing(f"--trace {settings.trace}"), open(settings.trace, "a" if number else "w"):
+            launch = replace(launch, trace=os.path.abspath(settings.trace))
+    return replace(
+        launch,
+        id=number,
+        text=bot.text,
+        hint=unmet_hint(bot.source),
+        among=os.path.dirname(bot.place) if bot.hand_in and bot.source.form == "file" else "",
+        built_in=bot.built_in,
+        startup_ms=settings.startup_ms,
+        transport="tcp" if settings.transport == "tcp" else launch.transport,
+    )
+
+
+def _from_copy(
+    bot: Program, settings: Settings, observer: Observer, workspace: Workspace
+) -> Launch:
+    sandbox = _sandbox(bot, settings)
+    files = built(bot, bool(sandbox), observer.note, bool(sandbox and sandbox.hides_built_ins))
+    top = workspace.copy(bot, files, bool(sandbox))
+    if sandbox:
+        sandbox, top = with_own_copy(sandbox, top), Path(init.COPY)
+    root = top / ROOT
+    watched = lacks.Lacks(
+        bot.source.lacks,
+        str(top / lacks.FOLDER),
+        _remedy(bot),
+        place=bot.place if bot.own and not sandbox else "",
+        keeps_output=bool(bot.home and not sandbox),
+        forfeits=bot.hand_in or getattr(settings, "skip_broken", False),
+    )
+    return replace(
+        bot.launch,
+        folder=str(root / files.folder.relative_to(files.root)),
+        sandbox=sandbox,
+        lacks=watched if watched.names else None,
+        paths=((f"{root}/", f"{bot.home}/" if bot.home else ""),),
+        shares_files=not sandbox and bool(shared_files(bot, files)),
+    )
+
+
+def _remedy(bot: Program) -> str:
+    if (bot.name or "").startswith("git:"):
+        return f"{bot.name} has only what git tracks, and what a bot.toml declares under `data`."
+    if bot.build:
+        return "Keep it in the bot's folder, and declare it under `data` in its bot.toml."
+    return "Put the bot and all that it reads in one folder, and ignore none of that."
+
+
+def _sandbox(bot: Program, settings: Settings) -> Sandbox | None:
+    if not settings.confines(bot.hand_in):
+        return None
+    readable: dict[str, Path] = {}
+    writable: dict[str, Path] = {}
+    if bot.source.form == "command":
+        paths = (Path(os.path.abspath(bot.source.root / name)) for name in bot.source.files)
+        readable = {str(path): path for path in paths}
+    elif bot.built_in:  # our own code, which would otherwise compile at every start
+        with suppress(OSError):  # with no home to write in, it does
+            compiled_folder().mkdir(parents=True, exist_ok=True)
+            writable = {"/tmp/.cache/atb-arena/compiled": compiled_folder()}
+    limits = (
+        settings.memory_mb,
+        _SCRATCH_MB,
+        settings.hides_built_ins(bot.hand_in) and not bot.built_in,
+    )
+    return make_sandbox(private_folders(), readable, writable, *limits)

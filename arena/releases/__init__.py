@@ -1,0 +1,1 @@
+"""A bot's released versions, in the store and in its repository."""

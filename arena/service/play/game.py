@@ -1,0 +1,261 @@
+"""One game at a time. Only `run` touches the bots; the server's thread calls the rest."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from threading import Condition
+from typing import NamedTuple, NoReturn
+
+from pydantic import BaseModel
+
+from arena import codec
+from arena.catalog.names import unique_label
+from arena.errors import ArenaError, SetupError
+from arena.game import Game, Rules, RulesError, Setup, Side, Team
+from arena.game.board import opponent
+from arena.game.dice import derive_seed
+from arena.referee.client import Client, stop_clients
+from arena.referee.clock import OverloadError
+from arena.referee.driver import drive
+from arena.referee.messages import READY, Answer
+from arena.referee.protocol import GameSpec, Referee, Request
+from arena.replay.narration import narrate, tell_fault, tell_outcome
+from arena.replay.packed import pack_game
+from arena.replay.record import GameRecord, Replay
+from arena.service.play.clock import Clock
+from arena.service.play.person import Order, Person, WrongClickError, with_tags
+from arena.settings.shared import Settings, draw_seed
+from arena.store import runs
+from arena.store.database import open_store, transaction
+from arena.store.games import game_id
+from arena.store.pairs import add_game
+from arena.text import printable
+from arena.web.shown import shown_events, sight_of
+
+
+class Opponent(NamedTuple):
+    entrant: runs.Entrant
+    client: Client
+
+    def players(self, side: Side) -> dict[Side, runs.Entrant]:
+        """With the person on `side`."""
+        person = runs.Entrant(unique_label("person", {self.entrant.label}), "person")
+        return {side: person, opponent(side): replace(self.entrant, slot=1)}
+
+    def ask(self, request: Request, require_person: Callable[[], None]) -> tuple[Answer, float]:
+        """A bot that is starting or thinking ends as soon as the person leaves."""
+        client = self.client
+        if client.launch.invitation or request.payload["type"] == "result":
+            return client.ask(request.message, request.limit_ms)
+        try:
+            client.greet(require_person)
+            client.post(request.message)
+            return client.collect(request.limit_ms, require_person)
+        except _LeftError:
+            client.kill()
+            client.take_output()  # or it would count as the next game's
+            raise
+
+    def rest(self) -> None:
+        """No process runs between games. A bot started by hand stays: we could not restart it."""
+        if not self.client.launch.invitation:
+            stop_clients([self.client])
+
+
+def store_game(bot: Opponent, side: Side, record: GameRecord, seed: int, settings: Settings) -> str:
+    """`side` is the person's. Returns the game's name."""
+    with open_store(create=True) as db, transaction(db):
+        run = runs.create_run(db, None, "play", seed, settings.kept())
+        run.finished = True
+        runs.save_run(db, run)
+        for entrant in bot.players(side).values():
+            runs.save_entrant(db, run, entrant)
+        add_game(db, run, 0, (0, 1) if side == "left" else (1, 0), pack_game(record))
+    return game_id(run, 0)
+
+
+_LEFT = "The last game was left unfinished, and is not stored."
+_LOGGED_TURNS = 40
+
+
+class NewGame(BaseModel):
+    bot: int
+    side: Side
+    lineup: tuple[str, ...]
+    active_clock: bool
+
+
+class _LeftError(Exception):
+    pass
+
+
+class LiveGame:
+    """A game waits for its person however long they are away. Only leaving drops it."""
+
+    def __init__(self, opponents: Sequence[Opponent], rules: Rules, settings: Settings) -> None:
+        self._opponents, self._rules, self._settings = opponents, rules, settings
+        self.stored: list[str] = []
+        self.version = 0
+        self._changed = Condition()
+        self._new_game: NewGame | None = None
+        self._asked: Person | None = None  # set only while `run` waits, and so leaves the game be
+        self._answer: tuple[Answer, float] | None = None
+        self._view: codec.Map = {"phase": "lobby", "events": []}
+        self._games = self._prompt = 0
+        self._clock = Clock(active=False)
+
+    def view(self, game: int, seen: int) -> codec.Map:
+        """For a page that has seen so many events of that game."""
+        with self._changed:
+            self._clock.hear()
+            events = self._view["events"]
+            return {
+                **self._view,
+                **(self._asked.choices() if self._asked else {}),
+                "events": events[seen:] if game == self._games else [],
+                "paused": self._clock.paused,
+                "seen": len(events),
+                "game": self._games,
+                "prompt": self._prompt,
+                "version": self.version,
+            }
+
+    def begin(self, new_game: NewGame) -> None:
+        if new_game.bot not in range(len(self._opponents)):
+            raise WrongClickError(f"There is no bot number {new_game.bot}.")
+        try:
+            _setup(new_game).check(self._rules)
+        except RulesError as error:
+            raise WrongClickError(f"That lineup cannot play: {error}.") from None
+        with self._changed:
+            if self._new_game:
+                raise WrongClickError("A game is going on. Finish it or leave it first.")
+            self._new_game, self._clock = new_game, Clock(new_game.active_clock)
+            self._games += 1
+            self._show({"phase": "starting", "events": [], "active_clock": new_game.active_clock})
+
+    def obey(self, order: Order) -> None:
+        with self._changed:
+            self._clock.hear()
+            if order.game not in (None, self._games):
+                raise WrongClickError("That was meant for an earlier game.")
+            if order.type == "leave":
+                notice = {"notice": _LEFT} if self._new_game else {}
+                self._new_game = self._asked = None
+                self._view = {"phase": "lobby", "events": [], **notice}
+            elif order.type in ("pause", "resume"):
+                self._clock.paused = order.type == "pause"
+            elif not self._asked or order.prompt != self._prompt:
+                raise WrongClickError("Wait for your turn.")
+            elif answer := self._asked.obey(order):
+                self._answer, self._asked = answer, None
+            self._show(self._view)
+
+    def _show(self, view: codec.Map) -> None:
+        self._view = view
+        self.version += 1
+        self._changed.notify_all()
+
+    def run(self) -> NoReturn:
+        while True:
+            with self._changed:
+                while not (new_game := self._new_game):
+                    self._changed.wait(1)  # a signal that another thread took wakes nobody
+                clock = self._clock
+            bot, ending = self._opponents[new_game.bot], None
+            try:
+                with suppress(_LeftError):
+                    ending = self._play(new_game, bot, clock)
+            except OverloadError as error:
+                ending = {"phase": "lobby", "events": [], "notice": f"The game is off: {error}"}
+            bot.rest()
+            with self._changed:
+                if ending and self._clock is clock:  # else the next game has begun
+                    self._new_game = None
+                    self._show(ending)
+
+    def _play(self, new_game: NewGame, bot: Opponent, clock: Clock) -> codec.Map:
+        settings, side = self._settings, new_game.side
+        seed = draw_seed() if settings.seed is None else settings.seed
+        dice, turn_ms = derive_seed(seed, "game", 0), settings.turn_ms or None
+        spec = GameSpec(0, self._rules, _setup(new_game), dice, turn_ms, None, bot.players(side))
+        referee = Referee(spec, lambda _: bot.client.kill())
+        person = Person(referee, side, clock)
+        drive(referee, lambda request: self._ask(request, new_game, referee, person))
+        if output := bot.client.take_output():
+            referee.record.output[opponent(side)] = output
+        view = _view_of(new_game, bot, referee) | _ending(
+            Replay(bot.players(side), referee.record), referee.game
+        )
+        try:
+            self.stored.append(store_game(bot, side, referee.record, seed, settings))
+        except (ArenaError, SetupError) as error:
+            return view | {"notice": f"The game could not be stored: {error}"}
+        return view | {"stored": self.stored[-1], "replay": f"/replay/{len(self.stored) - 1}"}
+
+    def _ask(
+        self, request: Request, new_game: NewGame, referee: Referee, person: Person
+    ) -> tuple[Answer, float]:
+        def require_person() -> None:
+            if self._new_game is not new_game:
+                raise _LeftError
+
+        kind, bot = request.payload["type"], self._opponents[new_game.bot]
+        view = _view_of(new_game, bot, referee)
+        with self._changed:
+            if kind != "result":  # a finished game is stored, whatever the person does
+                require_person()
+                self._show(view)
+            if request.side == person.side:
+                if kind in ("start", "result"):
+                    return READY, 0
+                self._asked, self._answer = person, None
+                self._prompt += 1
+                while not (answer := self._answer):
+                    require_person()
+                    self._changed.wait(0.5)
+                return answer
+        return bot.ask(request, require_person)
+
+
+def _setup(new_game: NewGame) -> Setup:
+    return Setup(Team(new_game.lineup), Team(new_game.lineup))
+
+
+def _view_of(new_game: NewGame, bot: Opponent, referee: Referee) -> codec.Map:
+    """Under fog, all of it comes from the person's view. A bot's note could name its square."""
+    game, side, fog = referee.game, new_game.side, referee.record.rules.fog
+    turns = (
+        narrate(Replay(bot.players(side), referee.record), side if fog else None) if game else []
+    )
+    return {
+        "phase": "thinking" if game else "starting",
+        "side": side,
+        "active_clock": new_game.active_clock,
+        "names": {side: "You", opponent(side): bot.entrant.label},
+        "state": game and codec.dump_state(game.view(side)),
+        "events": [event for turn in turns for event in shown_events(turn, turn.events)],
+        **({"sight": sight_of(game.view(side), side)} if game and fog else {}),
+        "log": [
+            {
+                "side": turn.before.actor.side,
+                "text": " ".join(turn.sentences),
+                "note": None if fog else turn.note,
+            }
+            for turn in turns[-_LOGGED_TURNS:]
+            if len(turn.events) > 1
+        ],
+    }
+
+
+def _ending(replay: Replay, game: Game | None) -> codec.Map:
+    record = replay.record
+    return {
+        "phase": "over",
+        "winner": record.outcome and record.outcome.winner,
+        "outcome": tell_outcome(replay),
+        "faults": [
+            {"text": with_tags(tell_fault(replay, fault), game), "output": printable(fault.output)}
+            for fault in record.faults
+        ],
+    }

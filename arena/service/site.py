@@ -1,0 +1,192 @@
+"""The pages of `arena serve`. They only read. Names go in the query, as one may be `..`."""
+
+import gc
+import hashlib
+import math
+from collections.abc import Callable
+from functools import partial
+from importlib import import_module
+from typing import Any
+from urllib.parse import urlencode
+
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
+from starlette.routing import Route
+
+from arena.errors import NotFound, SetupError
+from arena.runs.results import heading_of, left_out_slots
+from arena.store.database import Database, open_store, transaction
+from arena.store.games import (
+    FAULTS,
+    OUTCOMES,
+    GameFilter,
+    count_games,
+    game_id,
+    list_games,
+    load_replay,
+)
+from arena.store.runs import Run, get_run, list_entrants, list_runs
+from arena.text import printable, quote
+from arena.web.pages import render
+from arena.web.projector import projector_page, recent_game
+from arena.web.report import served_report
+from arena.web.reviews import Reviews
+from arena.web.viewer import replay_page
+
+_ROWS = 50
+
+
+def site_routes(reviews: Reviews) -> list[Route]:
+    for slow in ("arena.stats.ratings", "scipy.optimize"):
+        import_module(slow)  # now, so that the first visitor does not wait for it
+    gc.freeze()  # or each large report has the collector walk through all of SciPy
+    pages: dict[str, Callable[[Database, Request], Response]] = {
+        "/": _runs,
+        "/run": partial(_run, reviews),
+        "/games": _games,
+        "/game": partial(_game, reviews),
+        "/projector": _projector,
+        "/projector/game": _projector_game,
+    }
+    return [_route(path, answer) for path, answer in pages.items()]
+
+
+def _route(path: str, answer: Callable[[Database, Request], Response]) -> Route:
+    def endpoint(request: Request) -> Response:
+        with open_store() as db, transaction(db, write=False):
+            return answer(db, request)
+
+    return Route(path, endpoint)
+
+
+def _runs(db: Database, request: Request) -> Response:
+    runs = [heading_of(run) for run in list_runs(db)]
+    number, pages = _paging(request, len(runs))
+    shown = runs[(number - 1) * _ROWS : number * _ROWS]
+    return _live(
+        request,
+        (shown, pages),
+        lambda page: page("site_runs.html", runs=shown, number=number, pages=pages),
+    )
+
+
+def _run(reviews: Reviews, db: Database, request: Request) -> Response:
+    run = get_run(db, request.query_params.get("name", ""))
+    if run.kind == "play":
+        return RedirectResponse(_watch(game_id(run, 0)))
+    asked = reviews if _wants_review(request) else None
+    return _live(request, _state(db, run), partial(served_report, db, run, asked))
+
+
+def _games(db: Database, request: Request) -> Response:
+    run = get_run(db, request.query_params.get("run", ""))
+    entrants = list_entrants(db, run)
+    choices = {"bot": [one.label for one in entrants], "outcome": OUTCOMES, "fault": FAULTS}
+    chosen = {key: value for key in choices if (value := request.query_params.get(key))}
+    for key, value in chosen.items():
+        if value not in choices[key]:
+            raise HTTPException(400, f"there is no {key} {quote(value)} to filter by")
+    needs_bot = chosen.get("outcome") in ("win", "loss") and "bot" not in chosen
+
+    def draw(page: Callable[..., str]) -> str:
+        wanted = GameFilter(**chosen)
+        total = 0 if needs_bot else count_games(db, run, wanted)
+        number, pages = _paging(request, total)
+        games = list(list_games(db, run, wanted, _ROWS, (number - 1) * _ROWS)) if total else []
+        form = {"name": run.name, "choices": choices, "chosen": chosen, "needs_bot": needs_bot}
+        return page(
+            "site_games.html",
+            games=games,
+            total=total,
+            number=number,
+            pages=pages,
+            watch=partial(_watch, turn=None, **_place_in_list(request)),
+            left_out=[entrants[slot].label for slot in left_out_slots(entrants)],
+            **form,
+        )
+
+    return _live(request, _state(db, run), draw)
+
+
+def _game(reviews: Reviews, db: Database, request: Request) -> Response:
+    game = request.query_params.get("id", "")
+    replay, run = load_replay(db, game), get_run(db, game.rpartition("/")[0])
+    nav, place = [("Runs", "/")], _place_in_list(request)
+    if run.kind != "play":
+        games = _url("/games", run=run.name, **place)
+        nav += [(run.name, _url("/run", name=run.name)), ("Games", games)]
+    if not _wants_review(request):
+        return HTMLResponse(
+            replay_page(replay, nav, reviewUrl=_watch(game, None, review=1, **place))
+        )
+    try:
+        return HTMLResponse(replay_page(replay, nav, reviews.of(game, replay)))
+    except SetupError as error:
+        return HTMLResponse(replay_page(replay, nav, reviewProblem=printable(str(error))))
+
+
+def _projector(db: Database, request: Request) -> Response:
+    run = _projected(db, request)
+    return _live(request, _state(db, run), partial(projector_page, db, run))
+
+
+def _projector_game(db: Database, request: Request) -> Response:
+    shown = request.query_params.get("shown", "0")
+    if not (shown.isdecimal() and len(shown) < 18):
+        raise HTTPException(400, f"shown is a number from 0, not {quote(shown)}")
+    return JSONResponse(recent_game(db, _projected(db, request), int(shown)))
+
+
+def _projected(db: Database, request: Request) -> Run:
+    """The run that is named, or else the newest with standings."""
+    if name := request.query_params.get("run") or request.query_params.get("name"):
+        return get_run(db, name)
+    for run in list_runs(db):
+        if run.kind in ("league", "ladder"):
+            return run
+    raise NotFound("there is no league or ladder to show yet")
+
+
+def _place_in_list(request: Request) -> dict[str, str]:
+    """The filter and the page. A replay's address carries them, for the way back."""
+    keys = "bot", "outcome", "fault", "page"
+    return {key: value for key in keys if (value := request.query_params.get(key))}
+
+
+def _wants_review(request: Request) -> bool:
+    if (asked := request.query_params.get("review", "0")) not in ("0", "1"):
+        raise HTTPException(400, f"review is 1 or 0, not {quote(asked)}")
+    return asked == "1"
+
+
+def _live(request: Request, state: object, draw: Callable[[Callable[..., str]], str]) -> Response:
+    """An open page keeps asking for itself, and is drawn again only if `state` has changed."""
+    version = f'"{hashlib.sha256(repr(state).encode()).hexdigest()}"'
+    if request.headers.get("if-none-match") == version:
+        return Response(status_code=304, headers={"ETag": version})
+    links: dict[str, Any] = {"url": _url, "watch": _watch}
+    links["watch_review"] = partial(_watch, review=1)
+    page = partial(render, styles=("report", "contest"), script="site", data=version, **links)
+    return HTMLResponse(draw(page), headers={"ETag": version})
+
+
+def _state(db: Database, run: Run) -> object:
+    """Leaves out the seed, which may be secret: a hash of it could be searched for."""
+    return heading_of(run), run.id, run.findings, list_entrants(db, run)
+
+
+def _paging(request: Request, rows: int) -> tuple[int, int]:
+    """The page to show, and how many there are."""
+    asked, pages = request.query_params.get("page", "1"), max(math.ceil(rows / _ROWS), 1)
+    if not (asked.isdecimal() and len(asked) < 18 and int(asked)):
+        raise HTTPException(400, f"a page is a number from 1, not {quote(asked)}")
+    return min(int(asked), pages), pages
+
+
+def _url(path: str, **query: object) -> str:
+    return f"{path}?{urlencode(query)}"
+
+
+def _watch(game: str, turn: int | None = None, **query: object) -> str:
+    return _url("/game", id=game, **query) + (f"#turn={turn}" if turn else "")

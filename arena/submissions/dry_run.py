@@ -1,0 +1,62 @@
+"""The dry run of a folder of entries: each hand-in starts and plays, and no run is stored."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal
+
+from arena.catalog.finder import Finder
+from arena.catalog.sources import MANIFEST
+from arena.errors import Invalid
+from arena.observer import Observer
+from arena.settings.shared import Settings
+from arena.setups.suite import find_suite
+from arena.submissions.intake import HandIn, take_in
+from arena.submissions.trial import try_bots
+
+
+@dataclass(frozen=True, slots=True)
+class EntryRow:
+    entrant: str
+    status: Literal["ready", "broken"]
+    detail: str
+    files: tuple[str, ...]
+    twin_of: str | None  # the first entrant with the same files
+
+
+def try_entries(
+    folder: Path, settings: Settings, build_seconds: int, observer: Observer
+) -> list[EntryRow]:
+    if (folder / MANIFEST).is_file():
+        raise Invalid(f"{folder} has a {MANIFEST}, so it is one bot. `arena check` tries one.")
+    suite = find_suite(settings.setups, settings.rules)
+    finder = Finder(observer.warn)
+    if not (hand_ins := take_in(folder, finder)):
+        raise Invalid(f"{folder}: the folder has no hand-ins")
+    bots = [replace(one.program, build_seconds=build_seconds) for one in hand_ins if one.program]
+    trials = try_bots(bots, suite, settings, observer, settings.seed or 0)
+    causes = {bot.text: _with_flag(trial.cause) for bot, trial in zip(bots, trials, strict=True)}
+    return list(_rows(hand_ins, causes))
+
+
+def _with_flag(cause: str) -> str:
+    """The dry run allows less time than a league does."""
+    if cause.startswith("did not build") and "took more than" in cause:
+        return f"{cause} (see --build-seconds)"
+    if cause.startswith("could not start") and "ms allowed" in cause:
+        return f"{cause} (see --startup-ms)"
+    return cause
+
+
+def _rows(hand_ins: Sequence[HandIn], causes: dict[str, str]) -> Iterator[EntryRow]:
+    firsts: dict[bytes, str] = {}
+    for one in hand_ins:
+        cause, twin = one.problem, None
+        if bot := one.program:
+            cause = causes[bot.text]
+            for note in bot.notes:  # `detail` has them
+                cause = cause.replace(f". {note}", "")
+            if (first := firsts.setdefault(bot.source.fingerprint(), one.entrant)) != one.entrant:
+                twin = first
+        detail = " ".join(filter(None, [cause and cause.rstrip(".") + ".", one.detail]))
+        yield EntryRow(one.entrant, "broken" if cause else "ready", detail, one.files, twin)

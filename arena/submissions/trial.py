@@ -1,0 +1,93 @@
+"""A hand-in's trial: it must start, and get through a short pair of games."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from arena.catalog.finder import Finder
+from arena.catalog.programs import Program
+from arena.errors import BotFailed, SetupError
+from arena.execution.roster import Roster
+from arena.execution.schedule import MOST_BOTS_RUNNING, Pair
+from arena.observer import Observer
+from arena.replay.record import Fault
+from arena.settings.shared import Settings
+from arena.setups.suite import Suite
+from arena.store.runs import Entrant
+from arena.text import one_line
+
+_TURNS = 20
+_EXCEPTION = re.compile(r"^[\w.]*(Error|Exception)\b")
+_PLACE = re.compile(r'File "(?P<path>[^"]+)", line (?P<line>\d+)')
+
+
+@dataclass(slots=True)
+class Trial:
+    entrant: Entrant | None = None  # None if it did not start
+    forfeits: list[Fault] = field(default_factory=list)
+    cause: str = ""  # of its first failure, in a line
+    output: str = ""  # the bot's, then
+
+
+def try_bots(
+    bots: Sequence[Program], suite: Suite, settings: Settings, observer: Observer, seed: int = 0
+) -> list[Trial]:
+    if not bots:
+        return []
+    trials = {bot.text: Trial() for bot in bots}
+    files = {bot.text: bot.source.files for bot in bots}
+    scenario = suite.scenario(seed, 0)
+    rules = replace(scenario.rules, turn_limit=min(scenario.rules.turn_limit, _TURNS))
+    scenario = replace(scenario, rules=rules)
+
+    def failed(text: str, headline: str, output: str) -> None:
+        trials[text].cause, trials[text].output = _in_a_line(headline, output, files[text]), output
+
+    def not_started(text: str, error: SetupError) -> None:
+        if isinstance(error, BotFailed):
+            failed(text, error.cause, error.output)
+        else:
+            failed(text, str(error).removeprefix(f"{text} ").partition("\n")[0], "")
+
+    with Roster(settings, observer, len(bots)) as roster:
+        (opponent,) = roster.enrol([Finder(observer.warn).find("random")], suite)
+        # A lone worker that takes a few at a time need not start any of them twice.
+        size = MOST_BOTS_RUNNING // 2 if roster.pool.jobs == 1 else len(bots)
+        for first in range(0, len(bots), size):
+            started = roster.enrol(bots[first : first + size], suite, not_started)
+            pairs = ([Pair(one.slot, one, opponent, scenario, seed, 0)] for one in started)
+            for pair, games in roster.play(pairs):
+                trial = trials[pair.first.text]
+                trial.entrant = pair.first
+                trial.forfeits = [
+                    fault
+                    for number, game in enumerate(games)
+                    for fault in game.faults
+                    if fault.forfeits and pair.entrant(number, fault.side).slot == pair.first.slot
+                ]
+                for fault in trial.forfeits[:1]:
+                    failed(pair.first.text, _describe(fault), fault.output)
+    return [trials[bot.text] for bot in bots]
+
+
+def _describe(fault: Fault) -> str:
+    when = f"in turn {fault.turn}" if fault.stage == "turn" else f"at `{fault.stage}`"
+    return f"forfeits {when} ({fault.kind}): {one_line(fault.detail, 600)}"
+
+
+def _in_a_line(headline: str, output: str, files: Sequence[str]) -> str:
+    """With the line of the bot's output that says most, and where in the bot's code."""
+    lines = [line for line in map(str.strip, output.splitlines()) if line]
+    telling = (
+        [line for line in lines if _EXCEPTION.match(line)][-1:]
+        or [line for line in lines if "error" in line.lower()][:1]
+        or lines[-1:]
+    )
+    said = "".join(f": {one_line(line, 300)}" for line in telling if line not in headline)
+    places = (
+        f" ({name}, line {found['line']})"
+        for found in reversed(list(_PLACE.finditer(output)))
+        for name in files
+        if f"/{found['path']}".endswith(f"/{name}") and "/arena/sdk/" not in found["path"]
+    )
+    return headline + said + next(places, "")
