@@ -1,408 +1,562 @@
-"""Bugs to plant in `arena/game`, by the file of vectors that must catch them.
+"""A copy of the rules, as a bot's author would write it, in which one bug can be switched on.
 
-Each is a module, a piece of its source that occurs once, and what replaces that piece.
+It knows only the wire's maps, and nothing of `arena`. A bug's name starts with the file of vectors
+that must catch it.
 """
 
-CLASSIC = {
-    "Chebyshev distance": (
-        "unit",
-        "abs(self.x - square[0]) + abs(self.y - square[1])",
-        "max(abs(self.x - square[0]), abs(self.y - square[1]))",
-    ),
-    "reach one short": ("deciding", "(square)) > reach", "(square)) >= reach"),
-    "reach one long": ("deciding", "(square)) > reach", "(square)) > reach + 1"),
-    "no left edge": ("deciding", "0 <= square[0] < width", "square[0] < width"),
-    "no top edge": ("deciding", "0 <= square[1] < height", "square[1] < height"),
-    "a column too many": ("deciding", "square[0] < width", "square[0] <= width"),
-    "a row too many": ("deciding", "square[1] < height", "square[1] <= height"),
-    "a square board": ("deciding", "square[1] < height", "square[1] < width"),
-    "two moves": ("deciding", "if state.moved else", "if False else"),
-    "two attacks": ("deciding", "if state.attacked:", "if False:"),
-    "the knocked out block": ("deciding", "if unit.hp and (unit.x", "if (unit.x"),
-    "a move on the spot": (
-        "deciding",
-        "if unit.hp and (unit.x",
-        "if unit.hp and unit is not actor and (unit.x",
-    ),
-    "area adds to range": ("deciding", "square, kind.range)", "square, kind.range + kind.area)"),
-    "an attack on nobody": (
-        "deciding",
-        "if not (targets := state.hit_by(square)):",
-        "if (targets := state.hit_by(square)) is None:",
-    ),
-    "friendly fire": (
-        "state",
-        "unit.hp and unit.side != side",
-        "unit.hp and unit.id != self.active",
-    ),
-    "the knocked out are hit": ("state", "unit.hp and unit.side != side", "unit.side != side"),
-    "hits from the highest id": ("deciding", "for one in targets]", "for one in targets[::-1]]"),
-    "hits from the nearest": (
-        "deciding",
-        "for one in targets]",
-        "for one in sorted(targets, key=lambda one: one.distance_to(square))]",
-    ),
-    "no negative jitter": ("deciding", "roll(-jitter, jitter)", "roll(0, jitter)"),
-    "no highest jitter": ("deciding", "roll(-jitter, jitter)", "roll(-jitter, max(0, jitter - 1))"),
-    "a jitter of 0 is not rolled": (
-        "deciding",
-        "dice.roll(-jitter, jitter)",
-        "(jitter and dice.roll(-jitter, jitter))",
-    ),
-    "jitter after defense": (
-        "deciding",
-        "power + dice.roll(-jitter, jitter), state.defense_of(target))",
-        "power, state.defense_of(target)) + dice.roll(-jitter, jitter)",
-    ),
-    "damage rounds down": ("rules", "top + bottom) //", "top) //"),
-    "a half rounds down": ("rules", "top + bottom) //", "top + bottom - 1) //"),
-    "a half rounds to even": (
-        "rules",
-        "(2 * attack * top + bottom) // (2 * bottom)",
-        "round(attack * top / bottom)",
-    ),
-    "damage in floating point": (
-        "rules",
-        "(2 * attack * top + bottom) // (2 * bottom)",
-        "int(attack * (top / bottom) + 0.5)",
-    ),
-    "damage in 32 bits": (
-        "rules",
-        "(2 * attack * top + bottom) //",
-        "(2 * attack * top + bottom) % 2**32 //",
-    ),
-    "no least damage": ("rules", "return max(1, (2", "return max(0, (2"),
-    "negative defense is 0": ("rules", "100 - 2 * defense, 100 - defense", "100, 100"),
-    "negative defense is linear": (
-        "rules",
-        "100 - 2 * defense, 100 - defense",
-        "100 - defense, 100",
-    ),
-    "one formula for defense": ("rules", "if defense >= 0:", "if defense > -100:"),
-    "0 HP is no knock-out": ("events", "hit.damage < unit.hp", "hit.damage <= unit.hp"),
-    "HP below 0": ("events", "_replace(hp=0,", "_replace(hp=unit.hp - hit.damage,"),
-    "a knock-out keeps the bar": ("events", "hp=0, bar=0,", "hp=0,"),
-    "a hit reports only the HP lost": (
-        "deciding",
-        "Hit(target.id, dealt)",
-        "Hit(target.id, min(dealt, target.hp))",
-    ),
-    "the knocked out gain bar": ("events", "if one.hp else one", "if True else one"),
-    "bars stop at full": (
-        "events",
-        "one.bar + ticks * speed(one)",
-        "min(state.rules.bar_full, one.bar + ticks * speed(one))",
-    ),
-    "the refill is added": (
-        "events",
-        "return actor.with_bar(bar)",
-        "return actor.with_bar(actor.bar + bar)",
-    ),
-    "a move does not count for the refill": (
-        "play",
-        "[state.moved + state.attacked]",
-        "[state.attacked]",
-    ),
-    "two actions refill as one": (
-        "play",
-        "state.moved + state.attacked",
-        "state.moved or state.attacked",
-    ),
-    "no highest refill": ("play", "dice.roll(low, high)", "dice.roll(low, max(low, high - 1))"),
-    "an attack ends the turn": (
-        "play",
-        "self.state.moved and self.state.attacked",
-        "self.state.attacked",
-    ),
-    "a turn never ends by itself": ("play", "self.state.moved and self.state.attacked", "False"),
-    "a tie goes to the highest id": (
-        "play",
-        "speed < lacks * its_speed",
-        "speed <= lacks * its_speed",
-    ),
-    "a tie goes to the faster": (
-        "play",
-        "its_lack * speed < lacks * its_speed",
-        "(its_lack * speed, speed) < (lacks * its_speed, its_speed)",
-    ),
-    "a tie goes to the slower": (
-        "play",
-        "its_lack * speed < lacks * its_speed",
-        "(its_lack * speed, its_speed) < (lacks * its_speed, speed)",
-    ),
-    "the fullest bar acts": ("play", "its_lack * speed < lacks * its_speed", "its_lack < lacks"),
-    "whole ticks decide who acts": (
-        "play",
-        "its_lack * speed < lacks * its_speed",
-        "-its_lack // its_speed > -lacks // speed",
-    ),
-    "times are compared to 9 places": (
-        "play",
-        "its_lack * speed < lacks * its_speed",
-        "its_lack / its_speed < lacks / speed - 1e-9",
-    ),
-    "all full bars are alike": ("play", "= full - unit.bar,", "= max(0, full - unit.bar),"),
-    "the knocked out act": ("play", "if unit.hp:", "if True:"),
-    "ticks round down": ("play", "-(-lacks // speed)", "lacks // speed"),
-    "a bar must be over full": ("play", "-(-lacks // speed)", "lacks // speed + 1"),
-    "a tick always passes": ("play", "if lacks > 0 else 0", "if lacks > 0 else 1"),
-    "ticks run backwards": ("play", "if lacks > 0 else 0", "if True else 0"),
-    "a move is active": ("events", "0 if attacked else", "0 if attacked or moved else"),
-    "an attack only pauses inactivity": (
-        "events",
-        "0 if attacked else",
-        "inactive if attacked else",
-    ),
-    "annihilation is inactive": ("events", "turn + 1, 0\n", "turn + 1, inactive\n"),
-    "the left wins each annihilation": ("play", "before.actor.side,", "'left',"),
-    "inactivity a turn late": ("outcome", "inactive_turns >=", "inactive_turns >"),
-    "inactivity a turn early": ("outcome", "inactive_turns >=", "inactive_turns + 1 >="),
-    "the turn limit a turn late": ("outcome", "state.turn >=", "state.turn >"),
-    "the turn limit a turn early": ("outcome", "state.turn >=", "state.turn + 1 >="),
-    "the turn limit comes first": (
-        "outcome",
-        "rules.inactive_limit:",
-        "rules.inactive_limit and state.turn < state.rules.turn_limit:",
-    ),
-    "inactivity is a draw": ("outcome", '_leader(state), "inactivity"', '"draw", "inactivity"'),
-    "only HP is judged": ("outcome", "len(team), ", ""),
-    "the best HP is judged": ("outcome", "sum(unit.hp", "max(unit.hp"),
-    "the share of HP is judged": ("outcome", "sum(unit.hp", "sum(unit.hp / unit.kind.hp"),
-    "the knocked out are judged": ("state", "unit.hp and unit.side == side", "unit.side == side"),
-    "no draws": ("outcome", '"draw" if left', '"left" if left'),
-    "a turn begins after the end": ("play", "if not self.outcome:", "if True:"),
-}
-TERRAIN = {
-    "paths are ignored": (
-        "deciding",
-        "square not in board.reach(actor.square, actor.kind.move)",
-        "not board.passable(square)",
-    ),
-    "every step costs 1": ("board", "{square: one.cost for", "{square: 1 for"),
-    "water can be entered": (
-        "board",
-        "one.cost for square, one in self._terrain.items() if one.cost}",
-        "one.cost or 1 for square, one in self._terrain.items()}",
-    ),
-    "a path one short": ("board", "[step] <= most", "[step] < most"),
-    "the square left is paid for": (
-        "board",
-        "{start: 0}, [(0, start)]",
-        "{start: 0}, [(self._costs[start] - 1, start)]",
-    ),
-    "the search is not cheapest first": (
-        "board",
-        "heappop(frontier)",
-        "frontier.pop(frontier.index(min(frontier, key=lambda one: distance(one[1], start))))",
-    ),
-    "diagonal steps": ("board", "(x, y + 1), (x + 1, y)", "(x, y + 1), (x + 1, y), (x + 1, y + 1)"),
-    "no step up": ("board", "(x, y - 1), ", ""),
-    "no step left": ("board", "return (x - 1, y), ", "return "),
-    "lines are ignored": (
-        "deciding",
-        "if state.rules.map and not state.rules.board",
-        "if False and not state.rules.board",
-    ),
-    "the impassable block lines": ("board", "if one.opaque}", "if one.opaque or not one.cost}"),
-    "only walls block lines": ("board", "if one.opaque}", "if one.opaque and not one.cost}"),
-    "a line's end blocks it": ("board", "in opaque and (x, y) != b", "in opaque"),
-    "no corner blocks": ("board", "if lead == 0 and", "if False and"),
-    "the square beside blocks a corner": ("board", " and (x, y + south) in opaque", ""),
-    "the square below blocks a corner": ("board", " and (x + east, y) in opaque", ""),
-    "a line steps round a corner": ("board", "(lead >= 0)", "(lead > 0)"),
-    "a line starts at a corner": (
-        "board",
-        "(1 + 2 * abs(x - a[0])) * down - (1 + 2 * abs(y - a[1]))",
-        "(1 + abs(x - a[0])) * down - (1 + abs(y - a[1]))",
-    ),
-    "an impassable aim is refused": (
-        "deciding",
-        "clear_line(state.actor.square, square)",
-        "clear_line(state.actor.square, square) * state.rules.board.passable(square)",
-    ),
-    "a wall stops a splash": (
-        "deciding",
-        "for one in targets]",
-        "for one in targets if state.rules.board.clear_line(square, one.square)]",
-    ),
-    "no cover": ("state", '"defense") + cover', '"defense")'),
-    "no negative cover": ("state", "+ cover", "+ max(0, cover)"),
-    "the attacker's cover": ("state", "terrain(unit.square)", "terrain(self.actor.square)"),
-    "goals are ignored": ("outcome", "= state.rules.board.goals", "= ()"),
-    "one goal is as good as two": ("outcome", "sum(unit.square", "any(unit.square"),
-    "units come before goals": ("outcome", "(sum(unit.square", "(len(team), sum(unit.square"),
-    "the knocked out hold goals": (
-        "outcome",
-        "in goals for unit in team",
-        "in goals for unit in state.units if unit.side == team[0].side",
-    ),
-}
-CRITICAL_HITS = {
-    "a roll equal to luck is critical": ("dice", "99) < luck", "99) <= luck"),
-    "luck rolls from 1": ("dice", "roll(0, 99) <", "roll(1, 100) <="),
-    "luck 0 rolls": ("deciding", "if luck and dice", "if dice"),
-    "luck 100 does not roll": ("deciding", "if luck and dice", "if luck == 100 or luck and dice"),
-    "the target's luck": ("deciding", "kind.luck, one", "one.kind.luck, one"),
-    "a knock-out rolls no luck": (
-        "deciding",
-        "if luck and dice",
-        "if luck and dealt < target.hp and dice",
-    ),
-    "the jitter is not doubled": (
-        "deciding",
-        "2 * dealt",
-        "damage(2 * power, state.defense_of(target))",
-    ),
-    "luck is rolled before jitter": (
-        "deciding",
-        "dealt = damage(power + dice.roll(-jitter, jitter), state.defense_of(target))\n"
-        "    if luck and dice.lucky(luck):",
-        "lucky = luck and dice.lucky(luck)\n"
-        "    dealt = damage(power + dice.roll(-jitter, jitter), state.defense_of(target))\n"
-        "    if lucky:",
-    ),
-    "a half more": ("deciding", "2 * dealt", "3 * dealt // 2"),
-    "not marked": ("deciding", "critical=True", "critical=False"),
-}
-ABILITIES = {
-    "any class casts": (
-        "deciding",
-        "name not in actor.kind.abilities",
-        "name not in state.rules.abilities",
-    ),
-    "the last MP cannot be spent": ("deciding", "cost > actor.mp", "cost >= actor.mp"),
-    "the class's MP is checked": ("deciding", "cost > actor.mp", "cost > actor.kind.mp"),
-    "a cast costs 1": ("events", "mp - ability.cost", "mp - 1"),
-    "a cast has the class's range": (
-        "deciding",
-        "square, ability.range)",
-        "square, actor.kind.range)",
-    ),
-    "a cast has the class's area": ("deciding", "team, ability.area,", "team, actor.kind.area,"),
-    "a cast on nobody": ("deciding", "if not state.hit_by(square, name):", "if False:"),
-    "the caster is no friend": (
-        "deciding",
-        "else state.standing(actor.side)",
-        "else state.friends",
-    ),
-    "friends are the left": ("deciding", "standing(actor.side)", "standing('left')"),
-    "a cast is no attack": (
-        "events",
-        "_after_hits(state, event), True",
-        "_after_hits(state, event), isinstance(event, Attacked)",
-    ),
-    "power can be critical": ("deciding", "ability.power, 0,", "ability.power, actor.kind.luck,"),
-    "effects alter power": (
-        "deciding",
-        "ability.power, 0,",
-        "ability.power + state._bonus(actor, 'attack'), 0,",
-    ),
-    "a heal rolls": ("deciding", "Hit(one.id, 0)", "Hit(one.id, 0 * dice.roll(0, 0))"),
-    "a heal goes over full": (
-        "events",
-        "min(unit.kind.hp, unit.hp + ability.heal)",
-        "unit.hp + ability.heal",
-    ),
-    "a heal prevents a knock-out": (
-        "events",
-        "hit.damage < unit.hp",
-        "hit.damage < unit.hp + (ability.heal if ability else 0)",
-    ),
-    "a bar goes below 0": ("events", "max(0, unit.bar + ability.bar)", "unit.bar + ability.bar"),
-    "a cast fills a bar at most": (
-        "events",
-        "max(0, unit.bar + ability.bar)",
-        "max(0, min(100, unit.bar + ability.bar))",
-    ),
-    "turns add up": (
-        "events",
-        "name: ability.turns}",
-        "name: ability.turns + unit.effects.get(ability.name, 0)}",
-    ),
-    "turns are not set anew": (
-        "events",
-        "{**unit.effects, ability.name: ability.turns}",
-        "{ability.name: ability.turns, **unit.effects}",
-    ),
-    "one effect at a time": ("events", "{**unit.effects, ", "{"),
-    "a knock-out keeps effects": ("events", "effects={}, ", ""),
-    "effects last a turn more": ("events", "if turns > 1", "if turns > 0"),
-    "effects never expire": ("events", "name: turns - 1 for", "name: turns for"),
-    "only the greatest effect counts": ("state", "sum(getattr", "max(getattr"),
-    "speed falls to 0": ("state", "max(1, unit.kind.speed", "max(0, unit.kind.speed"),
-    "attack falls below 0": ("state", "max(0, unit.kind.attack", "max(-99, unit.kind.attack"),
-    "attack is at least 1": ("state", "max(0, unit.kind.attack", "max(1, unit.kind.attack"),
-    "effects do not alter attack": ("deciding", "state.attack_of(actor)", "kind.attack"),
-    "effects do not alter defense": ("state", ' + self._bonus(unit, "defense")', ""),
-    "effects do not alter ticks": ("events", "ticks * speed(one)", "ticks * one.kind.speed"),
-    "effects do not alter who acts": ("play", "state.speed_of(unit)", "unit.kind.speed"),
-    "the next actor is chosen before expiry": (
-        "play",
-        "outcome:\n            self._record(next_turn(self.state))",
-        "outcome:\n            self._record(next_turn(state._replace("
-        "units=state.units_with(state.actor.with_bar(self.state.actor.bar)))))",
-    ),
-}
-FOG = {
-    "a move to the unseen": ("deciding", "if not state.sees(actor.side, square):", "if False:"),
-    "the left's sight serves both": ("deciding", "sees(actor.side,", "sees('left',"),
-    "sight one short": (
-        "state",
-        "square in in_line(one.square, one.kind.sight)",
-        "square in in_line(one.square, one.kind.sight - 1)",
-    ),
-    "sight one long": (
-        "state",
-        "square in in_line(one.square, one.kind.sight)",
-        "square in in_line(one.square, one.kind.sight + 1)",
-    ),
-    "all have the actor's sight": (
-        "state",
-        "square in in_line(one.square, one.kind.sight)",
-        "square in in_line(one.square, self.actor.kind.sight)",
-    ),
-    "only the actor sees": (
-        "state",
-        "for one in self.standing(side))\n\n",
-        "for one in [self.actor])\n\n",
-    ),
-    "the knocked out see": (
-        "state",
-        "for one in self.standing(side))\n\n",
-        "for one in self.units if one.side == side)\n\n",
-    ),
-    "sight passes through forests": (
-        "board",
-        "for square in near if self.clear_line(start, square))",
-        "for square in near)",
-    ),
-    "an attack on the unseen": (
-        "state",
-        "within(self.enemies_in_sight(), self.actor.kind.area",
-        "within(self.enemies, self.actor.kind.area",
-    ),
-    "the aim must be seen": (
-        "deciding",
-        "if state.attacked:",
-        "if state.attacked or not state.sees(state.actor.side, square):",
-    ),
-    "a splash spares the unseen": ("deciding", "if state.rules.fog:  #", "if False:  #"),
-    "a cast on the unseen": (
-        "state",
-        "on_friends else self.enemies_in_sight()",
-        "on_friends else self.enemies",
-    ),
-    "a cast spares the unseen": (
-        "deciding",
-        "team = state.enemies if",
-        "team = state.enemies_in_sight() if",
-    ),
-}
+import copy
+from math import inf
 
-BUGS = {
-    "classic": CLASSIC,
-    "terrain": TERRAIN,
-    "critical_hits": CRITICAL_HITS,
-    "abilities": ABILITIES,
-    "fog": FOG,
-}
+
+class IllegalError(Exception):
+    """The action is not allowed."""
+
+
+def require(allowed):
+    if not allowed:
+        raise IllegalError
+
+
+def square_of(thing):
+    return thing["x"], thing["y"]
+
+
+class Model:
+    """Plays the action of one vector. `met` collects the names of the bugs on its way."""
+
+    def __init__(self, vector, planted=None):
+        self.vector, self.planted, self.met = vector, planted, set()
+        self.rules = vector["rules"]
+        self.units = [dict(unit) for unit in vector["state"]["units"]]
+        self.state = {**vector["state"], "units": self.units}
+        self.actor = self.units[self.state["active"]]
+        self.rolls, self.events, self.outcome = [], [], None
+
+    def bug(self, name):
+        """Tell whether this is the planted bug."""
+        self.met.add(name)
+        return name == self.planted
+
+    def vary(self, right, wrong):
+        """Return the right value, unless the planted bug has one of its own in `wrong`."""
+        self.met.update(wrong)
+        return wrong.get(self.planted, right)
+
+    def agrees(self):
+        """Tell whether the action has the results that the vector gives."""
+        try:
+            self.play(self.vector["action"])
+        except IllegalError:
+            return not self.vector["legal"]
+        results = {
+            "legal": True,
+            "rolls": self.rolls,
+            "events": self.events,
+            "after": {**self.state, "units": [as_written(unit) for unit in self.units]},
+            "outcome": self.outcome,
+        }
+        return results.items() <= self.vector.items()
+
+    def roll(self, low, high):
+        """Hand out the vector's next roll, kept within the span."""
+        left = self.vector["rolls"][len(self.rolls) :] or [low]
+        self.rolls.append(min(max(left[0], low), high))
+        return self.rolls[-1]
+
+    # Units
+
+    def kind(self, unit):
+        return self.rules["classes"][unit["class"]]
+
+    def standing(self, side):
+        return [unit for unit in self.units if unit["hp"] and unit["side"] == side]
+
+    def enemies(self):
+        others = [unit for unit in self.units if unit["side"] != self.actor["side"]]
+        if self.bug("classic: friendly fire"):
+            others = [unit for unit in self.units if unit is not self.actor]
+        return [unit for unit in others if unit["hp"] or self.bug("classic: the fallen are hit")]
+
+    def bonus(self, unit, stat):
+        bonuses = [self.rules["abilities"][name].get(stat, 0) for name in unit.get("effects", ())]
+        greatest = max(bonuses, default=0)
+        return self.vary(sum(bonuses), {"abilities: only the greatest effect counts": greatest})
+
+    def attack_of(self, unit):
+        if self.bug("abilities: effects do not alter attack"):
+            return self.kind(unit)["attack"]
+        wrong = {"abilities: attack falls below 0": -99, "abilities: attack is at least 1": 1}
+        return max(self.vary(0, wrong), self.kind(unit)["attack"] + self.bonus(unit, "attack"))
+
+    def defense_of(self, unit):
+        cover = self.terrain(square_of(unit))["defense"]
+        wrong = {
+            "terrain: no cover": 0,
+            "terrain: no negative cover": max(0, cover),
+            "terrain: the attacker's cover": self.terrain(square_of(self.actor))["defense"],
+        }
+        bonus = self.bonus(unit, "defense")
+        bonus = self.vary(bonus, {"abilities: effects do not alter defense": 0})
+        return self.kind(unit)["defense"] + bonus + self.vary(cover, wrong)
+
+    def speed_of(self, unit):
+        least = self.vary(1, {"abilities: speed falls to 0": 0})
+        return max(least, self.kind(unit)["speed"] + self.bonus(unit, "speed"))
+
+    # The board
+
+    def distance(self, start, goal):
+        across, down = abs(start[0] - goal[0]), abs(start[1] - goal[1])
+        return self.vary(across + down, {"classic: Chebyshev distance": max(across, down)})
+
+    def within(self, units, reach, square):
+        return [unit for unit in units if self.distance(square_of(unit), square) <= reach]
+
+    def terrain(self, square):
+        (x, y), rows = square, self.rules.get("map")
+        if not rows:
+            return {"cost": 1, "defense": 0, "opaque": False, "goal": False}
+        if 0 <= y < len(rows) and 0 <= x < len(rows[y]):
+            return self.rules["terrain"][rows[y][x]]
+        return {"cost": None, "opaque": False, "off": True}
+
+    def require_near(self, square, reach):
+        (x, y), width, height = square, self.rules["width"], self.rules["height"]
+        require(x >= 0 or self.bug("classic: no left edge"))
+        require(y >= 0 or self.bug("classic: no top edge"))
+        require(x < width + self.bug("classic: a column too many"))
+        wrong = {"classic: a row too many": height + 1, "classic: a square board": width}
+        require(y < self.vary(height, wrong))
+        wrong = {"classic: reach one short": reach - 1, "classic: reach one long": reach + 1}
+        require(self.distance(square_of(self.actor), square) <= self.vary(reach, wrong))
+
+    def cost(self, square):
+        terrain = self.terrain(square)
+        if terrain["cost"]:
+            return self.vary(terrain["cost"], {"terrain: every step costs 1": 1})
+        return inf if "off" in terrain else self.vary(inf, {"terrain: water can be entered": 1})
+
+    def steps(self, square):
+        steps = [(-1, 0), (0, -1), (0, 1), (1, 0)]
+        wrong = {
+            "terrain: diagonal steps": [*steps, (1, 1)],
+            "terrain: no step left": steps[1:],
+            "terrain: no step up": [steps[0], *steps[2:]],
+        }
+        return [(square[0] + x, square[1] + y) for x, y in self.vary(steps, wrong)]
+
+    def reachable(self, start, move):
+        paid = self.vary(0, {"terrain: the square left is paid for": self.cost(start) - 1})
+        most = move - self.bug("terrain: a path one short")
+        found, frontier = {start: paid}, [start]
+        while frontier:
+            if self.bug("terrain: the search is not cheapest first"):
+                frontier.sort(key=lambda square: self.distance(square, start))
+            else:
+                frontier.sort(key=found.get)
+            square = frontier.pop(0)
+            for step in self.steps(square):
+                if step not in found and found[square] + self.cost(step) <= most:
+                    found[step] = found[square] + self.cost(step)
+                    frontier.append(step)
+        return found
+
+    def is_opaque(self, square):
+        opaque, passable = self.terrain(square)["opaque"], self.terrain(square)["cost"]
+        wrong = {
+            "terrain: the impassable block lines": opaque or not passable,
+            "terrain: only walls block lines": opaque and not passable,
+        }
+        return self.vary(opaque, wrong)
+
+    def blocks_corner(self, beside, below):
+        beside, below = self.is_opaque(beside), self.is_opaque(below)
+        wrong = {
+            "terrain: no corner blocks": False,
+            "terrain: the square beside blocks a corner": beside,
+            "terrain: the square below blocks a corner": below,
+        }
+        return self.vary(beside and below, wrong)
+
+    def is_clear(self, start, goal):
+        (x, y), across, down = start, abs(goal[0] - start[0]), abs(goal[1] - start[1])
+        east, south = 1 if goal[0] > x else -1, 1 if goal[1] > y else -1
+        scale = self.vary(2, {"terrain: a line starts at a corner": 1})
+        while (x, y) != goal:
+            lead = (1 + scale * abs(x - start[0])) * down - (1 + scale * abs(y - start[1])) * across
+            if lead == 0 and self.blocks_corner((x + east, y), (x, y + south)):
+                return False
+            x += east * (lead <= 0)
+            y += south * self.vary(lead >= 0, {"terrain: a line steps round a corner": lead > 0})
+            counts = (x, y) != goal or self.bug("terrain: a line's end blocks it")
+            if counts and self.is_opaque((x, y)):
+                return False
+        return True
+
+    def sees(self, square, side=None):
+        if not self.rules.get("fog"):
+            return True
+        side = side or self.actor["side"]
+        wrong = {
+            "fog: only the actor sees": [self.actor],
+            "fog: the fallen see": [unit for unit in self.units if unit["side"] == side],
+        }
+        return any(self.unit_sees(unit, square) for unit in self.vary(self.standing(side), wrong))
+
+    def unit_sees(self, unit, square):
+        sight = self.kind(unit)["sight"]
+        wrong = {
+            "fog: sight one short": sight - 1,
+            "fog: sight one long": sight + 1,
+            "fog: all have the actor's sight": self.kind(self.actor)["sight"],
+        }
+        if self.distance(square_of(unit), square) > self.vary(sight, wrong):
+            return False
+        return self.bug("fog: sight passes forests") or self.is_clear(square_of(unit), square)
+
+    def in_sight(self, units):
+        return [unit for unit in units if self.sees(square_of(unit))]
+
+    # Actions
+
+    def play(self, action):
+        state = self.state
+        if action["type"] == "end":
+            self.end_turn()
+            return
+        getattr(self, action["type"])(action, square_of(action))
+        if len({unit["side"] for unit in self.units if unit["hp"]}) == 1:
+            state["turn"] += 1
+            if not self.bug("classic: annihilation is inactive"):
+                state["inactive_turns"] = 0
+            wrong = {"classic: the left wins each annihilation": "left"}
+            self.outcome = {
+                "winner": self.vary(self.actor["side"], wrong),
+                "reason": "annihilation",
+            }
+            return
+        wrong = {
+            "classic: an attack ends the turn": state["attacked"],
+            "classic: a turn never ends by itself": False,
+        }
+        if self.vary(state["moved"] and state["attacked"], wrong):
+            self.end_turn()
+
+    def tell(self, kind, **fields):
+        self.events.append({"type": kind, "unit": self.actor["id"], **fields})
+
+    def move(self, action, square):
+        actor, move = self.actor, self.kind(self.actor)["move"]
+        require(not self.state["moved"] or self.bug("classic: two moves"))
+        self.require_near(square, move)
+        if "map" in self.rules and self.bug("terrain: paths are ignored"):
+            require(self.terrain(square)["cost"])
+        elif "map" in self.rules:
+            require(square in self.reachable(square_of(actor), move))
+        side = self.vary(actor["side"], {"fog: the left's sight serves both": "left"})
+        require(self.sees(square, side) or self.bug("fog: a move to the unseen"))
+        for unit in self.units:
+            if square_of(unit) == square and (unit["hp"] or self.bug("classic: the fallen block")):
+                require(unit is actor and self.bug("classic: a move on the spot"))
+        actor["x"], actor["y"] = square
+        self.state["moved"] = True
+        self.tell("moved", x=action["x"], y=action["y"])
+
+    def require_aim(self, square, reach):
+        require(not self.state["attacked"] or self.bug("classic: two attacks"))
+        self.require_near(square, reach)
+        if self.bug("fog: the aim must be seen"):
+            require(self.sees(square))
+        if self.bug("terrain: an impassable aim is refused"):
+            require(self.terrain(square)["cost"])
+        if "map" in self.rules and not self.bug("terrain: lines are ignored"):
+            require(self.is_clear(square_of(self.actor), square))
+
+    def attack(self, action, square):
+        kind = self.kind(self.actor)
+        wrong = {"classic: area adds to range": kind["range"] + kind["area"]}
+        self.require_aim(square, self.vary(kind["range"], wrong))
+        targets = self.within(self.enemies(), kind["area"], square)
+        seen = self.in_sight(targets)
+        wrong = {"classic: an attack on nobody": True, "fog: an attack on the unseen": targets}
+        require(self.vary(seen, wrong))
+        wrong = {
+            "fog: a splash spares the unseen": seen,
+            "classic: hits from the highest id": targets[::-1],
+            "classic: hits from the nearest": sorted(
+                targets, key=lambda unit: self.distance(square_of(unit), square)
+            ),
+            "terrain: a wall stops a splash": [
+                unit for unit in targets if self.is_clear(square, square_of(unit))
+            ],
+        }
+        power, hits = self.attack_of(self.actor), []
+        for target in self.vary(targets, wrong):
+            lucky = self.vary(kind, {"critical_hits: the target's luck": self.kind(target)})
+            hits.append(self.hit(power, lucky.get("luck", 0), target))
+        for hit in hits:
+            self.suffer(hit, {})
+        self.state["attacked"] = True
+        self.tell("attacked", x=action["x"], y=action["y"], hits=hits)
+
+    def cast(self, action, square):
+        actor, kind, name = self.actor, self.kind(self.actor), action["ability"]
+        wrong = {"abilities: any class casts": self.rules.get("abilities", ())}
+        require(name in self.vary(kind.get("abilities", ()), wrong))
+        ability, mp = {**self.rules["abilities"][name], "name": name}, actor.get("mp", 0)
+        wrong = {
+            "abilities: the last MP cannot be spent": mp - 1,
+            "abilities: the class's MP is checked": kind.get("mp", 0),
+        }
+        require(ability["cost"] <= self.vary(mp, wrong))
+        wrong = {"abilities: a cast has the class's range": kind["range"]}
+        self.require_aim(square, self.vary(ability["range"], wrong))
+        hits = [self.cast_hit(ability, target) for target in self.cast_targets(ability, square)]
+        actor["mp"] = mp - self.vary(ability["cost"], {"abilities: a cast costs 1": 1})
+        for hit in hits:
+            self.suffer(hit, ability)
+        self.state["attacked"] = not self.bug("abilities: a cast is no attack")
+        self.tell("cast", ability=name, x=action["x"], y=action["y"], hits=hits)
+
+    def cast_targets(self, ability, square):
+        if ability["on"] == "enemies":
+            team = self.enemies()
+            known = self.vary(self.in_sight(team), {"fog: a cast on the unseen": team})
+            team = self.vary(team, {"fog: a cast spares the unseen": known})
+        else:
+            known = self.standing(self.actor["side"])
+            wrong = {
+                "abilities: the caster is no friend": [u for u in known if u is not self.actor],
+                "abilities: friends are the left": self.standing("left"),
+            }
+            team = self.vary(known, wrong)
+        area = ability["area"]
+        require(self.within(known, area, square) or self.bug("abilities: a cast on nobody"))
+        wrong = {"abilities: a cast has the class's area": self.kind(self.actor)["area"]}
+        return self.within(team, self.vary(area, wrong), square)
+
+    def cast_hit(self, ability, target):
+        if power := ability.get("power", 0):
+            if self.bug("abilities: effects alter power"):
+                power += self.bonus(self.actor, "attack")
+            wrong = {"abilities: power can be critical": self.kind(self.actor).get("luck", 0)}
+            return self.hit(power, self.vary(0, wrong), target)
+        if self.bug("abilities: a heal rolls"):
+            self.roll(0, 0)
+        return {"unit": target["id"], "damage": 0}
+
+    # Damage
+
+    def hit(self, power, luck, target):
+        defense, hit = self.defense_of(target), {"unit": target["id"]}
+        luck_first = self.bug("critical_hits: luck is rolled before jitter")
+        critical = luck_first and self.is_lucky(luck)
+        jitter = self.jitter()
+        wrong = {"classic: jitter after defense": self.damage(power, defense) + jitter}
+        dealt = self.vary(self.damage(power + jitter, defense), wrong)
+        spared = self.bug("critical_hits: a knock-out rolls no luck") and dealt >= target["hp"]
+        if not (luck_first or spared):
+            critical = self.is_lucky(luck)
+        if not critical:
+            wrong = {"classic: a hit reports only the HP lost": min(dealt, target["hp"])}
+            return hit | {"damage": self.vary(dealt, wrong)}
+        wrong = {
+            "critical_hits: the jitter is not doubled": self.damage(2 * power, defense),
+            "critical_hits: a half more": 3 * dealt // 2,
+        }
+        hit["damage"] = self.vary(2 * dealt, wrong)
+        return hit if self.bug("critical_hits: not marked") else hit | {"critical": True}
+
+    def jitter(self):
+        most = self.rules["attack_jitter"]
+        if not most and self.bug("classic: a jitter of 0 is not rolled"):
+            return 0
+        wrong = {
+            "classic: no negative jitter": (0, most),
+            "classic: no highest jitter": (-most, max(0, most - 1)),
+        }
+        return self.roll(*self.vary((-most, most), wrong))
+
+    def is_lucky(self, luck):
+        if luck == 0 and not self.bug("critical_hits: luck 0 rolls"):
+            return False
+        if luck == 100 and self.bug("critical_hits: luck 100 does not roll"):
+            return True
+        if self.bug("critical_hits: luck rolls from 1"):
+            return self.roll(1, 100) <= luck
+        return self.roll(0, 99) < luck + self.bug("critical_hits: a roll equal to luck is critical")
+
+    def damage(self, attack, defense):
+        top, bottom = 100, 100 + defense
+        if defense < 0:
+            wrong = {
+                "classic: negative defense is 0": (100, 100),
+                "classic: negative defense is linear": (100 - defense, 100),
+            }
+            if defense > -100:
+                wrong["classic: one formula for defense"] = top, bottom
+            top, bottom = self.vary((100 - 2 * defense, 100 - defense), wrong)
+        doubled = 2 * attack * top
+        wrong = {
+            "classic: damage rounds down": doubled // (2 * bottom),
+            "classic: a half rounds down": (doubled + bottom - 1) // (2 * bottom),
+            "classic: a half rounds to even": round(attack * top / bottom),
+            "classic: damage in floating point": int(attack * (top / bottom) + 0.5),
+            "classic: damage in 32 bits": (doubled + bottom) % 2**32 // (2 * bottom),
+        }
+        least = self.vary(1, {"classic: no least damage": 0})
+        return max(least, self.vary((doubled + bottom) // (2 * bottom), wrong))
+
+    def suffer(self, hit, ability):
+        unit = self.units[hit["unit"]]
+        left = unit["hp"] - hit["damage"]
+        wrong = {
+            "classic: 0 HP is no knock-out": left >= 0,
+            "abilities: a heal prevents a knock-out": left + ability.get("heal", 0) > 0,
+        }
+        if self.vary(left > 0, wrong):
+            unit["hp"] = left
+            if ability:
+                self.affect(unit, ability)
+            return
+        unit["hp"] = self.vary(0, {"classic: HP below 0": left})
+        if not self.bug("classic: a knock-out keeps the bar"):
+            unit["bar"] = 0
+        if not self.bug("abilities: a knock-out keeps effects"):
+            unit["effects"] = {}
+
+    def affect(self, unit, ability):
+        full = self.vary(self.kind(unit)["hp"], {"abilities: a heal goes over full": inf})
+        unit["hp"] = min(full, unit["hp"] + ability.get("heal", 0))
+        bar = unit["bar"] + ability.get("bar", 0)
+        wrong = {
+            "abilities: a bar goes below 0": bar,
+            "abilities: a cast fills a bar at most": max(0, min(self.rules["bar_full"], bar)),
+        }
+        unit["bar"] = self.vary(max(0, bar), wrong)
+        if turns := ability.get("turns"):
+            name, old = ability["name"], unit.get("effects", {})
+            wrong = {
+                "abilities: turns add up": old | {name: turns + old.get(name, 0)},
+                "abilities: turns are not set anew": {name: turns} | old,
+                "abilities: one effect at a time": {name: turns},
+            }
+            unit["effects"] = self.vary(old | {name: turns}, wrong)
+
+    # From one turn to the next
+
+    def end_turn(self):
+        state, actor = self.state, self.actor
+        moved, attacked, inactive = state["moved"], state["attacked"], state["inactive_turns"]
+        wrong = {
+            "classic: a move does not count for the refill": attacked,
+            "classic: two actions refill as one": moved or attacked,
+        }
+        low, high = self.rules["refill"][self.vary(moved + attacked, wrong)]
+        bar = self.roll(low, self.vary(high, {"classic: no highest refill": max(low, high - 1)}))
+        actor["bar"] = self.vary(bar, {"classic: the refill is added": actor["bar"] + bar})
+        self.tell("ended", bar=bar)
+        unexpired = copy.deepcopy(self.units)
+        effects = actor.get("effects", {})
+        wrong = {
+            "abilities: effects last a turn more": {n: t - 1 for n, t in effects.items() if t > 0},
+            "abilities: effects never expire": {n: t for n, t in effects.items() if t > 1},
+        }
+        actor["effects"] = self.vary({n: t - 1 for n, t in effects.items() if t > 1}, wrong)
+        wrong = {
+            "classic: a move is active": 0 if attacked or moved else inactive + 1,
+            "classic: an attack only pauses inactivity": inactive if attacked else inactive + 1,
+        }
+        state["inactive_turns"] = self.vary(0 if attacked else inactive + 1, wrong)
+        state["turn"] += 1
+        self.outcome = self.ending()
+        if not self.outcome or self.bug("classic: a turn begins after the end"):
+            wrong = {"abilities: the next actor is chosen before expiry": unexpired}
+            self.begin_turn(self.vary(self.units, wrong))
+
+    def ending(self):
+        inactive, turn = self.state["inactive_turns"], self.state["turn"]
+        inactive += self.bug("classic: inactivity a turn early")
+        inactive -= self.bug("classic: inactivity a turn late")
+        turn += self.bug("classic: the turn limit a turn early")
+        turn -= self.bug("classic: the turn limit a turn late")
+        over = turn >= self.rules["turn_limit"]
+        overruled = over and self.bug("classic: the turn limit comes first")
+        if inactive >= self.rules["inactive_limit"] and not overruled:
+            winner = self.vary(self.leader(), {"classic: inactivity is a draw": "draw"})
+            return {"winner": winner, "reason": "inactivity"}
+        return {"winner": self.leader(), "reason": "turn_limit"} if over else None
+
+    def leader(self):
+        left, right = self.score("left"), self.score("right")
+        if left == right:
+            return self.vary("draw", {"classic: no draws": "left"})
+        return "left" if left > right else "right"
+
+    def score(self, side):
+        everyone = [unit for unit in self.units if unit["side"] == side]
+        team = self.vary(self.standing(side), {"classic: the fallen are judged": everyone})
+        holders = self.vary(team, {"terrain: the fallen hold goals": everyone})
+        goals = sum(self.terrain(square_of(unit))["goal"] for unit in holders)
+        count, hp = len(team), sum(unit["hp"] for unit in team)
+        shares = sum(unit["hp"] / self.kind(unit)["hp"] for unit in team)
+        wrong = {
+            "classic: only HP is judged": (goals, hp),
+            "classic: the best HP is judged": (goals, count, max(unit["hp"] for unit in team)),
+            "classic: the share of HP is judged": (goals, count, shares),
+            "terrain: goals are ignored": (count, hp),
+            "terrain: one goal is as good as two": (goals > 0, count, hp),
+            "terrain: units come before goals": (count, goals, hp),
+        }
+        return self.vary((goals, count, hp), wrong)
+
+    def begin_turn(self, candidates):
+        first, lack, speed = None, 0, 1
+        for unit in candidates:
+            if unit["hp"] or self.bug("classic: the fallen act"):
+                its_lack = self.rules["bar_full"] - unit["bar"]
+                its_lack = self.vary(its_lack, {"classic: full bars are alike": max(0, its_lack)})
+                wrong = {"abilities: effects do not alter who acts": self.kind(unit)["speed"]}
+                its_speed = self.vary(self.speed_of(unit), wrong)
+                if first is None or self.is_sooner(its_lack, its_speed, lack, speed):
+                    first, lack, speed = unit["id"], its_lack, its_speed
+        ticks = self.ticks(lack, speed)
+        for unit in self.units:
+            if unit["hp"] or self.bug("classic: the fallen gain bar"):
+                wrong = {"abilities: effects do not alter ticks": self.kind(unit)["speed"]}
+                unit["bar"] += ticks * self.vary(self.speed_of(unit), wrong)
+                if ticks and self.bug("classic: bars stop at full"):
+                    unit["bar"] = min(self.rules["bar_full"], unit["bar"])
+        self.state.update(tick=self.state["tick"] + ticks, active=first)
+        self.state.update(moved=False, attacked=False)
+        self.events.append({"type": "began", "unit": first, "ticks": ticks})
+
+    def is_sooner(self, lack, speed, best_lack, best_speed):
+        time, best = lack * best_speed, best_lack * speed
+        if self.bug("classic: whole ticks decide who acts"):
+            return -lack // speed > -best_lack // best_speed
+        if self.bug("classic: times are compared to 9 places"):
+            return lack / speed < best_lack / best_speed - 1e-9
+        wrong = {
+            "classic: a tie goes to the highest id": time <= best,
+            "classic: a tie goes to the faster": (time, best_speed) < (best, speed),
+            "classic: a tie goes to the slower": (time, speed) < (best, best_speed),
+            "classic: the fullest bar acts": lack < best_lack,
+        }
+        return self.vary(time < best, wrong)
+
+    def ticks(self, lack, speed):
+        if lack <= 0:
+            if self.bug("classic: ticks run backwards"):
+                return -(-lack // speed)
+            return self.vary(0, {"classic: a tick always passes": 1})
+        wrong = {
+            "classic: ticks round down": lack // speed,
+            "classic: a bar must be over full": lack // speed + 1,
+        }
+        return self.vary(-(-lack // speed), wrong)
+
+
+def as_written(unit):
+    """Leave out the keys that are at their defaults, as the wire does."""
+    return {key: value for key, value in unit.items() if value or key not in ("mp", "effects")}
