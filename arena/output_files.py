@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from arena.errors import writing
-from arena.folders import cache_folder, home
+from arena.folders import cache_folder, store_folder
 
 DRAFTS = ".arena-*.part"
 _GROWING = "growing"  # in place of a trace's digest, until its command ends
@@ -118,7 +118,7 @@ def _is_trace(path: Path) -> bool:
 def _notes_on(path: Path) -> list[Path]:
     """The cache comes first, as a script may begin each time with a new store."""
     name = hashlib.sha256(os.fsencode(os.path.realpath(path))).hexdigest()[:32]
-    folders = [cache_folder(), *[home()] * os.path.isdir(home())]
+    folders = [cache_folder(), *[store_folder()] * os.path.isdir(store_folder())]
     return [folder / "written" / name for folder in folders]
 
 

@@ -6,7 +6,7 @@ import sys
 from functools import lru_cache
 from pathlib import Path
 
-from arena.folders import home
+from arena.folders import store_folder
 
 # What ends the machine's part of a path. These hold for a store from another machine too.
 _ROOTS = (
@@ -31,7 +31,7 @@ def short_paths(text: str, bot: str = "") -> str:
     """
     if "/" not in text:
         return text
-    for pattern in _patterns(bot, str(home().parent)):
+    for pattern in _patterns(bot, str(store_folder().parent)):
         text = pattern.sub("", text)
     return _IN_TRACEBACK.sub("", _IN_SANDBOX.sub("", text))
 
@@ -39,7 +39,7 @@ def short_paths(text: str, bot: str = "") -> str:
 def without_folders(text: str, bot: str = "") -> str:
     """Return `short_paths` of the text, with only the file's name of any other absolute path."""
     # By name first, as the folder that holds the store may have a space in its path.
-    text = short_paths(text, bot).replace(f"{home().parent}/", "/folder/")
+    text = short_paths(text, bot).replace(f"{store_folder().parent}/", "/folder/")
     return _BARE.sub("", _QUOTED.sub("", text))
 
 

@@ -10,7 +10,8 @@ import click
 import numpy as np
 
 from arena.competitions.gate.no_worse import NoWorse
-from arena.settings.shared import GateSettings, pairs_in
+from arena.competitions.gate.settings import GateSettings
+from arena.settings.shared import pairs_in
 from arena.stats.sprt import score_after
 from arena.store.pairs import StoredPair
 

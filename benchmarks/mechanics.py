@@ -23,7 +23,7 @@ from arena.game.board import SIDES
 from arena.replay.record import GameRecord
 from arena.setups.suite import Scenario, Suite, find_rules
 from arena.setups.writing import write_suite
-from arena.store.database import open_store
+from arena.store.database import Store
 from arena.store.games import load_record
 from arena.store.runs import get_run
 
@@ -39,9 +39,9 @@ def match(second: str, games: int, *flags: object) -> list[GameRecord]:
     played = arena(
         "match", "tactician", second, "--games", games, "--seed", SEED, "--batch", 32, *flags
     )
-    with open_store() as db:
-        run = get_run(db, played["name"])
-        return [load_record(db, run, number)[1] for number in range(games)]
+    with Store.from_environment() as store:
+        run = get_run(store, played["name"])
+        return [load_record(store, run, number)[1] for number in range(games)]
 
 
 def score(record: GameRecord, side: str) -> float:

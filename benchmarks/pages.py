@@ -16,10 +16,11 @@ import psutil
 from arena.execution.schedule import round_robin
 from arena.game import CLASSIC, Outcome, random_setup
 from arena.replay.packed import pack_game
-from arena.store.database import open_store, transaction
+from arena.store.database import Store
+from arena.store.entrants import list_entrants, save_entrant
 from arena.store.games import load_record
 from arena.store.pairs import PairKey, add_pair
-from arena.store.runs import create_run, get_run, list_entrants, save_entrant
+from arena.store.runs import create_run, get_run
 
 ARENA = str(Path(sys.executable).with_name("arena"))
 BOTS, GAMES, FORFEITS = 100, 100_000, 0.2
@@ -58,14 +59,15 @@ def fill(kind: str) -> None:
     """Made-up results, through the code that stores real ones."""
     rng = random.Random(1)
     lineups = ["+".join(sorted(random_setup(CLASSIC, n).left.lineup)) for n in range(1000)]
-    with open_store() as db, transaction(db):
-        real = get_run(db, "clean")
+    with Store.from_environment() as store, store.transaction():
+        real = get_run(store, "clean")
         clean, faulty = (
-            pack_game(load_record(db, get_run(db, name), 0)[1]) for name in ("clean", "faulty")
+            pack_game(load_record(store, get_run(store, name), 0)[1])
+            for name in ("clean", "faulty")
         )
-        run, entry = create_run(db, kind, kind, 1, real.settings), list_entrants(db, real)[0]
+        run, entry = create_run(store, kind, kind, 1, real.settings), list_entrants(store, real)[0]
         for slot in range(BOTS):
-            save_entrant(db, run, replace(entry, slot=slot, label=f"bot-{slot}"))
+            save_entrant(store, run, replace(entry, slot=slot, label=f"bot-{slot}"))
         pairings = round_robin(BOTS, run.seed)
         for number in range(GAMES // 2):
             pairing, lineup = pairings[number % len(pairings)], rng.choice(lineups)
@@ -78,9 +80,11 @@ def fill(kind: str) -> None:
                 times = game.times if number < len(pairings) else ({}, {})
                 games.append(replace(game, digest=digest, lineups=(lineup, lineup), times=times))
             key = PairKey(number, pairing.first, pairing.second, 0, 0)
-            add_pair(db, run, key, (games[0], games[1]), 0)
+            add_pair(store, run, key, (games[0], games[1]), 0)
         for game in clean, faulty:  # so that every replay opens
-            db.execute("UPDATE replays SET digest = ? WHERE packed = ?", (game.digest, game.packed))
+            store.execute(
+                "UPDATE replays SET digest = ? WHERE packed = ?", (game.digest, game.packed)
+            )
 
 
 def time_pages() -> None:

@@ -15,8 +15,9 @@ import numpy as np
 
 from arena.competitions.gate.no_worse import NoWorse
 from arena.competitions.gate.policy import Tally
+from arena.competitions.gate.settings import GateSettings
 from arena.releases.stronger import last_stronger
-from arena.settings.shared import GateSettings, pairs_in
+from arena.settings.shared import pairs_in
 from arena.stats.sprt import score_after
 from arena.store.pairs import StoredPair
 

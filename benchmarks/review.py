@@ -20,7 +20,7 @@ from statistics import mean, median
 from arena.catalog.plugins import installed_bots
 from arena.review.game import GameReview, review_game
 from arena.review.judging import CheckedJudge, find_judge
-from arena.store.database import open_store
+from arena.store.database import Store
 from arena.store.games import load_replay
 
 PARTS = "calibration", "thrown", "speed"
@@ -60,8 +60,8 @@ def reviews(
     if run["forfeits"]:
         sys.exit(f"{bot} forfeited: {run['forfeits'][0]}")
     for number in range(0, 2 * asked.games, 2):
-        with open_store() as db:
-            replay = load_replay(db, game := f"{run['name']}/{number}")
+        with Store.from_environment() as store:
+            replay = load_replay(store, game := f"{run['name']}/{number}")
         if not number:
             review_game(game, replay, judge)  # start-up is not timed
         began = time.process_time()

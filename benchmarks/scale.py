@@ -15,7 +15,7 @@ import psutil
 from arena.execution.schedule import round_robin
 from arena.game import CLASSIC, Outcome, random_setup
 from arena.replay.packed import pack_game
-from arena.store.database import open_store, transaction
+from arena.store.database import Store
 from arena.store.games import load_record
 from arena.store.pairs import PairKey, add_pair, next_pair
 from arena.store.runs import get_run
@@ -58,11 +58,11 @@ def fill(name: str) -> None:
     """Add made-up results to a real league, through the code that stores real ones."""
     rng = random.Random(1)
     lineups = ["+".join(sorted(random_setup(CLASSIC, n).left.lineup)) for n in range(1000)]
-    with open_store() as db, transaction(db):
-        run = get_run(db, name)
-        sample = pack_game(load_record(db, get_run(db, "100"), 0)[1])
+    with Store.from_environment() as store, store.transaction():
+        run = get_run(store, name)
+        sample = pack_game(load_record(store, get_run(store, "100"), 0)[1])
         pairings = round_robin(BOTS, run.seed)
-        for number in range(next_pair(db, run), GAMES // 2):
+        for number in range(next_pair(store, run), GAMES // 2):
             pairing, lineup = pairings[number % len(pairings)], rng.choice(lineups)
             chance = 1 / (1 + 10 ** ((pairing.first - pairing.second) / 50))
             one, two = (
@@ -75,7 +75,9 @@ def fill(name: str) -> None:
                 )
                 for left in (chance, 1 - chance)
             )
-            add_pair(db, run, PairKey(number, pairing.first, pairing.second, 0, 0), (one, two), 0)
+            add_pair(
+                store, run, PairKey(number, pairing.first, pairing.second, 0, 0), (one, two), 0
+            )
 
 
 def main() -> None:

@@ -14,6 +14,7 @@ from time import perf_counter
 from arena.catalog.finder import Finder
 from arena.catalog.frozen import freeze
 from arena.execution.workspace import Workspace
+from arena.store.database import Store
 
 WEIGHTS_MB = 500
 
@@ -26,9 +27,9 @@ def seconds(work: Callable[[], object]) -> float:
 
 def as_a_league_does() -> None:
     """Takes the snapshot, freezes it and makes its working copy."""
-    bot = Finder(print).find("./bot")
-    freeze(bot.source)
-    with Workspace(print) as workspace:
+    bot = Finder(Store.from_environment(), print).find("./bot")
+    freeze(Store.from_environment(), bot.source)
+    with Workspace(Store.from_environment(), print) as workspace:
         workspace.copy(bot, bot.source)
 
 

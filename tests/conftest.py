@@ -4,8 +4,12 @@ import secrets
 
 import pytest
 
+from arena.execution.context import Context
+from arena.observer import Observer
+from arena.store.database import Store
 from guards import MARK
-from harness import end_started, note_the_environment, started
+from harness import end_started, executor, note_the_environment, started
+from local_executor import LocalExecutor
 
 os.environ.pop("ARENA_HOME", None)  # the user's own store
 resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # some bots crash on purpose
@@ -43,6 +47,26 @@ def tmp_path(tmp_path):
 def scratch_folder(tmp_path, monkeypatch):
     """Each test works in a folder of its own, with a store of its own."""
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(autouse=True)
+def chosen_executor(request, monkeypatch):
+    """With the marker `bots_in_process`, commands start no worker and no bot."""
+    if request.node.get_closest_marker("bots_in_process"):
+        monkeypatch.setattr(executor, "start", LocalExecutor)
+
+
+@pytest.fixture
+def store(scratch_folder):
+    """The store that this test's commands use."""
+    with Store.from_environment() as store:
+        yield store
+
+
+@pytest.fixture
+def context(store, chosen_executor):
+    """What the code below the command line takes, to play in this test's store."""
+    return Context(store, Observer(), executor.start)
 
 
 @pytest.fixture(autouse=True)

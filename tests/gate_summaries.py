@@ -3,7 +3,8 @@
 import msgspec
 
 from arena.competitions.gate.result import GateResult
-from arena.runs.results import LeagueResult, MatchResult
+from arena.competitions.league import LeagueResult
+from arena.competitions.match import MatchResult
 
 
 def typed(summary):

@@ -1,23 +1,26 @@
-"""Runs the real `arena` command, and writes the bots that tests play with."""
+"""Runs the `arena` command, and writes the bots that tests play with."""
 
-import atexit
 import json
 import os
 import shlex
 import shutil
+import signal
 import subprocess
 import sys
 import textwrap
 import time
-from collections import deque
 from pathlib import Path
+from types import SimpleNamespace
 
 import psutil
 import pytest
+from click.testing import CliRunner
 
+from arena import cli
+from arena.execution.pool import Pool
 from guards import MARK
-from warm import SECONDS, WarmArena
 
+SECONDS = 280  # for one command
 ROOT = Path(__file__).resolve().parent.parent
 ARENA = str(Path(sys.executable).with_name("arena"))
 
@@ -29,7 +32,7 @@ def _lasting_environment():
 
 
 _usual_environment = {}
-_warm = deque()  # those that are idle
+executor = SimpleNamespace(start=Pool)  # the marker `bots_in_process` chooses another
 started = []  # the commands that this test has started
 
 
@@ -40,25 +43,31 @@ def note_the_environment():
 
 
 def arena(*args, status=0, command=ARENA, **options):
-    """Forked from a warm process, unless the test sets a command, an option or a variable."""
+    """Run a command in this process, which costs no start-up. Its workers and bots are real
+    processes, unless the test has the marker `bots_in_process` (see local_executor.py).
+
+    It gets a process of its own if the test sets a command, an option of `subprocess.run` or a
+    variable, since those may matter as Python starts.
+    """
     words = [str(word) for word in (command, *args)]
     if command == ARENA and not options and _lasting_environment() == _usual_environment:
-        done = _run_warm(words)
+        done = _run_here(words)
     else:
         done = subprocess.run(words, capture_output=True, text=True, timeout=SECONDS, **options)
     assert done.returncode == status, f"{done.stdout}\n{done.stderr}"
     return done
 
 
-def _run_warm(words):
-    # Two take turns, so that a command and the next hash strings differently, as fresh ones do.
-    if len(_warm) < 2:
-        _warm.appendleft(WarmArena())
-        atexit.register(_warm[0].close)
-    warm = _warm.popleft()
-    done = warm.run(words)
-    _warm.append(warm)
-    return done
+def _run_here(words):
+    handlers = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        done = CliRunner().invoke(
+            cli.main, words[1:], catch_exceptions=False, prog_name="arena", obj=executor.start
+        )
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+    return subprocess.CompletedProcess(words, done.exit_code, done.stdout, done.stderr)
 
 
 def arena_json(*args, **options):

@@ -6,9 +6,10 @@ The setup has no dice, so a bot that has all it needs plays the same two games u
 import subprocess
 from pathlib import Path
 
-from arena.store.database import open_store
+from arena.store.database import Store
+from arena.store.entrants import list_entrants
 from arena.store.pairs import list_pairs
-from arena.store.runs import get_run, list_entrants
+from arena.store.runs import get_run
 from harness import need
 
 DUEL = """
@@ -72,10 +73,10 @@ def commit(folder="."):
 
 def played(run):
     """For each two labels, their distinct pairs of games, as the first of them played."""
-    with open_store() as db:
-        run = get_run(db, run)
-        labels, pairs = [entry.label for entry in list_entrants(db, run)], {}
-        for pair in list_pairs(db, run):
+    with Store.from_environment() as store:
+        run = get_run(store, run)
+        labels, pairs = [entry.label for entry in list_entrants(store, run)], {}
+        for pair in list_pairs(store, run):
             first, second, digests = labels[pair.first], labels[pair.second], pair.digests
             pairs.setdefault((first, second), set()).add(digests)
             pairs.setdefault((second, first), set()).add(digests[32:] + digests[:32])

@@ -1,23 +1,22 @@
 """Finds the setups that the side decides rather than the bot. The rule is in docs/setups.md."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Literal
 
 from scipy.stats import binom
 
-from arena.competitions.league import run_league
+from arena.competitions.league import LeagueResult, LeagueSettings, play_league
 from arena.errors import Invalid, require
-from arena.observer import Observer
-from arena.runs.results import LeagueResult
-from arena.settings.shared import MAX_GAMES
+from arena.execution.context import Context
+from arena.settings.shared import MAX_GAMES, Settings
 from arena.setups.generating import find_fixed_suite
 from arena.setups.suite import Suite
-from arena.store.database import open_store
+from arena.store.database import Store
 from arena.store.games import GameFilter, list_games
 from arena.store.runs import find_run, get_run
-from arena.submissions.entries import expand
+from arena.submissions.entries import find_field
 
 _ALPHA = 0.05
 _BOTS = ("offensive", "ninja")
@@ -50,24 +49,23 @@ class Analysis:
 
 
 def analyse_suite(
-    setups: str, bots: Sequence[str], given: Mapping[str, Any], observer: Observer
+    context: Context, setups: str, bots: Sequence[str], asked: Settings, rounds: int | None
 ) -> tuple[Suite, Analysis]:
-    """`given` has a league's flags, but `rounds` of the suite in place of `games`."""
-    suite = find_fixed_suite(setups, given.get("rules"))
-    flags = {**given, "setups": setups}
-    field = [text for bot in bots for text in expand(bot, lambda _: None)]
-    with open_store() as db:
-        stored = "name" in flags and find_run(db, flags["name"])
-    if not stored:  # a run that goes on keeps its own
-        flags = {"rounds": _ROUNDS, **({} if suite.seed is None else {"seed": suite.seed}), **flags}
+    """Play a league of so many rounds of the suite, and judge each of its setups."""
+    store, observer = context.store, context.observer
+    suite, flags = find_fixed_suite(setups, asked.rules), {**asked.typed, "setups": setups}
+    field = find_field(store, bots, lambda _: None).bots
+    if not find_run(store, asked.name):  # a run that goes on keeps its own
+        flags, rounds = {"seed": suite.seed, **flags}, _ROUNDS if rounds is None else rounds
         field = field or list(_BOTS)
-    if "rounds" in flags:
+    if rounds is not None:
         per_round = 2 * len(suite.scenarios)
-        require("--rounds", flags["rounds"], 1, MAX_GAMES // per_round)
-        flags["games"] = flags.pop("rounds") * per_round
-    league = run_league(field * 2 if len(field) == 1 else bots or field, flags, observer)
+        require("--rounds", rounds, 1, MAX_GAMES // per_round)
+        flags["games"] = rounds * per_round
+    named = field * 2 if len(field) == 1 else bots or field
+    league = play_league(context, named, LeagueSettings.read(flags))
     assert isinstance(league, LeagueResult)
-    tallies, names = _tally(league.name), [one.setup.name for one in suite.scenarios]
+    tallies, names = _tally(store, league.name), [one.setup.name for one in suite.scenarios]
     rows = [judge(name, tallies[name], len(names)) for name in names]
     if untested := sum(row.verdict == "untested" for row in rows):
         observer.warn(
@@ -78,19 +76,18 @@ def analyse_suite(
     return suite, Analysis(suite.name, league.name, league.seed, league.games, labels, rows)
 
 
-def _tally(name: str) -> defaultdict[str, Counter[str]]:
+def _tally(store: Store, name: str) -> defaultdict[str, Counter[str]]:
     """Repeated pairs count: the dice are new, and that they change nothing is the finding."""
     tallies: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    with open_store() as db:
-        games = list_games(db, get_run(db, name), GameFilter())
-        for first, second in zip(games, games, strict=True):
-            if {first.reason, second.reason} & {"forfeit", None}:
-                kind = "forfeited"
-            elif first.winner and first.winner == second.winner != "draw":
-                kind = first.winner
-            else:
-                kind = "other"
-            tallies[first.setup][kind] += 1
+    games = list_games(store, get_run(store, name), GameFilter())
+    for first, second in zip(games, games, strict=True):
+        if {first.reason, second.reason} & {"forfeit", None}:
+            kind = "forfeited"
+        elif first.winner and first.winner == second.winner != "draw":
+            kind = first.winner
+        else:
+            kind = "other"
+        tallies[first.setup][kind] += 1
     return tallies
 
 

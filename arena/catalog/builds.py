@@ -20,11 +20,11 @@ from arena.catalog.programs import Program
 from arena.catalog.requirements import unmet_hint
 from arena.catalog.sources import Source
 from arena.errors import BotFailed
-from arena.folders import home, locked
 from arena.referee.lacks import Lacks
 from arena.referee.launch import Launch, script_hint
 from arena.referee.process import BotProcess
 from arena.referee.sandbox import init, make_sandbox, with_build_folders
+from arena.store.database import Store
 from arena.text import last_lines, one_line
 
 # Under a sandbox's /bot. The files lie where the bot will find its own.
@@ -33,12 +33,16 @@ _BUILD_MEMORY_MB, _BUILD_SCRATCH_MB = 4096, 1024
 _COPIES_KEPT = 8
 
 
-def private_folders() -> list[Path]:
-    return [Path.home(), Path.cwd(), home()]
+def private_folders(store: Store) -> list[Path]:
+    return [Path.home(), Path.cwd(), store.root]
 
 
 def built(
-    bot: Program, confined: bool, note: Callable[[str], None], hide_built_ins: bool = False
+    store: Store,
+    bot: Program,
+    confined: bool,
+    note: Callable[[str], None],
+    hide_built_ins: bool = False,
 ) -> Source:
     """The files that the bot runs from: its snapshot, and what its build makes of that."""
     for tool in bot.tools:
@@ -49,13 +53,13 @@ def built(
     # A build must leave nothing that one which may see less would use, nor the reverse.
     place = f"{bot.place}\0{confined and 'bounded'}\0{hide_built_ins}"
     origin = hashlib.sha256(os.fsencode(place)).hexdigest()[:16]
-    versions = home() / "builds" / origin
+    versions = store.root / "builds" / origin
     name = hashlib.sha256(bytes(run_bits(bot.source)) + bot.content.encode()).hexdigest()[:32]
     copy, done = versions / name, versions / f"{name}.done"
-    with locked(f"build-{origin}"), copying(versions):
+    with store.locked(f"build-{origin}"), copying(versions):
         if not (done.exists() and copy.exists()):
             shutil.rmtree(copy, ignore_errors=True)
-            source = copy_source(bot.source, copy)
+            source = copy_source(store, bot.source, copy)
             for file in source.files:  # or a cache of the build's could take them for older ones
                 os.utime(copy / file, follow_symlinks=False)
             left_out = one_line(", ".join(one for one in source.lacks if not one.startswith("../")))
@@ -63,7 +67,7 @@ def built(
             (cache := versions / "cache").mkdir(exist_ok=True)
             try:
                 if confined:
-                    _build_confined(bot, source, cache, hide_built_ins)
+                    _build_confined(store, bot, source, cache, hide_built_ins)
                 else:
                     _build(bot, source, cache)
             except BaseException:
@@ -90,11 +94,13 @@ def _build(bot: Program, copy: Source, cache: Path) -> None:
         raise _failure(bot, why + _hint(bot, launch), process.output)
 
 
-def _build_confined(bot: Program, copy: Source, cache: Path, hide_built_ins: bool) -> None:
+def _build_confined(
+    store: Store, bot: Program, copy: Source, cache: Path, hide_built_ins: bool
+) -> None:
     """It writes to a file system in memory, as only that has a size which it cannot exceed."""
     folders, below = {_FILES: copy.root, _CACHE: cache}, copy.folder.relative_to(copy.root)
     limits = _BUILD_MEMORY_MB, _BUILD_SCRATCH_MB, hide_built_ins
-    sandbox = make_sandbox(private_folders(), {}, {}, *limits)
+    sandbox = make_sandbox(private_folders(store), {}, {}, *limits)
     sandbox = with_build_folders(sandbox, folders, products.MAX_MB)
     # The init sends us this folder open, which keeps it after the sandbox has gone.
     sent = Lacks((), init.COPY, "")
@@ -117,7 +123,7 @@ def _build_confined(bot: Program, copy: Source, cache: Path, hide_built_ins: boo
             stack.close()
             shutil.rmtree(cache)  # what earlier versions left must not fail this one
             cache.mkdir()
-            return _build_confined(bot, copy, cache, hide_built_ins)
+            return _build_confined(store, bot, copy, cache, hide_built_ins)
     if process.code != 0:
         shown = replace(sandbox, files=str(copy.root))  # the sources, in which to look for a cause
         hint = _hint(bot, Launch(bot.build, f"{init.COPY}/{below}", sandbox=shown))

@@ -14,7 +14,7 @@ from arena.catalog.digests import file_digest
 from arena.catalog.sources import MANIFEST, Source, list_files
 from arena.catalog.zips import require_small, unzip
 from arena.errors import Invalid, NotFound, SetupError
-from arena.folders import home, locked
+from arena.store.database import Store
 from arena.text import one_line
 
 _VERSIONS_KEPT = 2
@@ -31,7 +31,7 @@ _NOT_BOTS = {
 }
 
 
-def unpacked(path: Path) -> Path:
+def unpacked(store: Store, path: Path) -> Path:
     """The folder that holds the files of a hand-in that is a folder or a zip."""
     try:
         if os.path.isdir(path):
@@ -40,7 +40,7 @@ def unpacked(path: Path) -> Path:
             raise NotFound("there is no such file or folder")
         if path.suffix.lower() != ".zip" and not _MISSPELT.fullmatch(path.name):
             raise Invalid(f"it is {_kind(path.name) or 'not a .py file, a zip or a folder.'}")
-        return _unpack(path)
+        return _unpack(store, path)
     except OSError as error:
         raise Invalid(f"{path}: cannot read it: {error.strerror}") from None
     except SetupError as error:
@@ -162,13 +162,13 @@ def _some(names: Sequence[str]) -> str:
     return one_line(", ".join(sorted(names)[:5])) + (", …" if len(names) > 5 else "")
 
 
-def _unpack(hand_in: Path) -> Path:
+def _unpack(store: Store, hand_in: Path) -> Path:
     """Into the store, once for each version. The hand-in is never written."""
     require_small(hand_in)
     origin = hashlib.sha256(os.fsencode(os.path.abspath(hand_in))).hexdigest()[:16]
-    versions = Path(os.path.realpath(home()), "hand-ins", origin)
+    versions = Path(os.path.realpath(store.root), "hand-ins", origin)
     copy, draft = versions / file_digest(hand_in.resolve()).hex()[:32], versions / "draft"
-    with locked("hand-ins"):
+    with store.locked("hand-ins"):
         if copy.exists():
             return copy
         shutil.rmtree(draft, ignore_errors=True)

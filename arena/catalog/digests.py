@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from arena.errors import Invalid
-from arena.folders import home
+from arena.folders import cache_folder, is_store
 
 LARGE = 256 << 10
 
@@ -30,16 +30,16 @@ def _read(path: Path) -> bytes:
 def _remembered(path: Path) -> bytes:
     status = path.stat()
     # Each new hard link moves the ctime of a file in the store. Elsewhere mtime can be set back.
-    changed = status.st_mtime_ns if path.is_relative_to(home()) else status.st_ctime_ns
+    changed = status.st_mtime_ns if any(map(is_store, path.parents)) else status.st_ctime_ns
     stamp = f"{status.st_size} {status.st_mtime_ns} {changed} ".encode()
-    note = home() / "snapshots" / "digests" / f"{status.st_dev}-{status.st_ino}"
+    note = cache_folder() / "digests" / f"{status.st_dev}-{status.st_ino}"
     with suppress(OSError):
         if (kept := note.read_bytes())[:-32] == stamp:
             return kept[-32:]
     # Within one tick of the file system's clock, a further edit would leave the stamp as it is.
     settled = time.time_ns() - changed > (20e6 if changed % 10**9 else 2e9)
     digest = _read(path)
-    if settled and home().exists():
+    if settled:
         with suppress(OSError):
             note.parent.mkdir(parents=True, exist_ok=True)
             note.write_bytes(stamp + digest)

@@ -12,7 +12,7 @@ from pathlib import Path
 from arena.catalog.names import LABEL_LENGTH, parse_name, unique_label
 from arena.catalog.sources import MANIFEST, file_source, is_entry, is_litter, is_rival
 from arena.errors import Invalid, SetupError
-from arena.folders import home
+from arena.folders import is_store
 from arena.text import composed, one_line
 
 _PLAYABLE = re.compile(r"\.(zip|py|py\.txt)$", re.IGNORECASE)
@@ -65,12 +65,7 @@ def listed(folder: Path) -> list[Path]:
 
 def list_entries(folder: Path) -> list[Entry]:
     """In the order of their paths, each under a name of its own."""
-    store = os.path.realpath(home())
-    paths = [
-        path
-        for path in listed(folder)
-        if not is_litter(path.name) and os.path.realpath(path) != store
-    ]
+    paths = [path for path in listed(folder) if not is_litter(path.name) and not _is_a_store(path)]
     firsts: dict[str, Entry] = {}
     entries: list[Entry] = []
     for path in sorted(paths, key=_precedence):
@@ -100,6 +95,11 @@ def list_entries(folder: Path) -> list[Entry]:
         if spellings[entry.entrant.casefold()] > 1:
             entry.notes.append("Another entrant has this name, but for its letter case.")
     return sorted(entries, key=lambda entry: entry.path)
+
+
+def _is_a_store(path: Path) -> bool:
+    """An entrant's folder may hold a store's files beside its bot, and is still an entry."""
+    return is_store(path) and not any([*path.glob("*.py"), *path.glob(MANIFEST)])
 
 
 def _precedence(path: Path) -> tuple[bool, ...]:

@@ -24,12 +24,11 @@ from arena.catalog.requirements import unmet
 from arena.catalog.revisions import at_revision
 from arena.catalog.sources import MANIFEST, Source, command_source, file_source
 from arena.errors import Invalid, NotFound, suggest
-from arena.folders import home
 from arena.referee.launch import Invitation, Launch
 from arena.sdk import BotSpec
-from arena.store.database import open_store
+from arena.store.database import Store
+from arena.store.entrants import built_in_copied_as, is_own
 from arena.store.releases import list_releases
-from arena.store.runs import is_own
 from arena.text import composed
 
 
@@ -37,9 +36,14 @@ class Finder:
     """The one place that decides what a bot is. It takes one snapshot for each name."""
 
     def __init__(
-        self, warn: Callable[[str], None], sandbox: bool = False, entries_in: Container[str] = ()
+        self,
+        store: Store,
+        warn: Callable[[str], None],
+        sandbox: bool = False,
+        entries_in: Container[str] = (),
     ) -> None:
         """`entries_in` has the real paths of the folders of entries."""
+        self.store = store
         self._warn, self._sandbox, self._entries_in = warn, sandbox, entries_in
         self._entries: dict[str, Entry] = {}  # by their paths in those
         self._found: dict[str, Program] = {}
@@ -83,8 +87,8 @@ class Finder:
         """With its snapshot, if it is still in its author's folder."""
         if not bot.own:
             return _identified(bot)
-        since, source = time.time_ns(), _with_taken(bot)
-        found = from_source(snapshot(source, bot.place))
+        since, source = time.time_ns(), _with_taken(self.store, bot)
+        found = from_source(snapshot(self.store, source, bot.place))
         kept = replace(found, name=bot.name, notes=bot.notes, place=bot.place, spec=bot.spec)
         kept = replace(kept, version=found.version or bot.version)
         return _identified(replace(kept, own=True, home=source.root, since=since))
@@ -94,7 +98,7 @@ class Finder:
 
         To this finder the name still means a bot of one's own, which may take more files.
         """
-        text = frozen_name(name, freeze(bot.source))
+        text = frozen_name(name, freeze(self.store, bot.source))
         if bot.own:
             self._found[text] = replace(bot, home=None, notes=())
         return text
@@ -108,13 +112,13 @@ class Finder:
             bot = self._plugin(name.target)
         else:
             raise Invalid(f"{text} has no files of its own, and so no revisions")
-        return replace(bot, source=_with_taken(bot))
+        return replace(bot, source=_with_taken(self.store, bot))
 
     def _revision(self, text: str, revision: str) -> Program:
         today = self.in_place(text or ".")
-        taken = remembered(today.place, "taken")
-        with at_revision(today.source, Path(today.place), revision, taken) as source:
-            found = from_source(snapshot(source, f"{today.place}@git"))
+        taken = remembered(self.store, today.place, "taken")
+        with at_revision(self.store, today.source, Path(today.place), revision, taken) as source:
+            found = from_source(snapshot(self.store, source, f"{today.place}@git"))
         return _identified(replace(found, name=f"git:{revision}", place=today.place, own=True))
 
     def installed_version(self, bot: Program, identity: str) -> Program | None:
@@ -134,11 +138,11 @@ class Finder:
         if path.suffix == ".py" and os.path.isfile(path):
             source = file_source(real, "entries")
         else:
-            with named_as(path, top := unpacked(path)):
+            with named_as(path, top := unpacked(self.store, path)):
                 source, note = folder_source(top, "confined")
         up = {real.parent: "", real: "../"}.get(source.folder)
         around = [] if up is None else [up + name for name in (*entry.beside, *entry.loose)]
-        source = snapshot(with_neighbours(source, around=around), str(real))
+        source = snapshot(self.store, with_neighbours(source, around=around), str(real))
         notes = (*entry.notes, *filter(None, [note]), *_in_utf_16(source), *unmet(source))
         found = replace(from_source(source), name=entry.entrant, text=text, place=str(real))
         return _identified(replace(found.as_hand_in(True), notes=notes))
@@ -164,26 +168,29 @@ class Finder:
         raise NotFound(f"no bot is named {name!r}. {suggest(name, self.plugins)}")
 
     def _frozen(self, target: str) -> Program:
-        with open_store() as db:
-            releases = {one.text: one for one in list_releases(db)}
-            release = releases.get(composed(target))
-            source = find_frozen(release.content if release else target.rpartition("@")[2])
-            if source and (release or source.form == "plugin"):
-                source = replace(source, hand_in=False)
-            elif source and source.hand_in is None:
-                source = replace(source, hand_in=not is_own(db, source.root.parent.name))
-        if source:
-            found = replace(from_source(source), name=target)
+        store = self.store
+        installed = {versioned(spec): spec for spec in self.plugins.values()}
+        releases = {release.text: release for release in list_releases(store)}
+        release = releases.get(composed(target))
+        if source := find_frozen(store, release.content if release else target.rpartition("@")[2]):
+            content = source.root.parent.name
+            if spec := installed.get(built_in_copied_as(store, content) or ""):
+                found = replace(from_plugin(spec, target), content=content, frozen=True)
+            else:
+                if release or source.form == "plugin":
+                    source = replace(source, hand_in=False)
+                elif source.hand_in is None:
+                    source = replace(source, hand_in=not is_own(store, content))
+                found = replace(from_source(source), name=target)
             if release:
                 return replace(found, version=release.version, defaults=release.options)
             return found
         if release:
-            raise Invalid(f"the frozen copy of {target} is missing from {home() / 'bots'}")
-        installed = {versioned(spec): spec for spec in self.plugins.values()}
+            raise Invalid(f"the frozen copy of {target} is missing from {store.root / 'bots'}")
         if target in installed:
             return from_plugin(installed[target], target)
         hint = suggest(target, [*releases, *installed])
-        raise NotFound(f"there is no release {target} in {home()}. {hint}")
+        raise NotFound(f"there is no release {target} in {store.root}. {hint}")
 
 
 def _in_utf_16(source: Source) -> Iterator[str]:
@@ -216,13 +223,13 @@ def with_revisions(texts: Sequence[str]) -> list[str]:
 
 
 def _identified(bot: Program) -> Program:
-    return replace(bot, content=bot.source.content())
+    return replace(bot, content=bot.content or bot.source.content())
 
 
-def _with_taken(bot: Program) -> Source:
+def _with_taken(store: Store, bot: Program) -> Source:
     # An installed package lies among all the others, which it can import as ever.
     installed = bot.source.root.name.endswith("-packages")
-    taken, written = remembered(bot.place, "taken"), remembered(bot.place, "written")
+    taken, written = (remembered(store, bot.place, seen) for seen in ("taken", "written"))
     return with_neighbours(bot.source, taken, [] if installed else None, written)
 
 

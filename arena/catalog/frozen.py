@@ -17,34 +17,34 @@ from pathlib import Path
 from arena.catalog.digests import LARGE, file_digest
 from arena.catalog.sources import Source
 from arena.errors import ArenaError, Invalid, SetupError
-from arena.folders import home, locked
+from arena.store.database import Store
 
 SHORT_HASH = 12
 _SNAPSHOTS_KEPT = 4
 
 
-def snapshot(source: Source, place: str) -> Source:
+def snapshot(store: Store, source: Source, place: str) -> Source:
     """The files as they are now, from the store. `place` is where the bot came from."""
-    versions = snapshots_of(place)
-    taken = _stored(source, versions)
-    with locked("bots"), copying(versions):
+    versions = snapshots_of(store, place)
+    taken = _stored(store, source, versions)
+    with store.locked("bots"), copying(versions):
         os.utime(taken.root.parent)
         for stale in sorted(versions.glob("?" * 64), key=os.path.getmtime)[:-_SNAPSHOTS_KEPT]:
             shutil.rmtree(stale, ignore_errors=True)
-            for shared in home().glob("snapshots/shared/*"):
+            for shared in store.root.glob("snapshots/shared/*"):
                 if shared.stat().st_nlink == 1:
                     shared.unlink()
     return taken
 
 
-def snapshots_of(place: str) -> Path:
-    return home() / "snapshots" / hashlib.sha256(os.fsencode(place)).hexdigest()[:16]
+def snapshots_of(store: Store, place: str) -> Path:
+    return store.root / "snapshots" / hashlib.sha256(os.fsencode(place)).hexdigest()[:16]
 
 
-def freeze(source: Source) -> str:
+def freeze(store: Store, source: Source) -> str:
     """Keep a snapshot for good. Returns its content hash."""
     require_files(source)
-    return _stored(source, home() / "bots").root.parent.name
+    return _stored(store, source, store.root / "bots").root.parent.name
 
 
 def require_files(source: Source) -> None:
@@ -55,16 +55,20 @@ def require_files(source: Source) -> None:
         )
 
 
-def _stored(source: Source, shelf: Path) -> Source:
+def _stored(store: Store, source: Source, shelf: Path) -> Source:
     """Copies the files, unless `shelf` has a sound copy."""
-    with drafting() as draft:
+    with drafting(
+        store,
+    ) as draft:
         folder = shelf / source.content()
         kept = _read(folder)
         if kept and kept.hand_in and shelf.name == "bots":  # its hash names a stranger's for good
             source = replace(source, hand_in=True)
         if not (kept and run_bits(kept) == run_bits(source)):
             # The hash is the copy's, in case the original is edited meanwhile.
-            folder = shelf / copy_source(source, draft / "files", set(source.files)).content()
+            folder = (
+                shelf / copy_source(store, source, draft / "files", set(source.files)).content()
+            )
             _describe(source, draft)
             shutil.rmtree(folder, ignore_errors=True)
             shelf.mkdir(parents=True, exist_ok=True)
@@ -100,10 +104,12 @@ def _read(folder: Path) -> Source | None:
 
 
 @contextmanager
-def drafting() -> Iterator[Path]:
+def drafting(
+    store: Store,
+) -> Iterator[Path]:
     """An empty folder beside the frozen bots, one at a time, so any other is a killed command's."""
-    folder = home() / "bots"
-    with locked("bots"), copying(folder):
+    folder = store.root / "bots"
+    with store.locked("bots"), copying(folder):
         for stale in folder.glob(".*"):
             shutil.rmtree(stale, ignore_errors=True)
         (draft := folder / ".new" / "draft").mkdir(parents=True)
@@ -123,7 +129,7 @@ def copying(folder: Path) -> Iterator[None]:
         raise kind(f"cannot copy the bot into {folder}: {error}") from None
 
 
-def copy_source(source: Source, root: Path, shared: Container[str] = ()) -> Source:
+def copy_source(store: Store, source: Source, root: Path, shared: Container[str] = ()) -> Source:
     """The large files among those `shared` are read-only, and take room once in the whole store."""
     for name in (".", *source.folders):
         (root / name).mkdir(parents=True, exist_ok=True)
@@ -133,16 +139,16 @@ def copy_source(source: Source, root: Path, shared: Container[str] = ()) -> Sour
         if original.is_symlink():
             copy.symlink_to(original.readlink())
         elif name in shared and original.stat().st_size >= LARGE:
-            _share(original, copy)
+            _share(store, original, copy)
         else:
             shutil.copy2(original, copy)
             copy.chmod(copy.stat().st_mode & 0o777 | 0o200)
     return replace(source, root=root, elsewhere={})
 
 
-def _share(original: Path, copy: Path) -> None:
+def _share(store: Store, original: Path, copy: Path) -> None:
     mode, digest = original.stat().st_mode & 0o555, file_digest(original)
-    folder = home() / "snapshots" / "shared"
+    folder = store.root / "snapshots" / "shared"
     with suppress(OSError, SetupError):
         if file_digest(known := folder / f"{digest.hex()}-{mode:o}") == digest:
             os.link(known, copy)
@@ -161,11 +167,11 @@ def run_bits(source: Source) -> list[bool]:
     return [os.path.isfile(path) and bool(path.stat().st_mode & 0o100) for path in paths]
 
 
-def find_frozen(content: str) -> Source | None:
+def find_frozen(store: Store, content: str) -> Source | None:
     """The frozen bot whose hash starts with `content`, checked against that hash."""
     if not re.fullmatch(rf"[0-9a-f]{{{SHORT_HASH},64}}", content):
         return None
-    for folder in (home() / "bots").glob(f"{content}*"):
+    for folder in (store.root / "bots").glob(f"{content}*"):
         if source := _read(folder):
             return source
         raise Invalid(
@@ -175,8 +181,8 @@ def find_frozen(content: str) -> Source | None:
     return None
 
 
-def frozen_folder(content: str) -> Path:
-    return home() / "bots" / content
+def frozen_folder(store: Store, content: str) -> Path:
+    return store.root / "bots" / content
 
 
 def frozen_name(name: str, content: str) -> str:

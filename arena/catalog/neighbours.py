@@ -9,25 +9,28 @@ from typing import Literal
 
 from arena.catalog.frozen import snapshots_of
 from arena.catalog.sources import MANIFEST, Source, is_litter, list_files, matches
-from arena.folders import home, locked
+from arena.folders import is_store
+from arena.store.database import Store
 
 _LEVELS = (".", "..", "../..")
 _METADATA = ("*.egg-info", "*.dist-info")  # libraries look into every one on the import path
 Seen = Literal["taken", "written"]
 
 
-def remembered(place: str, kind: Seen) -> set[str]:
+def remembered(store: Store, place: str, kind: Seen) -> set[str]:
     """The names of the neighbours that the bot at `place` took, or of the files that it wrote."""
     with suppress(FileNotFoundError, NotADirectoryError):
-        return set(os.fsdecode((snapshots_of(place) / kind).read_bytes()).split("\0")[:-1])
+        return set(os.fsdecode((snapshots_of(store, place) / kind).read_bytes()).split("\0")[:-1])
     return set()
 
 
-def remember(place: str, kind: Seen, names: Iterable[str]) -> None:
-    with locked("neighbours"):
-        snapshots_of(place).mkdir(parents=True, exist_ok=True)
-        with (snapshots_of(place) / kind).open("ab") as file:
-            file.writelines(os.fsencode(f"{new}\0") for new in {*names} - remembered(place, kind))
+def remember(store: Store, place: str, kind: Seen, names: Iterable[str]) -> None:
+    with store.locked("neighbours"):
+        snapshots_of(store, place).mkdir(parents=True, exist_ok=True)
+        with (snapshots_of(store, place) / kind).open("ab") as file:
+            file.writelines(
+                os.fsencode(f"{new}\0") for new in {*names} - remembered(store, place, kind)
+            )
 
 
 def with_neighbours(
@@ -55,14 +58,15 @@ def with_neighbours(
         around = [
             f"{up}/{name}".removeprefix("./") for up in levels for name in _listed(folder / up)
         ]
-        around = [name for name in around if not matches(name, _METADATA)]
+        around = [
+            name for name in around if not (matches(name, _METADATA) or is_store(folder / name))
+        ]
         output = {name.partition("/")[0] for name in written}
         ignored |= {name for name in around if name.endswith(".log") or name in output}
     held = {os.path.relpath(source.root / name, folder) for name in source.files + source.folders}
     lacks = {*source.lacks, *around, *_singly(folder, ignored - held)}
-    store = os.path.relpath(os.path.realpath(home()), folder)
     kept_out = tuple(name for name in sorted(ignored) if name not in held)
-    return replace(source, ignored=kept_out, lacks=tuple(sorted(lacks - held - {store})))
+    return replace(source, ignored=kept_out, lacks=tuple(sorted(lacks - held)))
 
 
 def _singly(folder: Path, ignored: Iterable[str]) -> Iterator[str]:

@@ -40,6 +40,7 @@ class Program:
     since: int = 0  # when the snapshot was taken, in nanoseconds
     notes: tuple[str, ...] = ()  # on a hand-in, for the organiser
     build_seconds: int = 600
+    frozen: bool = False  # a built-in bot that stands in for a frozen copy, whose hash it keeps
 
     @property
     def built_in(self) -> bool:
@@ -56,7 +57,8 @@ class Program:
     @property
     def identity(self) -> str:
         """A built-in's play is pinned to its version, so a run outlasts an upgrade of the arena."""
-        return versioned(self.spec) if self.spec and self.built_in else self.content
+        by_version = self.built_in and not self.frozen
+        return versioned(self.spec) if self.spec and by_version else self.content
 
 
 def from_plugin(spec: BotSpec, name: str) -> Program:

@@ -12,7 +12,7 @@ from arena.catalog.git import git, listed_by_git
 from arena.catalog.neighbours import with_neighbours
 from arena.catalog.sources import Source, file_source, list_files
 from arena.errors import Invalid, SetupError
-from arena.folders import home, locked
+from arena.store.database import Store
 
 _SUBMODULE = "160000"
 _LFS_POINTER = b"version https://git-lfs.github.com/spec/"
@@ -20,7 +20,7 @@ _LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 
 @contextmanager
 def at_revision(
-    today: Source, place: Path, revision: str, taken: Collection[str]
+    store: Store, today: Source, place: Path, revision: str, taken: Collection[str]
 ) -> Iterator[Source]:
     """The bot at `place` as a checkout of `revision` has it, with today's untracked `data`."""
     where = f"git:{revision}"
@@ -29,8 +29,8 @@ def at_revision(
     top = Path(git(inside, where, "rev-parse", "--show-toplevel")).resolve()
     commit = _commit(top, revision)
     was = _package(top, commit, place) if today.form == "plugin" else place.relative_to(top)
-    scratch = Path(os.path.realpath(home()), "builds", "revision")
-    with locked("revision"):
+    scratch = Path(os.path.realpath(store.root), "builds", "revision")
+    with store.locked("revision"):
         shutil.rmtree(scratch, ignore_errors=True)  # a killed command's
         try:
             tree = scratch / "_" / "_" / top.name  # so that none of the store is its neighbour

@@ -16,7 +16,7 @@ from typing import Literal
 
 from arena.catalog.digests import file_digest
 from arena.errors import Invalid, SetupError
-from arena.folders import home
+from arena.folders import is_store
 
 MAX_FILES = 20_000
 MAX_BYTES = 1_000_000_000
@@ -190,12 +190,12 @@ def list_files(
     the bot is `confined`: then it raises `SetupError`, as does a bot that is too large.
     """
     files, folders, ignored = dict[str, Path](), list[str](), list[str]()
-    litter, store = _TOOLS + _SYSTEM_LITTER * confined, os.path.realpath(home())
+    litter = _TOOLS + _SYSTEM_LITTER * confined
     ignore, size = (*ignore, *["*.log"] * (not confined)), 0
     waiting = [below] if below else _names_in(root, "")
     while waiting:
         path = root / (name := waiting.pop())
-        if matches(name, litter) or not os.path.lexists(path) or str(path) == store:
+        if matches(name, litter) or not os.path.lexists(path) or is_store(path):
             continue
         wanted = name in (MANIFEST, below)
         if (matches(name, ignore) and not wanted) or os.path.exists(path / "pyvenv.cfg"):

@@ -8,6 +8,8 @@ import os
 import signal
 import sys
 import traceback
+from collections.abc import Callable
+from functools import partial
 from importlib import import_module
 from typing import Any
 
@@ -15,10 +17,9 @@ import click
 
 from arena import __version__
 from arena.cli.file_guard import guard_files
-from arena.cli.output import heartbeat, say
+from arena.cli.output import TerminalObserver, heartbeat, say
 from arena.cli.repeats import refuse_repeats
 from arena.errors import ArenaError, SetupError
-from arena.execution.taking import taking_files
 
 _SETUP_ERROR, _ARENA_FAILED, _INTERRUPTED = 2, 4, 130
 _COMMANDS = {
@@ -54,12 +55,19 @@ class _Arena(click.Group):
         return name, command, rest
 
     def invoke(self, ctx: click.Context) -> Any:
+        from arena.execution.context import Context
+        from arena.execution.pool import Pool
+        from arena.store.database import Store
+
         atexit.register(gc.freeze)  # a last collection would only keep the user waiting
         try:
             signal.signal(signal.SIGTERM, signal.default_int_handler)
             signal.signal(signal.SIGINT, signal.default_int_handler)  # shells ignore it under `&`
             _prepare_streams()
-            return super().invoke(ctx)
+            with Store.from_environment() as store, TerminalObserver() as observer:
+                # The caller may have chosen what plays the games.
+                ctx.obj = Context(store, observer, ctx.obj or Pool)
+                return super().invoke(ctx)
         except click.FileError as error:  # click's own status would say that a check failed
             status, message = _SETUP_ERROR, f"Error: {error.format_message()}"
         except (click.ClickException, click.exceptions.Exit, BrokenPipeError):
@@ -83,9 +91,15 @@ class _Arena(click.Group):
 def _prepared(command: click.Command) -> click.Command:
     for inner in command.commands.values() if isinstance(command, click.Group) else [command]:
         assert inner.callback
-        inner.callback = taking_files(inner.callback, lambda text: say(text, err=True))
+        inner.callback = _taking_files(inner.callback)
         guard_files(inner)
     return command
+
+
+def _taking_files(run: Callable[..., None]) -> Callable[..., None]:
+    from arena.execution.taking import taking_files
+
+    return lambda **values: taking_files(click.get_current_context().obj, partial(run, **values))
 
 
 def _prepare_streams() -> None:

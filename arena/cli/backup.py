@@ -8,17 +8,19 @@ import click
 from arena.cli.file_guard import OutputFile
 from arena.cli.flags import json_flag
 from arena.cli.output import count, say, say_json
+from arena.execution.context import Context
 
 
 @click.command()
 @click.argument("file", type=OutputFile("asking"))
 @click.option("--force", is_flag=True, help="Replace FILE if it exists.")
 @json_flag
-def backup(file: Path, force: bool, as_json: bool) -> None:
+@click.pass_obj
+def backup(context: Context, file: Path, force: bool, as_json: bool) -> None:
     """Copy the store into one tar file, even while it is in use."""
     from arena.store.backup import back_up
 
-    done = back_up(file, force)
+    done = back_up(context.store, file, force)
     if as_json:
         say_json(done)
         return

@@ -4,21 +4,23 @@ import textwrap
 from collections import Counter
 from contextlib import closing
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
-from arena.cli.flags import bot_flags, json_flag, turn_flag
-from arena.cli.output import TerminalObserver, count, say, say_json, say_table
+from arena.cli.flags import json_flag
+from arena.cli.output import count, say, say_json, say_table
 from arena.cli.replay import find_replay
+from arena.cli.settings_flags import BOT_SETTINGS, settings_flags
 from arena.codec import dump_action
 from arena.errors import require
+from arena.execution.context import Context
 from arena.game import State, Waited
 from arena.game.play import steps_of
 from arena.positions.position import PositionSuite, write_turn
 from arena.positions.proof import prove, tell_worth
 from arena.replay.narration import find_turn, unit_name
-from arena.settings.shared import Settings, given
+from arena.settings.shared import Settings
 from arena.text import last_lines, one_line
 
 if TYPE_CHECKING:
@@ -29,21 +31,23 @@ _MARKS = {"ok": "ok", "warning": "warn", "failed": "FAIL", "skipped": "skip"}
 
 @click.command()
 @click.argument("bot")
-@turn_flag
-@bot_flags
+@settings_flags(Settings, only=("turn_ms", *BOT_SETTINGS))
 @json_flag
-def check(bot: str, as_json: bool, **flags: Any) -> None:
+@click.pass_obj
+def check(context: Context, bot: str, as_json: bool, settings: Settings) -> None:
     """Check that BOT speaks the protocol, even in odd games."""
-    from arena.catalog.finder import Finder, with_revisions
+    from arena.catalog.finder import with_revisions
     from arena.check.conformance import check_bot
     from arena.execution.launching import launch_of
     from arena.execution.workspace import Workspace
 
-    settings, results = Settings(**given(flags)), []
-    with TerminalObserver() as observer, Workspace(observer.warn) as workspace:
-        found = Finder(observer.warn, settings.confines(False)).find(*with_revisions([bot]))
-        launch = launch_of(found, settings, observer, workspace)
-        run = check_bot(found, launch, settings, lambda text: observer.note(f"{bot}: {text}"))
+    results = []
+    with Workspace(context.store, context.observer.warn) as workspace:
+        found = context.finder(settings).find(*with_revisions([bot]))
+        launch = launch_of(found, settings, context.observer, workspace)
+        run = check_bot(
+            found, launch, settings, lambda text: context.observer.note(f"{bot}: {text}")
+        )
         with closing(run):
             for result in run:
                 results.append(result)
@@ -91,9 +95,12 @@ def _as_json(results: list["CheckResult"]) -> dict[str, object]:
 @click.argument("game")
 @click.argument("bot")
 @click.option("--turn", type=click.IntRange(0), required=True, help="Counted from 0.")
-@bot_flags
+@settings_flags(Settings, only=BOT_SETTINGS)
 @json_flag
-def debug(game: str, bot: str, turn: int, as_json: bool, **flags: Any) -> None:
+@click.pass_obj
+def debug(
+    context: Context, game: str, bot: str, turn: int, as_json: bool, settings: Settings
+) -> None:
     """Put one turn of a recorded GAME to BOT, with the clock off.
 
     BOT first gets that side's earlier messages. Name it `wait:` to start it yourself, in a
@@ -102,14 +109,11 @@ def debug(game: str, bot: str, turn: int, as_json: bool, **flags: Any) -> None:
     from arena.check.debugging import Debugger
     from arena.execution.roster import start_here
 
-    replay = find_replay(game)
+    replay = find_replay(context.store, game)
     player = replay.bots[find_turn(replay, turn).before.actor.side]
-    settings = Settings(turn_ms=0, **given(flags))
+    settings = settings.changed(turn_ms=0)
     needed = replay.record.rules.mechanics
-    with (
-        TerminalObserver() as observer,
-        start_here([bot], needed, settings, observer, player) as started,
-    ):
+    with start_here(context, [bot], needed, settings, player) as started:
         ((entrant, client),) = started
         result = Debugger(replay, turn, client, entrant).run()
     recorded, played = result.recorded, result.played
@@ -158,16 +162,22 @@ def _say_hidden(truth: State, view: State) -> None:
 )
 @click.option("--require", "needed", type=int, metavar="N", help="Exit with 1 if fewer are right.")
 @click.option("--prove", is_flag=True, help="With no bot: check each goal by exhaustive search.")
-@turn_flag
-@bot_flags
+@settings_flags(Settings, only=("turn_ms", *BOT_SETTINGS))
 @json_flag
+@click.pass_obj
 def positions(
-    bot: str | None, suite: str, needed: int | None, prove: bool, as_json: bool, **flags: Any
+    context: Context,
+    bot: str | None,
+    suite: str,
+    needed: int | None,
+    prove: bool,
+    as_json: bool,
+    settings: Settings,
 ) -> None:
     """Score BOT on test positions: one turn each, right or wrong."""
     from arena.positions.scoring import find_positions
 
-    if prove and (bot is not None or needed is not None or given(flags)):
+    if prove and (bot is not None or needed is not None or settings.typed):
         raise click.UsageError("--prove plays no bot: it takes only --suite and --json.")
     if not prove and bot is None:
         raise click.UsageError("Name a BOT to score, or give --prove.")
@@ -176,19 +186,21 @@ def positions(
         passed = _prove(found, as_json)
     else:
         require("--require", needed or 0, 0, len(found.positions))
-        passed = _score(bot, found, Settings(**given(flags)), as_json) >= (needed or 0)
+        passed = _score(context, bot, found, settings, as_json) >= (needed or 0)
         if not passed:
             say(f"That is fewer than the {needed} required.", err=True)
     if not passed:
         raise click.exceptions.Exit(1)
 
 
-def _score(bot: str, suite: PositionSuite, settings: Settings, as_json: bool) -> int:
+def _score(
+    context: Context, bot: str, suite: PositionSuite, settings: Settings, as_json: bool
+) -> int:
     from arena.execution.roster import start_here
     from arena.positions.scoring import score_positions
 
     needed = sorted({name for one in suite.positions for name in one.state.rules.mechanics})
-    with TerminalObserver() as observer, start_here([bot], needed, settings, observer) as started:
+    with start_here(context, [bot], needed, settings) as started:
         ((entrant, client),) = started
         results = score_positions(client, entrant, suite, settings.turn_ms)
     label, right = entrant.label, sum(result.passed for result in results)

@@ -13,7 +13,7 @@ from typing import Any, Literal
 import click
 
 from arena.errors import Invalid
-from arena.folders import home
+from arena.folders import store_folder
 from arena.output_files import growing_trace, is_as_written, is_stream
 
 Kind = Literal[
@@ -108,7 +108,7 @@ def _check(output: _Output, inputs: list[str], force: bool) -> None:
     if is_stream(path):
         return
     real = Path(os.path.realpath(path))
-    if any(real.is_relative_to(os.path.realpath(home() / name)) for name in _STORE):
+    if any(real.is_relative_to(os.path.realpath(store_folder() / name)) for name in _STORE):
         raise Invalid(f"{output} would write into the store's own files. Choose another name.")
     if why := _why_not_writable(real, kind):
         raise Invalid(f"{output}: cannot write the file: {why}")

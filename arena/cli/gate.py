@@ -6,63 +6,27 @@ from typing import Any
 import click
 
 from arena.cli.file_guard import OutputFile
-from arena.cli.flags import json_flag, mlflow_flag, name_flag, playing_flags, stacked, track
-from arena.cli.output import TerminalObserver, say, say_json, say_table
+from arena.cli.flags import json_flag, mlflow_flag, stacked, track
+from arena.cli.output import say, say_json, say_table
 from arena.cli.results import say_result
+from arena.cli.settings_flags import settings_flags
+from arena.competitions.gate.play import play_gate
+from arena.competitions.gate.release import release_bot
 from arena.competitions.gate.result import ReleaseResult
+from arena.competitions.gate.settings import GateSettings
 from arena.errors import suggest
+from arena.execution.context import Context
 from arena.output_files import write_file
+from arena.releases import known
 from arena.reports.junit import junit_xml
 from arena.reports.markdown import markdown_summary
-from arena.settings.shared import POLICIES, given
-from arena.store.database import open_store
 
 _STATUS = {"pass": 0, "fail": 1, "inconclusive": 3}
 
 
 _gate_flags = stacked(
     click.argument("bot"),
-    click.option(
-        "--baseline",
-        metavar="BOT|git:REV",
-        help="The version to compare with.  [default: the bot's highest release]",
-    ),
-    click.option(
-        "--policy",
-        type=click.Choice(POLICIES),
-        help="beat: stronger than every opponent. ratchet: stronger than the baseline, and no "
-        "worse than it against each reference. keep: no worse against any. strict: win every "
-        "game.  [default: beat]",
-    ),
-    click.option(
-        "--bounds",
-        type=float,
-        nargs=2,
-        metavar="ELO0 ELO1",
-        help="The lead that should fail, and the lead that should pass.  "
-        "[default: 0 20; under keep, -60 0]",
-    ),
-    click.option(
-        "--max-games",
-        type=int,
-        help="For each opponent.  [default: 4000; under ratchet and keep, 20000]",
-    ),
-    click.option("--fail-fast", is_flag=True, help="Stop at the first opponent that it fails."),
-    click.option(
-        "--opponent",
-        "opponents",
-        multiple=True,
-        metavar="BOT",
-        help="In place of the six references. May be repeated.",
-    ),
-    click.option(
-        "--positions",
-        metavar="NAME|FILE",
-        help="Also fail on a test position that only the baseline solves.",
-    ),
-    click.option("--config", metavar="FILE", help="A TOML file of these settings."),
-    name_flag,
-    playing_flags(seed="the suite's", setups="the baseline's, or regression-1"),
+    settings_flags(GateSettings),
     click.option("--junit", help="Write JUnit XML.", type=OutputFile()),
     click.option("--markdown", help="Write a Markdown summary.", type=OutputFile()),
     mlflow_flag,
@@ -72,43 +36,42 @@ _gate_flags = stacked(
 
 @click.command()
 @_gate_flags
-def regress(**flags: Any) -> None:
+@click.pass_obj
+def regress(context: Context, /, **flags: Any) -> None:
     """Say whether BOT may ship, from games against its baseline and every reference.
 
     Exits with 0 on a pass, 1 on a fail, and 3 if the games did not settle it.
     """
-    _gate(None, **flags)
+    _gate(context, None, **flags)
 
 
 @click.command()
 @click.option("--version", required=True, help="The new version, such as 1.2.")
 @_gate_flags
-def release(version: str, **flags: Any) -> None:
+@click.pass_obj
+def release(context: Context, /, version: str, **flags: Any) -> None:
     """Run the gate and, on a pass, freeze BOT as NAME@VERSION.
 
     The release is recorded in arena-releases.toml, beside the bot. Commit that file.
     """
-    _gate(version, **flags)
+    _gate(context, version, **flags)
 
 
 def _gate(
+    context: Context,
     version: str | None,
     bot: str,
     junit: Path | None,
     markdown: Path | None,
     mlflow: str | None,
     as_json: bool,
-    **flags: Any,
+    settings: GateSettings,
 ) -> None:
-    from arena.competitions.gate.play import run_gate
-    from arena.competitions.gate.release import release_bot
-
-    log = track(mlflow)
-    with TerminalObserver() as observer:
-        if version is None:
-            result = run_gate(bot, given(flags), observer)
-        else:
-            result = release_bot(bot, version, given(flags), observer)
+    log = track(context.store, mlflow)
+    if version is None:
+        result = play_gate(context, bot, settings)
+    else:
+        result = release_bot(context, bot, version, settings)
     say_result(result, as_json)
     if isinstance(result, ReleaseResult) and not as_json:
         say(f"Released {result.released}." if result.released else "Nothing was released.")
@@ -122,12 +85,12 @@ def _gate(
 @click.command()
 @click.argument("name", required=False)
 @json_flag
-def releases(name: str | None, as_json: bool) -> None:
+@click.pass_obj
+def releases(context: Context, name: str | None, as_json: bool) -> None:
     """List the released versions, with their evidence."""
     from arena.releases.known import every_release
 
-    with open_store() as db:
-        every = [release.as_row() for release in every_release(db)]
+    every = [release.as_row() for release in every_release(context.store)]
     found = [one for one in every if name in (None, one.name, one.text)]
     if as_json:
         say_json({"releases": found})
@@ -154,12 +117,11 @@ def releases(name: str | None, as_json: bool) -> None:
 @click.command()
 @click.argument("text", metavar="NAME@VERSION")
 @json_flag
-def withdraw(text: str, as_json: bool) -> None:
+@click.pass_obj
+def withdraw(context: Context, text: str, as_json: bool) -> None:
     """Take a release out of use as a baseline. Its record stays, and it can still play."""
-    from arena.releases import known as releases
 
-    with open_store() as db:
-        found, latest = releases.withdraw(db, text)
+    found, latest = known.withdraw(context.store, text)
     if as_json:
         say_json({"withdrawn": found.text, "baseline": latest.text if latest else None})
     else:

@@ -1,15 +1,21 @@
 """`arena ladder`"""
 
 import shlex
-from typing import Any
 
 import click
 
-from arena.cli.flags import json_flag, playing_flags, splits_flag
-from arena.cli.output import TerminalObserver, count, say, say_json, say_table
+from arena.cli.flags import json_flag, splits_flag
+from arena.cli.output import count, say, say_json, say_table
 from arena.cli.results import say_result
-from arena.runs.results import LadderResult, RunResult
-from arena.settings.shared import given
+from arena.cli.settings_flags import settings_flags
+from arena.competitions import result_of
+from arena.competitions.ladder.members import add_bots, get_ladder, remove_bots
+from arena.competitions.ladder.play import play_ladder
+from arena.competitions.ladder.result import LadderResult
+from arena.competitions.ladder.settings import LadderSettings
+from arena.competitions.ladder.sync import sync_ladder
+from arena.execution.context import Context
+from arena.runs.results import RunResult
 
 _GAMES = 200
 _which = click.option("--name", default="ladder", show_default=True, help="Which ladder.")
@@ -22,19 +28,16 @@ def ladder() -> None:
 
 @ladder.command()
 @click.argument("bots", nargs=-1, required=True, metavar="BOT...")
-@_which
-@playing_flags(unlisted=["--batch"])
+@settings_flags(LadderSettings, hidden=["batch"])
 @json_flag
-def add(bots: tuple[str, ...], as_json: bool, **flags: Any) -> None:
+@click.pass_obj
+def add(context: Context, bots: tuple[str, ...], as_json: bool, settings: LadderSettings) -> None:
     """Freeze bots as they are now, and put them on the ladder.
 
     A folder without a bot.toml stands for the bots in it. The first `add` makes the ladder,
     and fixes its seed, clock, rules and setups.
     """
-    from arena.competitions.ladder.members import add_bots
-
-    with TerminalObserver() as observer:
-        entrants = add_bots(bots, given(flags), observer)
+    entrants = add_bots(context, bots, settings)
     if as_json:
         say_json(
             {"added": [{"bot": entrant.label, "frozen": entrant.text} for entrant in entrants]}
@@ -47,39 +50,37 @@ def add(bots: tuple[str, ...], as_json: bool, **flags: Any) -> None:
 @ladder.command()
 @click.argument("labels", nargs=-1, required=True, metavar="LABEL...")
 @_which
-def remove(labels: tuple[str, ...], name: str) -> None:
+@click.pass_obj
+def remove(context: Context, labels: tuple[str, ...], name: str) -> None:
     """Take bots off the ladder. Their games still count for the others."""
-    from arena.competitions.ladder.members import remove_bots
-
-    remove_bots(name, labels)
+    remove_bots(context.store, name, labels)
     say(f"Removed {', '.join(labels)}.")
 
 
 @ladder.command()
 @click.argument("folder")
 @click.option("--retry", is_flag=True, help="Try broken, benched and removed hand-ins again.")
-@_which
-@playing_flags(unlisted=["--batch"])
+@settings_flags(LadderSettings, hidden=["batch"])
 @json_flag
-def sync(folder: str, retry: bool, as_json: bool, **flags: Any) -> None:
+@click.pass_obj
+def sync(
+    context: Context, folder: str, retry: bool, as_json: bool, settings: LadderSettings
+) -> None:
     """Make the ladder match a folder of hand-ins. Repeat it at any time.
 
     Newcomers join, and a changed hand-in replaces its old version, unless it is broken. The
     first `sync` makes the ladder, and fixes its seed, clock, rules and setups.
     """
-    from arena.competitions.ladder.sync import sync_ladder
-
-    if flags["overrides"]:
+    if settings.overrides:
         raise click.UsageError("a hand-in plays with its own options: --set goes with `add`")
-    with TerminalObserver() as observer:
-        synced = sync_ladder(folder, given(flags), observer, retry)
+    synced = sync_ladder(context, folder, settings, retry)
     if as_json:
         say_json(synced)
         return
     for line in synced.lines():
         say(line)
     if synced.broken:
-        command = ["arena", "show", flags["name"], "--bot", synced.broken[0]]
+        command = ["arena", "show", settings.name, "--bot", synced.broken[0]]
         say(f"A hand-in's whole reason: {shlex.join(command)}")
     counted = ("joined", "replaced", "unchanged", "broken", "gone")
     say(", ".join(f"{len(getattr(synced, key))} {key}" for key in counted) + ".")
@@ -90,21 +91,24 @@ def sync(folder: str, retry: bool, as_json: bool, **flags: Any) -> None:
 @click.option(
     "--until-stopped", is_flag=True, help="Play until Ctrl-C, and keep syncing the last folder."
 )
-@_which
-@playing_flags(unlisted=["--seed", "--rules", "--setups"])
+@settings_flags(LadderSettings, hidden=["seed", "rules", "setups"])
 @json_flag
-def run(games: int | None, until_stopped: bool, as_json: bool, **flags: Any) -> None:
+@click.pass_obj
+def run(
+    context: Context,
+    games: int | None,
+    until_stopped: bool,
+    as_json: bool,
+    settings: LadderSettings,
+) -> None:
     """Play the games that tell most."""
-    from arena.competitions.ladder.play import run_ladder
-
-    if flags["overrides"]:
+    if settings.overrides:
         raise click.UsageError("a bot's options are fixed when it joins: --set goes with `add`")
     if until_stopped and games is not None:
         raise click.UsageError("--games and --until-stopped are two ways to end: choose one")
     if not until_stopped and games is None:
         games = _GAMES
-    with TerminalObserver() as observer:
-        result = run_ladder(games, given(flags), observer)
+    result = play_ladder(context, games, settings)
     say_result(result, as_json)
     if not as_json:
         say_ladder_notes(result)
@@ -115,11 +119,11 @@ def run(games: int | None, until_stopped: bool, as_json: bool, **flags: Any) -> 
 @click.option("--versions", is_flag=True, help="List every version of each entrant.")
 @splits_flag
 @json_flag
-def show(name: str, versions: bool, splits: bool, as_json: bool) -> None:
+@click.pass_obj
+def show(context: Context, name: str, versions: bool, splits: bool, as_json: bool) -> None:
     """Print the standings."""
-    from arena.competitions.ladder.members import show_ladder
-
-    say_result(result := show_ladder(name), as_json, splits)
+    result = result_of(context.store, get_ladder(context.store, name).name)
+    say_result(result, as_json, splits)
     if not as_json:
         say_ladder_notes(result, versions)
 

@@ -22,11 +22,14 @@ _QUIET_SECONDS = 30
 
 
 def say(text: str = "", *, err: bool = False) -> None:
+    if not err:
+        TerminalObserver.end_bar()
     click.echo(printable(text), err=err)
 
 
 def say_json(value: object) -> None:
     """Here a result, with all that it holds, becomes a map."""
+    TerminalObserver.end_bar()
     click.echo(json.dumps(value, indent=2, allow_nan=False, default=msgspec.to_builtins))
 
 
@@ -37,6 +40,7 @@ def say_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     from rich.table import Table
     from rich.text import Text
 
+    TerminalObserver.end_bar()
     table = Table(box=SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for header in headers:
         title = Text(printable(header.removeprefix(">")))
@@ -87,14 +91,20 @@ def heartbeat() -> Iterator[None]:
 
 class TerminalObserver(Observer):
     played: ClassVar[str] = ""  # for the heartbeat, of which a process has one
-    _bar: "Progress | None" = None
+    _bar: "ClassVar[Progress | None]" = None
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        if self._bar:
-            self._bar.stop()
+        self.end_bar()
+
+    @classmethod
+    def end_bar(cls) -> None:
+        """Take the progress bar off the screen, as results are about to be printed."""
+        if cls._bar:
+            cls._bar.stop()
+        cls._bar = None
 
     def note(self, text: str) -> None:
         if self._bar:
@@ -108,7 +118,7 @@ class TerminalObserver(Observer):
     def progress(self, games: int, total: int) -> None:
         TerminalObserver.played = f", at {games:,} of {total:,} games"
         if not self._bar and sys.stderr.isatty():
-            self._bar = _start_bar(games, total)
+            TerminalObserver._bar = _start_bar(games, total)
         if self._bar:
             self._bar.update(self._bar.task_ids[0], completed=games, total=total)
 

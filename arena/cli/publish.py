@@ -7,8 +7,9 @@ import click
 from arena.cli.file_guard import OutputFile
 from arena.cli.output import count, say
 from arena.errors import Invalid, require
-from arena.folders import home
+from arena.execution.context import Context
 from arena.output_files import write_file
+from arena.store.database import Store
 
 
 @click.command()
@@ -30,7 +31,9 @@ from arena.output_files import write_file
     "--details", is_flag=True, help="Also publish what bots printed, tracebacks and reasons."
 )
 @click.option("--force", is_flag=True, help="Replace a page or a key that holds your own work.")
+@click.pass_obj
 def publish(
+    context: Context,
     name: str,
     folder: Path,
     title: str | None,
@@ -47,7 +50,6 @@ def publish(
     from arena.competitions.final.result import FinalResult
     from arena.reports.grades import Contest
     from arena.reports.pseudonyms import key_sheet, pseudonyms_for, require_no_loss
-    from arena.store.database import open_store, transaction
     from arena.store.runs import get_run
     from arena.web.publishing import Site
     from arena.web.site_folder import check_site, write_site
@@ -57,16 +59,16 @@ def publish(
         raise click.UsageError("--details cannot go with --pseudonyms: a traceback names its file.")
     if key and not pseudonyms:
         raise click.UsageError("--key goes with --pseudonyms.")
-    key = key or home() / "pseudonyms.csv"
-    for what, private in [("store", home()), *[("key", key)] * pseudonyms]:
+    key = key or context.store.root / "pseudonyms.csv"
+    for what, private in [("store", context.store.root), *[("key", key)] * pseudonyms]:
         if private.resolve().is_relative_to(folder.resolve()):
             raise Invalid(f"the {what} {private} would be published: it is inside {folder}")
     check_site(folder, force)
-    with open_store() as db, transaction(db, write=False):  # the run may be going on
-        contest = Contest(db, get_run(db, name))
+    with context.store.transaction(write=False):  # the run may be going on
+        contest = Contest(context.store, get_run(context.store, name))
         aliases = None
         if pseudonyms:
-            with open_store() as writable:
+            with Store(context.store.root) as writable:
                 aliases = pseudonyms_for(writable, {*contest.grades, *contest.names})
                 sheet = key_sheet(writable)
             if not force:

@@ -9,7 +9,8 @@ import click
 
 from arena.cli.file_guard import OutputFile
 from arena.cli.flags import json_flag, judge_flag
-from arena.cli.output import TerminalObserver, board_rows, count, say, say_json, say_table
+from arena.cli.output import board_rows, count, say, say_json, say_table
+from arena.execution.context import Context
 from arena.game import CLASSIC, Rules, Side, State, Terrain, Unit
 from arena.game.board import SIDES
 from arena.positions.position import tell_goal
@@ -26,7 +27,7 @@ from arena.replay.narration import (
 )
 from arena.replay.record import Replay
 from arena.replay.verify import verify
-from arena.store.database import open_store
+from arena.store.database import Store
 from arena.store.games import load_replay
 from arena.text import last_lines, one_line, printable
 
@@ -52,7 +53,9 @@ if TYPE_CHECKING:
 )
 @click.option("--verify", "check", is_flag=True, help="Play the actions through the rules again.")
 @json_flag
+@click.pass_obj
 def replay(
+    context: Context,
     game: str,
     turn: int | None,
     boards: bool,
@@ -77,12 +80,12 @@ def replay(
         raise click.UsageError("--turn shows one board and --boards all of them: choose one.")
     if save and turn is None:
         raise click.UsageError("--save-position needs --turn N, the turn to save.")
-    found = find_replay(game, own_paths=not (export or html or as_json))
+    found = find_replay(context.store, game, own_paths=not (export or html or as_json))
     _check_view(found, view)
     departure = verify(found)
     if check:
         _say_departure(departure, len(found.record.events), as_json)
-    judged = _review(game, found, judge) if review else None
+    judged = _review(context, game, found, judge) if review else None
     if save and turn is not None:
         _save_position(found, turn, game, save)
     _write_files(found, judged, export, html, gif)
@@ -110,11 +113,11 @@ def _check_review(html: Path | None, review: bool, judge: str | None) -> None:
         raise click.UsageError("--judge needs --review.")
 
 
-def _review(game: str, found: Replay, judge: str | None) -> "GameReview":
+def _review(context: Context, game: str, found: Replay, judge: str | None) -> "GameReview":
     from arena.review.game import review_game
     from arena.review.judging import find_judge
 
-    return review_game(game, found, find_judge(judge, TerminalObserver().warn))
+    return review_game(game, found, find_judge(judge, context.observer.warn))
 
 
 def _write_files(
@@ -164,12 +167,11 @@ def is_replay_file(game: str) -> bool:
     return is_file or game.lower().endswith(".json") or game.startswith(("/", "./", "../"))
 
 
-def find_replay(game: str, own_paths: bool = False) -> Replay:
+def find_replay(store: Store, game: str, own_paths: bool = False) -> Replay:
     """A replay file, or else the stored game `RUN/NUMBER`."""
     if is_replay_file(game):
         return read_replay(Path(game))
-    with open_store() as db:
-        return load_replay(db, game, own_paths=own_paths)
+    return load_replay(store, game, own_paths=own_paths)
 
 
 _COLOURS: dict[Side, str] = {"left": "cyan", "right": "magenta"}

@@ -5,7 +5,11 @@ import shlex
 from arena.cli.finals import say_final
 from arena.cli.output import count, say, say_json, say_table
 from arena.competitions.final.result import FinalResult
-from arena.competitions.gate.result import GateResult, Regression
+from arena.competitions.gate.regressions import Regression
+from arena.competitions.gate.result import GateResult
+from arena.competitions.league import LeagueResult
+from arena.competitions.match import MatchResult
+from arena.competitions.play import PlayResult
 from arena.reports.summary import class_table, endings_lines
 from arena.reports.wording import (
     decision,
@@ -20,15 +24,7 @@ from arena.reports.wording import (
     score_columns,
 )
 from arena.runs.forfeits import Forfeit
-from arena.runs.results import (
-    Conduct,
-    LeagueResult,
-    MatchResult,
-    OpponentScore,
-    PlayResult,
-    RunResult,
-    Score,
-)
+from arena.runs.results import Conduct, OpponentScore, RunResult, Score
 from arena.stats.sprt import EloResult
 from arena.text import last_lines
 

@@ -9,9 +9,10 @@ import click
 from arena import codec
 from arena.cli.file_guard import OutputFile
 from arena.cli.flags import json_flag, judge_flag
-from arena.cli.output import TerminalObserver, count, say, say_json, say_table
+from arena.cli.output import count, say, say_json, say_table
 from arena.cli.replay import find_replay, is_replay_file
 from arena.errors import Invalid, NotFound, require, suggest
+from arena.execution.context import Context
 from arena.game.board import SIDES, Side
 from arena.replay.narration import player_name, tell_fault, tell_outcome
 from arena.replay.record import Replay
@@ -19,8 +20,8 @@ from arena.review.game import MARKED, GameReview, TurnReview, review_game, worst
 from arena.review.judging import find_judge
 from arena.review.mistakes import WORDS
 from arena.review.run import BotReview, review_bot
-from arena.store.database import open_store
-from arena.store.runs import Run, find_run, get_run, list_entrants
+from arena.store.entrants import list_entrants
+from arena.store.runs import Run, find_run, get_run
 from arena.text import one_line, spelling_in
 
 if TYPE_CHECKING:
@@ -40,7 +41,9 @@ _GAMES, _BAR = 20, 20
 @click.option("--html", type=OutputFile(), help="Write a game's viewer, with its review.")
 @judge_flag
 @json_flag
+@click.pass_obj
 def review(
+    context: Context,
     name: str,
     bot: str | None,
     games: int | None,
@@ -56,25 +59,25 @@ def review(
     """
     require("--games", _GAMES if games is None else games, 1, 2**53)
     require("--worst", worst, 1, 1000)
-    run = _find_run(name, bot)
+    run = _find_run(context, name, bot)
     if run and html:
         raise click.UsageError("--html shows one game: name it as RUN/NUMBER.")
     if games and not run:
         raise click.UsageError("--games goes with a run, not with one game.")
     _check_positions(save)
-    with TerminalObserver() as observer:
-        chosen = find_judge(judge, observer.warn)
-        result: GameReview | BotReview
-        if run and bot is not None:
-            with open_store() as db:
-                sizes = {"games": games or _GAMES, "worst": worst}
-                result = review_bot(db, run, bot, chosen, progress=observer.progress, **sizes)
-            listed = result.worst
-        else:
-            replay = find_replay(name)
-            sides = _sides_of(replay, bot)
-            result = review_game(name, replay, chosen)
-            listed = worst_of((one for one in result.turns if one.side in sides), worst)
+    chosen = find_judge(judge, context.observer.warn)
+    result: GameReview | BotReview
+    if run and bot is not None:
+        sizes = {"games": games or _GAMES, "worst": worst}
+        result = review_bot(
+            context.store, run, bot, chosen, progress=context.observer.progress, **sizes
+        )
+        listed = result.worst
+    else:
+        replay = find_replay(context.store, name)
+        sides = _sides_of(replay, bot)
+        result = review_game(name, replay, chosen)
+        listed = worst_of((one for one in result.turns if one.side in sides), worst)
     extra = {"saved": _save(listed, save)} if save else {}
     if isinstance(result, BotReview):
         say_json(_dump_bot(result) | extra) if as_json else _say_bot(result)
@@ -84,19 +87,18 @@ def review(
     say_json(_dump_game(result, listed) | extra) if as_json else _say_game(result, listed)
 
 
-def _find_run(name: str, bot: str | None) -> Run | None:
+def _find_run(context: Context, name: str, bot: str | None) -> Run | None:
     """None if `name` is a game's."""
     stem, _, digits = name.rpartition("/")
     numbered = bool(stem) and digits.isdecimal()
     if is_replay_file(name) or (numbered and bot is None):
         return None
-    with open_store() as db:
-        run = find_run(db, name) if numbered else get_run(db, name)
-        if run and bot is None:
-            labels = ", ".join(one.label for one in list_entrants(db, run))
-            raise Invalid(
-                f"{name!r} is a run. Add --bot with one of {labels}, or name a game, as in {name}/0"
-            )
+    run = find_run(context.store, name) if numbered else get_run(context.store, name)
+    if run and bot is None:
+        labels = ", ".join(one.label for one in list_entrants(context.store, run))
+        raise Invalid(
+            f"{name!r} is a run. Add --bot with one of {labels}, or name a game, as in {name}/0"
+        )
     return run
 
 

@@ -16,15 +16,15 @@ from arena.cli.flags import json_flag, splits_flag
 from arena.cli.ladder import say_ladder_notes
 from arena.cli.output import count, say, say_json, say_table
 from arena.cli.results import say_result
-from arena.competitions.gate.result import any_result
+from arena.competitions import result_of
+from arena.competitions.league import LeagueResult
 from arena.errors import Invalid, require
-from arena.folders import home
+from arena.execution.context import Context
 from arena.output_files import whole_file
 from arena.reports.export import EventRow, event_rows, games_with_events, write_csv, write_json
 from arena.reports.feedback import Feedbacks
 from arena.reports.grades import Contest, grade_sheet
-from arena.runs.results import LeagueResult, heading_of
-from arena.store.database import open_store, transaction
+from arena.runs.results import heading_of
 from arena.store.games import FAULTS, OUTCOMES, GameFilter, GameRow, count_games, list_games
 from arena.store.runs import delete_run, get_run, hold, list_runs
 
@@ -34,10 +34,10 @@ _STANDING_COLUMNS += ["rating", "low", "high", "median_ms", "worst_ms", "rank", 
 
 @click.command()
 @json_flag
-def runs(as_json: bool) -> None:
+@click.pass_obj
+def runs(context: Context, as_json: bool) -> None:
     """List the stored runs, the newest first."""
-    with open_store() as db:
-        rows = [heading_of(run) for run in list_runs(db)]
+    rows = [heading_of(run) for run in list_runs(context.store)]
     if as_json:
         say_json({"runs": rows})
     elif rows:
@@ -55,7 +55,7 @@ def runs(as_json: bool) -> None:
             ],
         )
     else:
-        say(f"There are no runs in {home()}.")
+        say(f"There are no runs in {context.store.root}.")
 
 
 @click.command()
@@ -63,18 +63,18 @@ def runs(as_json: bool) -> None:
 @click.option("--bot", metavar="ENTRANT", help="Only this entrant's results, faults and games.")
 @splits_flag
 @json_flag
-def show(name: str, bot: str | None, splits: bool, as_json: bool) -> None:
+@click.pass_obj
+def show(context: Context, name: str, bot: str | None, splits: bool, as_json: bool) -> None:
     """Print a run's results again."""
     if bot is not None:
         if splits:
             raise click.UsageError("--splits cannot go with --bot")
-        with open_store() as db, transaction(db, write=False):
-            contest = Contest(db, get_run(db, name))
+        with context.store.transaction(write=False):
+            contest = Contest(context.store, get_run(context.store, name))
             feedback = Feedbacks(contest).of(contest.find(bot))
         (say_json if as_json else say_feedback)(feedback)
         return
-    with open_store() as db:
-        result = any_result(db, get_run(db, name))
+    result = result_of(context.store, name)
     say_result(result, as_json, splits)
     if not as_json:
         say_ladder_notes(result)
@@ -82,14 +82,15 @@ def show(name: str, bot: str | None, splits: bool, as_json: bool) -> None:
 
 @click.command()
 @click.argument("names", nargs=-1, required=True, metavar="RUN...")
-def delete(names: tuple[str, ...]) -> None:
+@click.pass_obj
+def delete(context: Context, names: tuple[str, ...]) -> None:
     """Delete runs and their games, for good."""
-    with open_store() as db, transaction(db):
-        doomed = [get_run(db, name) for name in names]
+    with context.store.transaction():
+        doomed = [get_run(context.store, name) for name in names]
         doomed = list({run.id: run for run in doomed}.values())
         for run in doomed:
-            with hold(run):
-                delete_run(db, run)
+            with hold(context.store, run):
+                delete_run(context.store, run)
     for run in doomed:
         say(f"Deleted {run.name} and its {count(run.games, 'game')}.")
 
@@ -118,7 +119,9 @@ def delete(names: tuple[str, ...]) -> None:
     default="-",
     help="[default: standard output]",
 )
+@click.pass_obj
 def export(
+    context: Context,
     name: str,
     form: str | None,
     standings: bool,
@@ -135,20 +138,28 @@ def export(
     if decimal_comma and not grades:
         raise click.UsageError("--decimal-comma goes with --grades")
     as_json = form == "json" or (form is None and file.lower().endswith(".json"))
-    with open_store() as db, transaction(db, write=False), _opened(file) as output:
-        run = get_run(db, name)
+    with context.store.transaction(write=False), _opened(file) as output:
+        run = get_run(context.store, name)
         if grades:
-            _export_grades(Contest(db, run), output, as_json, decimal_comma)
+            _export_grades(Contest(context.store, run), output, as_json, decimal_comma)
         elif as_json:
-            played = games_with_events(db, run) if events else list_games(db, run, GameFilter())
-            write_json(output, asdict(any_result(db, run)), "played", played)
+            played = (
+                games_with_events(context.store, run)
+                if events
+                else list_games(context.store, run, GameFilter())
+            )
+            write_json(output, asdict(result_of(context.store, name)), "played", played)
         elif events:
-            write_csv(output, EventRow._fields, event_rows(db, run))
+            write_csv(output, EventRow._fields, event_rows(context.store, run))
         elif not standings:
             write_csv(
-                output, [one.name for one in fields(GameRow)], list_games(db, run, GameFilter())
+                output,
+                [one.name for one in fields(GameRow)],
+                list_games(context.store, run, GameFilter()),
             )
-        elif isinstance(result := any_result(db, run), LeagueResult) and result.standings:
+        elif (
+            isinstance(result := result_of(context.store, name), LeagueResult) and result.standings
+        ):
             write_csv(output, _STANDING_COLUMNS, result.standings)
         else:
             raise click.UsageError(f"the {run.kind} {name!r} has no standings")
@@ -198,30 +209,37 @@ _PAGE = 200
 @click.option("--limit", type=int, help=f"Show this many.  [default: {_PAGE}; all with --json]")
 @click.option("--offset", type=int, default=0, help="Skip this many.")
 @json_flag
-def games(name: str, limit: int | None, offset: int, as_json: bool, **filters: str | None) -> None:
+@click.pass_obj
+def games(
+    context: Context,
+    name: str,
+    limit: int | None,
+    offset: int,
+    as_json: bool,
+    **filters: str | None,
+) -> None:
     """List a run's games. `arena replay` shows one."""
     require("--limit", 1 if limit is None else limit, 1, 2**53)
     require("--offset", offset, 0, 2**53)
-    with open_store() as db:
-        run, wanted = get_run(db, name), GameFilter(**filters)
-        total = count_games(db, run, wanted)
-        if as_json:
-            found = list_games(db, run, wanted, limit or -1, offset)
-            write_json(sys.stdout, {"total": total}, "games", found)
-            return
-        rows = [
-            [
-                row.game,
-                row.left,
-                row.right,
-                row.won_by or row.winner or "void",
-                row.reason or "",
-                row.turns,
-                row.setup,
-                f"{row.fault}: {row.detail}" if row.fault else "",
-            ]
-            for row in list_games(db, run, wanted, limit or _PAGE, offset)
+    run, wanted = get_run(context.store, name), GameFilter(**filters)
+    total = count_games(context.store, run, wanted)
+    if as_json:
+        found = list_games(context.store, run, wanted, limit or -1, offset)
+        write_json(sys.stdout, {"total": total}, "games", found)
+        return
+    rows = [
+        [
+            row.game,
+            row.left,
+            row.right,
+            row.won_by or row.winner or "void",
+            row.reason or "",
+            row.turns,
+            row.setup,
+            f"{row.fault}: {row.detail}" if row.fault else "",
         ]
+        for row in list_games(context.store, run, wanted, limit or _PAGE, offset)
+    ]
     if rows:
         say_table(["Game", "Left", "Right", "Winner", "By", ">Turns", "Setup", "Fault"], rows)
     more = f"{len(rows):,} shown of " if len(rows) < total else ""

@@ -7,13 +7,15 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from arena.cli.file_guard import OutputFile
-from arena.cli.flags import json_flag, name_flag, playing_flags
-from arena.cli.output import TerminalObserver, board_rows, count, say, say_json, say_table
+from arena.cli.flags import json_flag
+from arena.cli.output import board_rows, count, say, say_json, say_table
+from arena.cli.settings_flags import settings_flags
 from arena.codec import dump_rules, dump_setup
 from arena.errors import Invalid, NotFound, SetupError, suggest
+from arena.execution.context import Context
 from arena.game import CLASSIC, Rules, Square, Terrain
 from arena.game.board import SIDES
-from arena.settings.shared import draw_seed, given
+from arena.settings.shared import Settings, draw_seed
 from arena.setups.generating import find_duplicates, find_fixed_suite, generate_suite
 from arena.setups.maps import cut_off
 from arena.setups.suite import Scenario, Suite, find_rules, find_suite, shipped
@@ -141,16 +143,18 @@ def check(sources: tuple[str, ...], rules: str | None, as_json: bool) -> None:
 @click.option("--rounds", type=int, help="Pairs of each setup, for each pairing.  [default: 30]")
 @click.option("--output", "-o", type=_FILE, help="Write the suite without those setups.")
 @_force
-@name_flag
-@playing_flags(seed="the suite's", unlisted=["--setups"])
+@settings_flags(Settings, hidden=["setups"])
 @json_flag
+@click.pass_obj
 def analyse(
+    context: Context,
     source: str,
     bots: tuple[str, ...],
     output: Path | None,
     force: bool,
+    rounds: int | None,
+    settings: Settings,
     as_json: bool,
-    **flags: Any,
 ) -> None:
     """Find the setups that the side decides rather than the bot.
 
@@ -159,12 +163,11 @@ def analyse(
     from arena.balance.analysis import analyse_suite, without_decided
     from arena.setups.writing import require_free, write_suite
 
-    if flags["setups"] is not None:
+    if "setups" in settings.typed:
         raise click.UsageError("the suite is the first argument: leave out --setups")
     if output:
         require_free(output, force)
-    with TerminalObserver() as observer:
-        suite, analysis = analyse_suite(source, bots, given(flags), observer)
+    suite, analysis = analyse_suite(context, source, bots, settings, rounds)
     if as_json:
         say_json(analysis)
     else:

@@ -1,47 +1,32 @@
 """`arena tune`"""
 
 import shlex
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
-from arena.cli.flags import json_flag, name_flag, playing_flags, require_extra
-from arena.cli.output import TerminalObserver, count, say, say_json, say_table
-from arena.settings.shared import given
+from arena.cli.flags import json_flag, require_extra
+from arena.cli.output import count, say, say_json, say_table
+from arena.cli.settings_flags import settings_flags
+from arena.execution.context import Context
+from arena.tuning.settings import TuneSettings
 
 if TYPE_CHECKING:
-    from arena.tuning import TuningResult
     from arena.tuning.games import Gain
+    from arena.tuning.search import TuningResult
 
 
 @click.command()
 @click.argument("bot")
-@click.option(
-    "--against",
-    "--opponent",
-    multiple=True,
-    metavar="BOT",
-    help="An opponent. May be repeated.  [default: the bot, untuned]",
-)
-@click.option(
-    "--option",
-    "options",
-    multiple=True,
-    metavar="NAME[=LOW:HIGH|=a,b,c]",
-    help="An option to search. May be repeated.  [default: all that have bounds]",
-)
-@click.option("--trials", type=int, help="Sets of options to try.  [default: 40]")
-@click.option("--games", type=int, help="In a trial, against each opponent.  [default: 100]")
-@name_flag
-@playing_flags()
+@settings_flags(TuneSettings)
 @json_flag
-def tune(bot: str, as_json: bool, **flags: Any) -> None:
+@click.pass_obj
+def tune(context: Context, bot: str, as_json: bool, settings: TuneSettings) -> None:
     """Search BOT's options, and confirm the best on fresh seeds."""
     require_extra("arena tune", "tune", "optuna")
-    from arena.tuning import run_tuning
+    from arena.tuning.search import run_tuning
 
-    with TerminalObserver() as observer:
-        result = run_tuning(bot, given(flags), observer)
+    result = run_tuning(context, bot, settings)
     if as_json:
         say_json(result)
     else:

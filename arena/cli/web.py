@@ -2,17 +2,16 @@
 
 import os
 from pathlib import Path
-from typing import Any
 
 import click
 
 from arena.cli.file_guard import OutputFile
-from arena.cli.flags import bot_flags, judge_flag, turn_flag
-from arena.cli.output import TerminalObserver, say
-from arena.folders import home
-from arena.settings.shared import Settings, given
-from arena.store.database import open_store, transaction
-from arena.store.runs import get_run
+from arena.cli.flags import judge_flag
+from arena.cli.output import say
+from arena.cli.settings_flags import BOT_SETTINGS, settings_flags
+from arena.execution.context import Context
+from arena.settings.shared import Settings
+from arena.store.runs import get_run, list_runs
 
 _host_flag = click.option(
     "--host",
@@ -34,7 +33,10 @@ _host_flag = click.option(
 @click.option("--bot", metavar="ENTRANT", help="A page for this entrant, with no other's output.")
 @click.option("--no-review", is_flag=True, help="Do not judge a failed gate's losses.")
 @judge_flag
-def report(name: str, path: Path, bot: str | None, no_review: bool, judge: str | None) -> None:
+@click.pass_obj
+def report(
+    context: Context, name: str, path: Path, bot: str | None, no_review: bool, judge: str | None
+) -> None:
     """Write a run's results as one web page."""
     from arena.reports.grades import Contest
     from arena.web.feedback import saved_feedback
@@ -44,14 +46,13 @@ def report(name: str, path: Path, bot: str | None, no_review: bool, judge: str |
 
     if no_review and judge is not None:
         raise click.UsageError("--judge cannot go with --no-review.")
-    reviews = None if no_review else Reviews(judge, TerminalObserver().warn)
-    with open_store() as db:
-        if bot is None:
-            page = saved_report(db, name, reviews)
-        else:
-            with transaction(db, write=False):
-                contest = Contest(db, get_run(db, name))
-                page = saved_feedback(contest, contest.find(bot))
+    reviews = None if no_review else Reviews(judge, context.observer.warn)
+    if bot is None:
+        page = saved_report(context.store, name, reviews)
+    else:
+        with context.store.transaction(write=False):
+            contest = Contest(context.store, get_run(context.store, name))
+            page = saved_feedback(contest, contest.find(bot))
     save_page(path, page)
     say(f"Wrote {path}.")
 
@@ -62,7 +63,8 @@ def report(name: str, path: Path, bot: str | None, no_review: bool, judge: str |
     "--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 for any."
 )
 @judge_flag
-def serve(host: str, port: int, judge: str | None) -> None:
+@click.pass_obj
+def serve(context: Context, host: str, port: int, judge: str | None) -> None:
     """Browse the stored runs and games, as they are played."""
     # Before NumPy loads. Its threads only slow fits this small, and take cores from the bots.
     os.environ.setdefault("OMP_NUM_THREADS", "1")
@@ -70,26 +72,22 @@ def serve(host: str, port: int, judge: str | None) -> None:
     from arena.service.site import site_routes
     from arena.web.reviews import Reviews
 
-    with open_store():  # a store that cannot be read is an error now, not on every page
-        routes = site_routes(Reviews(judge, TerminalObserver().warn))
-    run_server(routes, host, port, lambda url: say(f"Serving {home()} at {url}"))
+    list_runs(context.store)  # a store that cannot be read is an error now, not on every page
+    routes = site_routes(context.store.root, Reviews(judge, context.observer.warn))
+    run_server(routes, host, port, lambda url: say(f"Serving {context.store.root} at {url}"))
 
 
 @click.command()
 @click.argument("bots", nargs=-1, required=True, metavar="BOT...")
 @_host_flag
 @click.option("--port", type=click.IntRange(0, 65535), default=0, help="[default: a free one]")
-@click.option("--rules", metavar="NAME|FILE", help="The rule set.  [default: classic]")
-@click.option("--seed", type=int, help="The same dice in every game.  [default: drawn for each]")
-@turn_flag
-@bot_flags
-def play(bots: tuple[str, ...], host: str, port: int, **flags: Any) -> None:
+@settings_flags(Settings, only=("rules", "seed", "turn_ms", *BOT_SETTINGS))
+@click.pass_obj
+def play(context: Context, bots: tuple[str, ...], host: str, port: int, settings: Settings) -> None:
     """Play against a BOT in the browser, until Ctrl-C.
 
     Each finished game is stored as a run of its own. --turn-ms binds only the bot.
     """
     from arena.service.play import serve_play
 
-    settings = Settings(**given(flags))
-    with TerminalObserver() as observer:
-        serve_play(bots, settings, observer, host, port, lambda url: say(f"Play at {url}"))
+    serve_play(context, bots, settings, host, port, lambda url: say(f"Play at {url}"))

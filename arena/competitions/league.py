@@ -1,112 +1,133 @@
-"""Plays a match or a league, from wherever it stands to its end."""
+"""A league: every bot against every other, or in a gauntlet, one bot against the rest."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import TYPE_CHECKING, Annotated
 
-from arena.competitions.final.opening import run_final
+from arena.competitions import result_of
 from arena.errors import Invalid
-from arena.execution.schedule import Pairing, Schedule, gauntlet, round_robin
-from arena.observer import Observer
-from arena.runs.opening import RunRequest, differs, open_run, require_same_settings
-from arena.runs.recorder import Recorder
-from arena.runs.results import RunResult, result_of
-from arena.settings.shared import (
-    MAX_BOTS,
-    REFERENCES,
-    FinalSettings,
-    LeagueSettings,
-    MatchSettings,
-    pairs_in,
-)
-from arena.store.database import Database, open_store
-from arena.store.pairs import StoredPair, next_pair
-from arena.store.runs import Run, find_run, save_run
-from arena.store.totals import sum_pairs
-from arena.submissions.entries import entry_folders, expand, same_bot
+from arena.execution.context import Context
+from arena.execution.schedule import gauntlet, round_robin
+from arena.runs.classes import ClassSummary, summarise_classes
+from arena.runs.opening import RunRequest, open_run
+from arena.runs.ranks import shared_ranks, yardstick_slots
+from arena.runs.results import LEFT_OUT, Conduct, Games, OpponentScore, RunResult, Score, score_of
+from arena.runs.sameness import differs
+from arena.settings.model import Kept, Setting
+from arena.settings.shared import MAX_GAMES, REFERENCES, Settings
+from arena.store.entrants import list_entrants
+from arena.store.runs import find_run
+from arena.submissions.entries import find_field, same_bot
 
-_FINAL_FLAGS = {
-    "from_run": "--from",
-    "top": "--top",
-    "rounds": "--rounds",
-    "extra_pairs": "--extra-pairs",
-}
-_SPRT_GAMES = 20_000
+if TYPE_CHECKING:  # NumPy is slow to load
+    from arena.stats.ratings import Rating
+
+MAX_BOTS = 1000
 
 
-def run_match(bots: Sequence[str], given: Mapping[str, Any], observer: Observer) -> RunResult:
-    settings = MatchSettings.of({"games": _SPRT_GAMES} if "sprt" in given else {}, given)
-    with open_store(create=True) as db:
-        with open_run(db, RunRequest(settings, given, bots), observer) as recorder:
-            run = recorder.run
-            settings, counts = MatchSettings.of(run.settings), sum_pairs(db, run).evidence[0, 1]
-            test, pairings = settings.test, [Pairing(0, 1, run.seed)]
-            pairs = _play(recorder, pairings, settings.games, settings.first_pair, bool(test))
-            while not (test and test.decide(counts)) and (pair := next(pairs, None)):
-                if pair.evidence is not None:
-                    counts[pair.evidence] += 1
-        return result_of(db, run)
+class LeagueSettings(Settings):
+    """The settings of `arena league`, unless it plays a final."""
+
+    kind = "league"
+    freezes_bots = True
+
+    games: Annotated[
+        int, Setting("For each pairing, or each tie.", Kept.LATEST, within=(1, MAX_GAMES))
+    ] = 20
+    gauntlet: Annotated[
+        str | None,
+        Setting(
+            "Play only this bot against each of the others.",
+            Kept.DEFAULT,  # it is the first bot, and bots are compared by their files
+            metavar="BOT",
+            names="bot",
+        ),
+    ] = None
+    skip_broken: Annotated[
+        bool,
+        Setting(
+            "Leave out a bot that cannot start, and bench one that keeps faulting.", Kept.LATEST
+        ),
+    ] = False
+
+    @property
+    def most_games(self) -> int:
+        return self.games
+
+    @property
+    def skips_broken(self) -> bool:
+        return self.skip_broken
+
+    def how_to_go_on(self, name: str, bots: Sequence[str]) -> str:
+        return self.command_again("league", "--name", name)
 
 
-def run_league(bots: Sequence[str], given: Mapping[str, Any], observer: Observer) -> RunResult:
-    given = dict(given)
-    if len(bots) == 1 and bots[0].lower().endswith(".toml") and Path(bots[0]).name != "bot.toml":
-        from arena.settings.files import read_league
+@dataclass(kw_only=True)
+class Standing(Score, Conduct):
+    """A bot's row in the standings, with its rating's 95% interval."""
 
-        given = {**read_league(Path(bots[0])), **given}
-        bots = given.pop("bots")
-    field = [text for named in bots for text in expand(named, observer.warn)]
-    if "gauntlet" in given:
-        challenger, given["gauntlet"] = given["gauntlet"], True
-        rivals = [text for text in field or REFERENCES if not same_bot(text, challenger)]
-        field = [challenger, *rivals]
+    rating: float
+    low: float
+    high: float
+    rank: int | None = None  # level bots share one; None for a yardstick, and before any game
+    yardstick: bool = False  # it plays among hand-ins, and is not one
+
+
+@dataclass(kw_only=True)
+class LeagueResult(ClassSummary, RunResult):
+    """The standings have the best bot first."""
+
+    standings: list[Standing]
+    cross_table: list[OpponentScore]
+
+
+def league_request(context: Context, bots: Sequence[str], asked: LeagueSettings) -> RunRequest:
+    """Return the request for a league of these bots, and of those in any folders of entries."""
+    store, warn = context.store, context.observer.warn
+    found = find_field(store, bots, warn)
+    field = found.bots
+    if stored := find_run(store, asked.name):
+        known = {entrant.text for entrant in list_entrants(store, stored)}
+        known |= {row.bot for row in LEFT_OUT.read(store, stored)}
+        if late := [text for text in found.packed if text not in known]:
+            warn(f"passed over, as the run began without them: {', '.join(late)}")
+            field = [text for text in field if text not in late]
+    if challenger := asked.gauntlet:
+        if stored and stored.kind == "league" and not stored.settings["gauntlet"]:
+            raise differs(stored, "--gauntlet is given, but was not given")
+        field = [challenger, *(bot for bot in field or REFERENCES if not same_bot(bot, challenger))]
     if len(field) > MAX_BOTS:
         raise Invalid(f"a league may have {MAX_BOTS} bots, not {len(field)}")
-    with open_store(create=True) as db:
-        stored = find_run(db, given["name"]) if "name" in given else None
-        asked = _league_settings(db, stored, given)
-        request = RunRequest(asked, given, field, entries_in=entry_folders(bots))
-        if isinstance(asked, FinalSettings):
-            return run_final(db, stored, request, observer)
-        with open_run(db, request, observer) as recorder:
-            run = recorder.run
-            settings = LeagueSettings.of(run.settings)
-            pair_up = gauntlet if settings.gauntlet else round_robin
-            for _ in _play(recorder, pair_up(len(recorder.entrants), run.seed), settings.games):
-                pass
-        return result_of(db, run)
+    return RunRequest(asked, field, {}, found.folders, found.passed_over, challenger)
 
 
-def _league_settings(db: Database, stored: Run | None, given: Mapping[str, Any]) -> LeagueSettings:
-    if stored and "format" in stored.settings:
-        return FinalSettings.of(stored.settings, given)
-    if "format" in given:
-        if stored:  # refuses it, as it is no final
-            require_same_settings(db, stored, "league", {"format": given["format"]})
-        # Whether a flag has the clock that it needs depends on the other run.
-        inherits = {"bank_ms": 0} if "from_run" in given else {}
-        return FinalSettings.of(given, inherits)
-    for key, flag in _FINAL_FLAGS.items():
-        if key in given:
-            raise Invalid(f"{flag} is for a final: add --format swiss or --format knockout")
-    return LeagueSettings.of(given)
+def play_league(context: Context, bots: Sequence[str], asked: LeagueSettings) -> RunResult:
+    """Play a league, from wherever it stands to its end. With no bots, it has the references."""
+    with open_run(context, league_request(context, bots, asked)) as recorder:
+        pair_up = gauntlet if recorder.run.settings["gauntlet"] else round_robin
+        for _ in recorder.play_rounds(pair_up(len(recorder.entrants), recorder.run.seed)):
+            pass
+    return result_of(context.store, recorder.run.name)
 
 
-def _play(
-    recorder: Recorder,
-    pairings: Sequence[Pairing],
-    games: int,
-    first_round: int = 0,
-    may_stop: bool = False,
-) -> Iterator[StoredPair]:
-    db, run, observer = recorder.db, recorder.run, recorder.observer
-    schedule = Schedule(recorder.entrants, pairings, pairs_in(games), recorder.suite, first_round)
-    start = next_pair(db, run)
-    if start > len(schedule):
-        raise differs(run, f"--games is {games}, fewer than it has already played")
-    run.finished = False
-    save_run(db, run)
-    observer.progress(2 * start, 2 * len(schedule))
-    for pair in recorder.play(schedule.chunks(start), 0 if may_stop else len(schedule) - start):
-        observer.progress(2 * pair.number + 2, 2 * len(schedule))
-        yield pair
+def read_result(games: Games, ratings: Sequence["Rating"] | None = None) -> LeagueResult:
+    """Return the result of a stored league. `ratings` are by slot, if the games' own won't do."""
+    from arena.stats.ratings import fit_ratings
+
+    ratings = ratings or fit_ratings(games.totals.evidence, len(games.entrants))
+    yardsticks, by_side, rows = yardstick_slots(games.entrants), games.totals.by_side, []
+    for slot, conduct in games.conduct().items():
+        sides = zip(by_side[slot, "left"], by_side[slot, "right"], strict=True)
+        score = score_of([left + right for left, right in sides])
+        figures = vars(score) | asdict(ratings[slot]) | vars(conduct)
+        rows.append(Standing(**figures, yardstick=slot in yardsticks))
+    rows.sort(key=lambda row: (_merit(row), row.bot))  # the label only lists those of one rank
+    ranked = [row for row in rows if row.games and not row.yardstick]
+    for row, rank in zip(ranked, shared_ranks(map(_merit, ranked)), strict=True):
+        row.rank = rank
+    figures = vars(games.result()) | vars(summarise_classes(games))
+    return LeagueResult(**figures, standings=rows, cross_table=games.cross_table())
+
+
+def _merit(row: Standing) -> tuple[float, int, int]:
+    return -round(row.rating, 3), -row.wins, sum(row.faults.values())

@@ -25,7 +25,6 @@ from arena.catalog.names import label_bots, parse_name, path_text
 from arena.catalog.options import resolve_options
 from arena.catalog.programs import Program, at_path
 from arena.errors import BotFailed, Invalid
-from arena.folders import home
 from arena.game import IllegalActionError, Side
 from arena.game.rules import MECHANICS
 from arena.referee.messages import FEATURES, Answer, BotError, read_frame, read_hello
@@ -35,6 +34,7 @@ from arena.replay.record import Player, Replay
 from arena.sdk import Bot
 from arena.sdk.__main__ import FILE_VARIABLE, class_in_file
 from arena.sdk.session import OfAGame, Session, generators_kept, read_message
+from arena.store.database import Store
 
 AnyBot = type[Bot] | str | os.PathLike[str]
 
@@ -43,27 +43,28 @@ class LocalBot:
     """Stands in for a client and its process. What the bot raises reaches the caller."""
 
     def __init__(self, bot: AnyBot, mechanics: Sequence[str]) -> None:
-        self._folder: _Folder | None = None
+        self._folder: BotFolder | None = None
         program = None
         with generators_kept():
             if isinstance(bot, str | os.PathLike):
-                program = _find(bot if isinstance(bot, str) else path_text(Path(bot)))
-                self._session = self._load(program)
+                with Store.from_environment() as store:
+                    program = _find(store, bot if isinstance(bot, str) else path_text(Path(bot)))
+                    self._session = self._load(store, program)
             else:
                 self._session = _session_of(bot)
         self.player = _player(self._session, program)
         require_features(self.player, mechanics)
         self._pack = msgpack.Packer(unicode_errors="replace").pack
 
-    def _load(self, program: Program) -> Session:
+    def _load(self, store: Store, program: Program) -> Session:
         target = _sdk_target(program)
         if program.spec is None:
-            files = built(program, False, lambda _: None)
-            if files.root.is_relative_to(home()):  # what it writes must not reach the store
+            files = built(store, program, False, lambda _: None)
+            if files.root.is_relative_to(store.root):  # what it writes must not reach the store
                 scratch = mkdtemp(prefix="arena-")
                 finalize(self, shutil.rmtree, scratch, ignore_errors=True)
-                files = copy_source(files, Path(scratch))
-            self._folder = _Folder(files.folder, target)
+                files = copy_source(store, files, Path(scratch))
+            self._folder = BotFolder(files.folder, target)
         with self._folder.entered() if self._folder else nullcontext():
             if not target.endswith(".py"):
                 return _session_of(pkgutil.resolve_name(target))
@@ -84,12 +85,12 @@ class LocalBot:
         return read_frame(self._pack(answer), payload)
 
 
-def _find(text: str) -> Program:
+def _find(store: Store, text: str) -> Program:
     """A bot named by its path is loaded from there, where debuggers and coverage look for it."""
     name = parse_name(text)
     if name.form == "path" and not (found := at_path(name.target)).build:
         return replace(found, text=text)
-    if (found := Finder(warn).find(text)).hand_in:
+    if (found := Finder(store, warn).find(text)).hand_in:
         raise Invalid(
             f"{text} is a hand-in, so it plays only in the sandbox, and never in this process. "
             "Use `arena match`."
@@ -137,7 +138,7 @@ def _player(session: Session, program: Program | None) -> Player:
     return Player(label_bots([(name, text)])[0], name, version, options, features)
 
 
-class _Folder:
+class BotFolder:
     """A bot's own working folder, import path and modules: two bots may each have a `util.py`."""
 
     def __init__(self, path: Path, target: str) -> None:

@@ -17,6 +17,7 @@ from arena.referee import lacks
 from arena.referee.launch import Launch, Sandbox
 from arena.referee.sandbox import init, make_sandbox, with_own_copy
 from arena.settings.shared import Settings
+from arena.store.database import Store
 
 _SCRATCH_MB = 64
 
@@ -30,7 +31,7 @@ def launch_of(
             observer.warn(f"{bot.text} is started by someone else, so it is not in the sandbox")
         launch = replace(bot.launch, invitation=replace(invitation, patient=not settings.turn_ms))
     elif bot.built_in or bot.source.form == "command":
-        launch = replace(bot.launch, sandbox=_sandbox(bot, settings))
+        launch = replace(bot.launch, sandbox=_sandbox(workspace.store, bot, settings))
         if not bot.built_in:  # its files are not known, so it has no snapshot
             launch = replace(launch, unchanged=partial(bot.source.has_content, bot.content))
     else:
@@ -53,8 +54,11 @@ def launch_of(
 def _from_copy(
     bot: Program, settings: Settings, observer: Observer, workspace: Workspace
 ) -> Launch:
-    sandbox = _sandbox(bot, settings)
-    files = built(bot, bool(sandbox), observer.note, bool(sandbox and sandbox.hides_built_ins))
+    store = workspace.store
+    sandbox = _sandbox(store, bot, settings)
+    files = built(
+        store, bot, bool(sandbox), observer.note, bool(sandbox and sandbox.hides_built_ins)
+    )
     top = workspace.copy(bot, files, bool(sandbox))
     if sandbox:
         sandbox, top = with_own_copy(sandbox, top), Path(init.COPY)
@@ -65,7 +69,7 @@ def _from_copy(
         _remedy(bot),
         place=bot.place if bot.own and not sandbox else "",
         keeps_output=bool(bot.home and not sandbox),
-        forfeits=bot.hand_in or getattr(settings, "skip_broken", False),
+        forfeits=bot.hand_in or settings.skips_broken,
     )
     return replace(
         bot.launch,
@@ -73,7 +77,7 @@ def _from_copy(
         sandbox=sandbox,
         lacks=watched if watched.names else None,
         paths=((f"{root}/", f"{bot.home}/" if bot.home else ""),),
-        shares_files=not sandbox and bool(shared_files(bot, files)),
+        shares_files=not sandbox and bool(shared_files(store, bot, files)),
     )
 
 
@@ -85,7 +89,7 @@ def _remedy(bot: Program) -> str:
     return "Put the bot and all that it reads in one folder, and ignore none of that."
 
 
-def _sandbox(bot: Program, settings: Settings) -> Sandbox | None:
+def _sandbox(store: Store, bot: Program, settings: Settings) -> Sandbox | None:
     if not settings.confines(bot.hand_in):
         return None
     readable: dict[str, Path] = {}
@@ -102,4 +106,4 @@ def _sandbox(bot: Program, settings: Settings) -> Sandbox | None:
         _SCRATCH_MB,
         settings.hides_built_ins(bot.hand_in) and not bot.built_in,
     )
-    return make_sandbox(private_folders(), readable, writable, *limits)
+    return make_sandbox(private_folders(store), readable, writable, *limits)

@@ -5,17 +5,17 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING, Self
 
-from arena.catalog.finder import Finder, with_revisions
+from arena.catalog.finder import with_revisions
 from arena.catalog.names import label_bots, parse_name, read_overrides
 from arena.catalog.options import resolve_options
 from arena.catalog.programs import Program
 from arena.errors import SetupError
+from arena.execution.context import Context, Executor
 from arena.execution.launching import launch_of
-from arena.execution.pool import Notice, Pool, usable_cores
+from arena.execution.pool import Notice, usable_cores
 from arena.execution.schedule import Pair, chunk_size, merged
 from arena.execution.workspace import Workspace
 from arena.game.rules import MECHANICS
-from arena.observer import Observer
 from arena.referee.client import Client, greet, stop_clients
 from arena.referee.launch import Launch
 from arena.referee.messages import FEATURES, Hello
@@ -25,7 +25,7 @@ from arena.replay.packed import PackedPair
 from arena.replay.record import Player
 from arena.settings.shared import Settings
 from arena.setups.suite import Suite
-from arena.store.runs import Entrant
+from arena.store.entrants import Entrant
 
 if TYPE_CHECKING:
     from arena.execution.cluster import Cluster
@@ -80,15 +80,16 @@ def entrants_of(
 
 @contextmanager
 def start_here(
+    context: Context,
     texts: Sequence[str],
     mechanics: Sequence[str],
     settings: Settings,
-    observer: Observer,
     like: Player | None = None,
 ) -> Iterator[list[tuple[Entrant, Client]]]:
     """Bots that the command runs itself. One with the name of `like` takes its options."""
-    bots = list(map(Finder(observer.warn, settings.confines(False)).find, with_revisions(texts)))
-    with Workspace(observer.warn) as workspace, ExitStack() as stack:
+    observer = context.observer
+    bots = list(map(context.finder(settings).find, with_revisions(texts)))
+    with Workspace(context.store, observer.warn) as workspace, ExitStack() as stack:
         launches = [launch_of(bot, settings, observer, workspace, n) for n, bot in enumerate(bots)]
         clients = [Client(launch, observer.note) for launch in launches]
         for client in clients:
@@ -106,22 +107,25 @@ def start_here(
 class Roster:
     """The bots of a run, by slot, and the workers or the cluster that play their games."""
 
-    def __init__(self, settings: Settings, observer: Observer, most_pairs: int) -> None:
+    def __init__(self, context: Context, settings: Settings, most_pairs: int) -> None:
         """More workers than `most_pairs` would only cost start-up."""
-        self.settings, self.observer = settings, observer
+        self.context, self.settings, self.observer = context, settings, context.observer
         self.launches: dict[int, Launch] = {}
         self._bots: list[Program] = []  # by launch id
         self._noticed: set[str] = set()
-        self._workspace = Workspace(observer.warn)
-        self.pool: Pool | Cluster
+        self._workspace = Workspace(context.store, self.observer.warn)
+        self._cluster: Cluster | None = None
+        self.pool: Executor
         if settings.cluster:
             from arena.execution import cluster
 
-            self.pool = cluster.Cluster(settings, self._tell)
+            self.pool = self._cluster = cluster.Cluster(context.store, settings, self._tell)
             return
         self.require_sandbox([False])
         jobs = settings.jobs or usable_cores()
-        self.pool = Pool(max(1, min(jobs, most_pairs)), self._tell, observer.warn)
+        self.pool = context.start_executor(
+            max(1, min(jobs, most_pairs)), self._tell, self.observer.warn
+        )
 
     def __enter__(self) -> Self:
         return self
@@ -196,10 +200,10 @@ class Roster:
         return launch_of(bot, self.settings, self.observer, self._workspace, launch.id)
 
     def _launch(self, bot: Program) -> Launch:
-        if isinstance(self.pool, Pool):
-            launch = launch_of(bot, self.settings, self.observer, self._workspace, len(self._bots))
+        if self._cluster:
+            launch = self._cluster.launch_of(bot, len(self._bots))
         else:
-            launch = self.pool.launch_of(bot, len(self._bots))
+            launch = launch_of(bot, self.settings, self.observer, self._workspace, len(self._bots))
         self._bots.append(bot)
         return launch
 

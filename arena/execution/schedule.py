@@ -9,7 +9,7 @@ from arena.game import Side
 from arena.game.dice import derive_seed
 from arena.referee.launch import Launch
 from arena.setups.suite import Scenario, Suite
-from arena.store.runs import Entrant
+from arena.store.entrants import Entrant
 
 # The most bot processes that one worker keeps alive.
 MOST_BOTS_RUNNING = 16

@@ -17,8 +17,8 @@ from arena.catalog.products import passes_a_link
 from arena.catalog.programs import Program
 from arena.catalog.sources import Source
 from arena.errors import ReachedError
-from arena.folders import make_home
 from arena.referee import lacks
+from arena.store.database import Store
 
 ROOT = "_/_"  # of the bot's files in a working copy, which has room for two levels of neighbours
 _COPIED_BYTES = 100_000_000  # larger files are shared with the snapshot, and so read-only
@@ -28,7 +28,8 @@ _RECORD = ".copied.json"
 class Workspace:
     """A numbered folder in the store, which one command holds at a time."""
 
-    def __init__(self, warn: Callable[[str], None]) -> None:
+    def __init__(self, store: Store, warn: Callable[[str], None]) -> None:
+        self.store = store
         self._warn, self._stack = warn, ExitStack()
         self._folder: Path | None = None
         self._tops: dict[tuple[str, str, bool], Path] = {}
@@ -56,7 +57,7 @@ class Workspace:
             top = self._folder / str(len(self._tops))
             with copying(top):
                 shutil.rmtree(top, ignore_errors=True)
-                _fill(top, bot, files, confined)
+                _fill(self.store, top, bot, files, confined)
                 if bot.source.lacks and not (confined or lacks.can_be_seen(top / lacks.FOLDER)):
                     self._warn(f"this system cannot show whether {bot.text} reads its neighbours")
             self._tops[key] = top
@@ -64,7 +65,7 @@ class Workspace:
 
     def _claim(self) -> Path:
         """The first folder that is free. What a killed command left in any goes home first."""
-        (playing := make_home() / "playing").mkdir(exist_ok=True)
+        (playing := self.store.make_folder() / "playing").mkdir(exist_ok=True)
         held: list[Path] = []
         for number in count():
             folder = playing / str(number)
@@ -83,7 +84,7 @@ class Workspace:
     def _clear(self, folder: Path) -> None:
         for top in filter(Path.is_dir, list(folder.iterdir())):
             try:
-                _send_home(top, self._warn)
+                _send_home(self.store, top, self._warn)
             except OSError as error:
                 self._warn(f"what a bot wrote stays in {top / ROOT} for now: {error}")
                 top.rename(tempfile.mkdtemp(prefix="kept-", dir=folder.parent))
@@ -92,18 +93,18 @@ class Workspace:
             shutil.rmtree(top, ignore_errors=True)
 
 
-def shared_files(bot: Program, files: Source) -> set[str]:
+def shared_files(store: Store, bot: Program, files: Source) -> set[str]:
     """The largest files of a large bot, but for those that it has been seen to write."""
     sizes = {name: files.path(name).lstat().st_size for name in files.files}
     by_size = sorted(sizes, key=sizes.__getitem__)
     totals = zip(by_size, accumulate(map(sizes.__getitem__, by_size)), strict=True)
     large = {name for name, total in totals if total > _COPIED_BYTES}
-    return large - remembered(bot.place, "written")
+    return large - remembered(store, bot.place, "written")
 
 
-def _fill(top: Path, bot: Program, files: Source, confined: bool) -> None:
+def _fill(store: Store, top: Path, bot: Program, files: Source, confined: bool) -> None:
     copy = copy_source(
-        files, top / ROOT, set(files.files) if confined else shared_files(bot, files)
+        store, files, top / ROOT, set(files.files) if confined else shared_files(store, bot, files)
     )
     if copy.main.endswith(".py"):  # a script finds the files above it by their plain names too
         for level in copy.folder.relative_to(copy.root).parents:
@@ -147,7 +148,7 @@ def _link(top: Path, path: Path, target: Path | str) -> None:
             path.symlink_to(target)
 
 
-def _send_home(top: Path, warn: Callable[[str], None]) -> None:
+def _send_home(store: Store, top: Path, warn: Callable[[str], None]) -> None:
     """Moves what a bot of one's own has written to where it would have been."""
     try:
         record = json.loads((top / _RECORD).read_bytes())
@@ -170,7 +171,7 @@ def _send_home(top: Path, warn: Callable[[str], None]) -> None:
         shutil.move(root / name, os.path.realpath(target))
         written.append(name)
     if written:
-        remember(record["place"], "written", written)
+        remember(store, record["place"], "written", written)
 
 
 def _files_in(top: Path) -> Iterator[str]:

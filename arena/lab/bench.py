@@ -22,7 +22,7 @@ from arena.errors import ArenaError
 from arena.execution.pool import usable_cores
 from arena.game import CLASSIC, End, Game, Move, random_setup
 from arena.replay.packed import pack_game
-from arena.store.database import open_store
+from arena.store.database import Store
 from arena.store.games import load_record
 from arena.store.pairs import PairKey, add_pair
 from arena.store.runs import create_run, get_run
@@ -81,9 +81,9 @@ def _referee(scaled: Scaled) -> Figures:
 def _store(scaled: Scaled) -> Figures:
     """What a cluster's coordinator does with each pair: unpickle it, and commit it."""
     pairs = scaled(3000)
-    with open_store() as db:
-        game = pack_game(load_record(db, get_run(db, "match-1"), 0)[1])
-        run = create_run(db, None, "match", 0, {})
+    with Store.from_environment() as store:
+        game = pack_game(load_record(store, get_run(store, "match-1"), 0)[1])
+        run = create_run(store, None, "match", 0, {})
         sent = [
             pickle.dumps(
                 (replace(game, digest=os.urandom(32)), replace(game, digest=os.urandom(32)))
@@ -92,12 +92,12 @@ def _store(scaled: Scaled) -> Figures:
         ]
         began = time.perf_counter()
         for number, pair in enumerate(sent):
-            add_pair(db, run, PairKey(number, 0, 1, 0, number), pickle.loads(pair), 0)
+            add_pair(store, run, PairKey(number, 0, 1, 0, number), pickle.loads(pair), 0)
         return {"stored_games_per_s": round(2 * pairs / (time.perf_counter() - began))}
 
 
 def _bots(scaled: Scaled) -> Figures:
-    finder, rows = Finder(lambda _: None), []
+    finder, rows = Finder(Store.from_environment(), lambda _: None), []
     for name in finder.plugins:
         if finder.find(name).built_in:
             played = _match(name, "offensive", scaled(10), 1)

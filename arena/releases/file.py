@@ -12,10 +12,11 @@ import tomlkit
 from pydantic import Field, field_validator, model_validator
 
 from arena.errors import Invalid, writing
-from arena.folders import locked
-from arena.settings.shared import Policy
+from arena.store.database import Store
 from arena.text import composed, read_text
 from arena.toml_file import MAX_BYTES, FileModel, read_toml
+
+Policy = Literal["beat", "ratchet", "keep", "strict"]
 
 RELEASE_FILE = "arena-releases.toml"
 # What reads back as `name@version` on a command line, and never as a path or as options.
@@ -120,9 +121,9 @@ def require_writable(folder: Path) -> None:
         raise Invalid(f"{folder / RELEASE_FILE} cannot be written, and a release is kept there")
 
 
-def add_record(folder: Path, record: Record) -> None:
+def add_record(store: Store, folder: Path, record: Record) -> None:
     """Append a release to this folder's file, which is made if there is none."""
-    with _editing(folder) as document:
+    with _editing(store, folder) as document:
         table = record.model_dump(exclude_defaults=True)
         if "release" in document:
             document["release"].append(table)
@@ -130,20 +131,20 @@ def add_record(folder: Path, record: Record) -> None:
             document["release"] = [table]
 
 
-def withdraw_record(folder: Path, text: str, when: str) -> None:
+def withdraw_record(store: Store, folder: Path, text: str, when: str) -> None:
     """Mark the release `NAME@VERSION` as withdrawn, unless it is already."""
-    with _editing(folder) as document:
+    with _editing(store, folder) as document:
         for table in document["release"]:
             if composed(f"{table['name']}@{table['version']}") == text:
                 table.setdefault("withdrawn", when)
 
 
 @contextmanager
-def _editing(folder: Path) -> Iterator[Any]:
+def _editing(store: Store, folder: Path) -> Iterator[Any]:
     """Keep the user's comments, and replace the file whole or not at all."""
     path = (folder / RELEASE_FILE).resolve()
     draft = path.with_name(f".{RELEASE_FILE}.{os.getpid()}")
-    with locked("releases"), writing(path):
+    with store.locked("releases"), writing(path):
         read_records(folder)  # it may have been damaged while the gate played
         text = read_text(path, MAX_BYTES) if path.exists() else _HEADER
         document = tomlkit.parse(text.replace("\r\n", "\n"))

@@ -9,15 +9,14 @@ from typing import Any
 
 from arena.catalog.names import parse_name
 from arena.catalog.programs import Program
-from arena.competitions.gate.suites import suite_hash
 from arena.errors import Invalid, NotFound, suggest
-from arena.folders import home
 from arena.releases.file import RELEASE_FILE, Record, read_records, withdraw_record
 from arena.releases.history import release_folders
 from arena.releases.versions import version_order
-from arena.store.database import Database
+from arena.store.database import Store
 from arena.store.releases import Release, list_releases, withdraw_release
-from arena.store.runs import find_run, kept_suite, now
+from arena.store.runs import find_run, now
+from arena.store.suites import kept_suite, suite_hash
 from arena.text import composed, quote
 
 
@@ -52,7 +51,7 @@ def release_folder(bot: Program) -> Path:
     return path if path.is_dir() else path.parent
 
 
-def releases_of(db: Database, bot: Program) -> list[KnownRelease]:
+def releases_of(store: Store, bot: Program) -> list[KnownRelease]:
     """Return this bot's releases, from the lowest version to the highest."""
     name, form, folder = release_name(bot), parse_name(bot.text).form, release_folder(bot)
     if form not in ("path", "name"):
@@ -61,18 +60,18 @@ def releases_of(db: Database, bot: Program) -> list[KnownRelease]:
     is_folder = form == "path" and bot.source.form == "folder"
     return in_order(
         release
-        for release in known_releases(db, [folder] if form == "path" else release_folders())
+        for release in known_releases(store, [folder] if form == "path" else release_folders())
         if release.record.name == name
         or (is_folder and (release.record.form, release.folder) == ("folder", folder))
     )
 
 
-def known_releases(db: Database, folders: Sequence[Path]) -> list[KnownRelease]:
+def known_releases(store: Store, folders: Sequence[Path]) -> list[KnownRelease]:
     """Return the releases of the store and of these folders' files, the oldest first.
 
     Where the two give one version different files, the file's release is the one that counts.
     """
-    rows = {row.text: row for row in list_releases(db)}
+    rows = {row.text: row for row in list_releases(store)}
     found = []
     for folder in folders:
         for record in read_records(folder):
@@ -83,7 +82,7 @@ def known_releases(db: Database, folders: Sequence[Path]) -> list[KnownRelease]:
     recorded = {release.record.text for release in found}
     # One that was rebuilt from a file counts only while a file has it: branches differ.
     others = [r for r in rows.values() if r.text not in recorded and "rebuilt" not in r.evidence]
-    found = [*(_from_store(db, row) for row in others), *found]
+    found = [*(_from_store(store, row) for row in others), *found]
     return sorted(found, key=lambda release: datetime.fromisoformat(release.record.created))
 
 
@@ -93,14 +92,14 @@ def in_order(releases: Iterable[KnownRelease]) -> list[KnownRelease]:
     return [listed[index] for index in version_order([r.record.version for r in listed])]
 
 
-def every_release(db: Database) -> list[KnownRelease]:
+def every_release(store: Store) -> list[KnownRelease]:
     """Return the releases of the store and of the release files around, the oldest first."""
-    return known_releases(db, release_folders())
+    return known_releases(store, release_folders())
 
 
-def withdraw(db: Database, text: str) -> tuple[Record, Record | None]:
+def withdraw(store: Store, text: str) -> tuple[Record, Record | None]:
     """Withdraw `NAME@VERSION`. Return its record as it was, and that of the bot's baseline now."""
-    every = every_release(db)
+    every = every_release(store)
     found = [release for release in every if release.record.text == composed(text)]
     if not found:
         texts = {release.record.text for release in every}
@@ -116,18 +115,18 @@ def withdraw(db: Database, text: str) -> tuple[Record, Record | None]:
     for release in found:
         recorded = {(other.text, other.snapshot) for other in read_records(release.folder)}
         if (record.text, record.snapshot) in recorded:
-            withdraw_record(release.folder, record.text, when)
+            withdraw_record(store, release.folder, record.text, when)
         if release.stored:
-            withdraw_release(db, release.stored, when)
+            withdraw_release(store, release.stored, when)
     left = in_order(release for release in every if release.record.name == record.name)
     in_use = [r.record for r in left if not r.record.withdrawn and r.record.text != record.text]
     return record, in_use[-1] if in_use else None
 
 
-def kept_with(record: Record, folder: Path) -> dict[str, Any]:
+def kept_with(store: Store, record: Record, folder: Path) -> dict[str, Any]:
     """Return what the store keeps of a record, beside the gate's evidence."""
     # From the store, so that a copy of a whole project never leads back to the original.
-    place = os.path.relpath(folder, home().resolve())
+    place = os.path.relpath(folder, store.root.resolve())
     return {"record": record.model_dump(exclude_defaults=True), "folder": place}
 
 
@@ -135,17 +134,19 @@ def _withdrawn_at(record: Record, when: str | None) -> Record:
     return record.model_copy(update={"withdrawn": when})
 
 
-def _from_store(db: Database, row: Release) -> KnownRelease:
+def _from_store(store: Store, row: Release) -> KnownRelease:
     evidence = row.evidence
     if "record" in evidence:
         record = _withdrawn_at(Record.model_validate(evidence["record"]), row.withdrawn)
-        return KnownRelease(record, (home().resolve() / evidence["folder"]).resolve(), False, row)
+        return KnownRelease(
+            record, (store.root.resolve() / evidence["folder"]).resolve(), False, row
+        )
     # It was released before there were records, so its gate tells what it can.
     played = {"suite": evidence.get("suite", "")}
-    run = find_run(db, evidence["name"]) if "name" in evidence else None
+    run = find_run(store, evidence["name"]) if "name" in evidence else None
     if run and (run.kind, run.seed) == ("gate", evidence["seed"]) and run.created <= row.created:
         played = {"suite": run.settings["setups"], "rules": run.settings["rules"]}
-        played["suite_hash"] = suite_hash(kept_suite(db, run))
+        played["suite_hash"] = suite_hash(kept_suite(store, run))
     stronger = evidence.get("policy") != "keep" and (evidence.get("bounds") or [0])[0] >= 0
     record = Record.model_construct(
         name=row.name,

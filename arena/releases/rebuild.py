@@ -10,16 +10,15 @@ from arena.catalog.programs import Program
 from arena.catalog.revisions import at_revision
 from arena.catalog.sources import Source
 from arena.errors import Invalid, SetupError
-from arena.folders import home
 from arena.observer import Observer
 from arena.releases import history
 from arena.releases.file import RELEASE_FILE
 from arena.releases.known import KnownRelease
-from arena.store.database import Database
+from arena.store.database import Store
 from arena.store.releases import keep_rebuilt
 
 
-def playable(db: Database, release: KnownRelease, bot: Program, observer: Observer) -> str:
+def playable(store: Store, release: KnownRelease, bot: Program, observer: Observer) -> str:
     """Return what names this release of `bot`, after rebuilding it if the store lacks it.
 
     Raises `SetupError`, with what to fetch, if no commit has the recorded snapshot.
@@ -27,25 +26,25 @@ def playable(db: Database, release: KnownRelease, bot: Program, observer: Observ
     record = release.record
     if not release.in_file:
         return record.text
-    if not find_frozen(record.snapshot):
-        _rebuild(release, bot, observer)
-    if release.stored or keep_rebuilt(db, release.as_row()):
+    if not find_frozen(store, record.snapshot):
+        _rebuild(store, release, bot, observer)
+    if release.stored or keep_rebuilt(store, release.as_row()):
         return record.text
     observer.warn(
-        f"{home()} has another release named {record.text}. "
+        f"{store.root} has another release named {record.text}. "
         f"The one in {release.folder / RELEASE_FILE} plays."
     )
     return with_options(frozen_name(record.name, record.snapshot), record.options)
 
 
-def _rebuild(release: KnownRelease, bot: Program, observer: Observer) -> None:
+def _rebuild(store: Store, release: KnownRelease, bot: Program, observer: Observer) -> None:
     record, problem = release.record, ""
     if bot.content == record.snapshot:
-        freeze(bot.source)
+        freeze(store, bot.source)
         return
     for commit in history.likely_commits(release.folder, record):
         try:
-            if _is_rebuilt(release, bot, commit):
+            if _is_rebuilt(store, release, bot, commit):
                 observer.note(f"Rebuilt {record.text} from commit {commit[:12]}.")
                 return
         except SetupError as error:
@@ -57,11 +56,11 @@ def _rebuild(release: KnownRelease, bot: Program, observer: Observer) -> None:
     )
 
 
-def _is_rebuilt(release: KnownRelease, bot: Program, commit: str) -> bool:
+def _is_rebuilt(store: Store, release: KnownRelease, bot: Program, commit: str) -> bool:
     """Freeze the bot as it was at a commit, if that is the release."""
     record, folder = release.record, release.folder
     if record.form == bot.source.form and (bot.own or bot.spec):
-        today = Finder(lambda _: None).in_place(bot.text)
+        today = Finder(store, lambda _: None).in_place(bot.text)
         source, place = today.source, Path(today.place)
     else:  # it may have grown from a file into a folder since
         source, place = Source(record.form, record.main, folder, ()), folder
@@ -69,9 +68,9 @@ def _is_rebuilt(release: KnownRelease, bot: Program, commit: str) -> bool:
         place = folder / record.main
     # Today's untracked data may be the release's, or may be newer.
     for given in source, replace(source, files=(), lacks=()):
-        with at_revision(given, place, commit, record.taken) as then:
+        with at_revision(store, given, place, commit, record.taken) as then:
             if then.content() == record.snapshot:
-                return freeze(then) == record.snapshot
+                return freeze(store, then) == record.snapshot
         if not source.data:
             break
     return False

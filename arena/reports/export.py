@@ -10,7 +10,7 @@ from msgspec import to_builtins
 from arena import codec
 from arena.game import Attacked, Casted, Event, Side, State
 from arena.replay.tally import each_event, hp_change
-from arena.store.database import Database
+from arena.store.database import Store
 from arena.store.games import GameFilter, GameRow, list_games, load_record
 from arena.store.runs import Run
 from arena.text import printable
@@ -42,16 +42,16 @@ class EventRow(NamedTuple):
     hp_left: int | None = None
 
 
-def games_with_events(db: Database, run: Run) -> Iterator[codec.Map]:
+def games_with_events(store: Store, run: Run) -> Iterator[codec.Map]:
     """The events are as a replay file has them."""
-    for game in list_games(db, run, GameFilter()):
-        _, record = load_record(db, run, game.number)
+    for game in list_games(store, run, GameFilter()):
+        _, record = load_record(store, run, game.number)
         yield {**to_builtins(game), "events": codec.dump_events(record.events)}
 
 
-def event_rows(db: Database, run: Run) -> Iterator[EventRow]:
-    for game in list_games(db, run, GameFilter()):
-        _, record = load_record(db, run, game.number)
+def event_rows(store: Store, run: Run) -> Iterator[EventRow]:
+    for game in list_games(store, run, GameFilter()):
+        _, record = load_record(store, run, game.number)
         for number, (before, event, after) in enumerate(each_event(record)):
             yield from _rows(game, number, before, event, after)
 

@@ -6,17 +6,12 @@ from dataclasses import dataclass
 from itertools import zip_longest
 
 from arena.competitions.final.result import FinalResult, Round
+from arena.competitions.ladder.result import Version
+from arena.competitions.league import LeagueResult
 from arena.game.board import SIDES
 from arena.paths import without_folders
 from arena.reports.grades import Contest, Grade
-from arena.runs.results import (
-    Conduct,
-    LeagueResult,
-    OpponentScore,
-    SideScore,
-    Version,
-    score_of,
-)
+from arena.runs.results import Conduct, OpponentScore, SideScore, score_of
 from arena.store.games import GameRow, game_id, load_record
 from arena.store.highlights import Meeting, RepeatedFault, last_meetings, repeated_faults
 from arena.text import printable
@@ -67,7 +62,7 @@ class Feedbacks:
         ranked = contest.grades if field is None else field
         self._order = {name: number for number, name in enumerate(ranked)}
         self._meetings: dict[int, list[Meeting]] = defaultdict(list)
-        for meeting in last_meetings(contest.db, contest.run):
+        for meeting in last_meetings(contest.store, contest.run):
             slots = {meeting.left, meeting.right}
             if field is None or all(contest.names[slot] in self._order for slot in slots):
                 for slot in slots:
@@ -76,7 +71,7 @@ class Feedbacks:
         for score in sorted(self._cross_table(), key=lambda one: self._place(one.opponent)):
             self._scores[score.bot].append(score)
         self._faults: dict[int, list[RepeatedFault]] = defaultdict(list)
-        for fault in repeated_faults(contest.db, contest.run):
+        for fault in repeated_faults(contest.store, contest.run):
             self._faults[fault.slot].append(fault)
 
     def of(self, bot: str, *, faults: bool = True) -> Feedback:
@@ -127,7 +122,7 @@ class Feedbacks:
 
     def _told(self, one: RepeatedFault) -> OwnFault:
         contest = self.contest
-        slots, record = load_record(contest.db, contest.run, one.game)
+        slots, record = load_record(contest.store, contest.run, one.game)
         own = slots.index(one.slot)
         output = next((fault.output for fault in record.faults if fault.side == SIDES[own]), "")
         game, opponent = game_id(contest.run, one.game), contest.names[slots[1 - own]]

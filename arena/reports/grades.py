@@ -6,17 +6,22 @@ from dataclasses import dataclass, fields, replace
 from typing import Literal
 
 from arena.catalog.entrants import entrant_name
+from arena.competitions import result_of
 from arena.competitions.final.result import FinalResult
-from arena.competitions.ladder.histories import histories_of
+from arena.competitions.ladder.histories import HISTORIES
+from arena.competitions.ladder.result import LadderResult
+from arena.competitions.league import LeagueResult
+from arena.competitions.match import MatchResult
 from arena.errors import Invalid, NotFound, suggest
 from arena.paths import without_folders
 from arena.reports.finals import play_off_outcome, play_off_title
 from arena.reports.spreadsheet import spreadsheet_csv
 from arena.reports.wording import gist
 from arena.runs.ranks import yardstick_slots
-from arena.runs.results import LadderResult, LeagueResult, MatchResult, Score, result_of, score_of
-from arena.store.database import Database
-from arena.store.runs import Entrant, Run, list_entrants
+from arena.runs.results import Score, score_of
+from arena.store.database import Store
+from arena.store.entrants import Entrant, list_entrants
+from arena.store.runs import Run
 from arena.store.totals import count_faults
 from arena.text import spelling_in
 
@@ -56,23 +61,23 @@ class Grade:
 class Contest:
     """A match, league or ladder by entrant. On a ladder, one entrant may have several versions."""
 
-    def __init__(self, db: Database, run: Run) -> None:
-        if run.kind not in ("match", "league", "ladder"):
+    def __init__(self, store: Store, run: Run) -> None:
+        if run.kind not in ("match", "league", "final", "ladder"):
             raise Invalid(f"{run.name!r} is a {run.kind}, and not a match, league or ladder")
-        result = result_of(db, run, forfeits=False)
+        result = result_of(store, run.name, forfeits=False)
         assert isinstance(result, LeagueResult | MatchResult)
-        self.db, self.run, self.result = db, run, result
+        self.store, self.run, self.result = store, run, result
         self.versions = result.versions if isinstance(result, LadderResult) else []
-        stored, owners = list_entrants(db, run), {one.label: one.bot for one in self.versions}
+        stored, owners = list_entrants(store, run), {one.label: one.bot for one in self.versions}
         self.names = [owners.get(one.label, one.label) for one in stored]  # by slot
         self.paths = [one.path for one in stored]  # likewise
         self.playing: dict[str, Entrant] = {  # the version that bears the entrant's name
             self.names[one.slot]: one
             for one in sorted(stored, key=lambda e: e.label == self.names[e.slot])
         }
-        rated = isinstance(result, LeagueResult) and "format" not in run.settings
+        rated = run.kind in ("league", "ladder")
         self._yardsticks = yardstick_slots(stored) if rated else set()
-        self.faults = count_faults(db, run)
+        self.faults = count_faults(store, run)
         rows = [*self._in_standings(), *self._left_out()]
         rows.sort(key=lambda row: not (row.rank or row.games))  # the standings' order is kept
         self.grades: dict[str, Grade] = {}
@@ -125,15 +130,15 @@ class Contest:
         )
 
     def _left_out(self) -> Iterator[Grade]:
-        gone = {one.label for one in histories_of(self.run).values() if not one.present}
+        gone = {one.label for one in HISTORIES.read(self.store, self.run) if not one.present}
         told = {one.bot: one.reason for one in self.result.left_out}
         for one in self.playing.values():  # a result is silent on those removed by hand
-            if one.status == "removed":
+            if one.off_the_ladder:
                 told.setdefault(self.names[one.slot], STATUS_WORDS["removed"])
         for text, reason in told.items():
             stored = self.playing.get(text)
             status: Status = "broken"
-            if text in gone or (stored and stored.status == "removed"):
+            if text in gone or (stored and stored.off_the_ladder):
                 status = "removed"
             elif stored and stored.status == "benched":
                 status = "benched"

@@ -5,12 +5,15 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from arena.competitions.final.result import FinalResult
-from arena.competitions.gate.result import GateResult, Regression
+from arena.competitions.gate.regressions import Regression
+from arena.competitions.gate.result import GateResult
+from arena.competitions.league import LeagueResult
+from arena.competitions.match import MatchResult
 from arena.reports import wording
 from arena.reports.finals import lot_notes, play_off_outcome, play_off_title
 from arena.reports.wording import elo, interval, record
 from arena.runs.forfeits import Forfeit
-from arena.runs.results import LeagueResult, MatchResult, RunResult
+from arena.runs.results import RunResult
 from arena.text import one_line
 
 # With these, the longest report stays under the 1 MB that a step summary may have.

@@ -8,8 +8,7 @@ from pathlib import Path
 from arena.errors import Invalid, writing
 from arena.output_files import is_stream
 from arena.reports.spreadsheet import spreadsheet_csv
-from arena.store.database import Database, transaction
-from arena.store.pseudonyms import add_pseudonym, list_pseudonyms
+from arena.store.database import Store
 from arena.text import composed
 
 _COLOURS = (
@@ -23,21 +22,28 @@ _ANIMALS = (
 )
 
 
-def pseudonyms_for(db: Database, entrants: Collection[str]) -> dict[str, str]:
-    with transaction(db):
-        known = list_pseudonyms(db)
+def pseudonyms_for(store: Store, entrants: Collection[str]) -> dict[str, str]:
+    with store.transaction():
+        known = list_pseudonyms(store)
         taken = {name.casefold() for name in (*known.values(), *known, *entrants)}
         for entrant in map(composed, entrants):
             if entrant not in known:
                 known[entrant] = _draw(taken)
                 taken.add(known[entrant])
-                add_pseudonym(db, entrant, known[entrant])
+                store.execute("INSERT INTO pseudonyms VALUES (?, ?)", (entrant, known[entrant]))
     return {entrant: known[composed(entrant)] for entrant in entrants}
 
 
-def key_sheet(db: Database) -> bytes:
+def list_pseudonyms(store: Store) -> dict[str, str]:
+    """Return the pseudonym of each entrant who was ever given one."""
+    return dict(store.execute("SELECT entrant, pseudonym FROM pseudonyms"))
+
+
+def key_sheet(store: Store) -> bytes:
     """Return who has which pseudonym, for all who were ever given one, as a CSV file."""
-    return spreadsheet_csv(["entrant", "pseudonym"], sorted(list_pseudonyms(db).items())).encode()
+    return spreadsheet_csv(
+        ["entrant", "pseudonym"], sorted(list_pseudonyms(store).items())
+    ).encode()
 
 
 def require_no_loss(key: Path, sheet: bytes) -> None:

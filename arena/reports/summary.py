@@ -2,8 +2,11 @@
 
 from dataclasses import dataclass
 
+from arena.competitions.league import LeagueResult
+from arena.competitions.match import MatchResult
 from arena.game.outcome import Reason
-from arena.runs.results import BotClass, LeagueResult, MatchResult, RunResult
+from arena.runs.classes import BotClass
+from arena.runs.results import RunResult
 
 _HOW: dict[Reason, str] = {
     "annihilation": "by annihilation",

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterable
 
-from arena.competitions.gate.result import GateResult, OpponentVerdict, PositionsVerdict, Regression
+from arena.competitions.gate.regressions import Regression
+from arena.competitions.gate.result import GateResult, OpponentVerdict, PositionsVerdict
+from arena.competitions.league import Standing
 from arena.paths import without_folders
-from arena.runs.results import Score, Standing
+from arena.runs.results import Score
 from arena.stats.sprt import EloResult, SprtState
 from arena.text import one_line
 

@@ -8,9 +8,10 @@ from arena.game import Side
 from arena.review.game import TurnReview, review_game, worst_of
 from arena.review.judging import CheckedJudge
 from arena.review.mistakes import WORDS, Mistake
-from arena.store.database import Database, transaction
+from arena.store.database import Store
+from arena.store.entrants import find_entrant, list_entrants
 from arena.store.games import GameFilter, GameRow, count_games, list_games, load_replay
-from arena.store.runs import Run, find_entrant, list_entrants
+from arena.store.runs import Run
 from arena.text import one_line
 
 _OUTCOMES = "loss", "draw", "win"  # in the order in which they explain a loss
@@ -97,7 +98,7 @@ class BotReview:
 
 
 def review_bot(
-    db: Database,
+    store: Store,
     run: Run,
     label: str,
     judge: CheckedJudge,
@@ -107,14 +108,14 @@ def review_bot(
     progress: Callable[[int, int], None],
 ) -> BotReview:
     """Of at most `games` games: its losses, then its draws, then its wins."""
-    with transaction(db, write=False):  # the run may be going on in another process
-        bot = find_entrant(list_entrants(db, run), label).label
-        outcomes = {one: count_games(db, run, GameFilter(bot, one)) for one in _OUTCOMES}
+    with store.transaction(write=False):  # the run may be going on in another process
+        bot = find_entrant(list_entrants(store, run), label).label
+        outcomes = {one: count_games(store, run, GameFilter(bot, one)) for one in _OUTCOMES}
         chosen: dict[str, list[GameRow]] = {}
         for outcome, total in outcomes.items():
             room = min(total, games - sum(map(len, chosen.values())))
-            chosen[outcome] = _spread(list_games(db, run, GameFilter(bot, outcome)), total, room)
-        ended = list_games(db, run, GameFilter(bot, "forfeit"))
+            chosen[outcome] = _spread(list_games(store, run, GameFilter(bot, outcome)), total, room)
+        ended = list_games(store, run, GameFilter(bot, "forfeit"))
         forfeits = Counter(row.fault for row in ended if row.fault and row.won_by != bot)
     reviewed = {outcome: [row.game for row in rows] for outcome, rows in chosen.items()}
     review = BotReview(
@@ -129,7 +130,7 @@ def review_bot(
     for done, row in enumerate(rows):
         progress(done, len(rows))
         side: Side = "left" if row.left == bot else "right"
-        turns = review_game(row.game, load_replay(db, row.game), judge, [side]).turns
+        turns = review_game(row.game, load_replay(store, row.game), judge, [side]).turns
         for turn in turns:
             review.findings.add(turn)
         review.worst = worst_of([*review.worst, *turns], worst)

@@ -7,19 +7,16 @@ from dataclasses import dataclass
 from arena.catalog.frozen import frozen_name
 from arena.catalog.names import label_bots, parse_name, with_options
 from arena.replay.record import History
-from arena.settings.shared import PROTECTIONS, Settings
+from arena.settings.shared import Settings
 from arena.store import totals as stored
-from arena.store.database import Database
+from arena.store.database import Store
+from arena.store.entrants import Entrant
 from arena.store.games import game_id, load_history, load_record
 from arena.store.pairs import key_of
-from arena.store.runs import Entrant, Run
+from arena.store.runs import Run, Secrecy
 from arena.store.totals import StoredForfeit
 
 _BARE = ("cmd:", "wait:")  # names that take no options
-_REPEATED = (  # the settings that the command which repeats a forfeit needs
-    *("turn_ms", "bank_ms", "startup_ms", "transport", "rules", "setups"),
-    *("sandbox", "hide_built_ins", "memory_mb"),
-)
 _WITH_OUTPUT = 100  # forfeits; the rest have theirs in their replays
 
 
@@ -42,44 +39,41 @@ class Forfeit:
         return self.detail + f" (its process had played {games} before)" * bool(self.games_before)
 
 
-def forfeits_of(db: Database, run: Run, entrants: Sequence[Entrant]) -> Iterator[Forfeit]:
-    for number, one in enumerate(stored.list_forfeits(db, run)):
-        faults = load_record(db, run, one.game)[1].faults if number < _WITH_OUTPUT else []
+def forfeits_of(store: Store, run: Run, entrants: Sequence[Entrant]) -> Iterator[Forfeit]:
+    for number, one in enumerate(stored.list_forfeits(store, run)):
+        faults = load_record(store, run, one.game)[1].faults if number < _WITH_OUTPUT else []
         output = next((fault.output for fault in faults if fault.forfeits), "")
         bot, opponent = entrants[one.slot].label, entrants[one.first + one.second - one.slot].label
         before, pairs = 0, range(one.match_pair, one.match_pair + 1)
-        if history := load_history(db, run, one.game, one.slot):
-            before, pairs = history.games, _pairs_with(db, run, one, history)
+        if history := load_history(store, run, one.game, one.slot):
+            before, pairs = history.games, _pairs_with(store, run, one, history)
         game, again = game_id(run, one.game), _reproduce(run, entrants, one, pairs)
         yield Forfeit(bot, one.kind, one.detail, opponent, game, one.turn, output, again, before)
 
 
-def _pairs_with(db: Database, run: Run, forfeit: StoredForfeit, history: History) -> range:
+def _pairs_with(store: Store, run: Run, forfeit: StoredForfeit, history: History) -> range:
     """The pairs of a match that has the forfeit's game, and all that its process had played.
 
     A match has one opponent, so further games against this one stand in for those against others.
     """
     needed = history.games // 2 + 1
     first = max(0, forfeit.match_pair + 1 - needed)
-    earliest = key_of(db, run, history.first // 2)
+    earliest = key_of(store, run, history.first // 2)
     if earliest and earliest.match_seed == forfeit.match_seed:
         first = min(first, earliest.match_pair)
     return range(first, max(forfeit.match_pair + 1, first + needed))
 
 
 def _reproduce(run: Run, entrants: Sequence[Entrant], forfeit: StoredForfeit, pairs: range) -> str:
-    if run.secret and run.kind != "ladder":  # its seed is shown when the run ends
+    if run.secret and run.secrecy is Secrecy.UNTIL_FINISHED:  # its seed is shown when the run ends
         return shlex.join(["arena", "replay", game_id(run, forfeit.game)])
     both = (entrants[forfeit.first], entrants[forfeit.second])
     words = ["arena", "match", *map(_named, both), "--games", str(2 * len(pairs))]
     words += ["--seed", str(forfeit.match_seed), "--first-pair", str(pairs.start)]
     if len(pairs) > 1:  # in one process
         words += ["--jobs", "1"]
-    usual = Settings().kept()
-    for key in _REPEATED:
-        if (value := run.settings.get(key, usual[key])) != usual[key]:
-            flag = f"--{key.replace('_', '-')}"
-            words += [PROTECTIONS[key][not value]] if key in PROTECTIONS else [flag, str(value)]
+    for name, value in Settings.model_validate(run.settings).conditions().items():
+        words += Settings.described()[name].words(value)
     for label, one in zip(label_bots([(one.name, one.text) for one in both]), both, strict=True):
         for key, value in one.overrides.items() if one.text.startswith(_BARE) else ():
             words += ["--set", f"{label}.{key}={value}"]

@@ -5,12 +5,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from time import perf_counter
 
 from arena.execution.roster import Roster
-from arena.execution.schedule import Pair
+from arena.execution.schedule import Pair, Pairing, Schedule
 from arena.referee.launch import cannot_start
 from arena.replay.packed import PackedPair
-from arena.store.database import Database, transaction
-from arena.store.pairs import PairKey, StoredPair, add_pair
-from arena.store.runs import Entrant, Run, Status, kept_suite, save_run, save_status
+from arena.runs.sameness import differs
+from arena.settings.shared import pairs_in
+from arena.store.database import Store
+from arena.store.entrants import Entrant, Status, save_status
+from arena.store.pairs import PairKey, StoredPair, add_pair, next_pair
+from arena.store.runs import Run, save_run
+from arena.store.suites import kept_suite
 from arena.store.totals import count_faults, count_games_played
 from arena.text import printable
 
@@ -20,12 +24,13 @@ _LATE_WARNINGS = 3
 
 
 class Recorder:
-    def __init__(self, db: Database, run: Run, entrants: Sequence[Entrant], roster: Roster) -> None:
-        self.db, self.run, self.entrants, self.roster = db, run, entrants, roster
-        self.suite, self.observer = kept_suite(db, run), roster.observer
-        self.skips_broken = bool(run.settings.get("skip_broken"))
-        self._games = count_games_played(db, run)
-        self._faults = Counter({slot: one.total() for slot, one in count_faults(db, run).items()})
+    def __init__(self, store: Store, run: Run, entrants: Sequence[Entrant], roster: Roster) -> None:
+        self.store, self.run, self.entrants, self.roster = store, run, entrants, roster
+        self.suite, self.observer = kept_suite(store, run), roster.observer
+        self._games = count_games_played(store, run)
+        self._faults = Counter(
+            {slot: one.total() for slot, one in count_faults(store, run).items()}
+        )
         self._warned: Counter[int] = Counter()
 
     def play(self, chunks: Iterable[Sequence[Pair]], pairs: int = 0) -> Iterator[StoredPair]:
@@ -34,21 +39,37 @@ class Recorder:
         for pair, games in self.roster.play((filter(_is_on, chunk) for chunk in chunks), pairs):
             slots = pair.first.slot, pair.second.slot
             key = PairKey(pair.number, *slots, pair.match_seed, pair.match_pair)
-            with transaction(self.db):
+            with self.store.transaction():
                 if not (_is_on(pair) and self._both_started(pair, games)):
                     continue
                 seconds, since = perf_counter() - since, perf_counter()
-                stored = add_pair(self.db, self.run, key, games, seconds)
+                stored = add_pair(self.store, self.run, key, games, seconds)
                 self._count(pair, games)
             yield stored
 
+    def play_rounds(
+        self, pairings: Sequence[Pairing], first_round: int = 0, may_stop: bool = False
+    ) -> Iterator[StoredPair]:
+        """Play a pair for each pairing, round after round, up to the games that the run is for."""
+        games = self.roster.settings.most_games
+        schedule = Schedule(self.entrants, pairings, pairs_in(games), self.suite, first_round)
+        start, total = next_pair(self.store, self.run), len(schedule)
+        if start > total:
+            raise differs(self.run, f"--games is {games}, fewer than it has already played")
+        self.run.finished = False
+        save_run(self.store, self.run)
+        self.observer.progress(2 * start, 2 * total)
+        for pair in self.play(schedule.chunks(start), 0 if may_stop else total - start):
+            self.observer.progress(2 * pair.number + 2, 2 * total)
+            yield pair
+
     def finish(self) -> None:
         self.run.finished = True
-        save_run(self.db, self.run)
+        save_run(self.store, self.run)
 
     def leave_out(self, entrant: Entrant, status: Status, reason: str) -> None:
         entrant.status, entrant.reason = status, printable(reason)
-        save_status(self.db, self.run, entrant)
+        save_status(self.store, self.run, entrant)
         self.observer.warn(f"{entrant.label} is left out: {reason}")
 
     def _both_started(self, pair: Pair, games: PackedPair) -> bool:
@@ -58,9 +79,9 @@ class Recorder:
             if fault.stage == "start" and not self._games[entrant.slot]:
                 launch = self.roster.launches[entrant.slot]
                 error = cannot_start(launch, f"asked to start a game, {fault.detail}", fault.output)
-                if not self.skips_broken:
+                if not self.roster.settings.skips_broken:
                     raise error
-                self.leave_out(entrant, "broken", str(error))
+                self.leave_out(entrant, Status.BROKEN, str(error))
         return _is_on(pair)
 
     def _count(self, pair: Pair, games: PackedPair) -> None:
@@ -74,9 +95,13 @@ class Recorder:
         for entrant in (pair.first, pair.second):
             self._games[entrant.slot] += 2
             faults, total = self._faults[entrant.slot], self._games[entrant.slot]
-            if self.skips_broken and faults >= max(_BENCH_FAULTS, _BENCH_SHARE * total):
-                self.leave_out(entrant, "benched", f"benched for {faults} faults in {total} games")
+            if self.roster.settings.skips_broken and faults >= max(
+                _BENCH_FAULTS, _BENCH_SHARE * total
+            ):
+                self.leave_out(
+                    entrant, Status.BENCHED, f"benched for {faults} faults in {total} games"
+                )
 
 
 def _is_on(pair: Pair) -> bool:
-    return pair.first.status == pair.second.status == "active"
+    return pair.first.active and pair.second.active

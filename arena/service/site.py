@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable
 from functools import partial
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
 
@@ -14,9 +15,13 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 from starlette.routing import Route
 
+from arena.competitions.final.play_off import STAGES
+from arena.competitions.final.rounds import ROUNDS
+from arena.competitions.ladder.histories import HISTORIES
 from arena.errors import NotFound, SetupError
-from arena.runs.results import heading_of, left_out_slots
-from arena.store.database import Database, open_store, transaction
+from arena.runs.results import heading_of
+from arena.store.database import Store
+from arena.store.entrants import left_out_slots, list_entrants
 from arena.store.games import (
     FAULTS,
     OUTCOMES,
@@ -26,7 +31,7 @@ from arena.store.games import (
     list_games,
     load_replay,
 )
-from arena.store.runs import Run, get_run, list_entrants, list_runs
+from arena.store.runs import Run, get_run, list_runs
 from arena.text import printable, quote
 from arena.web.pages import render
 from arena.web.projector import projector_page, recent_game
@@ -37,11 +42,11 @@ from arena.web.viewer import replay_page
 _ROWS = 50
 
 
-def site_routes(reviews: Reviews) -> list[Route]:
+def site_routes(root: Path, reviews: Reviews) -> list[Route]:
     for slow in ("arena.stats.ratings", "scipy.optimize"):
         import_module(slow)  # now, so that the first visitor does not wait for it
     gc.freeze()  # or each large report has the collector walk through all of SciPy
-    pages: dict[str, Callable[[Database, Request], Response]] = {
+    pages: dict[str, Callable[[Store, Request], Response]] = {
         "/": _runs,
         "/run": partial(_run, reviews),
         "/games": _games,
@@ -49,19 +54,19 @@ def site_routes(reviews: Reviews) -> list[Route]:
         "/projector": _projector,
         "/projector/game": _projector_game,
     }
-    return [_route(path, answer) for path, answer in pages.items()]
+    return [_route(root, path, answer) for path, answer in pages.items()]
 
 
-def _route(path: str, answer: Callable[[Database, Request], Response]) -> Route:
+def _route(root: Path, path: str, answer: Callable[[Store, Request], Response]) -> Route:
     def endpoint(request: Request) -> Response:
-        with open_store() as db, transaction(db, write=False):
-            return answer(db, request)
+        with Store(root) as store, store.transaction(write=False):
+            return answer(store, request)
 
     return Route(path, endpoint)
 
 
-def _runs(db: Database, request: Request) -> Response:
-    runs = [heading_of(run) for run in list_runs(db)]
+def _runs(store: Store, request: Request) -> Response:
+    runs = [heading_of(run) for run in list_runs(store)]
     number, pages = _paging(request, len(runs))
     shown = runs[(number - 1) * _ROWS : number * _ROWS]
     return _live(
@@ -71,17 +76,17 @@ def _runs(db: Database, request: Request) -> Response:
     )
 
 
-def _run(reviews: Reviews, db: Database, request: Request) -> Response:
-    run = get_run(db, request.query_params.get("name", ""))
+def _run(reviews: Reviews, store: Store, request: Request) -> Response:
+    run = get_run(store, request.query_params.get("name", ""))
     if run.kind == "play":
         return RedirectResponse(_watch(game_id(run, 0)))
     asked = reviews if _wants_review(request) else None
-    return _live(request, _state(db, run), partial(served_report, db, run, asked))
+    return _live(request, _state(store, run), partial(served_report, store, run, asked))
 
 
-def _games(db: Database, request: Request) -> Response:
-    run = get_run(db, request.query_params.get("run", ""))
-    entrants = list_entrants(db, run)
+def _games(store: Store, request: Request) -> Response:
+    run = get_run(store, request.query_params.get("run", ""))
+    entrants = list_entrants(store, run)
     choices = {"bot": [one.label for one in entrants], "outcome": OUTCOMES, "fault": FAULTS}
     chosen = {key: value for key in choices if (value := request.query_params.get(key))}
     for key, value in chosen.items():
@@ -91,9 +96,9 @@ def _games(db: Database, request: Request) -> Response:
 
     def draw(page: Callable[..., str]) -> str:
         wanted = GameFilter(**chosen)
-        total = 0 if needs_bot else count_games(db, run, wanted)
+        total = 0 if needs_bot else count_games(store, run, wanted)
         number, pages = _paging(request, total)
-        games = list(list_games(db, run, wanted, _ROWS, (number - 1) * _ROWS)) if total else []
+        games = list(list_games(store, run, wanted, _ROWS, (number - 1) * _ROWS)) if total else []
         form = {"name": run.name, "choices": choices, "chosen": chosen, "needs_bot": needs_bot}
         return page(
             "site_games.html",
@@ -106,12 +111,12 @@ def _games(db: Database, request: Request) -> Response:
             **form,
         )
 
-    return _live(request, _state(db, run), draw)
+    return _live(request, _state(store, run), draw)
 
 
-def _game(reviews: Reviews, db: Database, request: Request) -> Response:
+def _game(reviews: Reviews, store: Store, request: Request) -> Response:
     game = request.query_params.get("id", "")
-    replay, run = load_replay(db, game), get_run(db, game.rpartition("/")[0])
+    replay, run = load_replay(store, game), get_run(store, game.rpartition("/")[0])
     nav, place = [("Runs", "/")], _place_in_list(request)
     if run.kind != "play":
         games = _url("/games", run=run.name, **place)
@@ -126,24 +131,24 @@ def _game(reviews: Reviews, db: Database, request: Request) -> Response:
         return HTMLResponse(replay_page(replay, nav, reviewProblem=printable(str(error))))
 
 
-def _projector(db: Database, request: Request) -> Response:
-    run = _projected(db, request)
-    return _live(request, _state(db, run), partial(projector_page, db, run))
+def _projector(store: Store, request: Request) -> Response:
+    run = _projected(store, request)
+    return _live(request, _state(store, run), partial(projector_page, store, run))
 
 
-def _projector_game(db: Database, request: Request) -> Response:
+def _projector_game(store: Store, request: Request) -> Response:
     shown = request.query_params.get("shown", "0")
     if not (shown.isdecimal() and len(shown) < 18):
         raise HTTPException(400, f"shown is a number from 0, not {quote(shown)}")
-    return JSONResponse(recent_game(db, _projected(db, request), int(shown)))
+    return JSONResponse(recent_game(store, _projected(store, request), int(shown)))
 
 
-def _projected(db: Database, request: Request) -> Run:
+def _projected(store: Store, request: Request) -> Run:
     """The run that is named, or else the newest with standings."""
     if name := request.query_params.get("run") or request.query_params.get("name"):
-        return get_run(db, name)
-    for run in list_runs(db):
-        if run.kind in ("league", "ladder"):
+        return get_run(store, name)
+    for run in list_runs(store):
+        if run.kind in ("league", "final", "ladder"):
             return run
     raise NotFound("there is no league or ladder to show yet")
 
@@ -171,9 +176,10 @@ def _live(request: Request, state: object, draw: Callable[[Callable[..., str]], 
     return HTMLResponse(draw(page), headers={"ETag": version})
 
 
-def _state(db: Database, run: Run) -> object:
+def _state(store: Store, run: Run) -> object:
     """Leaves out the seed, which may be secret: a hash of it could be searched for."""
-    return heading_of(run), run.id, run.findings, list_entrants(db, run)
+    kept = (table.read(store, run) for table in (HISTORIES, ROUNDS, STAGES))
+    return heading_of(run), run.id, *kept, list_entrants(store, run)
 
 
 def _paging(request: Request, rows: int) -> tuple[int, int]:

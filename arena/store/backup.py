@@ -10,9 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from arena.errors import ArenaError, Invalid, NotFound, writing
-from arena.folders import home, locked
-from arena.store.database import Database, open_store
-from arena.store.runs import list_runs
+from arena.store.database import Store
 
 
 @dataclass
@@ -27,21 +25,21 @@ class Backup:
     bytes: int = 0
 
 
-def back_up(file: Path, overwrite: bool = False) -> Backup:
+def back_up(store: Store, file: Path, overwrite: bool = False) -> Backup:
     """The file appears whole or not at all."""
-    if not (home() / "arena.db").exists():
-        raise NotFound(f"there is no store in {home()} to back up")
+    if not store.file.exists():
+        raise NotFound(f"there is no store in {store.root} to back up")
     if file.is_dir():
         raise Invalid(f"{file} is a folder. Name a file, such as {file / 'arena.tar.gz'}")
-    if file.resolve().is_relative_to(home().resolve()):
+    if file.resolve().is_relative_to(store.root.resolve()):
         raise Invalid(f"{file} is inside the store, and would be lost with it")
     if os.path.lexists(file) and not file.is_file():
         raise Invalid(f"{file} is not a plain file")
     _require_free(file, overwrite)
     with writing(file), tempfile.TemporaryDirectory(".part", ".arena-", file.parent) as scratch:
         database, draft = Path(scratch, "arena.db"), Path(scratch, "backup")
-        with open_store(migrate=False) as db:  # so that the release which made it can read both
-            backup = _copy_database(db, database, file)
+        with Store(store.root, migrate=False) as unchanged:  # so that its release can read both
+            backup = _copy_database(unchanged, database, file)
         draft.touch(0o600)  # it holds every entrant's code, and any secret seed
         with draft.open("wb") as output:
             with _archive(output, file.name) as archive:
@@ -51,8 +49,8 @@ def back_up(file: Path, overwrite: bool = False) -> Backup:
                 log.size = 0
                 archive.addfile(log)
                 # A bot is frozen before anything names it, so those that the copy names are there.
-                backup.frozen_bots = _add_frozen_bots(archive)
-                backup.tunings = _add_journals(archive)
+                backup.frozen_bots = _add_frozen_bots(store, archive)
+                backup.tunings = _add_journals(store, archive)
             output.flush()
             os.fsync(output.fileno())
         backup.bytes = draft.stat().st_size
@@ -72,32 +70,32 @@ def _archive(output: io.BufferedWriter, name: str) -> tarfile.TarFile:
     return tarfile.open(fileobj=output, mode="w:gz", compresslevel=1)  # games are packed already
 
 
-def _copy_database(db: Database, path: Path, file: Path) -> Backup:
+def _copy_database(store: Store, path: Path, file: Path) -> Backup:
     with closing(sqlite3.connect(path)) as copy:
         copy.execute("PRAGMA locking_mode = EXCLUSIVE")  # which a network drive can serve too
         try:
-            db.backup(copy)  # in one step, so of one moment
+            store.db.backup(copy)  # in one step, so of one moment
         except sqlite3.OperationalError as error:
             raise ArenaError(f"{file} cannot be written: {error}") from None
         (verdict,) = copy.execute("PRAGMA quick_check(1)").fetchone()
         if verdict != "ok":
-            raise Invalid(f"{home() / 'arena.db'} is damaged, so it was not copied: {verdict}")
-        runs = list_runs(copy)
-        games = sum(run.games for run in runs)
-        return Backup(str(file), len(runs), games)
+            raise Invalid(f"{store.file} is damaged, so it was not copied: {verdict}")
+        (runs,) = copy.execute("SELECT count(*) FROM runs").fetchone()
+        (games,) = copy.execute("SELECT count(*) FROM games").fetchone()
+        return Backup(str(file), runs, games)
 
 
-def _add_frozen_bots(archive: tarfile.TarFile) -> int:
-    folders = sorted(home().glob("bots/[!.]*"))
+def _add_frozen_bots(store: Store, archive: tarfile.TarFile) -> int:
+    folders = sorted(store.root.glob("bots/[!.]*"))
     for folder in folders:
         # Freezing may replace a copy. In a store that cannot be written, nothing is being frozen.
-        with locked("bots") if os.access(home(), os.W_OK) else nullcontext():
+        with store.locked("bots") if os.access(store.root, os.W_OK) else nullcontext():
             archive.add(folder, f".arena/bots/{folder.name}")
     return len(folders)
 
 
-def _add_journals(archive: tarfile.TarFile) -> int:
-    journals = sorted(home().glob("tuning/*.log"))
+def _add_journals(store: Store, archive: tarfile.TarFile) -> int:
+    journals = sorted(store.root.glob("tuning/*.log"))
     for journal in journals:
         text = journal.read_bytes()
         text = text[: text.rfind(b"\n") + 1]  # the last line may be being written

@@ -10,8 +10,9 @@ from arena.game.outcome import Reason, Winner
 from arena.paths import short_paths
 from arena.replay.packed import unpack_game, unpack_history
 from arena.replay.record import FaultKind, GameRecord, History, Replay
-from arena.store.database import Database
-from arena.store.runs import Entrant, Run, find_entrant, get_run, list_entrants
+from arena.store.database import Store
+from arena.store.entrants import Entrant, find_entrant, list_entrants
+from arena.store.runs import Run, get_run
 
 # What games may be filtered by.
 OUTCOMES = ["win", "loss", "draw", "left", "right", "void", *get_args(Reason)]
@@ -61,12 +62,12 @@ def game_id(run: Run, number: int) -> str:
 
 
 def list_games(
-    db: Database, run: Run, wanted: GameFilter, limit: int = -1, offset: int = 0
+    store: Store, run: Run, wanted: GameFilter, limit: int = -1, offset: int = 0
 ) -> Iterator[GameRow]:
-    labels = [entrant.label for entrant in list_entrants(db, run)]
-    where, values = _where(db, run, wanted)
+    labels = [entrant.label for entrant in list_entrants(store, run)]
+    where, values = _where(store, run, wanted)
     first_fault = f"{_FAULT} ORDER BY stage = 'result' LIMIT 1"
-    rows = db.execute(
+    rows = store.execute(
         f"""SELECT number, left_slot, right_slot, winner, reason, turns, setup,
             (SELECT kind {first_fault}), (SELECT detail {first_fault})
         FROM games g WHERE {where} ORDER BY number LIMIT :limit OFFSET :offset""",
@@ -82,16 +83,16 @@ def _with_short_detail(row: tuple[Any, ...]) -> tuple[Any, ...]:
     return (*row[:-1], short_paths(row[-1])) if row[-1] else row
 
 
-def count_games(db: Database, run: Run, wanted: GameFilter) -> int:
-    where, values = _where(db, run, wanted)
-    return int(db.execute(f"SELECT count(*) FROM games g WHERE {where}", values).fetchone()[0])
+def count_games(store: Store, run: Run, wanted: GameFilter) -> int:
+    where, values = _where(store, run, wanted)
+    return int(store.execute(f"SELECT count(*) FROM games g WHERE {where}", values).fetchone()[0])
 
 
-def _where(db: Database, run: Run, wanted: GameFilter) -> tuple[str, dict[str, Any]]:
+def _where(store: Store, run: Run, wanted: GameFilter) -> tuple[str, dict[str, Any]]:
     values = {"run": run.id, "outcome": wanted.outcome, "fault": wanted.fault}
     conditions = ["run = :run"]
     if wanted.bot is not None:
-        values["bot"] = find_entrant(list_entrants(db, run), wanted.bot).slot
+        values["bot"] = find_entrant(list_entrants(store, run), wanted.bot).slot
         conditions.append(":bot IN (left_slot, right_slot)")
     elif wanted.outcome in ("win", "loss"):
         raise Invalid(f"a {wanted.outcome} is some bot's: name it with --bot")
@@ -103,7 +104,7 @@ def _where(db: Database, run: Run, wanted: GameFilter) -> tuple[str, dict[str, A
     return " AND ".join(conditions), values
 
 
-def load_replay(db: Database, game: str, *, own_paths: bool = False) -> Replay:
+def load_replay(store: Store, game: str, *, own_paths: bool = False) -> Replay:
     """Return the game `RUN/NUMBER`, with paths that count from each bot's own folder.
 
     With `own_paths`, a bot that is no hand-in keeps them whole, for its author to open.
@@ -111,9 +112,9 @@ def load_replay(db: Database, game: str, *, own_paths: bool = False) -> Replay:
     name, _, digits = game.rpartition("/")
     if not (name and digits.isdecimal() and len(digits) < 18):
         raise NotFound(f"{game!r} is not a game: write RUN/NUMBER, as `arena games` lists them")
-    run = get_run(db, name)
-    slots, record = load_record(db, run, int(digits))
-    entrants = list_entrants(db, run)
+    run = get_run(store, name)
+    slots, record = load_record(store, run, int(digits))
+    entrants = list_entrants(store, run)
     left, right = (entrants[slot] for slot in slots)
     bots: dict[Side, Entrant] = {"left": left, "right": right}
     paths = {side: one.path for side, one in bots.items() if one.hand_in or not own_paths}
@@ -136,9 +137,9 @@ def shortened(
     return replace(record, faults=faults, output=output)
 
 
-def load_history(db: Database, run: Run, number: int, slot: int) -> History | None:
+def load_history(store: Store, run: Run, number: int, slot: int) -> History | None:
     """Return what a bot's process had played before its fault in this game, if anything."""
-    left, packed = db.execute(
+    left, packed = store.execute(
         """SELECT left_slot, packed FROM games JOIN replays ON replays.id = replay
         WHERE run = ? AND number = ?""",
         (run.id, number),
@@ -146,9 +147,9 @@ def load_history(db: Database, run: Run, number: int, slot: int) -> History | No
     return unpack_history(packed).get("left" if slot == left else "right")
 
 
-def load_record(db: Database, run: Run, number: int) -> tuple[tuple[int, int], GameRecord]:
+def load_record(store: Store, run: Run, number: int) -> tuple[tuple[int, int], GameRecord]:
     """The left and right bots' slots, and the game."""
-    row = db.execute(
+    row = store.execute(
         """SELECT left_slot, right_slot, text, digest, packed FROM games
         JOIN replays ON replays.id = replay JOIN texts ON texts.id = rules
         WHERE run = ? AND number = ?""",

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from arena.game.outcome import Reason, Winner
-from arena.store.database import Database
+from arena.store.database import Store
 from arena.store.runs import Run
 
 
@@ -27,9 +27,9 @@ class RepeatedFault(NamedTuple):
     turn: int
 
 
-def last_meetings(db: Database, run: Run) -> list[Meeting]:
+def last_meetings(store: Store, run: Run) -> list[Meeting]:
     """The last game of each two bots with each winner, and the last such forfeit."""
-    rows = db.execute(
+    rows = store.execute(
         """SELECT max(number), left_slot, right_slot, winner, reason, turns FROM games
         WHERE run = ? AND winner IS NOT NULL
         GROUP BY left_slot << 20 | right_slot, winner, reason = 'forfeit'""",
@@ -38,9 +38,9 @@ def last_meetings(db: Database, run: Run) -> list[Meeting]:
     return list(map(Meeting._make, rows))
 
 
-def repeated_faults(db: Database, run: Run) -> list[RepeatedFault]:
+def repeated_faults(store: Store, run: Run) -> list[RepeatedFault]:
     """The most frequent first."""
-    rows = db.execute(
+    rows = store.execute(
         """SELECT slot, kind, detail, count(*), max(game), turn FROM faults WHERE run = ?
         GROUP BY slot, kind, detail ORDER BY count(*) DESC, max(game) DESC""",
         (run.id,),
@@ -48,11 +48,11 @@ def repeated_faults(db: Database, run: Run) -> list[RepeatedFault]:
     return list(map(RepeatedFault._make, rows))
 
 
-def recent_games(db: Database, run: Run, most: int) -> list[int]:
+def recent_games(store: Store, run: Run, most: int) -> list[int]:
     """The newest first. Forfeits count only if there is nothing else to watch."""
     query = """SELECT number FROM games WHERE run = ? AND turns > 0 AND reason != ?
         ORDER BY number DESC LIMIT ?"""
     for unwanted in ("forfeit", ""):
-        if rows := db.execute(query, (run.id, unwanted, most)).fetchall():
+        if rows := store.execute(query, (run.id, unwanted, most)).fetchall():
             break
     return [number for (number,) in rows]

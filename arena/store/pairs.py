@@ -6,7 +6,7 @@ from typing import NamedTuple
 from arena.game.board import SIDES
 from arena.replay.packed import PackedGame, PackedPair, half_points
 from arena.stats.elo import evidence_of
-from arena.store.database import Database, intern, transaction
+from arena.store.database import Store
 from arena.store.runs import Run
 
 # For a row of `pairs`: a bit for each game that a bot forfeited, 1 and 2 for the first bot's.
@@ -52,54 +52,54 @@ def pair_evidence(points: int | None, fresh: bool, forfeited: int) -> int | None
     return evidence_of(points, fresh, bool(forfeited & 3), bool(forfeited >> 2))
 
 
-def add_pair(db: Database, run: Run, key: PairKey, games: PackedPair, seconds: float) -> StoredPair:
+def add_pair(store: Store, run: Run, key: PairKey, games: PackedPair, seconds: float) -> StoredPair:
     number, first, second, match_seed, match_pair = key
     digests, turns = games[0].digest + games[1].digest, games[0].turns + games[1].turns
     as_left, as_right = half_points(games) or (None, None)
-    with transaction(db):
-        fresh = not _played(db, run, first, second, digests) and not _played(
-            db, run, second, first, digests[32:] + digests[:32]
+    with store.transaction():
+        fresh = not _played(store, run, first, second, digests) and not _played(
+            store, run, second, first, digests[32:] + digests[:32]
         )
         scores = (number, first, second, as_left, as_right, fresh, turns)
-        lineups = [intern(db, lineup) for lineup in games[0].lineups]
-        db.execute(
+        lineups = [store.intern(lineup) for lineup in games[0].lineups]
+        store.execute(
             "INSERT INTO pairs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             (run.id, *scores, *lineups, match_seed, match_pair, digests),
         )
-        add_game(db, run, 2 * number, (first, second), games[0])
-        add_game(db, run, 2 * number + 1, (second, first), games[1])
-        db.execute(
+        add_game(store, run, 2 * number, (first, second), games[0])
+        add_game(store, run, 2 * number + 1, (second, first), games[1])
+        store.execute(
             "UPDATE runs SET pairs = pairs + 1, seconds = seconds + ? WHERE id = ?",
             (seconds, run.id),
         )
-        (stored,) = list_pairs(db, run, number, number + 1)
+        (stored,) = list_pairs(store, run, number, number + 1)
     return stored
 
 
-def _played(db: Database, run: Run, first: int, second: int, digests: bytes) -> bool:
+def _played(store: Store, run: Run, first: int, second: int, digests: bytes) -> bool:
     query = """SELECT 1 FROM pairs INDEXED BY pairs_by_play WHERE run = ? AND first = ?
         AND second = ? AND substr(digests, 29, 8) = ? AND digests = ? LIMIT 1"""
-    return bool(db.execute(query, (run.id, first, second, digests[28:36], digests)).fetchone())
+    return bool(store.execute(query, (run.id, first, second, digests[28:36], digests)).fetchone())
 
 
-def add_game(db: Database, run: Run, number: int, slots: tuple[int, int], game: PackedGame) -> None:
+def add_game(store: Store, run: Run, number: int, slots: tuple[int, int], game: PackedGame) -> None:
     """`slots` are the left bot's and the right bot's."""
-    replay = db.execute(
+    replay = store.execute(
         "INSERT INTO replays (rules, digest, packed) VALUES (?, ?, ?)",
-        (intern(db, game.rules), game.digest, game.packed),
+        (store.intern(game.rules), game.digest, game.packed),
     ).lastrowid
     winner, reason = (game.outcome.winner, game.outcome.reason) if game.outcome else (None, None)
-    db.execute(
+    store.execute(
         "INSERT INTO games VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
         (run.id, number, *slots, winner, reason, game.turns, game.setup, replay),
     )
     for fault in game.faults:
         slot = slots[SIDES.index(fault.side)]
-        db.execute(
+        store.execute(
             "INSERT INTO faults VALUES (?, ?, ?, ?, ?, ?, ?)",
             (run.id, number, slot, fault.kind, fault.stage, fault.turn, fault.detail),
         )
-    db.executemany(
+    store.executemany(
         "INSERT INTO turn_times VALUES (?, ?, ?, ?)"
         " ON CONFLICT (run, slot, micros) DO UPDATE SET turns = turns + excluded.turns",
         [
@@ -110,8 +110,8 @@ def add_game(db: Database, run: Run, number: int, slots: tuple[int, int], game: 
     )
 
 
-def list_pairs(db: Database, run: Run, first: int = 0, before: int = 2**62) -> Iterator[StoredPair]:
-    rows = db.execute(
+def list_pairs(store: Store, run: Run, first: int = 0, before: int = 2**62) -> Iterator[StoredPair]:
+    rows = store.execute(
         f"SELECT number, first, second, as_left, as_right, fresh, turns, digests, {FORFEITED}"
         " FROM pairs WHERE run = ? AND number >= ? AND number < ? ORDER BY number",
         (run.id, first, before),
@@ -119,29 +119,29 @@ def list_pairs(db: Database, run: Run, first: int = 0, before: int = 2**62) -> I
     return map(StoredPair._make, rows)
 
 
-def key_of(db: Database, run: Run, number: int) -> PairKey | None:
+def key_of(store: Store, run: Run, number: int) -> PairKey | None:
     """Return who played a pair and from which seed, if it is stored."""
     query = "SELECT first, second, match_seed, match_pair FROM pairs WHERE run = ? AND number = ?"
-    row = db.execute(query, (run.id, number)).fetchone()
+    row = store.execute(query, (run.id, number)).fetchone()
     return PairKey(number, *row) if row else None
 
 
-def forfeits_in(db: Database, run: Run, pair: int) -> list[tuple[int, int, str, str]]:
+def forfeits_in(store: Store, run: Run, pair: int) -> list[tuple[int, int, str, str]]:
     """The game, the slot, the kind of fault and its sentence."""
-    return db.execute(
+    return store.execute(
         "SELECT game, slot, kind, detail FROM faults"
         " WHERE run = ? AND game IN (?, ?) AND stage != 'result'",
         (run.id, 2 * pair, 2 * pair + 1),
     ).fetchall()
 
 
-def stalled_games(db: Database, run: Run) -> set[int]:
+def stalled_games(store: Store, run: Run) -> set[int]:
     """The numbers of the games that a limit ended."""
     query = "SELECT number FROM games WHERE run = ? AND reason IN ('inactivity', 'turn_limit')"
-    return {number for (number,) in db.execute(query, (run.id,))}
+    return {number for (number,) in store.execute(query, (run.id,))}
 
 
-def next_pair(db: Database, run: Run) -> int:
+def next_pair(store: Store, run: Run) -> int:
     """Pairs are stored in schedule order, so this is where a run goes on."""
-    (last,) = db.execute("SELECT max(number) FROM pairs WHERE run = ?", (run.id,)).fetchone()
+    (last,) = store.execute("SELECT max(number) FROM pairs WHERE run = ?", (run.id,)).fetchone()
     return 0 if last is None else int(last) + 1

@@ -6,7 +6,7 @@ from dataclasses import astuple, dataclass
 from typing import Any
 
 from arena.errors import Invalid, SetupError
-from arena.store.database import Database, transaction
+from arena.store.database import Store
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,10 +24,10 @@ class Release:
         return f"{self.name}@{self.version}"
 
 
-def add_release(db: Database, release: Release) -> None:
+def add_release(store: Store, release: Release) -> None:
     *texts, options, evidence, withdrawn = astuple(release)
     try:
-        db.execute(
+        store.execute(
             "INSERT INTO releases VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
             (*texts, json.dumps(options), json.dumps(evidence), withdrawn),
         )
@@ -39,9 +39,9 @@ def taken(text: str) -> SetupError:
     return Invalid(f"{text} is released already, and a version is never overwritten")
 
 
-def list_releases(db: Database, name: str | None = None) -> list[Release]:
+def list_releases(store: Store, name: str | None = None) -> list[Release]:
     """The oldest first."""
-    rows = db.execute(
+    rows = store.execute(
         "SELECT name, version, content, created, options, evidence, withdrawn FROM releases"
         " WHERE ?1 IS NULL OR name = ?1 ORDER BY id",
         (name,),
@@ -52,21 +52,21 @@ def list_releases(db: Database, name: str | None = None) -> list[Release]:
     ]
 
 
-def keep_rebuilt(db: Database, release: Release) -> bool:
+def keep_rebuilt(store: Store, release: Release) -> bool:
     """Add a release that was rebuilt from its record, unless one made here has its version."""
-    with transaction(db):
-        for other in list_releases(db, release.name):
+    with store.transaction():
+        for other in list_releases(store, release.name):
             if other.version == release.version and "rebuilt" not in other.evidence:
                 return False
-        db.execute(
+        store.execute(
             "DELETE FROM releases WHERE name = ? AND version = ?", (release.name, release.version)
         )
-        add_release(db, release)
+        add_release(store, release)
     return True
 
 
-def withdraw_release(db: Database, release: Release, when: str) -> None:
-    db.execute(
+def withdraw_release(store: Store, release: Release, when: str) -> None:
+    store.execute(
         "UPDATE releases SET withdrawn = ifnull(withdrawn, ?) WHERE name = ? AND version = ?",
         (when, release.name, release.version),
     )

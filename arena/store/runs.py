@@ -1,211 +1,140 @@
-"""Runs and their entrants."""
+"""Stored runs."""
 
 import json
-import re
 from contextlib import AbstractContextManager
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Any, Literal
+from enum import StrEnum
+from typing import Any
 
-from arena import codec
 from arena.errors import Busy, Invalid, NotFound, suggest
-from arena.folders import locked
-from arena.replay.record import Player
-from arena.setups.suite import Scenario, Suite
-from arena.store.database import Database, intern, text_of, transaction
+from arena.store.database import Store
 from arena.text import composed, quote, spelling_in
 
-Status = Literal["active", "benched", "broken", "removed"]
-
 _MAX_NAME = 100
+# A game against a person is a run of its own, and has no pair.
+_SELECT = """SELECT *, max(2 * pairs, EXISTS (SELECT 1 FROM games WHERE run = runs.id)) FROM runs"""
+
+
+class Secrecy(StrEnum):
+    """Who may know a run's seed, which would tell a cheat the dice to come."""
+
+    TYPED = "typed"  # the user chose it, so it cannot be kept from anyone
+    DRAWN = "drawn"  # it is shown, until a bot that is not trusted joins
+    UNTIL_FINISHED = "until_finished"
+    FOR_GOOD = "for_good"
 
 
 @dataclass(slots=True)
 class Run:
+    """A match, league, final, ladder, gate or game against a person, as it is stored."""
+
     id: int
     name: str
-    kind: str
+    kind: str  # names its module in `arena.competitions`
     created: str
     seed: int
-    settings: dict[str, Any]
-    findings: dict[str, Any]
+    secrecy: Secrecy
+    settings: dict[str, Any]  # the stored form of its kind's model
+    suite: int | None
     finished: bool
     pairs: int
     seconds: float
-
-    @property
-    def games(self) -> int:
-        """A game against a person is a run of its own, and has no pair."""
-        return 1 if self.kind == "play" else 2 * self.pairs
+    games: int
 
     @property
     def secret(self) -> bool:
-        """Whether the seed must stay hidden, as it would tell a cheat the dice to come."""
-        return bool(self.findings.get("secret")) and (self.kind == "ladder" or not self.finished)
+        """Say whether the seed must stay hidden for now."""
+        if self.secrecy is Secrecy.UNTIL_FINISHED:
+            return not self.finished
+        return self.secrecy is Secrecy.FOR_GOOD
 
 
-@dataclass(slots=True, kw_only=True)
-class Entrant(Player):
-    """A bot in a run. `content` and `options` are its identity."""
-
-    text: str = ""  # names it on the command line
-    content: str = ""
-    overrides: dict[str, str] = field(default_factory=dict)  # from --set
-    slot: int = 0
-    status: Status = "active"
-    reason: str = ""
-    joined: str | None = None  # when, on a ladder
-    origin: str = ""  # the whole path, or the name, by which `ladder add` found it
-    hand_in: bool = False  # it came from a folder of entries, and so is a stranger's
-
-    @property
-    def path(self) -> str:
-        """Return the path by which it was named, without options. Another name stays as it is."""
-        return self.origin or re.sub(r":\w+=.*", "", self.text)
+def shown_kind(kind: str) -> str:
+    """Return what users call a kind of run. A final is a league to them, like its command."""
+    return "league" if kind == "final" else kind
 
 
 def check_name(name: str) -> None:
+    """Raise `Invalid` unless a run may have this name."""
     if not (0 < min(len(name), len(composed(name))) <= _MAX_NAME and name.isprintable()):
         raise Invalid(f"a name is 1 to {_MAX_NAME} printable characters, not {quote(name)}")
 
 
-def create_run(
-    db: Database, name: str | None, kind: str, seed: int, settings: dict[str, Any]
-) -> Run:
-    """Without a name, it gets the first free one like `match-7`."""
-    with transaction(db):
-        if name is None:
-            last = db.execute("SELECT seq FROM sqlite_sequence WHERE name = 'runs'").fetchone()
-            number = last[0] + 1 if last else 1
-            while find_run(db, f"{kind}-{number}"):
-                number += 1
-            name = f"{kind}-{number}"
-        elif find_run(db, name):
-            raise Busy(f"another command has just started a run named {name!r}")
-        db.execute(
-            "INSERT INTO runs (name, kind, created, seed, settings) VALUES (?, ?, ?, ?, ?)",
-            (name, kind, now(), seed, json.dumps(settings)),
-        )
-        return get_run(db, name)
-
-
 def now() -> str:
+    """Return the time, as the store keeps it."""
     return datetime.now(UTC).isoformat(timespec="seconds")
 
 
-def find_run(db: Database, name: str) -> Run | None:
+def create_run(
+    store: Store, name: str | None, kind: str, seed: int, settings: dict[str, Any]
+) -> Run:
+    """Store a run with no entrants. Without a name, it gets the first free one like `match-7`."""
+    with store.create().transaction():
+        if name is None:
+            last = store.execute("SELECT seq FROM sqlite_sequence WHERE name = 'runs'").fetchone()
+            number = last[0] + 1 if last else 1
+            while find_run(store, f"{shown_kind(kind)}-{number}"):
+                number += 1
+            name = f"{shown_kind(kind)}-{number}"
+        elif find_run(store, name):
+            raise Busy(f"another command has just started a run named {name!r}")
+        store.execute(
+            "INSERT INTO runs (name, kind, created, seed, secrecy, settings)"
+            " VALUES (?, ?, ?, ?, ?, ?)",
+            (name, kind, now(), seed, Secrecy.TYPED, json.dumps(settings)),
+        )
+        return get_run(store, name)
+
+
+def find_run(store: Store, name: str | None) -> Run | None:
+    """Return the run with this name, however its accents are encoded, if there is one."""
+    if name is None:
+        return None
     check_name(name)
     if not name.isascii():
-        name = spelling_in([one for (one,) in db.execute("SELECT name FROM runs")], name) or name
-    row = db.execute("SELECT * FROM runs WHERE name = ?", (name,)).fetchone()
+        names = [stored for (stored,) in store.execute("SELECT name FROM runs")]
+        name = spelling_in(names, name) or name
+    row = store.execute(f"{_SELECT} WHERE name = ?", (name,)).fetchone()
     return _run(row) if row else None
 
 
-def get_run(db: Database, name: str) -> Run:
-    if run := find_run(db, name):
+def get_run(store: Store, name: str) -> Run:
+    """Return the run with this name. Raises `NotFound`."""
+    if run := find_run(store, name):
         return run
-    names = [run.name for run in list_runs(db)]
+    names = [run.name for run in list_runs(store)]
     raise NotFound(f"no run is named {name!r}. {suggest(name, names)}")
 
 
-def list_runs(db: Database) -> list[Run]:
-    return [_run(row) for row in db.execute("SELECT * FROM runs ORDER BY id DESC")]
+def list_runs(store: Store) -> list[Run]:
+    """Return every run, the newest first."""
+    return [_run(row) for row in store.execute(f"{_SELECT} ORDER BY id DESC")]
 
 
 def _run(row: Any) -> Run:
-    number, name, kind, created, seed, settings, findings, finished, pairs, seconds = row
-    settings, findings = json.loads(settings), json.loads(findings)
-    return Run(
-        number, name, kind, created, seed, settings, findings, bool(finished), pairs, seconds
+    run = Run(*row)
+    run.secrecy, run.finished = Secrecy(run.secrecy), bool(run.finished)
+    run.settings = json.loads(row[6])
+    return run
+
+
+def save_run(store: Store, run: Run) -> None:
+    """Store what a command may have changed of the run."""
+    store.execute(
+        "UPDATE runs SET secrecy = ?, settings = ?, suite = ?, finished = ? WHERE id = ?",
+        (run.secrecy, json.dumps(run.settings), run.suite, run.finished, run.id),
     )
 
 
-def save_run(db: Database, run: Run) -> None:
-    db.execute(
-        "UPDATE runs SET settings = ?, findings = ?, finished = ? WHERE id = ?",
-        (json.dumps(run.settings), json.dumps(run.findings), run.finished, run.id),
-    )
+def hold(store: Store, run: Run) -> AbstractContextManager[None]:
+    """Keep other commands from playing or deleting the run. Raises `Busy` if one is playing it."""
+    return store.locked(f"run-{run.id}", busy=f"another command is playing the run {run.name!r}")
 
 
-def hold(run: Run) -> AbstractContextManager[None]:
-    """Only one command at a time may change a run."""
-    return locked(f"run-{run.id}", busy=f"another command is playing the run {run.name!r}")
-
-
-def delete_run(db: Database, run: Run) -> None:
-    with transaction(db):
-        db.execute(
-            "DELETE FROM replays WHERE id IN (SELECT replay FROM games WHERE run = ?)", (run.id,)
-        )
-        db.execute("DELETE FROM runs WHERE id = ?", (run.id,))
-
-
-def save_entrant(db: Database, run: Run, entrant: Entrant) -> None:
-    details = asdict(entrant)
-    columns = [details.pop(key) for key in ("slot", "label", "status", "reason")]
-    db.execute(
-        "REPLACE INTO entrants (run, slot, label, status, reason, details)"
-        " VALUES (?, ?, ?, ?, ?, ?)",
-        (run.id, *columns, json.dumps(details)),
-    )
-
-
-def save_status(db: Database, run: Run, entrant: Entrant) -> None:
-    """Nothing else, as a sync may have changed its label since it was read."""
-    db.execute(
-        "UPDATE entrants SET status = ?, reason = ? WHERE run = ? AND slot = ?",
-        (entrant.status, entrant.reason, run.id, entrant.slot),
-    )
-
-
-def list_entrants(db: Database, run: Run) -> list[Entrant]:
-    """In slot order, so that `entrants[slot]` finds one."""
-    rows = db.execute(
-        "SELECT slot, label, status, reason, details FROM entrants WHERE run = ? ORDER BY slot",
-        (run.id,),
-    )
-    return [
-        Entrant(slot=slot, label=label, status=status, reason=reason, **json.loads(details))
-        for slot, label, status, reason, details in rows
-    ]
-
-
-def is_own(db: Database, content: str) -> bool:
-    """Whether the store knows these files as a bot of the user's own, and never as a hand-in."""
-    rows = db.execute("SELECT details FROM entrants WHERE instr(details, ?)", (content,))
-    uses = [json.loads(details).get("hand_in", False) for (details,) in rows]
-    return bool(uses) and not any(uses)
-
-
-def find_entrant(entrants: list[Entrant], label: str) -> Entrant:
-    labels = [entrant.label for entrant in entrants]
-    if stored := spelling_in(labels, label):
-        return entrants[labels.index(stored)]
-    raise NotFound(f"no bot in this run is labelled {label!r}. {suggest(label, labels)}")
-
-
-def keep_suite(db: Database, suite: Suite) -> int:
-    """Whole, so that a run can go on after its files are gone."""
-    return intern(db, json.dumps({"name": suite.name, **dump_suite(suite)}))
-
-
-def kept_suite(db: Database, run: Run) -> Suite:
-    kept = json.loads(text_of(db, run.settings["suite"]))
-    scenarios = tuple(
-        Scenario(codec.load_rules(rules or kept["rules"]), codec.load_setup(setup))
-        for rules, setup in kept["scenarios"]
-    )
-    return Suite(kept["name"], codec.load_rules(kept["rules"]), scenarios)
-
-
-def dump_suite(suite: Suite) -> codec.Map:
-    return {
-        "rules": codec.dump_rules(suite.rules),
-        "scenarios": [
-            [
-                None if one.rules == suite.rules else codec.dump_rules(one.rules),
-                codec.dump_setup(one.setup),
-            ]
-            for one in suite.scenarios
-        ],
-    }
+def delete_run(store: Store, run: Run) -> None:
+    """Delete the run with its games."""
+    with store.transaction():
+        replays = "DELETE FROM replays WHERE id IN (SELECT replay FROM games WHERE run = ?)"
+        store.execute(replays, (run.id,))
+        store.execute("DELETE FROM runs WHERE id = ?", (run.id,))

@@ -8,7 +8,7 @@ from itertools import pairwise
 from random import Random
 from typing import NamedTuple
 
-from arena.store.database import Database
+from arena.store.database import Store
 from arena.store.pairs import FORFEITED, next_pair, pair_evidence
 from arena.store.runs import Run
 
@@ -35,10 +35,10 @@ class Totals:
     by_side: dict[tuple[int, int | str], _Score] = field(default_factory=_scores)
 
 
-def sum_pairs(db: Database, run: Run, without: Collection[int] = (), before: int = 2**62) -> Totals:
+def sum_pairs(store: Store, run: Run, without: Collection[int] = (), before: int = 2**62) -> Totals:
     """Leaves out the games of the slots in `without`, and pairs from number `before` on."""
     totals = Totals()
-    rows = db.execute(
+    rows = store.execute(
         f"""SELECT first, second, as_left, as_right, fresh, count(*), sum(turns),
             CASE WHEN fresh THEN 0 ELSE {FORFEITED} END AS forfeited
         FROM pairs NOT INDEXED WHERE run = ? AND number < ? {_leaving_out(without)}
@@ -65,16 +65,16 @@ def sum_pairs(db: Database, run: Run, without: Collection[int] = (), before: int
 
 
 def sum_lineups(
-    db: Database, run: Run, without: Collection[int] = ()
+    store: Store, run: Run, without: Collection[int] = ()
 ) -> dict[tuple[int, int | str], _Score]:
     """Each bot's score with each lineup that it commanded."""
-    scores, texts = _scores(), dict(db.execute("SELECT id, text FROM texts"))
+    scores, texts = _scores(), dict(store.execute("SELECT id, text FROM texts"))
     # The second bot is right in the first game, and takes what the first bot did not.
     for bot, with_left, with_right in (
         ("first", "as_left", "as_right"),
         ("second", "2 - as_right", "2 - as_left"),
     ):
-        rows = db.execute(
+        rows = store.execute(
             f"""SELECT {bot}, left_lineup, right_lineup, {with_left}, {with_right}, count(*)
             FROM pairs NOT INDEXED WHERE run = ? AND as_left IS NOT NULL {_leaving_out(without)}
             GROUP BY {bot} << 4 | as_left * 3 + as_right, left_lineup, right_lineup""",
@@ -87,18 +87,18 @@ def sum_lineups(
 
 
 def sum_endings(
-    db: Database, run: Run, totals: Totals, without: Collection[int] = ()
+    store: Store, run: Run, totals: Totals, without: Collection[int] = ()
 ) -> dict[tuple[int, int | str], _Score]:
     """Each bot's score in the games that ended in each way. `totals` are of the same games."""
     scores = _scores()
     # The games with the usual ending are what remains, which spares sorting most of a run.
     early = "SELECT reason FROM games WHERE run = ? AND reason IS NOT NULL LIMIT 1000"
-    reasons = Counter(reason for (reason,) in db.execute(early, (run.id,)))
+    reasons = Counter(reason for (reason,) in store.execute(early, (run.id,)))
     usual = max(reasons, key=reasons.__getitem__, default="annihilation")
     for (slot, _), score in totals.by_side.items():
         for taken, games in enumerate(score):
             scores[slot, usual][taken] += games
-    rows = db.execute(
+    rows = store.execute(
         f"""SELECT left_slot, right_slot, winner, reason, count(*) FROM games
         WHERE run = :run AND reason != :usual
             {_leaving_out(without, "left_slot", "right_slot")}
@@ -116,7 +116,7 @@ def sum_endings(
     return scores
 
 
-def sample_pairs(db: Database, run: Run, most: int, without: Collection[int] = ()) -> list[int]:
+def sample_pairs(store: Store, run: Run, most: int, without: Collection[int] = ()) -> list[int]:
     """The numbers of all the scored pairs, or if there are over `most`, one from each stretch.
 
     Every Nth pair could be the same pairing or setup each time. So a stretch gives a pair whose
@@ -124,14 +124,14 @@ def sample_pairs(db: Database, run: Run, most: int, without: Collection[int] = (
     """
 
     def scored(start: int, before: int, limit: int) -> list[tuple[int, int, int]]:
-        return db.execute(
+        return store.execute(
             f"""SELECT number, first, second FROM pairs NOT INDEXED
             WHERE run = ? AND number >= ? AND number < ? AND as_left IS NOT NULL
             {_leaving_out(without)} ORDER BY number LIMIT ?""",
             (run.id, start, before, limit),
         ).fetchall()
 
-    end = next_pair(db, run)
+    end = next_pair(store, run)
     if len(pairs := scored(0, end, most + 1)) <= most:
         return [number for number, _, _ in pairs]
     sample, lots, taken = [], Random(0), Counter[int]()
@@ -148,16 +148,18 @@ def _leaving_out(slots: Collection[int], one: str = "first", other: str = "secon
     return f"AND {one} NOT IN ({listed}) AND {other} NOT IN ({listed})" if slots else ""
 
 
-def run_digest(db: Database, run: Run) -> str:
+def run_digest(store: Store, run: Run) -> str:
     digest = hashlib.sha256()
-    for (pair,) in db.execute("SELECT digests FROM pairs WHERE run = ? ORDER BY number", (run.id,)):
+    for (pair,) in store.execute(
+        "SELECT digests FROM pairs WHERE run = ? ORDER BY number", (run.id,)
+    ):
         digest.update(pair)
     return digest.hexdigest()
 
 
-def turn_times(db: Database, run: Run) -> dict[int, tuple[float, float]]:
+def turn_times(store: Store, run: Run) -> dict[int, tuple[float, float]]:
     """Each bot's median and worst turn, in milliseconds."""
-    rows = db.execute(
+    rows = store.execute(
         """SELECT slot, min(micros) FILTER (WHERE 2 * so_far >= total), max(micros) FROM (
             SELECT slot, micros, sum(turns) OVER (PARTITION BY slot ORDER BY micros) AS so_far,
                 sum(turns) OVER (PARTITION BY slot) AS total
@@ -168,18 +170,18 @@ def turn_times(db: Database, run: Run) -> dict[int, tuple[float, float]]:
     return {slot: (median / 1000, worst / 1000) for slot, median, worst in rows}
 
 
-def count_faults(db: Database, run: Run) -> dict[int, Counter[str]]:
+def count_faults(store: Store, run: Run) -> dict[int, Counter[str]]:
     counts: dict[int, Counter[str]] = defaultdict(Counter)
     query = "SELECT slot, kind, count(*) FROM faults WHERE run = ? GROUP BY slot, kind"
-    for slot, kind, count in db.execute(query, (run.id,)):
+    for slot, kind, count in store.execute(query, (run.id,)):
         counts[slot][kind] = count
     return counts
 
 
-def count_games_played(db: Database, run: Run) -> Counter[int]:
+def count_games_played(store: Store, run: Run) -> Counter[int]:
     played: Counter[int] = Counter()
     query = "SELECT first, second, count(*) FROM pairs WHERE run = ? GROUP BY first, second"
-    for first, second, pairs in db.execute(query, (run.id,)):
+    for first, second, pairs in store.execute(query, (run.id,)):
         played.update({first: 2 * pairs, second: 2 * pairs})
     return played
 
@@ -196,8 +198,8 @@ class StoredForfeit(NamedTuple):
     match_pair: int
 
 
-def list_forfeits(db: Database, run: Run) -> Iterator[StoredForfeit]:
-    rows = db.execute(
+def list_forfeits(store: Store, run: Run) -> Iterator[StoredForfeit]:
+    rows = store.execute(
         """SELECT game, slot, kind, turn, detail, first, second, match_seed, match_pair
         FROM faults CROSS JOIN pairs ON pairs.run = faults.run AND number = game / 2
         WHERE faults.run = ? AND stage != 'result' AND as_left IS NOT NULL ORDER BY game""",
@@ -207,13 +209,13 @@ def list_forfeits(db: Database, run: Run) -> Iterator[StoredForfeit]:
 
 
 def evidence_so_far(
-    db: Database, run: Run, without: Collection[int], steps: int
+    store: Store, run: Run, without: Collection[int], steps: int
 ) -> Iterator[tuple[int, dict[tuple[int, int], Counts]]]:
     """After each step, the games stored and the pair counts. It is one map, which grows."""
     evidence: dict[tuple[int, int], Counts] = defaultdict(lambda: [0] * 5)
-    end, start, games = next_pair(db, run), 0, 0
+    end, start, games = next_pair(store, run), 0, 0
     for before in sorted({end * step // steps for step in range(1, steps + 1)} - {0}):
-        rows = db.execute(
+        rows = store.execute(
             "SELECT first, second, as_left + as_right, fresh,"
             f" CASE WHEN fresh THEN 0 ELSE {FORFEITED} END"
             " FROM pairs WHERE run = ? AND number >= ? AND number < ?",

@@ -3,13 +3,14 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
 from arena.catalog.finder import Finder
 from arena.catalog.sources import MANIFEST
 from arena.errors import Invalid
-from arena.observer import Observer
-from arena.settings.shared import Settings
+from arena.execution.context import Context
+from arena.settings.model import Setting
+from arena.settings.shared import SEED, Settings
 from arena.setups.suite import find_suite
 from arena.submissions.intake import HandIn, take_in
 from arena.submissions.trial import try_bots
@@ -24,17 +25,28 @@ class EntryRow:
     twin_of: str | None  # the first entrant with the same files
 
 
-def try_entries(
-    folder: Path, settings: Settings, build_seconds: int, observer: Observer
-) -> list[EntryRow]:
+class DryRunSettings(Settings):
+    """The settings of `arena entries`, which allows less time than a league does."""
+
+    seed: Annotated[int | None, replace(SEED, help="Of the games.", default_text="0")] = None
+    startup_ms: Annotated[int, Settings.described()["startup_ms"].about] = 15_000
+    build_seconds: Annotated[int, Setting("Time for a bot to build.", within=(1, 600))] = 60
+
+
+def try_entries(context: Context, folder: Path, settings: DryRunSettings) -> list[EntryRow]:
+    """Start each hand-in and play a short pair with it. Return a row for each."""
     if (folder / MANIFEST).is_file():
         raise Invalid(f"{folder} has a {MANIFEST}, so it is one bot. `arena check` tries one.")
     suite = find_suite(settings.setups, settings.rules)
-    finder = Finder(observer.warn)
+    finder = Finder(context.store, context.observer.warn)
     if not (hand_ins := take_in(folder, finder)):
         raise Invalid(f"{folder}: the folder has no hand-ins")
-    bots = [replace(one.program, build_seconds=build_seconds) for one in hand_ins if one.program]
-    trials = try_bots(bots, suite, settings, observer, settings.seed or 0)
+    bots = [
+        replace(one.program, build_seconds=settings.build_seconds)
+        for one in hand_ins
+        if one.program
+    ]
+    trials = try_bots(context, bots, suite, settings, settings.seed or 0)
     causes = {bot.text: _with_flag(trial.cause) for bot, trial in zip(bots, trials, strict=True)}
     return list(_rows(hand_ins, causes))
 

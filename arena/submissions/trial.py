@@ -4,16 +4,15 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from arena.catalog.finder import Finder
 from arena.catalog.programs import Program
 from arena.errors import BotFailed, SetupError
+from arena.execution.context import Context
 from arena.execution.roster import Roster
 from arena.execution.schedule import MOST_BOTS_RUNNING, Pair
-from arena.observer import Observer
 from arena.replay.record import Fault
 from arena.settings.shared import Settings
 from arena.setups.suite import Suite
-from arena.store.runs import Entrant
+from arena.store.entrants import Entrant
 from arena.text import one_line
 
 _TURNS = 20
@@ -30,7 +29,7 @@ class Trial:
 
 
 def try_bots(
-    bots: Sequence[Program], suite: Suite, settings: Settings, observer: Observer, seed: int = 0
+    context: Context, bots: Sequence[Program], suite: Suite, settings: Settings, seed: int = 0
 ) -> list[Trial]:
     if not bots:
         return []
@@ -49,8 +48,8 @@ def try_bots(
         else:
             failed(text, str(error).removeprefix(f"{text} ").partition("\n")[0], "")
 
-    with Roster(settings, observer, len(bots)) as roster:
-        (opponent,) = roster.enrol([Finder(observer.warn).find("random")], suite)
+    with Roster(context, settings, len(bots)) as roster:
+        (opponent,) = roster.enrol([context.finder(settings).find("random")], suite)
         # A lone worker that takes a few at a time need not start any of them twice.
         size = MOST_BOTS_RUNNING // 2 if roster.pool.jobs == 1 else len(bots)
         for first in range(0, len(bots), size):

@@ -14,7 +14,7 @@ from arena.referee.messages import Value
 from arena.replay.packed import PackedPair, half_points
 from arena.setups.suite import Suite
 from arena.stats.elo import ELO_PER_LOGIT, SCORES, Z95, estimate_elo
-from arena.store.runs import Entrant
+from arena.store.entrants import Entrant
 
 
 class Result(NamedTuple):

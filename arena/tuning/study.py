@@ -14,9 +14,9 @@ import optuna
 from optuna.storages.journal import JournalFileBackend, JournalFileOpenLock, JournalStorage
 
 from arena.errors import Invalid, SetupError
-from arena.folders import home, locked
 from arena.game.dice import derive_seed
 from arena.referee.messages import Value
+from arena.store.database import Store
 from arena.store.runs import check_name
 from arena.tuning.space import Space, allows, rounded
 
@@ -34,8 +34,8 @@ class _Held(JournalFileOpenLock):
 
 
 class Study:
-    def __init__(self, name: str) -> None:
-        self.name, self._path = name, _journal(name)
+    def __init__(self, store: Store, name: str) -> None:
+        self.name, self._path = name, _journal(store, name)
         self._stored = self._load() if self._path.exists() else None
 
     def _load(self) -> optuna.Study:
@@ -109,15 +109,15 @@ class Study:
 
 
 @contextmanager
-def open_study(name: str) -> Iterator[Study]:
+def open_study(store: Store, name: str) -> Iterator[Study]:
     check_name(name)
     optuna.logging.set_verbosity(optuna.logging.ERROR)
     forms = [name, unicodedata.normalize("NFD", name), unicodedata.normalize("NFC", name)]
-    name = next((form for form in forms if _journal(form).exists()), forms[-1])
-    key = _journal(name).stem
-    with locked(f"tuning-{key}", busy=f"another command is playing the tuning {name!r}"):
-        yield Study(name)
+    name = next((form for form in forms if _journal(store, form).exists()), forms[-1])
+    key = _journal(store, name).stem
+    with store.locked(f"tuning-{key}", busy=f"another command is playing the tuning {name!r}"):
+        yield Study(store, name)
 
 
-def _journal(name: str) -> Path:
-    return home() / "tuning" / f"{hashlib.sha256(name.encode()).hexdigest()[:16]}.log"
+def _journal(store: Store, name: str) -> Path:
+    return store.root / "tuning" / f"{hashlib.sha256(name.encode()).hexdigest()[:16]}.log"

@@ -28,7 +28,7 @@ def shown_replay(
     contest: Contest, game: str, shown: Callable[[str], str], own: Collection[str] = ()
 ) -> codec.Map:
     """`shown` gives an entrant's name on the page. Those in `own` keep their output and notes."""
-    slots, record = load_record(contest.db, contest.run, int(game.rpartition("/")[2]))
+    slots, record = load_record(contest.store, contest.run, int(game.rpartition("/")[2]))
     bots = {side: contest.names[slot] for side, slot in zip(SIDES, slots, strict=True)}
     names = {side: shown(bot) for side, bot in bots.items()}
     paths = {side: contest.paths[slot] for side, slot in zip(SIDES, slots, strict=True)}

@@ -8,18 +8,19 @@ from arena import codec
 from arena.competitions.final.result import FinalResult
 from arena.reports.grades import Contest
 from arena.reports.redaction import redacted
-from arena.store.database import Database
+from arena.store.database import Store
+from arena.store.entrants import list_entrants
 from arena.store.games import load_record
 from arena.store.highlights import recent_games
-from arena.store.runs import Run, list_entrants
+from arena.store.runs import Run
 from arena.web.viewer import viewer_data
 
 _ROWS, _ROWS_IN_ONE_COLUMN, _FEWEST_ROWS = 40, 16, 10
 _RECENT = 20
 
 
-def projector_page(db: Database, run: Run, page: Callable[..., str]) -> str:
-    contest = Contest(db, run)
+def projector_page(store: Store, run: Run, page: Callable[..., str]) -> str:
+    contest = Contest(store, run)
     grades = [one for one in contest.grades.values() if one.status != "removed"]
     final = contest.result if isinstance(contest.result, FinalResult) else None
     columns = 1 if len(grades) <= _ROWS_IN_ONE_COLUMN else 2
@@ -46,11 +47,11 @@ def _won_by_lot(final: FinalResult) -> bool:
     return final.winner_by_lot or any(tie.decided_by == "lot" for tie in last)
 
 
-def recent_game(db: Database, run: Run, shown: int) -> codec.Map | None:
+def recent_game(store: Store, run: Run, shown: int) -> codec.Map | None:
     """`shown` counts the games that the page has shown, so that a run at rest shows several."""
-    if not (numbers := recent_games(db, run, _RECENT)):
+    if not (numbers := recent_games(store, run, _RECENT)):
         return None
-    (left, right), record = load_record(db, run, numbers[shown % len(numbers)])
-    entrants = list_entrants(db, run)
+    (left, right), record = load_record(store, run, numbers[shown % len(numbers)])
+    entrants = list_entrants(store, run)
     names = entrants[left].label, entrants[right].label
     return viewer_data(redacted(record, {"left": names[0], "right": names[1]}))

@@ -121,7 +121,7 @@ class Site:
         run = self.contest.run
         if self.aliases is None:
             return run.name
-        return "Final" if isinstance(self.contest.result, FinalResult) else run.kind.capitalize()
+        return run.kind.capitalize()
 
     def _number(self, game: str) -> str:
         """Without the run's name. Under pseudonyms, not its own, which follows the real names."""

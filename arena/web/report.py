@@ -7,27 +7,25 @@ from itertools import islice, zip_longest
 from typing import Any
 
 from arena.catalog.entrants import entrant_name
+from arena.competitions import result_of
 from arena.competitions.final.result import FinalResult
 from arena.competitions.gate.comparison import Comparison, list_comparisons
 from arena.competitions.gate.policy import GATE_TEST, Tally
-from arena.competitions.gate.result import GateResult, Regression, any_result
+from arena.competitions.gate.regressions import Regression
+from arena.competitions.gate.result import GateResult
+from arena.competitions.gate.settings import GatePlan
+from arena.competitions.ladder.histories import HISTORIES
+from arena.competitions.ladder.result import rate_versions
+from arena.competitions.league import LeagueResult
+from arena.competitions.match import MatchResult, MatchSettings
 from arena.reports.summary import class_table, endings_lines
 from arena.reports.wording import decision, gist
 from arena.review.mistakes import WORDS
-from arena.runs.results import (
-    LeagueResult,
-    MatchResult,
-    RunResult,
-    Score,
-    UnratedResult,
-    left_out_slots,
-    rate_entrants,
-    score_of,
-)
-from arena.settings.shared import GateSettings, MatchSettings
-from arena.store.database import Database, transaction
+from arena.runs.results import LEFT_OUT, RunResult, Score, UnratedResult, score_of
+from arena.store.database import Store
+from arena.store.entrants import left_out_slots, list_entrants
 from arena.store.games import GameFilter, GameRow, count_games, game_id, list_games, load_replay
-from arena.store.runs import Run, get_run, list_entrants
+from arena.store.runs import Run, get_run
 from arena.store.totals import evidence_so_far
 from arena.text import one_line
 from arena.web.charts import Axis, LineChart, Point, heat_map, line_chart, percent
@@ -41,13 +39,13 @@ _WINS_SEARCHED = 100
 _LONGEST_REASON = 300
 
 
-def saved_report(db: Database, name: str, reviews: Reviews | None = None) -> str:
+def saved_report(store: Store, name: str, reviews: Reviews | None = None) -> str:
     """With `reviews`, a failed gate's losses are judged."""
-    with transaction(db, write=False):  # the run may be going on in another process
-        run = get_run(db, name)
+    with store.transaction(write=False):  # the run may be going on in another process
+        run = get_run(store, name)
         if run.kind == "play":
-            return replay_page(load_replay(db, game_id(run, 0)))
-        parts = _parts(db, run, reviews)
+            return replay_page(load_replay(store, game_id(run, 0)))
+        parts = _parts(store, run, reviews)
         games = [one.game for one in (*parts["picks"], *parts["faulty"])]
         for one in parts["regressions"]:
             games += one.baseline_game, one.candidate_game
@@ -56,7 +54,7 @@ def saved_report(db: Database, name: str, reviews: Reviews | None = None) -> str
         curves = parts["review"].curves if parts["review"] else ()
         judged = {one.review.game: one.review for one in curves}
         replays = {
-            game: viewer_data(load_replay(db, game), judged.get(game))
+            game: viewer_data(load_replay(store, game), judged.get(game))
             for game in dict.fromkeys([*games, *judged])
         }
     return render(
@@ -72,13 +70,13 @@ def saved_report(db: Database, name: str, reviews: Reviews | None = None) -> str
     )
 
 
-def served_report(db: Database, run: Run, reviews: Reviews | None, page: Callable[..., str]) -> str:
+def served_report(store: Store, run: Run, reviews: Reviews | None, page: Callable[..., str]) -> str:
     """`page` renders a template with the server's links."""
-    return page("report.html", watchable=None, **_parts(db, run, reviews))
+    return page("report.html", watchable=None, **_parts(store, run, reviews))
 
 
-def _parts(db: Database, run: Run, reviews: Reviews | None) -> dict[str, Any]:
-    result = any_result(db, run, forfeits=False)
+def _parts(store: Store, run: Run, reviews: Reviews | None) -> dict[str, Any]:
+    result = result_of(store, run.name, forfeits=False)
     assert isinstance(result, LeagueResult | UnratedResult)
     league = result if isinstance(result, LeagueResult) else None
     conduct = result.standings if isinstance(result, LeagueResult) else result.conduct
@@ -87,29 +85,29 @@ def _parts(db: Database, run: Run, reviews: Reviews | None) -> dict[str, Any]:
     rated, faulty = _rated(result), GameFilter(fault="any")
     regressions = result.regressions if isinstance(result, GateResult) else []
     shown = _in_turns(regressions)[:_REGRESSIONS]
-    losses = losses_to_review(db, run, result, shown) if isinstance(result, GateResult) else []
+    losses = losses_to_review(store, run, result, shown) if isinstance(result, GateResult) else []
     review = None
     if reviews and losses and isinstance(result, GateResult):
-        review = review_losses(db, losses, result.bot, reviews)
+        review = review_losses(store, losses, result.bot, reviews)
     final = result if isinstance(result, FinalResult) else None
     return {
         "run": result,
         "final": final and drawn_final(final, final.rounds, final.places),
         "played": run.games,
         "decision": _decision(result),
-        "left_out": _left_out(run, result),
+        "left_out": _left_out(store, run, result),
         "rated": rated,
         "axis": Axis.around(row[end] for row in rated if row["games"] for end in ("low", "high")),
-        "trail": trail(db, run, bots),
+        "trail": trail(store, run, bots),
         "cross": heat_map(league.cross_table if league else [], "bot", "opponent", order),
         "sides": heat_map(result.by_side, "bot", "side", order),
         "lineups": heat_map(result.by_lineup, "lineup", "bot", order),
         "conduct": conduct,
         "endings": endings_lines(result),
         "classes": class_table(result) if isinstance(result, MatchResult | LeagueResult) else None,
-        "faulty": list(list_games(db, run, faulty, _FAULTS)),
-        "faulty_games": count_games(db, run, faulty),
-        "picks": _picks(db, run, bots),
+        "faulty": list(list_games(store, run, faulty, _FAULTS)),
+        "faulty_games": count_games(store, run, faulty),
+        "picks": _picks(store, run, bots),
         "regressions": shown,
         "losses": losses,
         "drawn": any(
@@ -126,9 +124,9 @@ def _decision(result: RunResult) -> str | None:
     return None
 
 
-def _left_out(run: Run, result: RunResult) -> list[tuple[str, str]]:
+def _left_out(store: Store, run: Run, result: RunResult) -> list[tuple[str, str]]:
     """Each name and reason. A bot that never started is stored under its path."""
-    paths = {one["bot"] for one in run.findings.get("left_out", [])}
+    paths = {row.bot for row in LEFT_OUT.read(store, run)}
     return [
         (
             entrant_name(one.bot) if one.bot in paths else one.bot,
@@ -156,7 +154,7 @@ def _rated(result: RunResult) -> list[dict[str, Any]]:
     return [row(one) for one in result.standings]
 
 
-def _picks(db: Database, run: Run, bots: Sequence[str]) -> list[GameRow]:
+def _picks(store: Store, run: Run, bots: Sequence[str]) -> list[GameRow]:
     """For each leading bot, an early win over the best bot that it beat; and a draw."""
     rank, picks = {bot: place for place, bot in enumerate(bots)}, []
 
@@ -164,8 +162,8 @@ def _picks(db: Database, run: Run, bots: Sequence[str]) -> list[GameRow]:
         return sum(rank.get(bot, len(rank)) for bot in (game.left, game.right))
 
     for bot in bots[:_WINNERS]:
-        picks += nsmallest(1, list_games(db, run, GameFilter(bot, "win"), _WINS_SEARCHED), ranks)
-    return [*picks, *list_games(db, run, GameFilter(outcome="draw"), 1)]
+        picks += nsmallest(1, list_games(store, run, GameFilter(bot, "win"), _WINS_SEARCHED), ranks)
+    return [*picks, *list_games(store, run, GameFilter(outcome="draw"), 1)]
 
 
 def _in_turns(regressions: Sequence[Regression]) -> list[Regression]:
@@ -181,29 +179,29 @@ _TEST_STEPS = 120
 _FEWEST_STEPS, _MOST_STEPS, _RATINGS = 4, 40, 600
 
 
-def trail(db: Database, run: Run, bots: Sequence[str]) -> LineChart | None:
+def trail(store: Store, run: Run, bots: Sequence[str]) -> LineChart | None:
     """A ladder's ratings, in the order of `bots`, or a sequential test's log-likelihood ratio."""
     if run.kind == "ladder":
-        return line_chart(_rating_lines(db, run, bots))
-    if run.kind == "gate" and GateSettings.of(run.settings).policy != "strict":
-        tested = [one for one in list_comparisons(db, run) if one.rule.test and one.rule.pairs]
+        return line_chart(_rating_lines(store, run, bots))
+    if run.kind == "gate" and GatePlan.model_validate(run.settings).policy != "strict":
+        tested = [one for one in list_comparisons(store, run) if one.rule.test and one.rule.pairs]
         if not tested:
             return None
         bound = (tested[0].rule.test or GATE_TEST).bound
         return line_chart({one.opponent.label: _llr_line(one, bound) for one in tested}, bound)
-    if run.kind == "match" and (test := MatchSettings.of(run.settings).test):
-        steps = evidence_so_far(db, run, (), _TEST_STEPS)
+    if run.kind == "match" and (test := MatchSettings.model_validate(run.settings).test):
+        steps = evidence_so_far(store, run, (), _TEST_STEPS)
         points = [(games, test.llr(evidence[0, 1])) for games, evidence in steps]
-        return line_chart({list_entrants(db, run)[1].label: [(0, 0), *points]}, test.bound)
+        return line_chart({list_entrants(store, run)[1].label: [(0, 0), *points]}, test.bound)
     return None
 
 
-def _rating_lines(db: Database, run: Run, bots: Sequence[str]) -> dict[str, list[Point]]:
-    entrants = list_entrants(db, run)
+def _rating_lines(store: Store, run: Run, bots: Sequence[str]) -> dict[str, list[Point]]:
+    entrants, histories = list_entrants(store, run), HISTORIES.read(store, run)
     lines: dict[str, list[Point]] = {bot: [] for bot in bots}
     steps = max(_FEWEST_STEPS, min(_MOST_STEPS, _RATINGS // max(len(entrants), 1)))
-    for games, evidence in evidence_so_far(db, run, left_out_slots(entrants), steps):
-        ratings = rate_entrants(run, entrants, evidence)
+    for games, evidence in evidence_so_far(store, run, left_out_slots(entrants), steps):
+        ratings = rate_versions(histories, entrants, evidence)
         for slot in {slot for pairing in evidence for slot in pairing}:
             if entrants[slot].label in lines:
                 lines[entrants[slot].label].append((games, ratings[slot].rating))

@@ -5,14 +5,15 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 
-from arena.competitions.gate.result import GateResult, Regression
+from arena.competitions.gate.regressions import Regression
+from arena.competitions.gate.result import GateResult
 from arena.errors import Invalid, SetupError
 from arena.game import Side
 from arena.replay.record import Replay
 from arena.review.game import MARKED, GameReview, TurnReview, review_game, worst_of
 from arena.review.judging import CheckedJudge, find_judge
 from arena.review.run import Findings
-from arena.store.database import Database
+from arena.store.database import Store
 from arena.store.games import GameFilter, list_games, load_replay
 from arena.store.runs import Run
 
@@ -87,7 +88,7 @@ class GateReview:
 
 
 def losses_to_review(
-    db: Database, run: Run, result: GateResult, regressions: Sequence[Regression]
+    store: Store, run: Run, result: GateResult, regressions: Sequence[Regression]
 ) -> list[str]:
     """A few games that a failed candidate did not win: `regressions`, then other losses."""
     if result.verdict != "fail":
@@ -95,7 +96,7 @@ def losses_to_review(
     failed = {one.bot for one in result.opponents if one.verdict == "fail"}
     played = (
         row.game
-        for row in list_games(db, run, GameFilter(result.bot, "loss"))
+        for row in list_games(store, run, GameFilter(result.bot, "loss"))
         if row.turns and row.won_by in failed
     )
     lost = chain((one.candidate_game for one in regressions if one.turn is not None), played)
@@ -110,11 +111,11 @@ def _each_once(games: Iterator[str]) -> Iterator[str]:
             yield game
 
 
-def review_losses(db: Database, games: Sequence[str], bot: str, reviews: Reviews) -> GateReview:
+def review_losses(store: Store, games: Sequence[str], bot: str, reviews: Reviews) -> GateReview:
     """A judge's failure costs the report only this part."""
     curves, findings = [], Findings()
     for game in games:
-        replay = load_replay(db, game)
+        replay = load_replay(store, game)
         try:
             review = reviews.of(game, replay)
         except SetupError as error:

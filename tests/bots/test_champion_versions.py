@@ -6,11 +6,12 @@ from contextlib import closing
 import pytest
 
 from arena.catalog.finder import Finder
+from arena.store.database import Store
 from harness import arena, arena_json, refused
 
 
 def find(text):
-    return Finder(pytest.fail).find(text)
+    return Finder(Store.from_environment(), pytest.fail).find(text)
 
 
 def test_the_name_alone_is_the_last_version_and_each_is_listed():

@@ -14,7 +14,8 @@ from arena.catalog import zips
 from arena.catalog.finder import Finder
 from arena.catalog.frozen import freeze
 from arena.catalog.names import label_bots
-from arena.submissions.entries import expand
+from arena.store.database import Store
+from arena.submissions.entries import find_field
 from arena.submissions.intake import entrant_name, take_in
 from harness import arena, arena_json, need, refused, short_games, write
 
@@ -43,7 +44,9 @@ def zipped(path, files, method=zipfile.ZIP_DEFLATED):
 
 
 def taken():
-    return {one.entrant: one for one in take_in(Path("in"), Finder(print))}
+    return {
+        one.entrant: one for one in take_in(Path("in"), Finder(Store.from_environment(), print))
+    }
 
 
 SHAPES = [
@@ -93,7 +96,7 @@ def test_a_folder_and_its_zip_give_the_same_bot(files, chosen, said):
         assert (one.problem, list(one.files), one.program.name) == ("", chosen, name)
         assert said in one.detail if said else not one.detail
         assert one.program.content == found["a"].program.content
-    assert freeze(found["c"].program.source) == found["a"].program.content
+    assert freeze(Store.from_environment(), found["c"].program.source) == found["a"].program.content
 
 
 BAD_ZIPS = [
@@ -193,8 +196,10 @@ def test_an_entrant_is_named_and_labelled_by_any_file_name():
     ]
     for name, ending in zip(names, [".py", "/bot.py", ".py", ".PY", ".py.txt"] * 2, strict=False):
         write(f"in/{name}{ending}", BOT)
-    texts = expand("./in", print)
-    bots = list(map(Finder(print, False, [os.path.realpath("in")]).find, texts))
+    texts = find_field(Store.from_environment(), ["./in"], print).bots
+    bots = list(
+        map(Finder(Store.from_environment(), print, False, [os.path.realpath("in")]).find, texts)
+    )
     labels, found = label_bots([(bot.name, bot.text) for bot in bots]), taken()
     shutil.rmtree("in")
     assert labels == list(map(entrant_name, texts))

@@ -8,6 +8,7 @@ import pytest
 from arena import api
 from arena.catalog.finder import Finder, with_revisions
 from arena.errors import SetupError
+from arena.store.database import Store
 from shooters import FLAGS, SDK, commit, git, lay_out, lay_out_duel, shooter
 
 READS = "open('weights.txt').read() == '1'"
@@ -15,7 +16,7 @@ POINTER = "version https://git-lfs.github.com/spec/v1\\noid sha256:0\\nsize 1\\n
 
 
 def files_at(revision, bot="./b"):
-    source = Finder(print).find(f"{bot}@git:{revision}").source
+    source = Finder(Store.from_environment(), print).find(f"{bot}@git:{revision}").source
     return {name: (source.root / name).read_text() for name in source.files}
 
 

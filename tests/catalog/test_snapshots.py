@@ -10,9 +10,10 @@ import pytest
 from arena import api
 from arena.catalog.finder import Finder
 from arena.execution import workspace
+from arena.execution.context import Context
 from arena.execution.roster import start_here
-from arena.observer import Observer
 from arena.settings.shared import Settings
+from arena.store.database import Store
 from arena.submissions.intake import take_in
 from harness import arena, arena_json, eventually, need, refused, start_arena, write_bot
 from shooters import FLAGS, SDK, WORDS, lay_out, lay_out_duel, shooter
@@ -142,7 +143,9 @@ def test_a_folder_of_ones_own_says_which_script_plays_or_is_refused():
 
 def test_a_bot_that_is_started_again_between_a_persons_games_is_the_same_bot():
     lay_out({"b/bot.py": shooter("True") + "    version = 'first'"})
-    with start_here(["./b"], [], Settings(), Observer()) as ((entrant, client),):
+    with start_here(Context(Store.from_environment()), ["./b"], [], Settings()) as (
+        (entrant, client),
+    ):
         client.kill()
         lay_out({"b/bot.py": shooter("True") + "    version = 'second'"})
         assert client.greet().version == entrant.version == "first"
@@ -153,7 +156,7 @@ def test_taking_in_a_large_one_file_hand_in_needs_little_more_memory_than_its_si
     lay_out({"in/big.py": shooter("True", f"import _shared\n{book}"), "in/_shared.py": ""})
     tracemalloc.start()
     try:
-        (hand_in,) = take_in(Path("in"), Finder(print))
+        (hand_in,) = take_in(Path("in"), Finder(Store.from_environment(), print))
         peak = tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()

@@ -7,6 +7,7 @@ from arena.catalog.finder import Finder
 from arena.catalog.frozen import find_frozen, freeze
 from arena.catalog.sources import command_source, file_source, list_files
 from arena.errors import SetupError
+from arena.store.database import Store
 from harness import write, write_bot
 
 
@@ -44,8 +45,8 @@ def test_a_frozen_copy_keeps_run_bits_and_links_and_holds_what_a_link_out_leads_
         Path("a", name).symlink_to(target)
     source = list_files(Path("a").resolve())
     assert source.files == ("out/weights", "run", "same")
-    assert freeze(source) == source.content()
-    root = find_frozen(source.content()).root
+    assert freeze(Store.from_environment(), source) == source.content()
+    root = find_frozen(Store.from_environment(), source.content()).root
     assert (root / "same").is_symlink()
     assert (root / "same").stat().st_mode & 0o100
     assert not (root / "out").is_symlink()
@@ -64,8 +65,8 @@ def test_large_files_are_stored_once_whatever_else_changes_and_old_snapshots_go(
         write_bot("mine/bot.py", top=f"# {version}")
         if not version:
             Path("mine/weights").write_bytes(b"w" * size)
-        source = Finder(print).find("./mine").source
-    freeze(source)
+        source = Finder(Store.from_environment(), print).find("./mine").source
+    freeze(Store.from_environment(), source)
     assert size < room_taken() < 1.2 * size
     assert len(list(Path(".arena/snapshots").rglob("bot.py"))) == 4
 
@@ -78,7 +79,7 @@ def test_an_edit_that_keeps_a_large_files_size_and_date_is_seen():
             file.write(byte * 500_000)
         shutil.copystat("mine/bot.py", "mine/weights")
         for _ in range(3):
-            bot = Finder(print).find("./mine")
+            bot = Finder(Store.from_environment(), print).find("./mine")
         assert (bot.source.root / "weights").read_bytes()[:1] == byte
         contents.add(bot.content)
     assert len(contents) == 2

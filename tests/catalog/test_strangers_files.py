@@ -16,6 +16,7 @@ from arena.catalog.sources import list_files
 from arena.errors import SetupError
 from arena.execution.workspace import ROOT, Workspace
 from arena.referee import lacks
+from arena.store.database import Store
 from guards import confined_only
 from harness import arena_json, need, write, write_bot
 
@@ -28,11 +29,11 @@ def _bubblewrap():
 def program(code):
     write("b/make.py", f"{confined_only()}cache = os.environ['ARENA_BUILD_CACHE']\n{code}\n")
     write("b/bot.toml", f"build = {json.dumps([sys.executable, 'make.py'])}\nrun = './bot'")
-    return Finder(pytest.fail).find("./b")
+    return Finder(Store.from_environment(), pytest.fail).find("./b")
 
 
 def build(code):
-    return built(program(code), True, lambda _: None)
+    return built(Store.from_environment(), program(code), True, lambda _: None)
 
 
 def stored():
@@ -78,13 +79,13 @@ def test_links_fifos_and_closed_folders_of_a_build_lead_nowhere(tmp_path):
         f"os.rmdir(cache); os.symlink({str(outside)!r}, cache)\n"
         "os.makedirs('.lacks/shut'); os.mknod('.lacks/shut/x', 0o4000); os.chmod('.lacks/shut', 0)"
     )
-    files = built(bot, True, lambda _: None)
+    files = built(Store.from_environment(), bot, True, lambda _: None)
     assert sorted(files.files) == [".lacks/shut/x", "bot.toml", "loop", "make.py", "out"]
     assert files.path(".lacks/shut/x").stat().st_mode & 0o7777 == 0o644
     assert files.path(".lacks/shut").stat().st_mode & 0o7777 == 0o755
     assert list(files.root.with_name("cache").iterdir()) == []
     bot = replace(bot, source=replace(bot.source, lacks=("out/a/b", "loop/a", "../../.lacks")))
-    with Workspace(pytest.fail) as workspace:
+    with Workspace(Store.from_environment(), pytest.fail) as workspace:
         assert (workspace.copy(bot, files, confined=True) / ROOT / "out").readlink() == outside
     assert os.listdir(outside) == ["secret"]
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from arena.store.database import open_store
+from arena.store.database import Store
 from arena.store.releases import Release, add_release
 from arena.store.runs import now
 from harness import arena, arena_json, refused, write
@@ -22,7 +22,7 @@ def test_a_report_that_cannot_be_written_is_refused_before_any_game(report):
 
 
 def test_releases_are_found_by_their_full_name_and_suggested_for_a_path():
-    with open_store(create=True) as db:
-        add_release(db, Release("mybot", "1.0", "0" * 64, now(), {}, {}))
+    with Store.from_environment().create() as store:
+        add_release(store, Release("mybot", "1.0", "0" * 64, now(), {}, {}))
     assert len(arena_json("releases", "mybot@1.0")["releases"]) == 1
     assert "Did you mean 'mybot'" in arena("releases", "./mybot.py").stdout

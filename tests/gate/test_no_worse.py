@@ -8,8 +8,8 @@ import pytest
 from arena.competitions.gate.margin import Lead, rests_on
 from arena.competitions.gate.no_worse import NO_WORSE_TEST, NoWorse
 from arena.competitions.gate.policy import Tally
+from arena.competitions.gate.settings import GateSettings
 from arena.errors import SetupError
-from arena.settings.shared import GateSettings
 from arena.stats.paired import in_score
 from arena.stats.sprt import Sprt
 from arena.store.pairs import StoredPair

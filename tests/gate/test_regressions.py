@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from arena.competitions.gate.result import gate_result
+from arena.competitions import result_of
 from arena.reports.junit import junit_xml
 from arena.reports.markdown import markdown_summary
 from arena.reports.wording import explain_gate
-from arena.store.database import open_store
+from arena.store.database import Store
 from arena.store.runs import get_run, save_run
 from arena.web import reviews
 from arena.web.report import saved_report
@@ -30,8 +30,8 @@ def failed_gate(candidate, suite, *flags):
     bots = "--baseline", write_bot("old.py", SHOOTS), "--opponent", write_bot("idle.py")
     flags = "--setups", write("duel.toml", suite), "--name", "gate", "--jobs", 1, *flags
     printed = arena("regress", candidate, *bots, *flags, "--turn-ms", 0, status=1).stdout
-    with open_store() as db:
-        result = gate_result(db, get_run(db, "gate"))
+    with Store.from_environment() as store:
+        result = result_of(store, "gate")
     return result, [printed, markdown_summary(result), junit_xml(result), explain_gate(result)]
 
 
@@ -42,8 +42,8 @@ def test_a_draw_is_a_draw(page, monkeypatch):  # noqa: F811
     assert (drawn.baseline_result, drawn.candidate_result) == ("win", "draw")
     assert all("(the baseline's win, the candidate's draw)" in text for text in texts)
     monkeypatch.setattr(reviews, "find_judge", lambda *_: greedy())  # which compiles nothing
-    with open_store() as db:
-        write("gate.html", saved_report(db, "gate", reviews.Reviews(None, print)))
+    with Store.from_environment() as store:
+        write("gate.html", saved_report(store, "gate", reviews.Reviews(None, print)))
     page.goto(Path("gate.html").absolute().as_uri())
     assert "Candidate's draw" in page.locator(".regression", has_text="idle").inner_text()
     assert page.inner_text("#review h2") == "Why it did not win"
@@ -62,10 +62,10 @@ def test_a_crash_in_place_is_the_candidates_alone():
     assert one.baseline_choice.startswith("Has no fault. Its opponent, new, forfeits by crash")
     assert all("Its opponent, new, forfeits" in text for text in texts)
 
-    with open_store() as db:  # as earlier releases stored it
-        run = get_run(db, "gate")
+    with Store.from_environment() as store:  # as earlier releases stored it
+        run = get_run(store, "gate")
         kept = run.findings["regressions"][0]
         kept["baseline_choice"] = kept["candidate_choice"]
         del kept["baseline_result"], kept["candidate_result"]
-        save_run(db, run)
-        assert gate_result(db, run).regressions[0] == one
+        save_run(store, run)
+        assert result_of(store, run.name).regressions[0] == one

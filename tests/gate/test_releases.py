@@ -12,17 +12,19 @@ from arena.catalog.finder import Finder
 from arena.catalog.frozen import freeze
 from arena.competitions.gate.baseline import Baselines
 from arena.competitions.gate.release import release_bot
-from arena.competitions.gate.suites import suite_hash
+from arena.competitions.gate.settings import GateSettings
 from arena.errors import SetupError
+from arena.execution.context import Context
 from arena.observer import Observer
 from arena.releases.file import RELEASE_FILE, Record, add_record, read_records
 from arena.releases.history import head_commit
 from arena.releases.known import withdraw
 from arena.releases.versions import same_version, version_order
 from arena.setups.suite import find_suite
-from arena.store.database import open_store
+from arena.store.database import Store
 from arena.store.releases import Release, add_release
 from arena.store.runs import get_run, now, save_run
+from arena.store.suites import suite_hash
 from harness import arena, arena_json, need, refused, write, write_bot
 
 DUEL = """
@@ -74,13 +76,13 @@ def clone(monkeypatch, tmp_path):
 
 def record(bot, version, **changes):
     """Record a release without playing its gate."""
-    found = Finder(print).find(bot)
+    found = Finder(Store.from_environment(), print).find(bot)
     source, folder = found.source, Path(bot).parent if bot.endswith(".py") else Path(bot)
     facts = {
         "name": found.name,
         "version": version,
         "created": now(),
-        "snapshot": freeze(source),
+        "snapshot": freeze(Store.from_environment(), source),
         "commit": head_commit(Path()),
         "form": source.form,
         "main": source.main,
@@ -89,20 +91,28 @@ def record(bot, version, **changes):
         "policy": "beat",
         "stronger": True,
     }
-    add_record(Path() if source.form == "plugin" else folder, Record(**facts | changes))
+    add_record(
+        Store.from_environment(),
+        Path() if source.form == "plugin" else folder,
+        Record(**facts | changes),
+    )
     return facts["snapshot"]
 
 
 def settled(bot="./mine.py", version=None, **flags):
     """The settings that a gate would be played with."""
-    with open_store(create=True) as db:
+    with Store.from_environment().create() as store:
         return Baselines(
-            db, Finder(print), Finder(print).find(bot), version, Observer()
+            store,
+            Finder(Store.from_environment(), print),
+            Finder(Store.from_environment(), print).find(bot),
+            version,
+            Observer(),
         ).for_new_gate(flags)
 
 
 def content_of(text):
-    return Finder(print).find(text).content
+    return Finder(Store.from_environment(), print).find(text).content
 
 
 def test_a_clone_meets_the_release_on_its_suite_and_knows_of_its_withdrawal(clone):
@@ -212,7 +222,12 @@ def test_a_release_warns_of_files_that_no_clone_would_have(clone, capsys):
     write("mine/weights.bin", "1")
     archer(2, "mine/bot.py")
     flags = {"setups": write("../duel.toml", DUEL), "opponents": [write_bot("idle.py")], **QUICK}
-    assert release_bot("./mine/", "1", flags | {"policy": "strict"}, Observer()).released
+    assert release_bot(
+        Context(Store.from_environment()),
+        "./mine/",
+        "1",
+        GateSettings.read(flags | {"policy": "strict"}),
+    ).released
     warning = capsys.readouterr().err
     assert "weights.bin" in warning
     assert "duel.toml" in warning
@@ -223,8 +238,8 @@ def test_a_release_warns_of_files_that_no_clone_would_have(clone, capsys):
 def test_the_baseline_is_the_highest_version_and_for_a_release_the_highest_below_it():
     for shots, version in enumerate(["1.0", "2.0", "1.0.1", "10.0rc1"]):
         record(archer(shots), version)
-    with open_store(create=True) as db:
-        assert withdraw(db, "mine@10.0rc1")[1].version == "2.0"
+    with Store.from_environment().create() as store:
+        assert withdraw(store, "mine@10.0rc1")[1].version == "2.0"
     assert settled().baseline == "mine@2.0"
     below = {"2.1": "2.0", "1.0.2": "1.0.1", "10.0": "2.0", "2.0b1": "1.0.1", "final": "2.0"}
     for version, baseline in below.items():
@@ -241,10 +256,12 @@ def test_a_version_that_is_no_number_ranks_just_above_the_highest_before_it():
 
 
 def test_a_release_that_only_the_store_has_stays_a_baseline():
-    snapshot = freeze(Finder(print).find(archer(2)).source)
+    snapshot = freeze(
+        Store.from_environment(), Finder(Store.from_environment(), print).find(archer(2)).source
+    )
     evidence = {"name": "gone", "policy": "beat", "suite": "smoke", "seed": 1, "opponents": []}
-    with open_store(create=True) as db:
-        add_release(db, Release("mine", "2.0", snapshot, now(), {}, evidence))
+    with Store.from_environment().create() as store:
+        add_release(store, Release("mine", "2.0", snapshot, now(), {}, evidence))
     record(archer(1), "1.0", suite="variety-1")
     settings = settled()
     assert (settings.baseline, settings.setups) == ("mine@2.0", "smoke")
@@ -313,11 +330,11 @@ def test_under_ratchet_a_first_version_must_beat_random():
     verdicts = {row["bot"]: row["verdict"] for row in result["opponents"]}
     assert (result["verdict"], verdicts) == ("fail", {"idle": "pass", "random": "fail"})
     # A gate that was stored without that test gets it when it goes on.
-    with open_store() as db:
-        run = get_run(db, result["name"])
+    with Store.from_environment() as store:
+        run = get_run(store, result["name"])
         del run.settings["must_beat"]
         run.settings["opponents"].append("random")
-        save_run(db, run)
+        save_run(store, run)
     assert api.regress("./mine.py", name=run.name, jobs=1)["verdict"] == "fail"
 
 
@@ -336,7 +353,9 @@ def test_keep_also_holds_against_the_last_release_that_was_shown_stronger():
     assert settled(baseline="mine@1.1", policy="keep").earlier_releases == []
     assert settled(version="1.2", baseline="mine@1.1", policy="keep").last_stronger == "mine@1.0"
 
-    assert release_bot(archer(4), "1.2", flags, Observer()).released
+    assert release_bot(
+        Context(Store.from_environment()), archer(4), "1.2", GateSettings.read(flags)
+    ).released
     level = read_records(Path())[-1]
     assert (level.stronger, level.policy) == (False, "keep")
 
@@ -354,7 +373,12 @@ def test_a_pass_from_before_the_last_release_releases_nothing():
     assert api.regress(archer(1), name="early", policy="strict", **flags)["verdict"] == "pass"
     record(archer(3), "1.0")
     with pytest.raises(SetupError, match=r"baseline of this release is mine@1\.0"):
-        release_bot(archer(1), "1.1", {"name": "early"}, Observer())
+        release_bot(
+            Context(Store.from_environment()),
+            archer(1),
+            "1.1",
+            GateSettings.read({"name": "early"}),
+        )
 
 
 @pytest.mark.parametrize(
@@ -382,8 +406,8 @@ def test_the_file_keeps_its_comments_line_endings_and_options():
     file = Path(RELEASE_FILE)
     file.write_text(f"# Ours\n{file.read_text()}", encoding="utf-8-sig", newline="\r\n")
     record(archer(2), "2.0")
-    with open_store() as db:
-        withdraw(db, "mine@1.0")
+    with Store.from_environment() as store:
+        withdraw(store, "mine@1.0")
     first, second = read_records(Path())
     assert (first.options, bool(first.withdrawn), second.withdrawn) == (options, True, None)
     assert file.read_bytes().startswith(b"# Ours\r\n")

@@ -10,8 +10,8 @@ from arena.competitions.final.knockout import knockout_round, rounds_for
 from arena.competitions.final.matching import augment
 from arena.competitions.final.meetings import Meeting
 from arena.competitions.final.ranking import Tally, knockout_order, swiss_order, tally
+from arena.competitions.final.settings import FinalSettings
 from arena.competitions.final.swiss import swiss_round
-from arena.settings.shared import FinalSettings
 
 SWISS = FinalSettings(format="swiss", games=2, extra_pairs=1)
 KNOCKOUT = FinalSettings(format="knockout", games=2, extra_pairs=1)

@@ -7,10 +7,13 @@ from dataclasses import asdict, replace
 import pytest
 
 from arena import api
-from arena.competitions.league import run_league
+from arena.competitions.final.opening import play_league_or_final
+from arena.competitions.final.settings import FinalSettings
+from arena.execution.context import Context
 from arena.observer import Observer
-from arena.store.database import open_store
-from arena.store.runs import get_run, list_entrants, save_entrant
+from arena.store.database import Store
+from arena.store.entrants import Status, list_entrants, save_entrant
+from arena.store.runs import get_run
 from harness import (
     arena,
     arena_json,
@@ -31,9 +34,9 @@ def ties(summary):
 
 
 def stored(name):
-    with open_store() as db:
-        run = get_run(db, name)
-        return run, list_entrants(db, run)
+    with Store.from_environment() as store:
+        run = get_run(store, name)
+        return run, list_entrants(store, run)
 
 
 def test_a_knockout_with_a_bye_twins_and_a_bot_that_is_never_benched():
@@ -86,8 +89,18 @@ def test_a_final_stopped_after_each_pair_is_the_unbroken_one():
     assert [one["bot"] for one in whole["places"]] == ["raw#2", "raw#3", "raw"]
     for stops in range(1, 5):
         with pytest.raises(KeyboardInterrupt):
-            run_league(bots, {**flags, "jobs": 1, "name": "parts"}, Stopper(stops))
-    parts = asdict(run_league([], {"name": "parts", "jobs": 1}, Observer()))
+            play_league_or_final(
+                Context(Store.from_environment(), Stopper(stops)),
+                bots,
+                FinalSettings.read({**flags, "jobs": 1, "name": "parts"}),
+            )
+    parts = asdict(
+        play_league_or_final(
+            Context(Store.from_environment(), Observer()),
+            [],
+            FinalSettings.read({"name": "parts", "jobs": 1}),
+        )
+    )
     assert parts["finished"]
     for key in "digest", "places", "winner", "games":
         assert parts[key] == whole[key]
@@ -202,11 +215,17 @@ def test_bots_that_break_later_change_no_tie_that_is_decided():
     bots = [raw_bot()] * 4
     flags = {"format": "knockout", "games": 2, "extra_pairs": 0, "jobs": 1, "name": "parts"}
     with pytest.raises(KeyboardInterrupt):
-        run_league(bots, {**flags, "rules": short_games(2)[1]}, Stopper(1))
+        play_league_or_final(
+            Context(Store.from_environment(), Stopper(1)),
+            bots,
+            FinalSettings.read({**flags, "rules": short_games(2)[1]}),
+        )
     run, entrants = stored("parts")
-    with open_store() as db:
+    with Store.from_environment() as store:
         for entrant in entrants[:2]:
-            save_entrant(db, run, replace(entrant, status="broken", reason="its build failed"))
+            save_entrant(
+                store, run, replace(entrant, status=Status.BROKEN, reason="its build failed")
+            )
     final = api.league(**flags)
     assert ties(final) == [
         [("raw", "raw#4", "raw", "seed"), ("raw#2", "raw#3", "raw#3", "walkover")],

@@ -12,15 +12,18 @@ from types import SimpleNamespace
 import pytest
 
 from arena import api
+from arena.competitions import result_of
+from arena.competitions.final.opening import play_league_or_final
 from arena.competitions.final.play_off import parted
 from arena.competitions.final.seeding import Seeding, seeding_of
-from arena.competitions.league import run_league
+from arena.competitions.final.settings import FinalSettings
+from arena.execution.context import Context
 from arena.observer import Observer
 from arena.reports.markdown import markdown_summary
 from arena.runs.ranks import shared_ranks, yardstick_slots
-from arena.runs.results import result_of
-from arena.store.database import open_store
-from arena.store.runs import Entrant, get_run, list_entrants, save_status
+from arena.store.database import Store
+from arena.store.entrants import Entrant, Status, list_entrants, save_status
+from arena.store.runs import get_run
 from arena.web.pages import render
 from arena.web.projector import projector_page
 from browser import chromium, page  # noqa: F401
@@ -63,8 +66,8 @@ def term(played):
 
 
 def stored(name):
-    with open_store() as db:
-        return result_of(db, get_run(db, name))
+    with Store.from_environment() as store:
+        return result_of(store, name)
 
 
 def ranks(rows, key="bot"):
@@ -78,8 +81,8 @@ def test_the_rank_after_a_shared_one_is_skipped():
 def test_only_a_run_with_hand_ins_has_yardsticks():
     own = Entrant(slot=0)
     assert yardstick_slots([own, Entrant(slot=1)]) == set()
-    assert yardstick_slots([own, Entrant(slot=1, hand_in=True, status="benched")]) == {0}
-    assert yardstick_slots([own, Entrant(slot=1, hand_in=True, status="removed")]) == set()
+    assert yardstick_slots([own, Entrant(slot=1, hand_in=True, status=Status.BENCHED)]) == {0}
+    assert yardstick_slots([own, Entrant(slot=1, hand_in=True, status=Status.REMOVED)]) == set()
 
 
 def test_every_text_has_the_same_ranks(term):
@@ -116,8 +119,8 @@ def test_every_page_has_the_same_ranks_and_the_play_off(term, page):  # noqa: F8
         assert ("zoe" in page.inner_text("#play-off")) == (path == "cup.html")
         page.click("#play-off .note a")
         page.wait_for_selector("#watching .board")
-    with open_store() as db:
-        html = projector_page(db, get_run(db, "term"), render)
+    with Store.from_environment() as store:
+        html = projector_page(store, get_run(store, "term"), render)
     assert (html.count('"rank">2<'), html.count("<small>yardstick<")) == (3, 1)
 
 
@@ -160,22 +163,38 @@ def test_games_decide_a_play_off_which_goes_on_after_a_stop(term):
     ] * 2
     for games in 2, 8:  # within a stage, and at the end of the last
         with pytest.raises(KeyboardInterrupt):
-            run_league([], {**flags, "name": "parts"}, Stopper(games))
+            play_league_or_final(
+                Context(Store.from_environment(), Stopper(games)),
+                [],
+                FinalSettings.read({**flags, "name": "parts"}),
+            )
         assert {one.through for one in stored("parts").play_off.contenders} == {None}
     assert "not finished" in arena("show", "parts").stdout
     with pytest.raises(api.SetupError, match="'parts' is not finished"):
         api.league(from_run="parts", format="swiss")
-    parts = asdict(run_league([], {"name": "parts", "jobs": 1}, Observer()))
+    parts = asdict(
+        play_league_or_final(
+            Context(Store.from_environment(), Observer()),
+            [],
+            FinalSettings.read({"name": "parts", "jobs": 1}),
+        )
+    )
     assert (parts["digest"], parts["places"]) == (whole["digest"], whole["places"])
 
 
 def test_a_swiss_goes_on_without_a_bot_that_broke_in_its_play_off(term):
     flags = {**CUP, "format": "swiss", "top": 3, "name": "parts"}
     with pytest.raises(KeyboardInterrupt):
-        run_league([], flags, Stopper(2))
-    with open_store() as db:
-        run = get_run(db, "parts")
-        save_status(db, run, replace(list_entrants(db, run)[1], status="broken", reason="a build"))
+        play_league_or_final(
+            Context(Store.from_environment(), Stopper(2)), [], FinalSettings.read(flags)
+        )
+    with Store.from_environment() as store:
+        run = get_run(store, "parts")
+        save_status(
+            store,
+            run,
+            replace(list_entrants(store, run)[1], status=Status.BROKEN, reason="a build"),
+        )
     final = api.league(name="parts", jobs=1)
     rows = {one["bot"]: (one["through"], one["by_lot"]) for one in final["play_off"]["contenders"]}
     assert rows == {"ben": (True, False), "zoe": (True, False)}

@@ -12,13 +12,16 @@ import pytest
 
 from arena.catalog.frozen import freeze, frozen_name
 from arena.catalog.sources import file_source
+from arena.competitions import result_of
 from arena.competitions.ladder import sync as syncing
-from arena.competitions.ladder.members import remove_bots, show_ladder
+from arena.competitions.ladder.members import remove_bots
+from arena.competitions.ladder.settings import LadderSettings
 from arena.competitions.ladder.versions import changing
 from arena.errors import SetupError
-from arena.observer import Observer
-from arena.store.database import open_store
-from arena.store.runs import Entrant, get_run, list_entrants, save_entrant
+from arena.execution.context import Context
+from arena.store.database import Store
+from arena.store.entrants import Entrant, Status, list_entrants, save_entrant
+from arena.store.runs import get_run
 from arena.submissions.trial import Trial
 from harness import (
     ROOT,
@@ -35,7 +38,9 @@ LISTS = "joined", "replaced", "unchanged", "broken", "gone"
 
 
 def sync(folder="in", retry=False):
-    synced = syncing.sync_ladder(folder, {"name": "ladder", "jobs": 1}, Observer(), retry)
+    synced = syncing.sync_ladder(
+        Context(Store.from_environment()), folder, LadderSettings(jobs=1), retry
+    )
     return lists(vars(synced))
 
 
@@ -45,16 +50,16 @@ def lists(synced):
 
 def playing():
     """Each entrant's current version."""
-    result = show_ladder("ladder")
+    result = result_of(Store.from_environment(), "ladder")
     current = {one.bot: one.number for one in result.versions if one.current}
     assert sorted(row.bot for row in result.standings) == sorted(current)
     return current
 
 
 def bench(label):
-    with open_store() as db, changing(db, "ladder") as (_, versions):
+    with Store.from_environment() as store, changing(store, "ladder") as (_, versions):
         (entrant,) = (one for one in versions.entrants if one.label == label)
-        entrant.status, entrant.reason = "benched", "benched for faults"
+        entrant.status, entrant.reason = Status.BENCHED, "benched for faults"
 
 
 @pytest.fixture
@@ -90,7 +95,7 @@ def test_whatever_is_handed_in_each_entrant_plays_their_last_good_files(seed, tr
         synced = sync()
         assert sorted(one for key in LISTS[:4] for one in synced.get(key, ())) == sorted(files)
         assert synced.get("broken", []) == sorted(one for one in files if "bad" in files[one])
-        result = show_ladder("ladder")
+        result = result_of(Store.from_environment(), "ladder")
         plays = {
             one.bot: next(Path(".arena/bots").glob(f"{one.frozen[2:]}*/files/*")).read_text()
             for one in result.versions
@@ -114,13 +119,13 @@ def test_a_benched_version_gives_way_to_the_last_good_one_or_to_a_mended_one(tri
     bench("a")
     bench("b")
     assert sync() == {"broken": ["a", "b"]}
-    result = show_ladder("ladder")
+    result = result_of(Store.from_environment(), "ladder")
     assert playing() == {"a": 1}
     assert [one.bot for one in result.broken_updates] == ["a"]
     assert [(one.bot, one.reason) for one in result.left_out] == [("b", "benched for faults")]
     write("in/b.py", "2")
     assert sync() == {"replaced": ["b"], "broken": ["a"]}
-    assert show_ladder("ladder").left_out == []
+    assert result_of(Store.from_environment(), "ladder").left_out == []
     tried.clear()
     assert sync(retry=True) == {"replaced": ["a"], "unchanged": ["b"]}
     assert (tried, playing()) == (["a"], {"a": 3, "b": 2})
@@ -130,9 +135,9 @@ def test_a_broken_hand_in_and_a_removed_one_wait_for_a_change_or_a_retry(tried):
     for name, text in ("a", "1"), ("b", "bad"), ("c", "1"):
         write(f"in/{name}.py", text)
     sync()
-    remove_bots("ladder", ["a"])
+    remove_bots(Store.from_environment(), "ladder", ["a"])
     assert sync() == {"unchanged": ["a", "c"], "broken": ["b"]}
-    assert "ladder remove" in show_ladder("ladder").left_out[0].reason
+    assert "ladder remove" in result_of(Store.from_environment(), "ladder").left_out[0].reason
     assert sync(retry=True) == {"joined": ["a"], "unchanged": ["c"], "broken": ["b"]}
     assert tried == ["a", "b", "c", "b"]
 
@@ -162,13 +167,15 @@ def test_the_entries_on_a_ladder_of_0_2_0_are_taken_over():
     # As that release added them: with no origin, and a lone bot.py as a file named `bot`.
     added = [("a.py", "a", "1"), ("a.py", "a#2", "2"), ("b/bot.py", "bot", "3")]
     added.append(("c/bot.py", "in/c/bot.py", "5"))
-    with open_store() as db:
-        run = get_run(db, "ladder")
-        for slot, (path, label, text) in enumerate(added, len(list_entrants(db, run))):
-            content = freeze(file_source(Path(write(f"in/{path}", text)).absolute()))
+    with Store.from_environment() as store:
+        run = get_run(store, "ladder")
+        for slot, (path, label, text) in enumerate(added, len(list_entrants(store, run))):
+            content = freeze(
+                Store.from_environment(), file_source(Path(write(f"in/{path}", text)).absolute())
+            )
             name = Path(path).stem
             text = frozen_name(name, content)
-            save_entrant(db, run, Entrant(label, name, text=text, content=content, slot=slot))
+            save_entrant(store, run, Entrant(label, name, text=text, content=content, slot=slot))
     write("in/random.py", "4")
     write("in/c/bot.py", "6")
     assert sync() == {"joined": ["random#2"], "replaced": ["c"], "unchanged": ["a", "b"]}
@@ -189,21 +196,27 @@ def test_sync_takes_over_its_own_folder_and_a_new_version_starts_at_the_old_rati
     assert "--turn-ms" in refused("ladder", "sync", "in", "--turn-ms", 5)
 
     arena("ladder", "run", "--games", 8, "--jobs", 1)
-    with open_store() as db:  # as if `a`, in slot 0, had lost every game
-        db.execute("UPDATE pairs SET as_left = 0, as_right = 0 WHERE first = 0")
+    with Store.from_environment() as store:  # as if `a`, in slot 0, had lost every game
+        store.execute("UPDATE pairs SET as_left = 0, as_right = 0 WHERE first = 0")
 
     def gap():
-        ratings = {row.bot: row.rating for row in show_ladder("ladder").standings}
+        ratings = {
+            row.bot: row.rating for row in result_of(Store.from_environment(), "ladder").standings
+        }
         return ratings["b"] - ratings["a"]
 
-    before, games = gap(), show_ladder("ladder").versions[0].games
+    before, games = gap(), result_of(Store.from_environment(), "ladder").versions[0].games
     write_bot("in/a/bot.py", top="4")
     assert sync()["replaced"] == ["a"]
     assert before > 50
     assert gap() == pytest.approx(before, rel=0.15)
     write_bot("in/a/bot.py", top="1")
     assert sync()["replaced"] == ["a"]
-    assert {row.bot: row.games for row in show_ladder("ladder").standings}["a"] == games > 0
+    assert (
+        {row.bot: row.games for row in result_of(Store.from_environment(), "ladder").standings}["a"]
+        == games
+        > 0
+    )
 
 
 def test_a_ladder_that_runs_until_stopped_waits_and_takes_up_changes():
@@ -211,7 +224,11 @@ def test_a_ladder_that_runs_until_stopped_waits_and_takes_up_changes():
         eventually(lambda: time.sleep(0.25) or condition(), 120)
 
     def games(label):
-        return sum(one.games for one in show_ladder("ladder").versions if one.label == label)
+        return sum(
+            one.games
+            for one in result_of(Store.from_environment(), "ladder").versions
+            if one.label == label
+        )
 
     def hand_in(name, *code):
         os.rename(write_bot("draft.py", *code), f"in/{name}.py")
@@ -229,7 +246,7 @@ def test_a_ladder_that_runs_until_stopped_waits_and_takes_up_changes():
         arena("ladder", "sync", "in", "--jobs", 1)
         wait_for(lambda: playing()["a"] == 2 and games("a"))
         Path("f").touch()
-        wait_for(lambda: show_ladder("ladder").broken_updates)
+        wait_for(lambda: result_of(Store.from_environment(), "ladder").broken_updates)
         os.rename("in", "elsewhere")
         next(line for line in ladder.stderr if "plays on as it is" in line)
         before = games("a")

@@ -16,7 +16,7 @@ from arena.game import CLASSIC, IllegalActionError
 from arena.replay.file import read_replay
 from arena.replay.verify import verify
 from arena.sdk import Attack, Bot, End, Move, option
-from arena.store.database import open_store
+from arena.store.database import Store
 from arena.store.games import load_replay
 from arena.testing import ask, make_state, play, play_match, unit
 from harness import ROOT, arena, write, write_bot
@@ -71,8 +71,8 @@ def test_the_games_are_those_of_a_match(second, flags):
     words += "--games", 4, "--seed", 7, "--jobs", 1, "--turn-ms", 0, "--name", "real"
     arena("match", first, second, *words)
     games = play_match(first, second, games=4, seed=7, **flags)
-    with open_store() as db:
-        real = [load_replay(db, f"real/{number}").record for number in range(4)]
+    with Store.from_environment() as store:
+        real = [load_replay(store, f"real/{number}").record for number in range(4)]
     assert not any(record.faults for record in real)
     assert [game.digest for game in games] == [record.digest().hex() for record in real]
     assert [game.side for game in games] == ["left", "right"] * 2
@@ -169,12 +169,17 @@ def test_what_cannot_play_is_refused_by_name():
 
 
 def test_a_release_plays_from_its_frozen_copy():
-    bot = Finder(print).find(write_bot("mine.py", "return [Move(1, 0), End()]"))
-    freeze(bot.source)
+    bot = Finder(Store.from_environment(), print).find(
+        write_bot("mine.py", "return [Move(1, 0), End()]")
+    )
+    freeze(Store.from_environment(), bot.source)
     write_bot("mine.py")
     assert ask(f"mine@{bot.content}", DUEL).actions == [Move(1, 0)]
-    installed = Finder(print).find("ninja")
-    frozen, package = f"ninja@{freeze(installed.source)}", sys.modules["arena_bots"]
+    installed = Finder(Store.from_environment(), print).find("ninja")
+    frozen, package = (
+        f"ninja@{freeze(Store.from_environment(), installed.source)}",
+        sys.modules["arena_bots"],
+    )
     assert play(frozen, "random", rules=SHORT).digest == play("ninja", "random", rules=SHORT).digest
     assert sys.modules["arena_bots"] is package
 

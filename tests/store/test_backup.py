@@ -12,7 +12,7 @@ import pytest
 
 from arena.errors import SetupError
 from arena.store.backup import back_up
-from arena.store.database import open_store, transaction
+from arena.store.database import Store
 from arena.store.runs import create_run
 from harness import ROOT, arena, arena_json, need, refused, short_games, write, write_bot
 
@@ -25,8 +25,8 @@ def restore(file, folder):
 
 
 def sql(store, query):
-    with closing(sqlite3.connect(Path(store, "arena.db"))) as db:
-        return db.execute(query).fetchone()[0]
+    with closing(sqlite3.connect(Path(store, "arena.db"))) as store:
+        return store.execute(query).fetchone()[0]
 
 
 def test_a_restored_store_goes_on_as_the_original_does_without_the_entries(monkeypatch):
@@ -59,17 +59,17 @@ def test_a_backup_is_of_one_moment_while_the_store_is_written():
     started, stop = threading.Event(), threading.Event()
 
     def keep_writing():
-        with open_store(create=True) as db:
+        with Store.from_environment().create() as store:
             while not stop.wait(0.001):
-                with transaction(db):
+                with store.transaction():
                     for _ in range(2):
-                        create_run(db, None, "match", 1, {"filler": "x" * 5000})
+                        create_run(store, None, "match", 1, {"filler": "x" * 5000})
                 started.set()
 
     (writer := threading.Thread(target=keep_writing)).start()
     try:
         assert started.wait(60)
-        backups = [back_up(Path(f"{number}.tar")) for number in range(5)]
+        backups = [back_up(Store.from_environment(), Path(f"{number}.tar")) for number in range(5)]
     finally:
         stop.set()
         writer.join()
@@ -86,7 +86,7 @@ def test_a_store_of_0_2_0_is_copied_as_it_is_with_its_releases_and_journals():
     (journal,) = Path(".arena/tuning").glob("*.log")
     whole = journal.read_bytes()
     journal.write_bytes(whole + b'{"half a li')
-    assert back_up(Path("old.tar")).tunings == 1
+    assert back_up(Store.from_environment(), Path("old.tar")).tunings == 1
     store = restore("old.tar", "new")
     assert sql(store, "PRAGMA user_version") == sql(".arena", "PRAGMA user_version") == 2
     assert (store / "tuning" / journal.name).read_bytes() == whole
@@ -95,12 +95,12 @@ def test_a_store_of_0_2_0_is_copied_as_it_is_with_its_releases_and_journals():
 
 def test_a_backup_never_harms_a_file_or_leaves_half_of_one(monkeypatch):
     assert "no store" in refused("backup", "b.tgz")
-    with open_store(create=True):
+    with Store.from_environment().create():
         write("b.tgz", "mine")
     problems = {"b.tgz": "--force", ".": "folder", ".arena/b": "inside", "no/b": "cannot write"}
     for file, problem in problems.items():
         with pytest.raises(SetupError, match=problem):
-            back_up(Path(file))
+            back_up(Store.from_environment(), Path(file))
 
     def full(_):
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
@@ -108,19 +108,19 @@ def test_a_backup_never_harms_a_file_or_leaves_half_of_one(monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(os, "fsync", full)
         with pytest.raises(SetupError, match="No space"):
-            back_up(Path("b.tgz"), overwrite=True)
+            back_up(Store.from_environment(), Path("b.tgz"), overwrite=True)
     assert (sorted(os.listdir()), Path("b.tgz").read_text()) == ([".arena", "b.tgz"], "mine")
     assert "tar -xf" in arena("backup", "b.tgz", "--force").stdout
     assert tarfile.is_tarfile("b.tgz")
 
 
 def test_a_backup_is_private_and_can_be_unpacked_over_a_store_that_was_killed():
-    with open_store(create=True) as db:
-        create_run(db, "old", "match", 1, {})
-    back_up(Path("all.tar"))
+    with Store.from_environment().create() as store:
+        create_run(store, "old", "match", 1, {})
+    back_up(Store.from_environment(), Path("all.tar"))
     assert Path("all.tar").stat().st_mode & 0o077 == 0
-    with open_store() as db:
-        create_run(db, "new", "match", 1, {})
+    with Store.from_environment() as store:
+        create_run(store, "new", "match", 1, {})
         shutil.copytree(".arena", "killed/.arena")  # with its log, as a kill leaves it
     with tarfile.open("all.tar") as archive:
         archive.extractall("killed", filter="data")

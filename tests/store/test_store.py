@@ -11,13 +11,14 @@ from pathlib import Path
 import pytest
 
 from arena.store import database
+from arena.store.database import Store
 from arena.store.migrations import MIGRATIONS
 from harness import ROOT, arena, arena_json, raw_bot, refused, start_arena, write
 
 
 def sql(statement):
-    with closing(sqlite3.connect(".arena/arena.db", isolation_level=None)) as db:
-        return db.execute(statement).fetchall()
+    with closing(sqlite3.connect(".arena/arena.db", isolation_level=None)) as store:
+        return store.execute(statement).fetchall()
 
 
 @pytest.fixture
@@ -49,7 +50,7 @@ def test_a_newer_format_is_refused_untouched(version_1):
 
 def test_a_migration_that_fails_changes_nothing(version_1, monkeypatch):
     monkeypatch.setattr(database, "MIGRATIONS", (*MIGRATIONS, ("DROP TABLE faults", "NONSENSE")))
-    with pytest.raises(sqlite3.OperationalError), database.open_store():
+    with pytest.raises(sqlite3.OperationalError), Store.from_environment():
         pass
     assert sql("PRAGMA user_version") == [(len(MIGRATIONS),)]
     assert sql("SELECT count(*) FROM faults") == [(2,)]

@@ -11,13 +11,14 @@ from pathlib import Path
 
 import pytest
 
+from arena.competitions import result_of
 from arena.competitions.final.result import Round, Tie
 from arena.replay.packed import pack_game
 from arena.reports.pseudonyms import pseudonyms_for
-from arena.runs.results import result_of
-from arena.store.database import open_store
+from arena.store.database import Store
+from arena.store.entrants import Status, list_entrants, save_entrant
 from arena.store.games import load_record
-from arena.store.runs import get_run, list_entrants, save_entrant
+from arena.store.runs import get_run
 from arena.web import site_folder
 from arena.web.finals import drawn_final
 from arena.web.unseeded import unseeded
@@ -172,8 +173,8 @@ def test_pseudonyms_hide_every_name_and_last(contest):
 
 
 def test_under_pseudonyms_no_typed_name_seed_or_game_number_shows(contest):
-    with open_store() as db:
-        db.execute("UPDATE runs SET name = 'final-qx-zv' WHERE name = 'swiss'")
+    with Store.from_environment() as store:
+        store.execute("UPDATE runs SET name = 'final-qx-zv' WHERE name = 'swiss'")
     arena("publish", "final-qx-zv", "site", "--pseudonyms")
     text = everything_in("site")
     assert "qx" not in text
@@ -251,10 +252,10 @@ def test_an_entrant_who_is_removed_is_gone_from_the_site(contest, flags):
     arena("publish", "week", "site", *flags)
     name = key()["offensive"] if "--pseudonyms" in flags else "offensive"
     assert name in everything_in("site")
-    with open_store() as db:
-        run = get_run(db, "week")
-        (gone,) = (one for one in list_entrants(db, run) if one.label == "offensive")
-        save_entrant(db, run, replace(gone, status="removed"))
+    with Store.from_environment() as store:
+        run = get_run(store, "week")
+        (gone,) = (one for one in list_entrants(store, run) if one.label == "offensive")
+        save_entrant(store, run, replace(gone, status=Status.REMOVED))
     assert "4 entrants" in arena("publish", "week", "site", *flags).stdout
     assert name not in everything_in("site")
 
@@ -265,14 +266,16 @@ def test_feedback_and_replays_hold_no_path_of_the_organisers(contest):
     output = "".join(f'  File "{place}", line 1\n' for place in places)
     detail = "OSError: '/home/PATH SECRET/.arena/bots/" + "0" * 64 + "/files/data/book.txt'"
     game = arena_json("show", "week", "--bot", "team-zv")["faults"][0]["game"]
-    with open_store() as db:
-        run, number = get_run(db, "week"), int(game.rpartition("/")[2])
-        record = load_record(db, run, number)[1]
+    with Store.from_environment() as store:
+        run, number = get_run(store, "week"), int(game.rpartition("/")[2])
+        record = load_record(store, run, number)[1]
         record.faults = [replace(one, detail=detail, output=output) for one in record.faults]
         record.output = dict.fromkeys(record.output, output)
         change = "UPDATE replays SET packed = ? WHERE id = (SELECT replay FROM games WHERE"
-        db.execute(f"{change} run = ? AND number = ?)", (pack_game(record).packed, run.id, number))
-        db.execute("UPDATE faults SET detail = ?", (detail,))
+        store.execute(
+            f"{change} run = ? AND number = ?)", (pack_game(record).packed, run.id, number)
+        )
+        store.execute("UPDATE faults SET detail = ?", (detail,))
     told = arena_json("show", "week", "--bot", "team-zv")["faults"][0]
     assert told["detail"] == "OSError: 'data/book.txt'"
     assert told["output"] == '  File "team-zv.py", line 1\n  File "random.py", line 1\n'
@@ -289,9 +292,9 @@ def test_feedback_and_replays_hold_no_path_of_the_organisers(contest):
 def test_pseudonyms_are_drawn_by_lot_and_never_shared():
     names, drawn = [f"team-{number}" for number in range(1500)] + ["otter"], []
     for _ in range(2):
-        with open_store() as db:  # in memory, and so a new one each time
-            drawn.append(pseudonyms_for(db, names))
-            assert drawn[-1].items() <= pseudonyms_for(db, ["newcomer", *names]).items()
+        with Store.from_environment() as store:  # in memory, and so a new one each time
+            drawn.append(pseudonyms_for(store, names))
+            assert drawn[-1].items() <= pseudonyms_for(store, ["newcomer", *names]).items()
     assert drawn[0] != drawn[1]
     assert len(set(drawn[0].values())) == len(names)
     assert not any("otter" in one for one in drawn[0].values())
@@ -316,8 +319,8 @@ def test_publishing_again_touches_only_its_own_pages(contest):
 
 def test_a_damaged_game_does_not_stop_a_site(contest):
     game = arena_json("show", "week", "--bot", "offensive")["replays"][0]["game"]
-    with open_store() as db:  # the store's first run, and its replays count from 1
-        db.execute("UPDATE replays SET digest = zeroblob(32) WHERE id = ? + 1", (game[5:],))
+    with Store.from_environment() as store:  # the store's first run, and its replays count from 1
+        store.execute("UPDATE replays SET digest = zeroblob(32) WHERE id = ? + 1", (game[5:],))
     assert f"left out: {game}" in arena("publish", "week", "site").stderr
     assert '"frames"' in everything_in("site")
 
@@ -341,8 +344,8 @@ def test_finals_are_drawn(contest, page):
 
 
 def test_a_part_played_bracket_names_the_rounds_to_come(contest):
-    with open_store() as db:
-        final = result_of(db, get_run(db, "team-qx cup"))
+    with Store.from_environment() as store:
+        final = result_of(store, "team-qx cup")
     drawn = drawn_final(final, final.rounds[:1], final.places)
     assert [one.name for one in drawn.columns] == [one.name for one in final.rounds]
     assert drawn.columns[-1].ties == [None]
@@ -355,12 +358,14 @@ def test_the_projector_fits_forty_rows_beside_a_game_and_then_shows_the_rest(con
     with serving("serve") as url:
         page.goto(f"{url}projector?run=week")
         assert page.locator("#live li").count() == 5
-        with open_store() as db:
-            run = get_run(db, "week")
-            entrants = list_entrants(db, run)
+        with Store.from_environment() as store:
+            run = get_run(store, "week")
+            entrants = list_entrants(store, run)
             for slot in range(len(entrants), len(entrants) + 38):
                 label = f"a-name-that-is-much-too-long-{slot}"
-                save_entrant(db, run, replace(entrants[0], slot=slot, label=label, status="active"))
+                save_entrant(
+                    store, run, replace(entrants[0], slot=slot, label=label, status="active")
+                )
         page.wait_for_selector("#live li >> nth=42")
         page.wait_for_selector("#game:not([data-turn='0']) .board")
         boxes = page.eval_on_selector_all(

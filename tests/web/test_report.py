@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from arena.stats.ratings import fit_ratings
-from arena.store.database import open_store
+from arena.store.database import Store
 from arena.store.runs import get_run, save_run
 from arena.store.totals import sum_pairs
 from arena.web.charts import Axis
@@ -25,8 +25,8 @@ def report(run):
 
 
 def chart_of(name, bots=()):
-    with open_store() as db:
-        return trail(db, get_run(db, name), bots)
+    with Store.from_environment() as store:
+        return trail(store, get_run(store, name), bots)
 
 
 def test_a_league_shows_its_figures_and_opens_a_forfeit(page):
@@ -71,10 +71,10 @@ def test_a_failed_gate_opens_a_regression_where_the_games_part(page):
     page.wait_for_selector("#watching svg")
     assert page.inner_text(".turn-link").startswith(f"Turn {first['turn']} of")
 
-    with open_store() as db:
-        stored = get_run(db, run["name"])
+    with Store.from_environment() as store:
+        stored = get_run(store, run["name"])
         stored.findings["regressions"][0]["turn"] = 0
-        save_run(db, stored)
+        save_run(store, stored)
     page.goto("about:blank")
     page.goto(report(run["name"]).as_uri())
     assert ", turn 0" in page.locator(".regression").first.inner_text()
@@ -116,9 +116,9 @@ def test_a_ladders_lines_are_the_ratings_of_each_moment():
     lines = chart_of("club", ["offensive", "ninja"]).lines
     assert lines["ninja"][0][0] > 16
     assert lines["offensive"][-1][0] == 32
-    with open_store() as db:
+    with Store.from_environment() as store:
         for games, rating in lines["offensive"]:
-            totals = sum_pairs(db, get_run(db, "club"), before=games // 2)
+            totals = sum_pairs(store, get_run(store, "club"), before=games // 2)
             assert rating == pytest.approx(fit_ratings(totals.evidence, 3)[1].rating, abs=0.01)
     assert re.search("Ratings over time.*ninja", report("club").read_text(), re.DOTALL)
 

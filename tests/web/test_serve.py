@@ -8,10 +8,11 @@ from pathlib import Path
 from urllib.parse import quote, urlsplit
 
 from arena.replay.packed import pack_game
-from arena.store.database import open_store
+from arena.store.database import Store
+from arena.store.entrants import list_entrants, save_entrant
 from arena.store.games import load_record
 from arena.store.pairs import add_game
-from arena.store.runs import create_run, delete_run, get_run, list_entrants, save_entrant, save_run
+from arena.store.runs import create_run, delete_run, get_run, save_run
 from browser import serving
 from harness import arena, arena_json, refused, short_games, start_arena, write_bot
 
@@ -67,9 +68,11 @@ def test_pages_follow_a_league_and_lead_to_its_games(page):
         assert page.input_value("[name=bot]") == "idle"
 
         page.select_option("[name=bot]", "offensive")
-        with open_store() as db:
-            run = get_run(db, HOSTILE)
-            save_entrant(db, run, replace(list_entrants(db, run)[0], slot=3, label="newcomer"))
+        with Store.from_environment() as store:
+            run = get_run(store, HOSTILE)
+            save_entrant(
+                store, run, replace(list_entrants(store, run)[0], slot=3, label="newcomer")
+            )
         page.wait_for_selector("option[value=newcomer]", state="attached")
         assert page.input_value("[name=bot]") == "offensive"
         page.goto("about:blank")
@@ -96,8 +99,8 @@ def test_every_live_page_says_when_it_is_out_of_date_and_recovers(chromium):
             runs.click("#problem a")
             for page, path in zip(of_run, ("run?name", "games?run", "projector?run"), strict=True):
                 page.goto(f"{url}{path}=week")
-            with open_store() as db:
-                delete_run(db, get_run(db, "week"))
+            with Store.from_environment() as store:
+                delete_run(store, get_run(store, "week"))
             for page in of_run:
                 page.wait_for_selector("#stale :text(\"No run is named 'week'\")")
             assert lost.goto(f"{url}run?name={quote(HOSTILE)}").status == 404
@@ -144,10 +147,10 @@ def test_guards_bad_requests_and_a_secret_seed():
         _, text, headers = ask(url, "/run?name=..")
         assert seed in text
         assert ask(url, "/run?name=..", **{"If-None-Match": headers["ETag"]})[0] == 304
-        with open_store() as db:
-            run = get_run(db, "..")
+        with Store.from_environment() as store:
+            run = get_run(store, "..")
             run.findings["secret"], run.finished = True, False
-            save_run(db, run)
+            save_run(store, run)
         for path in ("/", "/run?name=..", "/games?run=..", "/game?id=../0"):
             status, text, _ = ask(url, path)
             assert (status, seed in text) == (200, False)
@@ -162,12 +165,12 @@ def test_a_place_where_it_cannot_listen_is_named():
 
 def test_a_game_against_a_person_leads_to_its_replay():
     arena("match", "random", "offensive", "--games", 2, "--name", "sample", *short_games())
-    with open_store() as db:
-        sample = get_run(db, "sample")
-        run = create_run(db, "mine", "play", 1, {})
-        for entry in list_entrants(db, sample):
-            save_entrant(db, run, entry)
-        add_game(db, run, 0, (0, 1), pack_game(load_record(db, sample, 0)[1]))
+    with Store.from_environment() as store:
+        sample = get_run(store, "sample")
+        run = create_run(store, "mine", "play", 1, {})
+        for entry in list_entrants(store, sample):
+            save_entrant(store, run, entry)
+        add_game(store, run, 0, (0, 1), pack_game(load_record(store, sample, 0)[1]))
     with serving("serve") as url:
         assert 'href="/run?name=mine"' in ask(url, "/")[1]
         status, text, _ = ask(url, ask(url, "/run?name=mine")[2]["Location"])

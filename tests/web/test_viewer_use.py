@@ -13,7 +13,7 @@ from arena.replay.file import read_replay
 from arena.replay.record import Fault, GameRecord, Player, Replay
 from arena.reports.redaction import redacted
 from arena.setups.suite import find_rules
-from arena.store.database import open_store
+from arena.store.database import Store
 from arena.store.games import load_replay
 from arena.web import gif_art
 from arena.web.gif import write_gif
@@ -203,8 +203,8 @@ def test_a_notebook_warns_of_a_false_result_but_not_of_a_game_in_progress():
 
 def test_a_stored_game_shows_its_number_and_setup_unless_it_is_redacted(page):
     arena("match", "offensive", "random", "--games", 2, "--jobs", 1, "--name", "duel")
-    with open_store() as db:
-        replay = load_replay(db, "duel/1")
+    with Store.from_environment() as store:
+        replay = load_replay(store, "duel/1")
     replay.record.setup = replace(replay.record.setup, name="<b>final</b>")
     watch(page, replay)
     assert page.inner_text(".about").startswith("Game duel/1 · Setup <b>final</b> · ")

@@ -1,1 +1,5 @@
-"""Finals: leagues in rounds, Swiss or knockout, whose pairings follow from the results."""
+"""A final: a league in rounds, Swiss or knockout, whose pairings follow from the results."""
+
+from arena.competitions.final.result import read_result
+
+__all__ = ["read_result"]

@@ -2,9 +2,12 @@
 
 from collections.abc import Container, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
-from arena.settings.shared import FinalSettings, pairs_in
+from arena.competitions.final.settings import FinalSettings
+from arena.settings.shared import pairs_in
 
+Decider = Literal["", "games", "extra pairs", "seed", "lot", "bye", "walkover", "draw"]
 Couple = tuple[int, int | None]  # None for a bye
 
 
@@ -17,7 +20,7 @@ class Meeting:
     second_score: float = 0.0
     first_pair: int | None = None  # its number in the run
     winner: int | None = None
-    decided_by: str = ""
+    decided_by: Decider = ""  # empty while it is open
 
     @property
     def sides(self) -> list[tuple[int, float]]:

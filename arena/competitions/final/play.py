@@ -6,37 +6,41 @@ from arena.competitions.final.knockout import knockout_round
 from arena.competitions.final.meetings import Meeting
 from arena.competitions.final.play_off import play_off
 from arena.competitions.final.ranking import tally
-from arena.competitions.final.rounds import add_round, planned_rounds, read_rounds, round_start
-from arena.competitions.final.seeding import keep_seeding, seeding_of
+from arena.competitions.final.rounds import ROUNDS, add_round, planned_rounds, read_rounds
+from arena.competitions.final.seeding import SEEDINGS, seeding_of
+from arena.competitions.final.settings import FinalSettings
 from arena.competitions.final.swiss import swiss_round
 from arena.execution.schedule import Pair
 from arena.game.dice import derive_seed
 from arena.runs.recorder import Recorder
-from arena.runs.results import left_out_slots
-from arena.settings.shared import FinalSettings, pairs_in
+from arena.settings.shared import pairs_in
+from arena.store.entrants import Entrant, Status, left_out_slots
 from arena.store.pairs import next_pair
-from arena.store.runs import Entrant, Status
 
 
 class _NoBench(Recorder):
     """Benching takes back a bot's games, and later rounds were paired by those."""
 
     def leave_out(self, entrant: Entrant, status: Status, reason: str) -> None:
-        if status != "benched":
+        if status is not Status.BENCHED:
             super().leave_out(entrant, status, reason)
 
 
-def play_final(opened: Recorder) -> None:
-    db, run, entrants = opened.db, opened.run, opened.entrants
-    recorder, settings = _NoBench(db, run, entrants, opened.roster), FinalSettings.of(run.settings)
-    seeding = play_off(recorder, seeding_of(run, entrants))
-    keep_seeding(run, seeding)  # it is saved with the first round
+def play_rounds(opened: Recorder) -> None:
+    """Play any play-off, and then round after round until the last is decided."""
+    store, run, entrants = opened.store, opened.run, opened.entrants
+    recorder, settings = (
+        _NoBench(store, run, entrants, opened.roster),
+        FinalSettings.model_validate(run.settings),
+    )
+    seeding = play_off(recorder, seeding_of(store, run, entrants))
+    SEEDINGS.write(store, run, [seeding])
     seeded = [entrants[slot] for slot in seeding.slots]
     bots, knockout = seeding.finalists, settings.format == "knockout"
     planned, rounds = planned_rounds(settings, bots), list[list[Meeting]]()
     while True:
         out = seeding.bots(left_out_slots(entrants))
-        rounds += read_rounds(db, run, seeding, out, len(rounds))
+        rounds += read_rounds(store, run, seeding, out, len(rounds))
         if rounds and not all(meeting.decided_by for meeting in rounds[-1]):
             to_come = planned - len(rounds)
             meetings_to_come = 2**to_come - 1 if knockout else to_come * (bots // 2)
@@ -45,10 +49,10 @@ def play_final(opened: Recorder) -> None:
         elif len(rounds) == planned:
             return
         elif knockout:
-            add_round(db, run, knockout_round(bots, rounds), out)
+            add_round(store, run, knockout_round(bots, rounds), out)
         else:
             field = [row for row in tally(bots, rounds) if row.bot not in out]
-            add_round(db, run, swiss_round(field), out)
+            add_round(store, run, swiss_round(field), out)
 
 
 def _play_on(
@@ -63,14 +67,14 @@ def _play_on(
     The order depends on nothing but the stored pairs, so a final that was stopped keeps it.
     """
     run = recorder.run
-    regular = pairs_in(FinalSettings.of(run.settings).games)
+    regular = pairs_in(FinalSettings.model_validate(run.settings).games)
     played = [(one, one.second) for one in meetings if one.second is not None]
     fewest = min(one.pairs for one, _ in played if not one.decided_by)
     if fewest < regular:
-        start, size, until = round_start(run), regular, regular
+        start, size, until = ROUNDS.read(recorder.store, run)[-1].start, regular, regular
     else:
         played = [(one, to) for one, to in played if not one.decided_by and one.pairs == fewest]
-        start, size, until = next_pair(recorder.db, run) - fewest, 1, fewest + 1
+        start, size, until = next_pair(recorder.store, run) - fewest, 1, fewest + 1
 
     def chunks() -> Iterator[list[Pair]]:
         for position, (meeting, second) in enumerate(played):
@@ -81,7 +85,7 @@ def _play_on(
                 yield [Pair(start + position * size + pair, *both, scenario, seed, pair)]
 
     pairs = sum(until - one.pairs for one, _ in played if not one.decided_by)
-    done = next_pair(recorder.db, run)
+    done = next_pair(recorder.store, run)
     total = 2 * (done + pairs + to_come * regular)
     recorder.observer.progress(2 * done, total)
     for stored, _ in enumerate(recorder.play(chunks(), pairs), done + 1):

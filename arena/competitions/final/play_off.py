@@ -8,30 +8,28 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from itertools import groupby
-from typing import TYPE_CHECKING
 
-from arena.competitions.final.seeding import Seeding, keep_seeding
+from arena.competitions.final.seeding import SEEDINGS, Seeding
+from arena.competitions.final.settings import FinalSettings
 from arena.execution.schedule import Schedule, round_robin
 from arena.game.dice import derive_seed
-from arena.runs.results import left_out_slots
-from arena.settings.shared import FinalSettings, pairs_in
+from arena.runs.recorder import Recorder
+from arena.settings.shared import pairs_in
+from arena.store.entrants import left_out_slots
 from arena.store.pairs import StoredPair, list_pairs, next_pair
-from arena.store.runs import Run, save_run
-
-if TYPE_CHECKING:  # reading a result must not load the referee
-    from arena.runs.recorder import Recorder
+from arena.store.tables import RunTable
 
 
 @dataclass
 class Stage:
+    """A round-robin among the bots that are level at the cut."""
+
     slots: list[int]
     start: int  # the number of its first pair
     end: int | None = None  # and of the first after it, once it is over
 
 
-def stages_of(run: Run) -> list[Stage]:
-    """Return the stages that have begun."""
-    return [Stage(**one) for one in run.findings.get("play_off", [])]
+STAGES = RunTable("play_off_stages", Stage)
 
 
 def points_in(pairs: Iterable[StoredPair], out: Collection[int]) -> Counter[int]:
@@ -56,35 +54,35 @@ def parted(seeding: Seeding, points: Counter[int], out: Collection[int]) -> Seed
     return replace(seeding, groups=groups)
 
 
-def play_off(recorder: "Recorder", seeding: Seeding) -> Seeding:
+def play_off(recorder: Recorder, seeding: Seeding) -> Seeding:
     """Play what is left of the play-off, if there is one, and return the seeding that it gives."""
-    db, run = recorder.db, recorder.run
-    settings, stages = FinalSettings.of(run.settings), stages_of(run)
+    store, run = recorder.store, recorder.run
+    settings, stages = FinalSettings.model_validate(run.settings), STAGES.read(store, run)
 
     def save() -> None:
-        run.findings["play_off"] = [vars(one) for one in stages]
-        keep_seeding(run, seeding)
-        save_run(db, run)
+        with store.transaction():
+            STAGES.write(store, run, stages)
+            SEEDINGS.write(store, run, [seeding])
 
     while level := seeding.level_at_cut:
         if not stages or stages[-1].end is not None:
             if len(stages) > settings.extra_pairs:
                 break
-            stages.append(Stage(sorted(level), next_pair(db, run)))
+            stages.append(Stage(sorted(level), next_pair(store, run)))
             save()
         stage = stages[-1]
         _play_stage(recorder, stage, len(stages), 1 if stages[1:] else pairs_in(settings.games))
-        out, stage.end = left_out_slots(recorder.entrants), next_pair(db, run)
-        seeding = parted(seeding, points_in(list_pairs(db, run, stage.start), out), out)
+        out, stage.end = left_out_slots(recorder.entrants), next_pair(store, run)
+        seeding = parted(seeding, points_in(list_pairs(store, run, stage.start), out), out)
         save()
     return seeding
 
 
-def _play_stage(recorder: "Recorder", stage: Stage, number: int, pairs: int) -> None:
+def _play_stage(recorder: Recorder, stage: Stage, number: int, pairs: int) -> None:
     bots = [recorder.entrants[slot] for slot in stage.slots]
     pairings = round_robin(len(bots), derive_seed(recorder.run.seed, "play-off", number))
     schedule = Schedule(bots, pairings, pairs, recorder.suite, offset=stage.start)
-    done, end = next_pair(recorder.db, recorder.run), stage.start + len(schedule)
+    done, end = next_pair(recorder.store, recorder.run), stage.start + len(schedule)
     recorder.observer.progress(2 * done, 2 * end)
     for pair in recorder.play(schedule.chunks(done - stage.start), end - done):
         recorder.observer.progress(2 * pair.number + 2, 2 * end)

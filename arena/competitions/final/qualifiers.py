@@ -1,105 +1,97 @@
 """Makes a final of the top of another run: the same versions, labels, options and conditions."""
 
 import shlex
-from collections.abc import Mapping
 from dataclasses import replace
 from itertools import groupby
-from typing import Any
 
 from arena.catalog.finder import Finder
 from arena.catalog.frozen import find_frozen, frozen_name
 from arena.catalog.names import parse_name, with_options
-from arena.competitions.final.seeding import draw_seeding, keep_seeding
+from arena.competitions import result_of
+from arena.competitions.final.seeding import SEEDINGS, draw_seeding
+from arena.competitions.final.settings import FinalSettings
+from arena.competitions.league import MAX_BOTS, LeagueResult
 from arena.errors import Invalid, SetupError
-from arena.observer import Observer
+from arena.execution.context import Context
 from arena.referee.protocol import require_features
-from arena.runs.opening import create_run, finder_for
+from arena.runs.opening import ENTRY_FOLDERS, create_run, finder_for
 from arena.runs.ranks import yardstick_slots
-from arena.runs.results import LeagueResult, result_of
-from arena.settings.shared import MAX_BOTS, FinalSettings
+from arena.settings.shared import Settings
 from arena.setups.suite import Suite, find_suite
 from arena.store import runs
-from arena.store.database import Database, transaction
-from arena.store.runs import Entrant, Run
-
-_INHERITED = (
-    *("rules", "setups", "turn_ms", "bank_ms", "startup_ms", "transport"),
-    *("sandbox", "hide_built_ins", "memory_mb"),
-)
+from arena.store.database import Store
+from arena.store.entrants import Entrant, list_entrants
+from arena.store.runs import Run
+from arena.store.suites import kept_suite, suite_hash
 
 
-def create_from(db: Database, given: Mapping[str, Any], observer: Observer) -> Run:
-    """The stored final, with its entrants and no games."""
-    source = runs.get_run(db, given["from_run"])
-    if source.kind not in ("league", "ladder"):
+def create_from(context: Context, source_name: str, asked: FinalSettings) -> Run:
+    """Store a final of the best bots of a league or a ladder, with no games yet."""
+    store, source = context.store, runs.get_run(context.store, source_name)
+    if source.kind not in ("league", "final", "ladder"):
         raise Invalid(f"--from needs a league or a ladder, and {source.name!r} is neither")
-    settings, suite = _settings(source, given), _suite(db, source, given)
-    entries_in = source.findings.get("entries_in", [])
-    finder = finder_for(source, runs.list_entrants(db, source), settings, observer)
-    groups = _top(db, source, settings.top)
-    entrants = [_as_it_played(one, finder) for group in groups for one in group]
+    before = Settings.model_validate(source.settings)
+    settings = _inheriting(before, asked)
+    suite, finder = _suite(store, source, before, asked), finder_for(context, source, settings)
+    groups = _top(store, source, settings.top)
+    played = (_as_it_played(entrant, finder) for group in groups for entrant in group)
+    entrants = [replace(entrant, slot=slot) for slot, entrant in enumerate(played)]
     for entrant in entrants:
         require_features(entrant, suite.mechanics)
-    with transaction(db):
-        run = create_run(db, settings.kind, settings, suite, entrants)
-        run.findings |= {"left_out": [], "entries_in": entries_in}
+    with store.create().transaction():
+        run = create_run(store, settings, suite, entrants)
+        ENTRY_FOLDERS.write(store, run, ENTRY_FOLDERS.read(store, source))
         slots = iter(range(len(entrants)))
         level = [[next(slots) for _ in group] for group in groups]
-        keep_seeding(run, draw_seeding(run, level, settings.top or len(entrants)))
-        runs.save_run(db, run)
-        for slot, entrant in enumerate(entrants):
-            runs.save_entrant(db, run, replace(entrant, slot=slot))
+        finalists = min(settings.top or len(entrants), len(entrants))
+        SEEDINGS.write(store, run, [draw_seeding(run, level, finalists)])
     return run
 
 
-def _settings(source: Run, given: Mapping[str, Any]) -> FinalSettings:
-    inherited = {key: source.settings[key] for key in _INHERITED if key in source.settings}
-    if given.get("turn_ms") == 0:
+def _inheriting(before: Settings, asked: FinalSettings) -> FinalSettings:
+    inherited = before.conditions()
+    if asked.turn_ms == 0:
         inherited.pop("bank_ms", None)
-    if given.get("sandbox") is False:
+    if asked.sandbox is False:
         inherited.pop("hide_built_ins", None)
-    if given.get("hide_built_ins") and inherited.get("sandbox") is False:
+    if asked.hide_built_ins and before.sandbox is False:
         del inherited["sandbox"]
-    return FinalSettings.of(inherited, given)
+    return asked.over(inherited)
 
 
-def _suite(db: Database, source: Run, given: Mapping[str, Any]) -> Suite:
-    kept, before = runs.kept_suite(db, source), source.settings
-    named = {"rules", "setups"} & given.keys()
+def _suite(store: Store, source: Run, before: Settings, asked: FinalSettings) -> Suite:
+    kept, named = kept_suite(store, source), {"rules", "setups"} & asked.model_fields_set
     if not named:
         return kept
     if len(named) == 1:  # the other is read again, from a file that may have changed
         try:
-            then = runs.dump_suite(find_suite(before["setups"], before["rules"]))
+            unchanged = suite_hash(find_suite(before.setups, before.rules)) == suite_hash(kept)
         except SetupError:
-            then = None
-        if then != runs.dump_suite(kept):
+            unchanged = False
+        if not unchanged:
             raise Invalid(
                 f"the files of the rules or setups of {source.name!r} have changed or are gone. "
                 "Give both --rules and --setups, or neither."
             )
-    now = {**before, **given}
-    return find_suite(now["setups"], now["rules"])
+    now = _inheriting(before, asked)
+    return find_suite(now.setups, now.rules)
 
 
-def _top(db: Database, source: Run, top: int | None) -> list[list[Entrant]]:
+def _top(store: Store, source: Run, top: int | None) -> list[list[Entrant]]:
     """The bots of each rank, the best first. The last rank is whole, even if it is too many."""
-    with transaction(db, write=False):  # a ladder may be taking up a new version meanwhile
-        result, stored = result_of(db, source, forfeits=False), runs.list_entrants(db, source)
+    with store.transaction(write=False):  # a ladder may be taking up a new version meanwhile
+        result, stored = result_of(store, source.name, forfeits=False), list_entrants(store, source)
     assert isinstance(result, LeagueResult)
-    if source.kind == "league" and not result.finished:
+    if source.kind != "ladder" and not result.finished:
         command = shlex.join(["arena", "league", "--name", source.name])
         raise Invalid(f"{source.name!r} is not finished, so its places are open: {command}")
     yardsticks = yardstick_slots(stored)
-    rivals = {
-        one.label: one for one in stored if one.status == "active" and one.slot not in yardsticks
-    }
+    rivals = {one.label: one for one in stored if one.active and one.slot not in yardsticks}
     rows = [row for row in result.standings if row.bot in rivals]
-    if len(rows) < (top or 2):
+    if len(rows) < 2:
         why = ". A yardstick has none." if yardsticks else ""
         raise Invalid(
-            f"the final needs {top or 2} bots, "
-            f"but {source.name!r} has {len(rows)} with a place{why}"
+            f"the final needs 2 bots, but {source.name!r} has {len(rows)} with a place{why}"
         )
     # Such a bot's rating is a guess, or its last version's, and it may belong in the top.
     if unplayed := ", ".join(row.bot for row in rows if row.rank is None):
@@ -117,7 +109,7 @@ def _top(db: Database, source: Run, top: int | None) -> list[list[Entrant]]:
 def _as_it_played(entrant: Entrant, finder: Finder) -> Entrant:
     """Named so that it is that version, whatever becomes of the original files."""
     name = parse_name(entrant.text)
-    if find_frozen(entrant.content):
+    if find_frozen(finder.store, entrant.content):
         if name.form == "name" and "@" in name.target:
             return entrant
         text = with_options(frozen_name(entrant.name, entrant.content), name.options)

@@ -3,18 +3,21 @@
 from collections import Counter
 from dataclasses import dataclass, replace
 
+from arena.competitions import league
 from arena.competitions.final.knockout import round_name
-from arena.competitions.final.meetings import Meeting
-from arena.competitions.final.play_off import points_in, stages_of
+from arena.competitions.final.meetings import Decider, Meeting
+from arena.competitions.final.play_off import STAGES, points_in
 from arena.competitions.final.ranking import ranked
 from arena.competitions.final.rounds import planned_rounds, read_rounds
 from arena.competitions.final.seeding import Seeding, seeding_of
-from arena.runs.results import LeagueResult, left_out_slots
-from arena.settings.shared import FinalSettings
-from arena.store.database import Database
+from arena.competitions.final.settings import FinalSettings
+from arena.competitions.league import LeagueResult
+from arena.runs.results import Games
+from arena.store.database import Store
+from arena.store.entrants import Entrant, left_out_slots
 from arena.store.games import game_id
 from arena.store.pairs import list_pairs, next_pair
-from arena.store.runs import Entrant, Run, list_entrants
+from arena.store.runs import Run
 
 
 @dataclass
@@ -28,7 +31,7 @@ class Tie:
     games: int
     first_game: str | None  # such as "final/8"
     winner: str | None  # None while it is open, and for a drawn Swiss tie
-    decided_by: str  # "games", "extra pairs", "seed", "lot", "bye", "walkover", "draw", or ""
+    decided_by: Decider
 
 
 @dataclass
@@ -84,12 +87,19 @@ class FinalResult(LeagueResult):
     winner_by_lot: bool = False  # of a Swiss whose first place is shared
 
 
-def final_result(db: Database, run: Run, league: LeagueResult) -> FinalResult:
-    settings, entrants = FinalSettings.of(run.settings), list_entrants(db, run)
-    seeding, knockout = seeding_of(run, entrants), settings.format == "knockout"
+def read_result(games: Games) -> FinalResult:
+    """Return the result of a stored final, as far as it has been played."""
+    store, run, entrants, rated_only = (
+        games.store,
+        games.run,
+        games.entrants,
+        league.read_result(games),
+    )
+    settings = FinalSettings.model_validate(run.settings)
+    seeding, knockout = seeding_of(store, run, entrants), settings.format == "knockout"
     labels = [entrants[slot].label for slot in seeding.slots]
     out = seeding.bots(left_out_slots(entrants))
-    played = read_rounds(db, run, seeding, out)
+    played = read_rounds(store, run, seeding, out)
     planned = planned_rounds(settings, seeding.finalists)
     rows, sharing = ranked(seeding, played, knockout, out), Counter(seeding.ranks)
     places = [
@@ -110,29 +120,32 @@ def final_result(db: Database, run: Run, league: LeagueResult) -> FinalResult:
     over = len(played) == planned and all(meeting.decided_by for meeting in played[-1])
     best = rows[0][1] if rows else None  # all the finalists may be out
     won = over and best and best.bot < seeding.finalists and not (knockout and best.beaten)
-    rated = {row.bot: row for row in league.standings}
+    rated = {row.bot: row for row in rated_only.standings}
     standings = [replace(rated[one.bot], rank=one.rank, yardstick=False) for one in places]
     return FinalResult(
-        **vars(replace(league, standings=standings)),
-        format=settings.format,
+        **vars(replace(rated_only, standings=standings)),
+        format="knockout" if knockout else "swiss",
         winner=places[0].bot if won else None,
         rounds=rounds,
         places=places,
         planned_rounds=planned,
         from_run=settings.from_run,
-        play_off=_play_off(db, run, entrants, seeding, over=bool(played)),
+        play_off=_play_off(store, run, entrants, seeding, over=bool(played)),
         winner_by_lot=bool(won) and sum(one.rank == 1 for one in places) > 1,
     )
 
 
 def _play_off(
-    db: Database, run: Run, entrants: list[Entrant], seeding: Seeding, over: bool
+    store: Store, run: Run, entrants: list[Entrant], seeding: Seeding, over: bool
 ) -> PlayOff | None:
-    if not (stages := stages_of(run)):
+    if not (stages := STAGES.read(store, run)):
         return None
-    first, out, now = stages[0], left_out_slots(entrants), next_pair(db, run)
+    first, out, now = stages[0], left_out_slots(entrants), next_pair(store, run)
     middle, end = (now if one.end is None else one.end for one in (first, stages[-1]))
-    regular, extra = list(list_pairs(db, run, 0, middle)), list(list_pairs(db, run, middle, end))
+    regular, extra = (
+        list(list_pairs(store, run, 0, middle)),
+        list(list_pairs(store, run, middle, end)),
+    )
     pairs = Counter(slot for pair in regular + extra for slot in (pair.first, pair.second))
     points, extra_points = points_in(regular, out), points_in(extra, out)
     played_on = stages[1].slots if stages[1:] else []

@@ -8,11 +8,16 @@ from itertools import groupby
 from arena.catalog.names import parse_name
 from arena.game.dice import derive_seed
 from arena.runs.ranks import shared_ranks
-from arena.store.runs import Entrant, Run
+from arena.store.database import Store
+from arena.store.entrants import Entrant
+from arena.store.runs import Run
+from arena.store.tables import RunTable
 
 
 @dataclass(frozen=True)
 class Seeding:
+    """The bots of a final, from the best seed down."""
+
     groups: list[list[int]]  # the slots of level bots: the best group first, each in order of lot
     finalists: int  # the rest lose the play-off
 
@@ -43,17 +48,13 @@ def draw_seeding(run: Run, groups: Iterable[Iterable[int]], finalists: int) -> S
     return Seeding(drawn, finalists)
 
 
-def keep_seeding(run: Run, seeding: Seeding) -> None:
-    """Put the seeding among the run's findings, which the caller saves."""
-    run.findings["seeding"] = {"groups": seeding.groups, "finalists": seeding.finalists}
+SEEDINGS = RunTable("seedings", Seeding)
 
 
-def seeding_of(run: Run, entrants: Sequence[Entrant]) -> Seeding:
+def seeding_of(store: Store, run: Run, entrants: Sequence[Entrant]) -> Seeding:
     """Return the stored seeding, or else the bots as named, with a folder's hand-ins level."""
-    if kept := run.findings.get("seeding"):
-        return Seeding(**kept)
-    if run.findings.get("rounds"):  # an earlier release paired them by their slots
-        return Seeding([[one.slot] for one in entrants], len(entrants))
+    if kept := SEEDINGS.only(store, run):
+        return kept
 
     def named_as(one: Entrant) -> int | None:
         return None if one.hand_in and parse_name(one.text).form == "path" else one.slot

@@ -1,1 +1,5 @@
-"""The release gate. See docs/gate.md."""
+"""The release gate, which says whether a bot may ship."""
+
+from arena.competitions.gate.result import read_result
+
+__all__ = ["read_result"]

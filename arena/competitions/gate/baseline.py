@@ -1,12 +1,11 @@
 """Settles whom a gate's candidate is compared with, and on what."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
-from typing import Any
+from dataclasses import dataclass, field
 
 from arena.catalog.finder import Finder
 from arena.catalog.names import parse_name, with_options
 from arena.catalog.programs import Program
+from arena.competitions.gate.settings import GatePlan, GateSettings
 from arena.competitions.gate.suites import choose_suite
 from arena.errors import Invalid
 from arena.observer import Observer
@@ -21,18 +20,17 @@ from arena.releases.known import (
 from arena.releases.rebuild import playable
 from arena.releases.stronger import last_stronger
 from arena.releases.versions import version_order
-from arena.runs.opening import differs
-from arena.settings.shared import GateSettings
-from arena.store.database import Database
+from arena.runs.sameness import differs, require_same_settings
+from arena.store.database import Store
 from arena.store.runs import Run
 from arena.text import composed
 
 _FIRST_RIVAL = "random"
 
 
-def releases_below(db: Database, bot: Program, version: str | None) -> list[KnownRelease]:
+def releases_below(store: Store, bot: Program, version: str | None) -> list[KnownRelease]:
     """Return the releases in use below `version`, or all with None. The last is the baseline."""
-    releases = releases_of(db, bot)
+    releases = releases_of(store, bot)
     texts = [release.record.text for release in releases]
     if version is not None:
         order = version_order([*(release.record.version for release in releases), version])
@@ -46,16 +44,17 @@ def releases_below(db: Database, bot: Program, version: str | None) -> list[Know
 class Baselines:
     """Works out a gate's settings from the flags and the candidate's releases."""
 
-    db: Database
+    store: Store
     finder: Finder
     bot: Program
     version: str | None  # that the candidate would be released as
     observer: Observer
     names: dict[str, str] = field(default_factory=dict)  # of the bots that play by their hashes
 
-    def for_new_gate(self, given: Mapping[str, Any]) -> GateSettings:
-        """Return the settings of a gate that is not stored yet."""
-        settings, below = GateSettings.of(given), releases_below(self.db, self.bot, self.version)
+    def for_new_gate(self, asked: GateSettings) -> GatePlan:
+        """Return the plan of a gate that is not stored yet."""
+        settings = GatePlan.model_validate(asked.typed)
+        below = releases_below(self.store, self.bot, self.version)
         highest = below[-1] if below else None
         if settings.baseline:
             baseline: str | None = self.named(settings.baseline)
@@ -63,26 +62,28 @@ class Baselines:
         else:
             baseline, gated = self._default(highest, settings), highest
         record, folder = (gated.record, gated.folder) if gated else (None, release_folder(self.bot))
-        suite = choose_suite(given, record, folder, self.observer)
-        settings = replace(settings, baseline=baseline, **suite)
+        suite = choose_suite(asked, record, folder, self.observer)
         first = settings.policy == "ratchet" and not baseline
-        settings = replace(settings, must_beat=_FIRST_RIVAL if first else None)
+        must_beat = _FIRST_RIVAL if first else None
+        settings = settings.changed(baseline=baseline, must_beat=must_beat, **suite)
         # Whoever names a baseline for `regress` asks about that bot alone.
-        return self._with_earlier(settings, [] if self._asks_only(given) else below)
+        asks_only = self.version is None and asked.baseline
+        return self._with_earlier(settings, [] if asks_only else below)
 
-    def for_stored_gate(self, run: Run, given: Mapping[str, Any]) -> GateSettings:
-        """Return the settings with which a stored gate goes on, and add any that it lacks."""
-        named = {"baseline": self.named(given["baseline"])} if given.get("baseline") else {}
-        settings = GateSettings.of(run.settings, given, named)
-        if run.kind != "gate":
-            return settings
+    def for_stored_gate(self, run: Run, asked: GateSettings) -> GatePlan:
+        """Return the plan with which a stored gate goes on. Raises `Invalid` if it cannot."""
+        settings = GatePlan.model_validate(asked.typed)
+        if named := asked.baseline:
+            settings = settings.changed(baseline=self.named(named))
+        require_same_settings(self.store, run, settings)
+        settings = settings.over(run.settings)
         if settings.policy == "ratchet" and not (settings.baseline or settings.must_beat):
             if _FIRST_RIVAL not in settings.opponents:
                 raise differs(run, f"a first version must beat {_FIRST_RIVAL}, which it lacks")
-            settings = replace(settings, must_beat=_FIRST_RIVAL)
+            settings = settings.changed(must_beat=_FIRST_RIVAL)
         if self.version is not None:
             # A pass from before the last release, or against another bot, must not release it.
-            below = releases_below(self.db, self.bot, self.version)
+            below = releases_below(self.store, self.bot, self.version)
             highest = self._playable(below[-1]) if below else None
             if not named and highest not in (None, settings.baseline):
                 was = settings.baseline or "none"
@@ -113,14 +114,13 @@ class Baselines:
         self.names[frozen] = release.record.text
         return frozen
 
-    def _asks_only(self, given: Mapping[str, Any]) -> bool:
-        return self.version is None and bool(given.get("baseline"))
-
     def _release_named(self, text: str) -> KnownRelease | None:
         target = composed(parse_name(text).target)
         if "@" not in target:
             return None
-        known = releases_of(self.db, self.bot) + known_releases(self.db, [release_folder(self.bot)])
+        known = releases_of(self.store, self.bot) + known_releases(
+            self.store, [release_folder(self.bot)]
+        )
         return next((release for release in known if release.record.text == target), None)
 
     def _default(self, highest: KnownRelease | None, settings: GateSettings) -> str | None:
@@ -131,7 +131,7 @@ class Baselines:
                     f"{highest.record.text} is not in {RELEASE_FILE}, so a clone does not know it."
                 )
             return self._playable(highest)
-        own = releases_of(self.db, self.bot)
+        own = releases_of(self.store, self.bot)
         if settings.policy == "keep":
             below = f" below {self.version}" if own and self.version else ""
             raise Invalid(
@@ -147,8 +147,8 @@ class Baselines:
             )
         return None
 
-    def _with_earlier(self, settings: GateSettings, below: list[KnownRelease]) -> GateSettings:
-        settings = replace(settings, last_stronger=None, last_stronger_against={})
+    def _with_earlier(self, settings: GatePlan, below: list[KnownRelease]) -> GatePlan:
+        settings = settings.changed(last_stronger=None, last_stronger_against={})
         if not below or settings.policy not in ("keep", "ratchet"):
             return settings
         records = [release.record for release in below]
@@ -156,8 +156,7 @@ class Baselines:
         texts = {r.record.text: self._playable(r) for r in below if r.record in chosen.values()}
         overall = texts[chosen[None].text]
         against = {bot: texts[chosen[bot].text] for bot in settings.opponents}
-        return replace(
-            settings,
+        return settings.changed(
             last_stronger=None if overall == settings.baseline else overall,
             last_stronger_against={
                 bot: text for bot, text in against.items() if text != settings.baseline
@@ -165,7 +164,7 @@ class Baselines:
         )
 
     def _playable(self, release: KnownRelease) -> str:
-        text = playable(self.db, release, self.bot, self.observer)
+        text = playable(self.store, release, self.bot, self.observer)
         if text != release.record.text:
             self.names[text] = release.record.text
         return text

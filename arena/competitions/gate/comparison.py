@@ -5,15 +5,18 @@ from dataclasses import dataclass, field, replace
 
 from arena.competitions.gate.no_worse import NO_WORSE_TEST, NoWorse
 from arena.competitions.gate.policy import GATE_TEST, Ruling, Tally
+from arena.competitions.gate.settings import MAX_GATE_GAMES, GatePlan
 from arena.execution.schedule import Pairing
 from arena.game.dice import derive_seed
-from arena.settings.shared import MAX_GATE_GAMES, GateSettings, pairs_in
+from arena.settings.shared import pairs_in
 from arena.setups.suite import Suite
 from arena.stats.sprt import Sprt
-from arena.store.database import Database
+from arena.store.database import Store
+from arena.store.entrants import Entrant, list_entrants
 from arena.store.games import game_id
 from arena.store.pairs import StoredPair, forfeits_in, list_pairs
-from arena.store.runs import Entrant, Run, kept_suite, list_entrants
+from arena.store.runs import Run
+from arena.store.suites import kept_suite
 
 # Each series has its own range of pair numbers, so that it can grow without moving the others.
 _SERIES_PAIRS = MAX_GATE_GAMES // 2
@@ -25,7 +28,7 @@ _RANDOM_ROUND = 70
 class Series:
     """One bot against one opponent."""
 
-    db: Database
+    store: Store
     run: Run
     pairing: Pairing
     offset: int
@@ -34,10 +37,10 @@ class Series:
     pairs: list[StoredPair] = field(init=False, default_factory=list)
 
     def stored(self) -> Iterator[StoredPair]:
-        return list_pairs(self.db, self.run, self.offset, self.offset + _SERIES_PAIRS)
+        return list_pairs(self.store, self.run, self.offset, self.offset + _SERIES_PAIRS)
 
     def add(self, pair: StoredPair) -> None:
-        forfeits = forfeits_in(self.db, self.run, pair.number)
+        forfeits = forfeits_in(self.store, self.run, pair.number)
         own = (
             f"{game_id(self.run, game)} ({kind}: {detail})"
             for game, slot, kind, detail in forfeits
@@ -55,7 +58,7 @@ class Comparison:
 
     def __init__(
         self,
-        db: Database,
+        store: Store,
         run: Run,
         suite: Suite,
         entrants: list[Entrant],
@@ -63,7 +66,7 @@ class Comparison:
         release: Entrant | None = None,
     ) -> None:
         candidate, opponent, bots = entrants[CANDIDATE], entrants[slot], len(entrants)
-        settings = GateSettings.of(run.settings)
+        settings = GatePlan.model_validate(run.settings)
         self.opponent, self.settings, self.suite = opponent, settings, suite
         self.entrants, self.release = entrants, release
         policy, has_baseline = settings.policy, settings.baseline is not None
@@ -78,7 +81,7 @@ class Comparison:
 
         def series(first: int, second: int, position: int, watched: int) -> Series:
             pairing, tally = Pairing(first, second, seed), Tally(size, most, None)
-            return Series(db, run, pairing, position * _SERIES_PAIRS, tally, watched)
+            return Series(store, run, pairing, position * _SERIES_PAIRS, tally, watched)
 
         self.own = series(CANDIDATE, slot, slot - 1, CANDIDATE)
         self.no_worse: NoWorse | None = None
@@ -140,7 +143,7 @@ class Comparison:
             texts = settings.last_stronger, settings.last_stronger_against.get(self.opponent.text)
             for text in dict.fromkeys(filter(None, texts)):
                 release, slot = _earlier(self.entrants, settings)[text], self.opponent.slot
-                yield Comparison(own.db, own.run, self.suite, self.entrants, slot, release)
+                yield Comparison(own.store, own.run, self.suite, self.entrants, slot, release)
 
     def shows_gain(self) -> bool:
         """Say whether a candidate that passed was shown to be stronger against this opponent."""
@@ -166,26 +169,26 @@ class Comparison:
         return tally.strict(self.is_baseline, self.compared.tally if self.compared else None)
 
 
-def _bounded(test: Sprt, settings: GateSettings) -> Sprt:
+def _bounded(test: Sprt, settings: GatePlan) -> Sprt:
     if not settings.bounds:
         return test
     return replace(test, elo0=settings.bounds[0], elo1=settings.bounds[1])
 
 
-def _earlier(entrants: list[Entrant], settings: GateSettings) -> dict[str, Entrant]:
+def _earlier(entrants: list[Entrant], settings: GatePlan) -> dict[str, Entrant]:
     """The earlier releases have the last slots."""
     texts = settings.earlier_releases
     return dict(zip(texts, entrants[len(entrants) - len(texts) :], strict=True))
 
 
-def list_comparisons(db: Database, run: Run) -> list[Comparison]:
+def list_comparisons(store: Store, run: Run) -> list[Comparison]:
     """Return a comparison for each opponent that the candidate plays, in their order of play."""
-    entrants, suite = list_entrants(db, run), kept_suite(db, run)
-    settings = GateSettings.of(run.settings)
+    entrants, suite = list_entrants(store, run), kept_suite(store, run)
+    settings = GatePlan.model_validate(run.settings)
     earlier = _earlier(entrants, settings)
     slots = range(1, len(entrants) - len(earlier))
-    comparisons = [Comparison(db, run, suite, entrants, slot) for slot in slots]
+    comparisons = [Comparison(store, run, suite, entrants, slot) for slot in slots]
     if settings.last_stronger:
         release = earlier[settings.last_stronger]
-        comparisons.insert(1, Comparison(db, run, suite, entrants, release.slot, release))
+        comparisons.insert(1, Comparison(store, run, suite, entrants, release.slot, release))
     return comparisons

@@ -57,7 +57,7 @@ def _errors_ahead(leads: Sequence[int]) -> float:
 def _leads(comparison: Comparison) -> Iterator[Lead]:
     own, size = comparison.own, comparison.own.tally.round_pairs
     others = comparison.compared.pairs if comparison.no_worse and comparison.compared else []
-    stalled = stalled_games(own.db, own.run)
+    stalled = stalled_games(own.store, own.run)
 
     def when_stalled(pair: StoredPair) -> list[int]:
         games = enumerate((pair.as_left, pair.as_right), 2 * pair.number)

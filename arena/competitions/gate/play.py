@@ -1,10 +1,9 @@
 """Plays a gate."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import replace
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
 
 from arena.catalog.finder import Finder, with_revisions
+from arena.competitions import result_of
 from arena.competitions.gate.baseline import Baselines
 from arena.competitions.gate.comparison import (
     BASELINE,
@@ -14,33 +13,30 @@ from arena.competitions.gate.comparison import (
     list_comparisons,
 )
 from arena.competitions.gate.policy import Verdict
+from arena.competitions.gate.regressions import REGRESSIONS, Regression, find_regressions
 from arena.competitions.gate.result import (
+    POSITIONS,
+    STOPS,
     GateResult,
     PositionsVerdict,
-    Regression,
-    find_regressions,
-    gate_result,
+    Stop,
     setting_warnings,
 )
-from arena.errors import Invalid
+from arena.competitions.gate.settings import GatePlan, GateSettings
+from arena.execution.context import Context
 from arena.execution.schedule import Pair, Schedule
-from arena.observer import Observer
 from arena.positions.scoring import find_positions, score_positions
 from arena.referee.client import Client
 from arena.runs.opening import RunRequest, open_run
 from arena.runs.recorder import Recorder
-from arena.settings.shared import GateSettings
 from arena.setups.suite import find_suite
-from arena.store.database import open_store
 from arena.store.runs import find_run, save_run
 
-_WORKED_OUT = ("must_beat", "last_stronger", "last_stronger_against")
 
-
-def run_gate(
+def play_gate(
+    context: Context,
     text: str,
-    given: Mapping[str, Any],
-    observer: Observer,
+    asked: GateSettings,
     frozen: str | None = None,
     version: str | None = None,
     finder: Finder | None = None,
@@ -50,48 +46,42 @@ def run_gate(
     For a release, `frozen` names the copy that plays in the bot's place, `version` is the
     version that it would have, and `finder` has its snapshot.
     """
-    given = _with_config(given)
-    settings, (text,) = GateSettings.of(given), with_revisions([text])
-    finder = finder or Finder(observer.warn, settings.confines(False))
-    candidate = finder.find(text)
-    with open_store(create=True) as db:
-        stored = None if settings.name is None else find_run(db, settings.name)
-        names = {frozen: candidate.name or ""} if frozen else {}
-        baselines = Baselines(db, finder, candidate, version, observer, names)
-        if stored:
-            settings = baselines.for_stored_gate(stored, given)
-        else:
-            settings = baselines.for_new_gate(given)
-        if "baseline" in given:
-            given["baseline"] = settings.baseline
-        if settings.positions:
-            if not settings.baseline:
-                observer.warn("with no baseline, the test positions cannot fail the gate")
-            find_positions(settings.positions)
-        if not settings.baseline:
-            observer.note("There is no baseline, so it plays the references alone.")
-        bots = [frozen or text, *filter(None, [settings.baseline]), *settings.references]
-        bots = with_revisions(bots + settings.earlier_releases)
+    store, observer = context.store.create(), context.observer
+    asked, (text,) = asked.with_config(), with_revisions([text])
+    finder = finder or context.finder(asked)
+    candidate, stored = finder.find(text), find_run(store, asked.name)
+    names = {frozen: candidate.name or ""} if frozen else {}
+    baselines = Baselines(store, finder, candidate, version, observer, names)
+    plan = baselines.for_stored_gate(stored, asked) if stored else baselines.for_new_gate(asked)
+    if plan.positions:
+        if not plan.baseline:
+            observer.warn("with no baseline, the test positions cannot fail the gate")
+        find_positions(plan.positions)
+    if not plan.baseline:
+        observer.note("There is no baseline, so it plays the references alone.")
+    bots = [frozen or text, *filter(None, [plan.baseline]), *plan.references]
+    bots = with_revisions(bots + plan.earlier_releases)
+    if stored:  # the files of its suite are read again only if the user has named them
+        asked = asked.changed(baseline=plan.baseline)
+    elif plan.confines(any(finder.find(bot).hand_in for bot in bots)):
         # All or none: the sandbox has other dice, and the gate compares games pair by pair.
-        if not stored and settings.confines(any(finder.find(bot).hand_in for bot in bots)):
-            settings = replace(settings, sandbox=True)
-        # Not in the sandbox: anyone can read a suite, and so would know the dice.
-        if not (stored or settings.sandbox) and settings.seed is None:
-            settings = replace(settings, seed=find_suite(settings.setups, settings.rules).seed)
-        with open_run(
-            db, RunRequest(settings, given, bots, names, finder=finder), observer
-        ) as recorder:
-            _play_gate(recorder, settings)
-        return gate_result(db, recorder.run)
+        asked = plan = plan.changed(sandbox=True)
+    else:  # not in the sandbox, where anyone who can read a suite would know the dice
+        seed = find_suite(plan.setups, plan.rules).seed if plan.seed is None else plan.seed
+        asked = plan = plan.changed(seed=seed)
+    with open_run(context, RunRequest(asked, bots, names, finder=finder)) as recorder:
+        _play(recorder, plan)
+    result = result_of(store, recorder.run.name)
+    assert isinstance(result, GateResult)
+    return result
 
 
-def _play_gate(recorder: Recorder, settings: GateSettings) -> None:
-    run = recorder.run
-    run.finished = False
-    run.settings["must_beat"] = settings.must_beat
-    run.findings.pop("failed_fast", None)
-    save_run(recorder.db, run)
-    comparisons = list_comparisons(recorder.db, run)
+def _play(recorder: Recorder, plan: GatePlan) -> None:
+    store, run = recorder.store, recorder.run
+    run.finished, run.settings["must_beat"] = False, plan.must_beat
+    save_run(store, run)
+    STOPS.write(store, run, [])
+    comparisons = list_comparisons(store, run)
     for warning in setting_warnings(comparisons):
         recorder.observer.warn(warning)
     # Kept with the run, as finding them replays every one of those games.
@@ -102,27 +92,12 @@ def _play_gate(recorder: Recorder, settings: GateSettings) -> None:
             regressions += find_regressions(comparison)
         elif any(_play_comparison(recorder, other) == "fail" for other in comparison.earlier()):
             verdict = "fail"
-        if verdict == "fail" and settings.fail_fast:
-            run.findings["failed_fast"] = True
+        if verdict == "fail" and plan.fail_fast:
+            STOPS.write(store, run, [Stop(comparison.opponent.label)])
             break
-    run.findings["regressions"] = [vars(one) for one in regressions]
-    if settings.positions and not run.findings.keys() & {"positions", "failed_fast"}:
-        run.findings["positions"] = vars(_play_positions(recorder, settings))
-
-
-def _with_config(given: Mapping[str, Any]) -> dict[str, Any]:
-    given = dict(given)
-    if keys := [key for key in _WORKED_OUT if key in given]:
-        raise Invalid(f"there is no keyword {keys[0]!r}: the gate works that out")
-    if given.get("config"):
-        from arena.settings.files import read_config
-
-        given = {**read_config(str(given.pop("config"))), **given}
-    # An unset variable in a CI script must not make the gate easier to pass.
-    for key in ("config", "baseline", "positions"):
-        if given.get(key) == "":
-            raise Invalid(f"--{key} is empty. Give it a value, or leave it out.")
-    return given
+    REGRESSIONS.write(store, run, regressions)
+    if plan.positions and not (POSITIONS.only(store, run) or STOPS.only(store, run)):
+        POSITIONS.write(store, run, [_play_positions(recorder, plan)])
 
 
 def _play_comparison(recorder: Recorder, comparison: Comparison) -> Verdict:

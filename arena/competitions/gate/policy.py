@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from arena.settings.shared import MAX_GATE_GAMES
+from arena.competitions.gate.settings import MAX_GATE_GAMES
 from arena.stats.sprt import Sprt
 from arena.store.pairs import StoredPair
 

@@ -7,16 +7,17 @@ from typing import Any
 
 import msgspec
 
-from arena.catalog.finder import Finder
 from arena.catalog.names import parse_name, with_options
 from arena.catalog.neighbours import remembered
 from arena.catalog.programs import Program
 from arena.competitions.gate.baseline import releases_below
 from arena.competitions.gate.comparison import CANDIDATE, Comparison, list_comparisons
-from arena.competitions.gate.play import run_gate
+from arena.competitions.gate.play import play_gate
 from arena.competitions.gate.result import ReleaseResult
-from arena.competitions.gate.suites import as_recorded, is_file, suite_hash
+from arena.competitions.gate.settings import GatePlan, GateSettings
+from arena.competitions.gate.suites import as_recorded, is_file
 from arena.errors import Invalid
+from arena.execution.context import Context
 from arena.observer import Observer
 from arena.releases import history
 from arena.releases.file import (
@@ -29,23 +30,23 @@ from arena.releases.file import (
 )
 from arena.releases.known import kept_with, release_folder, release_name, releases_of
 from arena.releases.versions import same_version
-from arena.settings.shared import GateSettings
-from arena.store.database import Database, open_store, transaction
+from arena.store.database import Store
+from arena.store.entrants import list_entrants
 from arena.store.releases import Release, add_release, list_releases, taken
-from arena.store.runs import Run, get_run, kept_suite, list_entrants, now
+from arena.store.runs import Run, get_run, now
+from arena.store.suites import kept_suite, suite_hash
 from arena.text import one_line
 
 _EVIDENCE = ("name", "verdict", "baseline", "policy", "suite", "seed", "games", "digest")
 _EVIDENCE_IN_DETAIL = ("bounds", "opponents", "positions", "warnings")
 
 
-def release_bot(
-    text: str, version: str, given: Mapping[str, Any], observer: Observer
-) -> ReleaseResult:
+def release_bot(context: Context, text: str, version: str, asked: GateSettings) -> ReleaseResult:
     """Run the gate and, on a pass, record the bot in the store and in its release file."""
     if not VERSION.fullmatch(version):
         raise Invalid(f"--version is {version!r}, but must be like 1.2: letters, digits, . + -")
-    finder = Finder(observer.warn, bool(given.get("sandbox") or given.get("hide_built_ins")))
+    store = context.store
+    finder = context.finder(asked := asked.with_config())
     if parse_name(text).form == "revision":
         raise Invalid(f"{text}: to release a revision, check it out")
     bot = finder.find(text)
@@ -54,43 +55,45 @@ def release_bot(
     name, folder = release_name(bot), release_folder(bot)
     if not NAME.fullmatch(name):
         raise Invalid(f"a released bot's name is letters, digits, spaces and . + -: {name!r}")
-    with open_store() as db:
-        _require_new(db, bot, version)
+    _require_new(store, bot, version)
     require_writable(folder)
     content, commit = bot.content, history.head_commit(folder)
     frozen = with_options(finder.freeze(bot, name), parse_name(text).options)
-    result = run_gate(text, given, observer, frozen, version, finder)
+    result = play_gate(context, text, asked, frozen, version, finder)
     if result.verdict != "pass":
         return ReleaseResult(**vars(result), released=None)
     keys = (*_EVIDENCE, *_EVIDENCE_IN_DETAIL)
     evidence = {key: msgspec.to_builtins(getattr(result, key)) for key in keys}
-    with open_store() as db:
-        facts = {"version": version, "snapshot": content, "commit": commit}
-        record = _record(db, get_run(db, result.name), bot, facts)
-        evidence |= kept_with(record, folder)
-        # If the file cannot be written, the store does not have the release either.
-        with transaction(db):
-            add_release(
-                db, Release(name, version, content, record.created, record.options, evidence)
-            )
-            add_record(folder, record)
-    _tell_what_to_commit(bot, record, folder, observer)
+    facts = {"version": version, "snapshot": content, "commit": commit}
+    record = _record(store, get_run(store, result.name), bot, facts)
+    evidence |= kept_with(store, record, folder)
+    # If the file cannot be written, the store does not have the release either.
+    with store.transaction():
+        add_release(
+            store, Release(name, version, content, record.created, record.options, evidence)
+        )
+        add_record(store, folder, record)
+    _tell_what_to_commit(bot, record, folder, context.observer)
     return ReleaseResult(**vars(result), released=record.text)
 
 
-def _require_new(db: Database, bot: Program, version: str) -> None:
-    recorded = (release.as_row() for release in releases_of(db, bot))
-    for release in [*list_releases(db, release_name(bot)), *recorded]:
+def _require_new(store: Store, bot: Program, version: str) -> None:
+    recorded = (release.as_row() for release in releases_of(store, bot))
+    for release in [*list_releases(store, release_name(bot)), *recorded]:
         if same_version(release.version, version):
             raise taken(release.text)
         if release.text == bot.name:
             raise Invalid(f"{bot.name} is a release itself: name the bot's source")
 
 
-def _record(db: Database, run: Run, bot: Program, facts: Mapping[str, Any]) -> Record:
-    settings, folder, source = GateSettings.of(run.settings), release_folder(bot), bot.source
-    below = releases_below(db, bot, facts["version"])
-    comparisons = list_comparisons(db, run)
+def _record(store: Store, run: Run, bot: Program, facts: Mapping[str, Any]) -> Record:
+    settings, folder, source = (
+        GatePlan.model_validate(run.settings),
+        release_folder(bot),
+        bot.source,
+    )
+    below = releases_below(store, bot, facts["version"])
+    comparisons = list_comparisons(store, run)
     references = [comparison for comparison in comparisons if comparison.is_reference]
     if below:
         stronger = _is_stronger(comparisons, settings, below[-1].record)
@@ -103,14 +106,14 @@ def _record(db: Database, run: Run, bot: Program, facts: Mapping[str, Any]) -> R
             "form": source.form,
             "main": Path(source.main).name if source.form == "file" else source.main,
             "files": [name for name in _files(bot) if source.form == "file" and ".." not in name],
-            "taken": sorted(remembered(bot.place, "taken")),
+            "taken": sorted(remembered(store, bot.place, "taken")),
             "rules": settings.rules and as_recorded(settings.rules, folder),
             "suite": as_recorded(settings.setups, folder),
-            "suite_hash": suite_hash(kept_suite(db, run)),
+            "suite_hash": suite_hash(kept_suite(store, run)),
             "policy": settings.policy,
             "stronger": not below or stronger,
             "stronger_against": [comparison.opponent.text for comparison in references],
-            "options": dict(list_entrants(db, run)[CANDIDATE].options),
+            "options": dict(list_entrants(store, run)[CANDIDATE].options),
         }
     )
 
@@ -121,7 +124,7 @@ def _files(bot: Program) -> list[str]:
     return [os.path.relpath(root / name, release_folder(bot)) for name in bot.source.files]
 
 
-def _is_stronger(comparisons: list[Comparison], settings: GateSettings, highest: Record) -> bool:
+def _is_stronger(comparisons: list[Comparison], settings: GatePlan, highest: Record) -> bool:
     """Beating a release that had lost ground, or some other bot, does not show it."""
     duels = [comparison for comparison in comparisons if not comparison.is_reference]
     if not duels:

@@ -1,31 +1,24 @@
 """Which rules and suite a gate plays."""
 
-import hashlib
-import json
 import os
-from collections.abc import Mapping
+from collections.abc import Container
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from arena.competitions.gate.settings import USUAL_SUITE, GateSettings
 from arena.errors import Invalid, SetupError
 from arena.game import CLASSIC, Rules
 from arena.observer import Observer
 from arena.releases.file import Record
-from arena.settings.shared import GateSettings
 from arena.setups.suite import Suite, find_suite
-from arena.store.runs import dump_suite
+from arena.store.suites import suite_hash
 
 _SHIPPED_FOR = {
-    "classic": GateSettings.setups,
+    "classic": USUAL_SUITE,
     "tactics": "regression-tactics-1",
     "fog": "regression-fog-1",
 }
-
-
-def suite_hash(suite: Suite) -> str:
-    """Return a hash of the rules and setups, whatever their files are called or look like."""
-    return hashlib.sha256(json.dumps(dump_suite(suite), sort_keys=True).encode()).hexdigest()[:16]
 
 
 def is_file(name: str | None) -> bool:
@@ -42,15 +35,15 @@ def as_recorded(name: str, folder: Path) -> str:
 
 
 def choose_suite(
-    given: Mapping[str, Any], record: Record | None, folder: Path, observer: Observer
+    asked: GateSettings, record: Record | None, folder: Path, observer: Observer
 ) -> dict[str, Any]:
-    """Return the settings `rules` and `setups`: those in `given`, or else those of the release.
+    """Return the settings `rules` and `setups`: those that were typed, or else the release's.
 
     Raises `SetupError` if the release's are needed, and are gone or have changed.
     """
-    rules, setups = given.get("rules"), given.get("setups")
+    rules, setups = asked.rules, asked.typed.get("setups")
     its_rules, its_setups = (
-        (_as_typed(record.rules, folder), _as_typed(record.suite, folder))
+        (_from_here(record.rules, folder), _from_here(record.suite, folder))
         if record
         else (None, None)
     )
@@ -65,13 +58,13 @@ def choose_suite(
         fits = its_setups and not (
             shipped and _rules_of(its_setups, its_rules) != _rules_of(shipped)
         )
-        setups = its_setups if fits else shipped or GateSettings.setups
+        setups = its_setups if fits else shipped or USUAL_SUITE
     elif rules is None and record and record.rules and _rules_of(setups) in (CLASSIC, None):
         observer.note(f"Playing the rules {record.rules}, as {record.text} was gated on those.")
         rules = its_rules
     elif rules is None and record and as_recorded(setups, folder) == record.suite:
         rules = its_rules
-    suite = _find(str(setups), rules, given)
+    suite = _find(str(setups), rules, asked.model_fields_set)
     if record and record.suite_hash not in (None, suite_hash(suite)):
         observer.warn(
             f"this gate does not play what {record.text} was gated on: {_described(record)}"
@@ -79,19 +72,19 @@ def choose_suite(
     return {"rules": rules, "setups": setups}
 
 
-def _find(setups: str, rules: str | None, given: Mapping[str, Any]) -> Suite:
+def _find(setups: str, rules: str | None, typed: Container[str]) -> Suite:
     try:
         return find_suite(setups, rules)
     except SetupError as error:
-        if "setups" not in given:
+        if "setups" not in typed:
             find_suite("random", rules)  # the rules themselves may be at fault
             error.add_note("Name a suite for these rules with --setups, or say --setups random.")
-        elif rules and "rules" not in given:
+        elif rules and "rules" not in typed:
             error.add_note(f"The baseline was gated under {rules}. Name other rules with --rules.")
         raise
 
 
-def _as_typed(name: str | None, folder: Path) -> str | None:
+def _from_here(name: str | None, folder: Path) -> str | None:
     if name is None or not is_file(name):
         return name
     return os.path.join(".", os.path.relpath(folder / os.path.expanduser(name)))

@@ -1,15 +1,17 @@
-"""What a ladder knows of the hand-ins in its folder. It is kept among the run's findings."""
+"""What a ladder knows of the hand-ins in its folder."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from arena.store.runs import Entrant, Run
+from arena.store.entrants import Entrant
+from arena.store.tables import RunTable
 
 
 @dataclass
 class History:
-    """Of one entrant. Each version has a slot of its own, and so its own games."""
+    """The versions of one hand-in. Each version has a slot of its own, and so its own games."""
 
+    name: str  # of the hand-in
     label: str  # which the current version has, while the others have it with their number
     slots: list[int] = field(default_factory=list)  # of the versions, the oldest first
     contents: list[str] = field(default_factory=list)  # the hash of each, as it was handed in
@@ -23,7 +25,7 @@ class History:
         return dict(zip(self.contents, self.slots, strict=True)).get(content)
 
     def plays(self, entrants: Sequence[Entrant]) -> bool:
-        return self.current is not None and entrants[self.current].status == "active"
+        return self.current is not None and entrants[self.current].active
 
     def reason(self, entrants: Sequence[Entrant]) -> str:
         """Why the newest hand-in does not play, if it does not."""
@@ -32,15 +34,7 @@ class History:
         if self.problem or self.current is None:
             return self.problem
         current = entrants[self.current]
-        return (
-            "taken off by `arena ladder remove`" if current.status == "removed" else current.reason
-        )
+        return "taken off by `arena ladder remove`" if current.off_the_ladder else current.reason
 
 
-def histories_of(run: Run) -> dict[str, History]:
-    """By the name of the hand-in."""
-    return {name: History(**one) for name, one in run.findings.get("hand_ins", {}).items()}
-
-
-def keep_histories(run: Run, histories: dict[str, History]) -> None:
-    run.findings["hand_ins"] = {name: vars(histories[name]) for name in sorted(histories)}
+HISTORIES = RunTable("hand_ins", History)

@@ -2,24 +2,28 @@
 
 import time
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from dataclasses import dataclass
 
 from arena.catalog.finder import Finder
-from arena.competitions.ladder.members import ladder_settings, open_ladder
+from arena.competitions import result_of
+from arena.competitions.ladder.members import conditions_of, get_ladder
+from arena.competitions.ladder.settings import LadderSettings
 from arena.competitions.ladder.versions import changing
 from arena.competitions.ladder.watch import Watch
 from arena.errors import Invalid, SetupError
+from arena.execution.context import Context
 from arena.execution.roster import Roster
 from arena.execution.schedule import Pair
 from arena.game.dice import derive_seed
-from arena.observer import Observer
 from arena.runs.recorder import Recorder
-from arena.runs.results import LeftOut, RunResult, left_out_slots, result_of
+from arena.runs.results import LeftOut, RunResult
 from arena.settings.shared import MAX_GAMES, pairs_in
 from arena.store import runs
-from arena.store.database import Database
+from arena.store.database import Store
+from arena.store.entrants import Entrant, left_out_slots
 from arena.store.pairs import next_pair
-from arena.store.runs import Entrant, Run
+from arena.store.runs import Run
+from arena.store.tables import RunTable
 from arena.store.totals import sum_pairs
 
 _GROUP = 8  # pairs chosen at a time
@@ -27,37 +31,51 @@ _WAIT_SECONDS = 0.5  # between looks for a second bot
 _Planned = tuple[int, int, int]  # the number of a pair, and the slots of its bots
 
 
-def run_ladder(games: int | None, given: Mapping[str, Any], observer: Observer) -> RunResult:
-    """Without `games` it plays until it is interrupted, and keeps in step with its folder."""
+@dataclass
+class _Plan:
+    """The last group of pairs that was chosen, and the slots among which it was."""
+
+    playing: list[int]
+    pairs: list[_Planned]
+
+
+_PLANS = RunTable("ladder_plans", _Plan)
+
+
+def play_ladder(context: Context, games: int | None, asked: LadderSettings) -> RunResult:
+    """Play so many games. With None, play until interrupted, in step with the ladder's folder."""
     pairs = pairs_in(MAX_GAMES if games is None else games)
+    store, run = context.store, get_ladder(context.store, asked.name)
     absent: dict[int, LeftOut] = {}
-    with open_ladder(given["name"]) as (db, run), runs.hold(run):
-        watch = Watch(db, given, observer) if games is None else None
+    with runs.hold(store, run):
+        watch = Watch(context, asked) if games is None else None
         try:
-            with Roster(ladder_settings(db, run, given), observer, pairs) as roster:
-                _play(Recorder(db, run, [], roster), pairs, absent, watch)
+            with Roster(context, conditions_of(store, asked)[0], pairs) as roster:
+                _play(Recorder(store, run, [], roster), pairs, absent, watch)
         except KeyboardInterrupt as error:
             if not watch:
                 error.add_note("Finished pairs are stored. `arena ladder run` plays more.")
                 raise
-        with changing(db, run.name) as (stored, _):
+        with changing(store, run.name) as (stored, _):
             stored.finished = True
-        _fall_back(db, run, observer.warn)
-        result = result_of(db, run)
+        _fall_back(store, run, context.observer.warn)
+        result = result_of(store, run.name)
         result.left_out += absent.values()
         return result
 
 
 def _play(recorder: Recorder, pairs: int, absent: dict[int, LeftOut], watch: Watch | None) -> None:
     """`absent` gets the bots that could not be made ready, which sit this command out."""
-    db, run, roster, observer = recorder.db, recorder.run, recorder.roster, recorder.observer
-    evidence, finder = sum_pairs(db, run).evidence, Finder(observer.warn)
+    store, run, roster, observer = recorder.store, recorder.run, recorder.roster, recorder.observer
+    evidence, finder = sum_pairs(store, run).evidence, Finder(store, observer.warn)
     played = 0
     while played < pairs:
         if watch:
             watch.look()
-        entrants = _fall_back(db, run, observer.warn)  # bots join and leave while the ladder runs
-        active = {one.slot for one in entrants if one.status == "active"}
+        entrants = _fall_back(
+            store, run, observer.warn
+        )  # bots join and leave while the ladder runs
+        active = {one.slot for one in entrants if one.active}
         roster.require_sandbox(entrants[slot].hand_in for slot in active)
         for slot in sorted(active - roster.launches.keys() - absent.keys()):
             try:
@@ -72,7 +90,7 @@ def _play(recorder: Recorder, pairs: int, absent: dict[int, LeftOut], watch: Wat
             watch.note("Waiting for two bots that can play.")
             time.sleep(_WAIT_SECONDS)
             continue
-        group = _rest_of_group(db, run, playing) or _new_group(
+        group = _rest_of_group(store, run, playing) or _new_group(
             recorder, entrants, playing, evidence
         )
         chunks = [
@@ -87,21 +105,21 @@ def _play(recorder: Recorder, pairs: int, absent: dict[int, LeftOut], watch: Wat
                 evidence[pair.first, pair.second][pair.evidence] += 1
 
 
-def _fall_back(db: Database, run: Run, warn: Callable[[str], None]) -> list[Entrant]:
+def _fall_back(store: Store, run: Run, warn: Callable[[str], None]) -> list[Entrant]:
     """The entrants, after each benched update has given way to the last good version."""
-    with changing(db, run.name) as (_, versions):
+    with changing(store, run.name) as (_, versions):
         labels = [one.label for one in versions.histories.values() if versions.fall_back(one)]
     for label in labels:
         warn(f"{label} plays on with its last good version")
     return versions.entrants
 
 
-def _rest_of_group(db: Database, run: Run, playing: list[int]) -> list[_Planned]:
+def _rest_of_group(store: Store, run: Run, playing: list[int]) -> list[_Planned]:
     """What a command that stopped had still to play, unless a bot has joined since."""
-    kept, start = run.findings.get("group"), next_pair(db, run)
-    if not kept or not set(playing) <= set(kept["playing"]):
+    kept, start = _PLANS.only(store, run), next_pair(store, run)
+    if not kept or not set(playing) <= set(kept.playing):
         return []
-    return [one for one in kept["pairs"] if one[0] >= start and set(one[1:]) <= set(playing)]
+    return [one for one in kept.pairs if one[0] >= start and set(one[1:]) <= set(playing)]
 
 
 def _new_group(
@@ -112,8 +130,8 @@ def _new_group(
 ) -> list[_Planned]:
     from arena.stats.matchmaking import choose_pairings
 
-    db, run = recorder.db, recorder.run
-    out, start = set(left_out_slots(entrants)), next_pair(db, run)
+    store, run = recorder.store, recorder.run
+    out, start = set(left_out_slots(entrants)), next_pair(store, run)
     couples = choose_pairings(
         {key: counts for key, counts in evidence.items() if out.isdisjoint(key)},
         len(entrants),
@@ -122,8 +140,7 @@ def _new_group(
         derive_seed(run.seed, "matchmaking", start),
     )
     group = [(number, *couple) for number, couple in enumerate(couples, start)]
-    with changing(db, run.name) as (stored, _):
-        run.findings["group"] = stored.findings["group"] = {"playing": playing, "pairs": group}
+    _PLANS.write(store, run, [_Plan(playing, group)])
     return group
 
 

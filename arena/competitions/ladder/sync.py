@@ -6,31 +6,23 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
 
 from arena.catalog.finder import Finder
 from arena.catalog.frozen import freeze
 from arena.catalog.programs import Program
 from arena.catalog.sources import MANIFEST
 from arena.competitions.ladder.histories import History
-from arena.competitions.ladder.members import (
-    found_or_made,
-    frozen_text,
-    ladder_settings,
-    ladder_suite,
-)
+from arena.competitions.ladder.members import conditions_of, ensure_ladder, frozen_text
+from arena.competitions.ladder.settings import LadderSettings
 from arena.competitions.ladder.takeover import take_over
-from arena.competitions.ladder.versions import Versions, changing, was_removed
+from arena.competitions.ladder.versions import Versions, changing
 from arena.errors import Invalid, NotFound, SetupError
-from arena.folders import locked
-from arena.observer import Observer
-from arena.runs.opening import guard_seed
-from arena.runs.results import left_out_slots
+from arena.execution.context import Context
+from arena.runs.opening import ENTRY_FOLDERS, EntryFolder, guard_seed
 from arena.settings.shared import Settings
 from arena.setups.suite import Suite
 from arena.store import runs
-from arena.store.database import open_store, transaction
-from arena.store.runs import Entrant
+from arena.store.entrants import Entrant, Status, left_out_slots
 from arena.submissions.intake import HandIn, take_in
 from arena.submissions.trial import try_bots
 from arena.text import composed, last_lines, one_line, printable
@@ -59,25 +51,24 @@ class Synced:
 
 
 def sync_ladder(
-    folder: str | None, given: Mapping[str, Any], observer: Observer, retry: bool = False
+    context: Context, folder: str, asked: LadderSettings, retry: bool = False
 ) -> Synced:
-    """Without `folder`, the last one. With `retry`, unchanged hand-ins get another chance."""
-    runs.check_name(name := given["name"])
+    """Make the ladder match the folder. With `retry`, unchanged hand-ins get another chance."""
+    store, name = context.store, asked.name
+    runs.check_name(name)
     key = hashlib.sha256(composed(name).encode()).hexdigest()[:16]
-    with locked(f"sync-{key}"), open_store(create=True) as db:
-        run = runs.find_run(db, name)
-        last = run.findings.get("folder", "") if run else ""
-        place = _place(folder := last if folder is None else folder)
-        settings = ladder_settings(db, run, given)
-        suite = ladder_suite(db, run, settings)
-        finder = Finder(observer.warn, entries_in=[place])
+    with store.locked(f"sync-{key}"):
+        run, place = runs.find_run(store.create(), name), _place(folder)
+        last = ENTRY_FOLDERS.only(store, run) if run else None
+        settings, suite = conditions_of(store, asked)
+        finder = Finder(store, context.observer.warn, entries_in=[place])
         hand_ins = [
             replace(one, problem=one.problem.replace(f"{place}/", ""))
             for one in take_in(Path(place), finder)
         ]
-        versions = Versions(db, run)
-        _require_right_folder(folder, hand_ins, versions, moved=place != last)
-        take_over(versions, place, hand_ins)
+        versions = Versions(store, run)
+        _require_right_folder(folder, hand_ins, versions, moved=last != EntryFolder(place))
+        take_over(store, versions, place, hand_ins)
         bots = {one.entrant: one.program for one in hand_ins if one.program}
         new = {
             entrant: bot
@@ -86,16 +77,16 @@ def sync_ladder(
         }
         for entrant in bots.keys() - new.keys() if retry else ():
             with suppress(SetupError):  # this mends a frozen copy that was damaged
-                freeze(bots[entrant].source)
-        trials = _try(new, suite, settings, observer)
+                freeze(store, bots[entrant].source)
+        trials = _try(context, new, suite, settings)
         # Trials take time, so what was read before them may no longer hold.
-        with transaction(db):
-            found_or_made(db, given, settings, suite)
-            with changing(db, name) as (run, versions):
-                run.findings["folder"] = place
-                take_over(versions, place, hand_ins)
+        with store.transaction():
+            ensure_ladder(store, asked, suite)
+            with changing(store, name) as (run, versions):
+                ENTRY_FOLDERS.write(store, run, [EntryFolder(place)])
+                take_over(store, versions, place, hand_ins)
                 synced = _apply(versions, hand_ins, trials, retry)
-                guard_seed(run, settings, versions.entrants)
+                guard_seed(store, run, settings, versions.entrants)
                 return synced
 
 
@@ -131,18 +122,15 @@ def _needs_trial(bot: Program, history: History | None, versions: Versions, retr
 
 
 def _try(
-    bots: Mapping[str, Program],
-    suite: Suite,
-    settings: Settings,
-    observer: Observer,
+    context: Context, bots: Mapping[str, Program], suite: Suite, settings: Settings
 ) -> dict[str, Entrant | str]:
     """Each bot's frozen version if it passes, and else the reason."""
     found: dict[str, Entrant | str] = {}
-    trials = try_bots(list(bots.values()), suite, settings, observer)
+    trials = try_bots(context, list(bots.values()), suite, settings)
     for (name, bot), trial in zip(bots.items(), trials, strict=True):
         # One forfeit may be bad luck, and the ladder benches a bot that has too many.
         if trial.entrant and len(trial.forfeits) < 2:
-            found[name] = replace(trial.entrant, text=frozen_text(bot))
+            found[name] = replace(trial.entrant, text=frozen_text(context.store, bot))
         else:
             found[name] = f"{trial.cause}\n{last_lines(trial.output, 25)}".rstrip()
     return found
@@ -198,7 +186,7 @@ def _take(
         history.failed, history.failure = content, history.problem
     elif (slot := history.slot_of(content)) is None:
         history.problem = history.failure
-    elif (version := versions.entrants[slot]).status in ("benched", "broken"):
+    elif (version := versions.entrants[slot]).left_out:
         history.problem = version.reason
-    elif retry or slot != history.current or not was_removed(version):
+    elif retry or slot != history.current or version.status is not Status.REMOVED:
         versions.play(history, slot)

@@ -12,20 +12,21 @@ from arena.catalog.names import parse_name
 from arena.catalog.sources import Source
 from arena.competitions.ladder.versions import Versions
 from arena.errors import SetupError
-from arena.store.runs import Entrant
+from arena.store.database import Store
+from arena.store.entrants import Entrant
 from arena.submissions.intake import HandIn, entrant_name
 
 
-def take_over(versions: Versions, folder: str, hand_ins: Sequence[HandIn]) -> None:
+def take_over(store: Store, versions: Versions, folder: str, hand_ins: Sequence[HandIn]) -> None:
     new = {one.entrant: one for one in hand_ins if one.entrant not in versions.histories}
     if not new:
         return
     owned = {slot for history in versions.histories.values() for slot in history.slots}
     found: dict[str, list[tuple[Entrant, str]]] = defaultdict(list)
     for bot in versions.entrants:
-        if bot.slot in owned or bot.overrides or parse_name(bot.text).options:
+        if bot.slot in owned or bot.overrides or "@" in bot.content or parse_name(bot.text).options:
             continue
-        if (source := _source(bot)) and source.form == "plugin":
+        if (source := _source(store, bot)) and source.form == "plugin":
             continue
         same = {
             name: one.program.content
@@ -52,9 +53,9 @@ def _whose(bot: Entrant, folder: str, same_files: Sequence[str], names: Sequence
     return same_files[0] if same_files else ""
 
 
-def _source(bot: Entrant) -> Source | None:
+def _source(store: Store, bot: Entrant) -> Source | None:
     with suppress(SetupError):
-        return find_frozen(bot.content)
+        return find_frozen(store, bot.content)
     return None
 
 

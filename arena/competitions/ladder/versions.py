@@ -2,29 +2,28 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from copy import deepcopy
 from dataclasses import replace
 
 from arena.catalog.names import unique_label
-from arena.competitions.ladder.histories import History, histories_of, keep_histories
+from arena.competitions.ladder.histories import HISTORIES, History
 from arena.store import runs
-from arena.store.database import Database, transaction
-from arena.store.runs import Entrant, Run
+from arena.store.database import Store
+from arena.store.entrants import Entrant, Status, list_entrants, save_entrant
+from arena.store.runs import Run
 from arena.text import one_line
-
-# Why a good version is off the ladder. Unlike one that the user removed, it may return by itself.
-_SET_ASIDE = "it is not the version in the folder"
 
 
 class Versions:
     """A ladder's entrants and hand-ins, as they are stored at one moment."""
 
-    def __init__(self, db: Database, run: Run | None) -> None:
-        self.entrants = runs.list_entrants(db, run) if run else []
-        self.histories = histories_of(run) if run else {}
+    def __init__(self, store: Store, run: Run | None) -> None:
+        self.entrants = list_entrants(store, run) if run else []
+        self.histories = {row.name: row for row in HISTORIES.read(store, run)} if run else {}
 
     def history(self, name: str) -> History:
         if name not in self.histories:
-            self.histories[name] = History(self._free(one_line(name)))
+            self.histories[name] = History(name, self._free(one_line(name)))
         return self.histories[name]
 
     def add(self, history: History, newcomer: Entrant, content: str) -> int:
@@ -41,12 +40,12 @@ class Versions:
         history = self.history(name)
         history.slots = [entrant.slot for entrant, _ in added]
         history.contents = [content for _, content in added]
-        current, _ = max(added, key=lambda one: (one[0].status == "active", one[0].slot))
+        current, _ = max(added, key=lambda one: (one[0].active, one[0].slot))
         self._make_current(history, current.slot)
 
     def play(self, history: History, slot: int) -> None:
         self._make_current(history, slot)
-        self.entrants[slot].status, self.entrants[slot].reason = "active", ""
+        self.entrants[slot].status, self.entrants[slot].reason = Status.ACTIVE, ""
 
     def leave(self, name: str) -> None:
         history = self.histories[name]
@@ -54,15 +53,15 @@ class Versions:
         if history.current is None:  # it never played, so nothing remains of it
             del self.histories[name]
         elif history.plays(self.entrants):
-            _set_aside(self.entrants[history.current])
+            self.entrants[history.current].status = Status.SET_ASIDE
 
     def fall_back(self, history: History) -> bool:
         """If the current version is benched or gone, the last good one plays in its place."""
         if not history.present or history.current is None or history.plays(self.entrants):
             return False
         current = self.entrants[history.current]
-        good = [slot for slot in history.slots if self.entrants[slot].reason == _SET_ASIDE]
-        if was_removed(current) or not good:
+        good = [slot for slot in history.slots if self.entrants[slot].status is Status.SET_ASIDE]
+        if current.status is Status.REMOVED or not good:
             return False
         history.problem = history.problem or current.reason
         self.play(history, current.slot if current.slot in good else good[-1])
@@ -75,35 +74,27 @@ class Versions:
                 version = self.entrants[slot]
                 if version.label in ("", history.label):
                     version.label = self._free(f"{history.label}#v{number}")
-                if version.status == "active":
-                    _set_aside(version)
+                if version.active:
+                    version.status = Status.SET_ASIDE
 
     def _free(self, label: str) -> str:
         taken = [one.label for one in self.entrants]
         return unique_label(label, taken + [one.label for one in self.histories.values()])
 
 
-def _set_aside(version: Entrant) -> None:
-    version.status, version.reason = "removed", _SET_ASIDE
-
-
-def was_removed(version: Entrant) -> bool:
-    """By the user."""
-    return version.status == "removed" and version.reason != _SET_ASIDE
-
-
 @contextmanager
-def changing(db: Database, name: str) -> Iterator[tuple[Run, Versions]]:
+def changing(store: Store, name: str) -> Iterator[tuple[Run, Versions]]:
     """Reads and writes in one transaction, as one command may play the ladder while others sync."""
-    with transaction(db):
-        run = runs.get_run(db, name)
-        versions = Versions(db, run)
+    with store.transaction():
+        run = runs.get_run(store, name)
+        versions = Versions(store, run)
         before = [(one.label, one.status, one.reason, one.hand_in) for one in versions.entrants]
+        known = deepcopy(sorted(versions.histories.items()))
         yield run, versions
         for one in versions.entrants:
             after = one.label, one.status, one.reason, one.hand_in
             if one.slot >= len(before) or before[one.slot] != after:
-                runs.save_entrant(db, run, one)
-        if versions.histories or "hand_ins" in run.findings:
-            keep_histories(run, versions.histories)
-        runs.save_run(db, run)
+                save_entrant(store, run, one)
+        if (histories := sorted(versions.histories.items())) != known:
+            HISTORIES.write(store, run, (history for _, history in histories))
+        runs.save_run(store, run)

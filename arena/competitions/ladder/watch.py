@@ -1,13 +1,14 @@
 """Keeps a ladder that runs until it is stopped in step with its folder."""
 
 import time
-from collections.abc import Mapping
-from typing import Any
+from dataclasses import replace
 
+from arena.competitions.ladder.settings import LadderSettings
 from arena.competitions.ladder.sync import sync_ladder
 from arena.errors import SetupError
+from arena.execution.context import Context
 from arena.observer import Observer
-from arena.store.database import Database
+from arena.runs.opening import ENTRY_FOLDERS
 from arena.store.runs import get_run
 
 _PAUSE_SECONDS = 2
@@ -17,9 +18,9 @@ _PLAY_FOR_EACH_LOOK = 20  # times as long as a look takes
 class Watch(Observer):
     """As the observer of its own syncs, it passes on only what the last one did not say."""
 
-    def __init__(self, db: Database, given: Mapping[str, Any], observer: Observer) -> None:
-        self._db, self._observer = db, observer
-        self._given = {key: value for key, value in given.items() if key != "trace"}
+    def __init__(self, context: Context, asked: LadderSettings) -> None:
+        self._observer, self._context = context.observer, replace(context, observer=self)
+        self._asked = asked.changed(trace=None)
         self._said, self._said_before = set[str](), set[str]()
         self._due, self._last_took = 0.0, 0.0
 
@@ -27,9 +28,12 @@ class Watch(Observer):
         if (started := time.monotonic()) < self._due:
             return
         self._said, self._said_before = set(), self._said
-        if "folder" in get_run(self._db, self._given["name"]).findings:
+        store = self._context.store
+        if folder := ENTRY_FOLDERS.only(store, get_run(store, self._asked.name)):
             try:
-                for line in sync_ladder(None, self._given, self).lines(unchanged=False):
+                for line in sync_ladder(self._context, folder.path, self._asked).lines(
+                    unchanged=False
+                ):
                     self.note(line)
             except (SetupError, OSError) as error:  # files may vanish as they are being read
                 self.warn(f"the ladder plays on as it is: {error}")

@@ -13,6 +13,7 @@ from itertools import chain, islice
 from typing import Any
 
 from arena.catalog.frozen import freeze, frozen_folder
+from arena.catalog.plugins import versioned
 from arena.catalog.programs import Program
 from arena.errors import ArenaError, Invalid, ReachedError, SetupError
 from arena.execution.cluster.node import DISTRIBUTION, Job, Missing, RemoteBot, close_session, work
@@ -22,6 +23,7 @@ from arena.referee.launch import Launch
 from arena.referee.messages import Hello
 from arena.replay.packed import PackedPair
 from arena.settings.shared import Settings
+from arena.store.database import Store
 
 _CONNECT_SECONDS = 10
 _CHUNK_PAIRS = 8  # a Dask task costs about as much as one quick pair
@@ -30,13 +32,13 @@ _DASK_LOG = logging.getLogger("distributed")
 
 
 class Cluster:
-    def __init__(self, settings: Settings, notify: Callable[[Notice], None]) -> None:
+    def __init__(self, store: Store, settings: Settings, notify: Callable[[Notice], None]) -> None:
         if settings.trace:
             raise Invalid("--trace cannot follow bots on a cluster")
         self._client = _connect(str(settings.cluster))
         for handler in _DASK_LOG.handlers:  # a logger's own filter would miss its children's
             handler.addFilter(_without_traceback)
-        self._settings, self._notify = replace(settings, cluster=None), notify
+        self._store, self._settings, self._notify = store, settings.changed(cluster=None), notify
         self._session = secrets.token_hex(8)
         self._bots: dict[int, RemoteBot] = {}
         self._version = metadata.version(DISTRIBUTION)
@@ -65,9 +67,11 @@ class Cluster:
 
     def launch_of(self, bot: Program, number: int) -> Launch:
         """It only names the bot: each worker makes the real one for itself."""
-        name = bot.identity if bot.built_in else None
+        name = versioned(bot.spec) if bot.spec and bot.built_in else None
         around = bot.source.lacks, bot.place if bot.own else "", bot.hand_in
-        self._bots[number] = RemoteBot(bot.text, name, "" if name else freeze(bot.source), *around)
+        self._bots[number] = RemoteBot(
+            bot.text, name, "" if name else freeze(self._store, bot.source), *around
+        )
         shown = "(on a worker)", *bot.launch.command[-1:]
         return Launch(shown, "(the worker's copy)", id=number, text=bot.text)
 
@@ -123,7 +127,7 @@ class Cluster:
         """Dask itself runs a dead worker's chunk again, and we take each chunk's result once."""
         with _asking():
             while isinstance(answer := future.result(), Missing):
-                archives = {content: _archive(content) for content in answer.contents}
+                archives = {content: _archive(self._store, content) for content in answer.contents}
                 job = replace(job, archives={**job.archives, **archives})
                 future = self._submit(job, answer.worker)
         replies, notices = answer
@@ -162,8 +166,8 @@ def _connect(address: str) -> Any:
         raise Invalid(f"--cluster {address}: no Dask scheduler answers there: {error}") from None
 
 
-def _archive(content: str) -> bytes:
+def _archive(store: Store, content: str) -> bytes:
     packed = io.BytesIO()
     with tarfile.open(fileobj=packed, mode="w:gz", compresslevel=1) as archive:
-        archive.add(frozen_folder(content), arcname=content)
+        archive.add(frozen_folder(store, content), arcname=content)
     return packed.getvalue()

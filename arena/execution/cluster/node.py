@@ -19,6 +19,7 @@ from arena.observer import Observer
 from arena.referee.launch import Launch
 from arena.referee.sandbox import require_bubblewrap
 from arena.settings.shared import Settings
+from arena.store.database import Store
 
 DISTRIBUTION = "atb-arena"
 _QUIET_SECONDS = 60  # after which a session's coordinator is taken to be dead
@@ -75,10 +76,11 @@ def work(job: Job) -> Missing | tuple[list[object], list[Notice]]:
         raise Invalid(f"the worker {worker} has version {version}, and needs {job.version}")
     if any(job.settings.confines(bot.hand_in) for bot in job.bots.values()):
         require_bubblewrap()
+    store = Store.from_environment()  # only its files are used here, which needs no connection
     for content, packed in job.archives.items():
-        _unpack(content, packed)
+        _unpack(store, content, packed)
     needed = {one.content for one in job.bots.values() if not one.built_in}
-    if missing := [content for content in needed if not frozen_folder(content).exists()]:
+    if missing := [content for content in needed if not frozen_folder(store, content).exists()]:
         return Missing(worker, missing)
     key = job.session, threading.get_ident()
     thread = _take_thread(key)
@@ -134,12 +136,13 @@ def _serve(thread: _Thread, job: Job) -> list[object]:
 
 
 def _launch(job: Job, number: int) -> Launch:
-    with _BUILDING:
-        workspace, launches = _LAUNCHES.setdefault(job.session, (Workspace(Observer().warn), {}))
+    with _BUILDING, Store.from_environment() as store:
+        new = Workspace(Store(store.root), Observer().warn)
+        workspace, launches = _LAUNCHES.setdefault(job.session, (new, {}))
         bot = job.bots[number]
         if number not in launches:
             name = bot.built_in or frozen_name("bot", bot.content)
-            found = replace(Finder(Observer().warn).find(name), text=bot.text)
+            found = replace(Finder(store, Observer().warn).find(name), text=bot.text)
             found = replace(
                 found, source=replace(found.source, lacks=bot.lacks, hand_in=bot.hand_in)
             )
@@ -149,9 +152,9 @@ def _launch(job: Job, number: int) -> Launch:
         return launches[number]
 
 
-def _unpack(content: str, packed: bytes) -> None:
-    folder = frozen_folder(content)
-    with drafting() as draft, tarfile.open(fileobj=io.BytesIO(packed)) as archive:
+def _unpack(store: Store, content: str, packed: bytes) -> None:
+    folder = frozen_folder(store, content)
+    with drafting(store) as draft, tarfile.open(fileobj=io.BytesIO(packed)) as archive:
         if not folder.exists():
             # Python has no filters before 3.11.4. Whoever can send an archive can run code anyway.
             archive.extraction_filter = lambda member, _: member

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from arena import sim
-from arena.errors import Invalid, SetupError, require, suggest
+from arena.errors import Invalid, require, suggest
 from arena.game import Game, IllegalActionError, State
 from arena.game.dice import derive_seed
 from arena.lab import encoding

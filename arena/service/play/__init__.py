@@ -12,18 +12,17 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
-from arena.errors import NotFound, SetupError
+from arena.errors import NotFound
+from arena.execution.context import Context
 from arena.execution.roster import start_here
 from arena.game import Rules
-from arena.game.limits import MAX_TEAM as MAX_TEAM
-from arena.observer import Observer
 from arena.service.play.clock import POLL_S, TICKS_A_SECOND
 from arena.service.play.game import LiveGame, NewGame, Opponent
 from arena.service.play.person import Order, WrongClickError
 from arena.service.server import run_server
 from arena.settings.shared import Settings
 from arena.setups.suite import find_rules
-from arena.store.database import open_store
+from arena.store.database import Store
 from arena.store.games import load_replay
 from arena.web.looks import page_rules
 from arena.web.pages import render
@@ -39,9 +38,9 @@ class _Known(BaseModel):
 
 
 def serve_play(
+    context: Context,
     bots: Sequence[str],
     settings: Settings,
-    observer: Observer,
     host: str,
     port: int,
     announce: Callable[[str], None],
@@ -49,13 +48,12 @@ def serve_play(
     """Games are played in this thread, so that Ctrl-C reaches even a bot that never answers."""
     rules = find_rules(settings.rules or "classic")
     # Each bot is started once now, so that a broken one is refused at the command line.
-    with start_here(bots, rules.mechanics, settings, observer) as started:
+    with start_here(context, bots, rules.mechanics, settings) as started:
         opponents = [Opponent(*one) for one in started]
         for bot in opponents:
             bot.rest()
-        with open_store(create=True):
-            pass  # a store that cannot be written is refused before anyone has played for it
-        live, url = LiveGame(opponents, rules, settings), Future[str]()
+        context.store.create()  # so that nobody plays a game that cannot be stored
+        live, url = LiveGame(context.store, opponents, rules, settings), Future[str]()
         server = secrets.token_hex(8)  # tells our pages from those of an earlier one on the port
         routes = _routes(live, _page(opponents, rules, server), server)
 
@@ -115,8 +113,8 @@ def _routes(live: LiveGame, page: str, server: str) -> list[Route]:
         number = request.path_params["number"]
         if number >= len(live.stored):
             raise NotFound(f"No game {number} has been played here.")
-        with open_store() as db:
-            played = load_replay(db, live.stored[number])
+        with Store(live.store.root) as store:
+            played = load_replay(store, live.stored[number])
         return HTMLResponse(replay_page(played, nav=[("Play", "/")]))
 
     return [

@@ -10,6 +10,7 @@ from pydantic import BaseModel
 
 from arena import codec
 from arena.catalog.names import unique_label
+from arena.competitions.play import store_game
 from arena.errors import ArenaError, SetupError
 from arena.game import Game, Rules, RulesError, Setup, Side, Team
 from arena.game.board import opponent
@@ -20,26 +21,23 @@ from arena.referee.driver import drive
 from arena.referee.messages import READY, Answer
 from arena.referee.protocol import GameSpec, Referee, Request
 from arena.replay.narration import narrate, tell_fault, tell_outcome
-from arena.replay.packed import pack_game
-from arena.replay.record import GameRecord, Replay
+from arena.replay.record import Replay
 from arena.service.play.clock import Clock
 from arena.service.play.person import Order, Person, WrongClickError, with_tags
 from arena.settings.shared import Settings, draw_seed
-from arena.store import runs
-from arena.store.database import open_store, transaction
-from arena.store.games import game_id
-from arena.store.pairs import add_game
+from arena.store.database import Store
+from arena.store.entrants import Entrant
 from arena.text import printable
 from arena.web.shown import shown_events, sight_of
 
 
 class Opponent(NamedTuple):
-    entrant: runs.Entrant
+    entrant: Entrant
     client: Client
 
-    def players(self, side: Side) -> dict[Side, runs.Entrant]:
+    def players(self, side: Side) -> dict[Side, Entrant]:
         """With the person on `side`."""
-        person = runs.Entrant(unique_label("person", {self.entrant.label}), "person")
+        person = Entrant(unique_label("person", {self.entrant.label}), "person")
         return {side: person, opponent(side): replace(self.entrant, slot=1)}
 
     def ask(self, request: Request, require_person: Callable[[], None]) -> tuple[Answer, float]:
@@ -62,18 +60,6 @@ class Opponent(NamedTuple):
             stop_clients([self.client])
 
 
-def store_game(bot: Opponent, side: Side, record: GameRecord, seed: int, settings: Settings) -> str:
-    """`side` is the person's. Returns the game's name."""
-    with open_store(create=True) as db, transaction(db):
-        run = runs.create_run(db, None, "play", seed, settings.kept())
-        run.finished = True
-        runs.save_run(db, run)
-        for entrant in bot.players(side).values():
-            runs.save_entrant(db, run, entrant)
-        add_game(db, run, 0, (0, 1) if side == "left" else (1, 0), pack_game(record))
-    return game_id(run, 0)
-
-
 _LEFT = "The last game was left unfinished, and is not stored."
 _LOGGED_TURNS = 40
 
@@ -92,7 +78,10 @@ class _LeftError(Exception):
 class LiveGame:
     """A game waits for its person however long they are away. Only leaving drops it."""
 
-    def __init__(self, opponents: Sequence[Opponent], rules: Rules, settings: Settings) -> None:
+    def __init__(
+        self, store: Store, opponents: Sequence[Opponent], rules: Rules, settings: Settings
+    ) -> None:
+        self.store = store
         self._opponents, self._rules, self._settings = opponents, rules, settings
         self.stored: list[str] = []
         self.version = 0
@@ -188,7 +177,8 @@ class LiveGame:
             Replay(bot.players(side), referee.record), referee.game
         )
         try:
-            self.stored.append(store_game(bot, side, referee.record, seed, settings))
+            players = bot.players(side)
+            self.stored.append(store_game(self.store, settings, seed, players, referee.record))
         except (ArenaError, SetupError) as error:
             return view | {"notice": f"The game could not be stored: {error}"}
         return view | {"stored": self.stored[-1], "replay": f"/replay/{len(self.stored) - 1}"}
