@@ -212,6 +212,7 @@ _PAGE = 200
 @click.pass_obj
 def games(
     context: Context,
+    /,
     name: str,
     limit: int | None,
     offset: int,

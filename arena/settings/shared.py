@@ -37,8 +37,6 @@ class Settings(SettingsModel):
     jobs: Annotated[
         int | None, Setting("Games at once.", Kept.NEVER, (1, 1024), "the usable cores")
     ] = None
-    rules: Annotated[str | None, _RULES] = None
-    setups: Annotated[str, SETUPS] = "random"
     batch: Annotated[
         int,
         Setting(
@@ -68,6 +66,8 @@ class Settings(SettingsModel):
     transport: Annotated[
         Literal["ipc", "tcp"], Setting("How bots connect.", Kept.DEFAULT, condition=True)
     ] = "ipc"
+    rules: Annotated[str | None, _RULES] = None
+    setups: Annotated[str, SETUPS] = "random"
     overrides: Annotated[
         list[str],
         Setting("Set a bot's option.", flag="--set", key="set", metavar="LABEL.KEY=VALUE"),

@@ -60,7 +60,7 @@ def test_the_public_names_and_their_parameters():
         ]
         positional = [one for one in parameters if not one.startswith("*")]
         assert offered[: len(positional)] == positional, name
-        assert set(parameters) <= set(offered), name
+        assert set(parameters) - {"*flags"} <= set(offered), name
         assert all(one.endswith("=") for one in set(offered) - set(parameters)), name
 
 

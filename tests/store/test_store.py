@@ -49,9 +49,14 @@ def test_a_newer_format_is_refused_untouched(version_1):
 
 
 def test_a_migration_that_fails_changes_nothing(version_1, monkeypatch):
-    monkeypatch.setattr(database, "MIGRATIONS", (*MIGRATIONS, ("DROP TABLE faults", "NONSENSE")))
-    with pytest.raises(sqlite3.OperationalError), Store.from_environment():
-        pass
+
+    def failing(db, _root):
+        db.execute("DROP TABLE faults")
+        db.execute("NONSENSE")
+
+    monkeypatch.setattr(database, "MIGRATIONS", (*MIGRATIONS, failing))
+    with pytest.raises(sqlite3.OperationalError), Store.from_environment() as store:
+        store.create()
     assert sql("PRAGMA user_version") == [(len(MIGRATIONS),)]
     assert sql("SELECT count(*) FROM faults") == [(2,)]
 
