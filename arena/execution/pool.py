@@ -1,9 +1,6 @@
 """Worker processes, one for each job. Results come back in the order that the work went out."""
 
 import contextlib
-import os
-import resource
-import signal
 import subprocess
 import sys
 from collections import deque
@@ -13,6 +10,7 @@ from itertools import product
 from multiprocessing.connection import Pipe, wait
 from typing import Any, NamedTuple
 
+from arena import system
 from arena.errors import ArenaError, Invalid, ReachedError, SetupError
 from arena.execution.schedule import MOST_BOTS_RUNNING, Pair
 from arena.referee.launch import Launch
@@ -29,10 +27,6 @@ FLOODED = 70
 
 # A worker answers a launch with the bot's `Hello`, a pair with its games, or either with an error.
 Task = Pair | Launch
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class Notice(NamedTuple):
@@ -58,8 +52,7 @@ class _WorkerProcess:
         # In a session of its own, so that Ctrl-C reaches the run alone.
         command = [sys.executable, "-P", "-m", "arena.execution.worker", str(far_end.fileno())]
         # Until it has started, SIGINT would give a traceback.
-        mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-        try:
+        with system.interrupts_held():
             self.process = subprocess.Popen(
                 [*command, str(direct)],
                 stdin=subprocess.DEVNULL,
@@ -67,8 +60,6 @@ class _WorkerProcess:
                 pass_fds=[far_end.fileno()],
                 start_new_session=True,
             )
-        finally:
-            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
         far_end.close()
 
     def give(self, orders: Sequence[_Order]) -> None:
@@ -91,7 +82,7 @@ class Pool:
         self, jobs: int, notify: Callable[[Notice], None], warn: Callable[[str], None]
     ) -> None:
         self._notify, self._warn = notify, warn
-        if 0 < (limit := resource.getrlimit(resource.RLIMIT_NOFILE)[1]) < _FEWEST_OPEN_FILES:
+        if (limit := system.most_open_files()) < _FEWEST_OPEN_FILES:
             raise Invalid(f"{limit} open files are too few for a referee: raise `ulimit -n`")
         self._direct = True
         self._workers = [_WorkerProcess(self._direct) for _ in range(jobs)]
@@ -101,7 +92,7 @@ class Pool:
     def greet(self, launches: Sequence[Launch]) -> list[Hello | SetupError]:
         """Start each bot and hear its `hello`."""
         # Two at a time if cores are spare, unless one might get the other blamed on purpose.
-        roomy = usable_cores() >= 2 * self.jobs and not any(one.sandbox for one in launches)
+        roomy = system.usable_cores() >= 2 * self.jobs and not any(one.sandbox for one in launches)
         size = 2 if roomy else 1
         groups = (launches[first : first + size] for first in range(0, len(launches), size))
         replies = [reply for _, reply in self._run(groups)]

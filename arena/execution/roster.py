@@ -12,7 +12,7 @@ from arena.catalog.programs import Program
 from arena.errors import SetupError
 from arena.execution.context import Context, Executor
 from arena.execution.launching import launch_of
-from arena.execution.pool import Notice, usable_cores
+from arena.execution.pool import Notice
 from arena.execution.schedule import Pair, chunk_size, merged
 from arena.execution.workspace import Workspace
 from arena.game.rules import MECHANICS
@@ -26,6 +26,7 @@ from arena.replay.record import Player
 from arena.settings.shared import Settings
 from arena.setups.suite import Suite
 from arena.store.entrants import Entrant
+from arena.system import usable_cores
 
 if TYPE_CHECKING:
     from arena.execution.cluster import Cluster

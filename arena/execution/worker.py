@@ -1,10 +1,7 @@
 """A worker process, which keeps bots running and referees their games."""
 
-import contextlib
 import gc
 import os
-import resource
-import signal
 import sys
 import threading
 from collections import deque
@@ -16,6 +13,7 @@ from queue import SimpleQueue
 
 import zmq
 
+from arena import system
 from arena.errors import ArenaError, Invalid, SetupError
 from arena.execution.pool import FLOODED, Notice, Task
 from arena.execution.schedule import MOST_BOTS_RUNNING, Pair
@@ -195,11 +193,9 @@ def _departs(batched: GameRecord, singly: GameRecord, whole: bool) -> bool:
 
 def main(fd: int, direct: bool) -> None:
     """With `direct`, bots outside the sandbox have no relay, and a flood ends this process."""
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-    signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
+    system.accept_interrupts()
     gc.set_threshold(50_000)  # a turn makes many short-lived tuples, and no cycles
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, _OPEN_FILES)), hard))
+    system.allow_open_files(_OPEN_FILES)
     adopt_orphans()
     pool = Connection(fd)
     tasks: SimpleQueue[list[Task] | None] = SimpleQueue()
@@ -231,22 +227,16 @@ def _listen(
     tasks: SimpleQueue[list[Task] | None],
     direct: bool,
 ) -> None:
-    most = _resident_bytes() + _GROWTH_ALLOWED
+    most = system.resident_bytes() + _GROWTH_ALLOWED
     try:
         while True:
             if pool.poll(_LOOK_S if direct else None):
                 tasks.put(pool.recv())
-            if direct and _resident_bytes() > most:
+            if direct and system.resident_bytes() > most:
                 os._exit(FLOODED)
     except (EOFError, OSError):
         # The run is gone, perhaps killed. Our death closes the pipes that the supervisors watch.
         os._exit(0)
-
-
-def _resident_bytes() -> int:
-    with contextlib.suppress(OSError), open("/proc/self/statm") as statm:
-        return int(statm.read().split()[1]) * resource.getpagesize()
-    return 0
 
 
 if __name__ == "__main__":

@@ -1,6 +1,5 @@
 """The working copies in which a command's bots play, and the way home for what they write."""
 
-import fcntl
 import json
 import os
 import shutil
@@ -11,6 +10,7 @@ from itertools import accumulate, count
 from pathlib import Path
 from typing import Self
 
+from arena import system
 from arena.catalog.frozen import copy_source, copying
 from arena.catalog.neighbours import remember, remembered
 from arena.catalog.products import passes_a_link
@@ -72,9 +72,10 @@ class Workspace:
             if held and not folder.exists():
                 break
             folder.mkdir(exist_ok=True)
-            with ExitStack() as stack, suppress(BlockingIOError):
+            with ExitStack() as stack:
                 lock = stack.enter_context((folder / "lock").open("w"))
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                if not system.lock_file(lock, wait=False):
+                    continue
                 self._clear(folder)
                 if not held:
                     held.append(folder)

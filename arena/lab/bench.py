@@ -19,13 +19,13 @@ import zmq
 from arena import codec
 from arena.catalog.finder import Finder
 from arena.errors import ArenaError
-from arena.execution.pool import usable_cores
 from arena.game import CLASSIC, End, Game, Move, random_setup
 from arena.replay.packed import pack_game
 from arena.store.database import Store
 from arena.store.games import load_record
 from arena.store.pairs import PairKey, add_pair
 from arena.store.runs import create_run, get_run
+from arena.system import usable_cores
 
 Figures = dict[str, Any]
 Scaled = Callable[[int], int]

@@ -1,7 +1,4 @@
-"""What Linux reports of a bot's use of the cores, and of its waits for one.
-
-The fields are those of proc_pid_stat(5) and of the kernel's scheduler/sched-stats.rst.
-"""
+"""What Linux reports of a bot's use of the cores, and of its waits for one."""
 
 import os
 import threading
@@ -10,9 +7,9 @@ from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-# Places in `stat`, counted from the field after the name.
-_STATE, _REAPED_FAULTS, _NICE, _POLICY = 0, 8, 16, 38
-_SCHED_IDLE = 5
+from arena import system
+from arena.system import Thread
+
 _TRIAL_S = 0.03  # of processor time: many of the scheduler's slices
 
 
@@ -44,7 +41,7 @@ class Meter:
         self._root, self._carriers = root, carriers
         self._last = _Reading()
         self._hides = False
-        self._zeromq: list[int] = []
+        self._zeromq: list[Thread] = []
 
     def read(self) -> Usage | None:
         """Return the use since the last call, or None on a system that does not report it."""
@@ -56,7 +53,7 @@ class Meter:
         self.cost = time.thread_time() - began
         late = now.caller[1] - last.caller[1] if now.caller[0] == last.caller[0] else 0
         ended = last.ran.keys() - now.ran.keys()
-        if now.reaped == last.reaped and any(not os.path.exists(f"/proc/{one}") for one in ended):
+        if now.reaped == last.reaped and not all(map(system.process_exists, ended)):
             # The time of a child that nobody waits for is recorded nowhere, so a bot that has
             # had one could crowd its own core unseen.
             self._hides = True
@@ -73,31 +70,30 @@ class Meter:
         """Return the cores on which the bot's innermost process may run."""
         for pid in self._last.ran:
             with suppress(OSError):
-                return os.sched_getaffinity(pid)
-        return os.sched_getaffinity(0)
+                return system.cores_of(pid)
+        return system.cores_of()
 
     def _reading(self) -> _Reading:
-        caller = threading.get_native_id()
-        reading = _Reading(caller=(caller, _waited(f"/proc/self/task/{caller}")))
-        usual = _priority(_stat(f"/proc/{self._root}"))
+        own, caller = os.getpid(), threading.get_native_id()
+        reading = _Reading(caller=(caller, Thread(own, caller).waited()))
+        usual, _ = Thread(self._root, self._root).scheduling()
         found = [self._root]
         for pid in found:
             with suppress(OSError):  # it has just ended
-                for tid in os.listdir(f"/proc/{pid}/task"):
+                for thread in system.threads_of(pid):
                     with suppress(OSError):
-                        found += map(int, _words(f"/proc/{pid}/task/{tid}/children"))
+                        found += thread.children()
                         if pid != self._root:
-                            _add_thread(reading, pid, int(tid), usual)
+                            _add_thread(reading, thread, usual)
         # Children first: one that is missing here is by then in its parent's count.
         for pid in reversed(found):
             with suppress(OSError):
-                reading.ran[pid] = time.clock_gettime(_processor_clock(pid))
-                reading.reaped += int(_stat(f"/proc/{pid}")[_REAPED_FAULTS])
-        own = os.getpid()
+                reading.ran[pid] = system.processor_time(pid)
+                reading.reaped += system.reaped_work(pid)
         self._zeromq = self._zeromq or _zeromq_threads(own)
-        for carrier in (*self._carriers, *self._zeromq):
+        for thread in [Thread(own, tid) for tid in list(self._carriers)] + self._zeromq:
             with suppress(OSError):
-                _add_thread(reading, own, carrier, usual)
+                _add_thread(reading, thread, usual)
         return reading
 
 
@@ -106,8 +102,7 @@ def is_slowed(cores: Iterable[int], times: int) -> bool:
     slowed = threading.Event()
 
     def loop() -> None:
-        with suppress(OSError):
-            os.sched_setaffinity(0, cores)  # of this thread alone
+        system.keep_thread_on(cores)
         end = time.perf_counter() + times * _TRIAL_S
         while time.thread_time() < _TRIAL_S:
             if time.perf_counter() > end:
@@ -120,47 +115,17 @@ def is_slowed(cores: Iterable[int], times: int) -> bool:
     return slowed.is_set()
 
 
-def _add_thread(reading: _Reading, pid: int, tid: int, usual: int) -> None:
-    folder = f"/proc/{pid}/task/{tid}"
-    stat = _stat(folder)
-    if _priority(stat) >= usual:  # one that lowered its priority has chosen to wait
-        reading.waited[tid] = _waited(folder)
-        reading.runnable |= stat[_STATE] == b"R"
+def _add_thread(reading: _Reading, thread: Thread, usual_priority: int) -> None:
+    priority, runnable = thread.scheduling()
+    if priority >= usual_priority:  # one that lowered its priority has chosen to wait
+        reading.waited[thread.tid] = thread.waited()
+        reading.runnable |= runnable
 
 
-def _priority(stat: list[bytes]) -> int:
-    return -20 if int(stat[_POLICY]) == _SCHED_IDLE else -int(stat[_NICE])
-
-
-def _processor_clock(pid: int) -> int:
-    """As clock_getcpuclockid(3), which Python lacks. It counts threads that have ended, too."""
-    return ~pid << 3 | 2
-
-
-def _zeromq_threads(pid: int) -> list[int]:
+def _zeromq_threads(pid: int) -> list[Thread]:
     threads = []
-    for tid in os.listdir(f"/proc/{pid}/task"):
+    for thread in system.threads_of(pid):
         with suppress(OSError):
-            if _read(f"/proc/{pid}/task/{tid}/comm").startswith(b"ZMQbg/IO"):
-                threads.append(int(tid))
+            if thread.name().startswith("ZMQbg/IO"):
+                threads.append(thread)
     return threads
-
-
-def _waited(folder: str) -> float:
-    return int(_words(f"{folder}/schedstat")[1]) / 1e9
-
-
-def _stat(folder: str) -> list[bytes]:
-    return _read(f"{folder}/stat").rpartition(b")")[2].split()
-
-
-def _words(path: str) -> list[bytes]:
-    return _read(path).split()
-
-
-def _read(path: str) -> bytes:
-    fd = os.open(path, os.O_RDONLY)
-    try:
-        return os.read(fd, 4096)
-    finally:
-        os.close(fd)

@@ -1,7 +1,6 @@
 """The store: a folder with a SQLite database, bots' files, and locks."""
 
 import errno
-import fcntl
 import os
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -9,6 +8,7 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any, Self
 
+from arena import system
 from arena.errors import ArenaError, Busy, Invalid
 from arena.folders import store_folder
 from arena.store.migrations import MIGRATIONS
@@ -117,10 +117,8 @@ class Store:
                 "Set ARENA_HOME to a folder that it can write."
             ) from None
         with file:
-            try:
-                fcntl.flock(file, fcntl.LOCK_EX | (fcntl.LOCK_NB if busy else 0))
-            except BlockingIOError:
-                raise Busy(busy) from None
+            if not system.lock_file(file, wait=not busy):
+                raise Busy(busy)
             yield
 
     def _disconnect(self) -> None:

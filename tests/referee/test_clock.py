@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from arena.execution.pool import usable_cores
+from arena.system import usable_cores
 from harness import arena, arena_json, raw_bot, short_games, write_bot
 
 pytestmark = pytest.mark.alone

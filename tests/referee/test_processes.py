@@ -10,7 +10,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from arena.execution.pool import usable_cores
+from arena.system import usable_cores
 from harness import (
     alive,
     arena,
