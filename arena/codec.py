@@ -4,20 +4,17 @@ A field that has a default is left out while it has that value, so a new one cha
 The pydantic models of `arena_protocol` say the same independently, and tests hold the two equal.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import MISSING, Field, fields, is_dataclass
 from functools import lru_cache, reduce
-from operator import attrgetter, index, or_
-from types import GenericAlias
-from typing import Any, cast, get_args, get_type_hints
+from operator import index, or_
+from typing import Any, cast, get_args
 
 import msgspec
-from msgspec import NODEFAULT
-from msgspec.structs import asdict, astuple
+from msgspec import Struct
+from msgspec.structs import astuple
 
-from arena.game import Action, Event, Hit, Rules, Setup, State, Unit
-from arena.game.state import make_state
-from arena.game.unit import FURTHER, make_unit
+from arena.game import Action, Event, Rules, Setup, Side, State, Unit
 
 Map = dict[str, Any]
 
@@ -26,79 +23,89 @@ EVENTS: dict[str, type[Event]] = {kind.type: kind for kind in get_args(Event)}
 
 
 def struct_of(kind: Any, types: Mapping[Any, Any], **config: Any) -> Any:
-    """A struct with the fields of a dataclass, which msgspec packs at half the cost of a map.
-
-    `types` replaces the types of fields.
-    """
-    members: list[Any] = []
-    for one in fields(kind):
-        default = NODEFAULT if one.default is MISSING else one.default
-        members.append((one.name, types.get(one.type, one.type), default))
-    config = {"tag": getattr(kind, "type", None), "omit_defaults": True, "gc": False, **config}
-    return msgspec.defstruct(kind.__name__, members, **config)
+    """Return a struct with the fields of an action. `types` replaces the types of fields."""
+    members = [(field.name, types.get(field.type, field.type)) for field in fields(kind)]
+    return msgspec.defstruct(kind.__name__, members, tag=kind.type, **config)
 
 
 def union_of(structs: Iterable[Any]) -> Any:
+    """Return the type that is any of these."""
     return reduce(or_, structs)
 
 
-_HITS = {tuple[Hit, ...]: GenericAlias(list, struct_of(Hit, {}))}
-EventStruct = union_of(struct_of(kind, _HITS) for kind in EVENTS.values())
-_Events: Any = msgspec.defstruct("Events", [("events", GenericAlias(list, EventStruct))])
-_VALUES = get_type_hints(Unit) | {"kind": str, "effects": dict[str, int]}
-_UnitStruct: Any = msgspec.defstruct(
-    "Unit",
-    [(name, kind, kind()) if name in FURTHER else (name, kind) for name, kind in _VALUES.items()],
-    rename={"kind": "class"},
-    omit_defaults=True,
-    gc=False,
-)
-_values, _further = attrgetter(*Unit._fields), attrgetter(*FURTHER)
-_PROGRESS = [*State.__annotations__.items()][2:]  # all but the rules and the units
-StateStruct: Any = msgspec.defstruct(
-    "State", [*_PROGRESS, ("units", GenericAlias(list, _UnitStruct))], gc=False
-)
+class _UnitStruct(Struct, omit_defaults=True, gc=False):
+    id: int
+    side: Side
+    kind: str = msgspec.field(name="class")
+    hp: int
+    x: int
+    y: int
+    bar: int
+    mp: int = 0
+    effects: Mapping[str, int] = {}
+    hidden: bool = False
 
 
-def event_structs(events: Sequence[Event]) -> list[object]:
-    return list(msgspec.convert({"events": events}, _Events, from_attributes=True).events)
+class StateStruct(Struct, gc=False):
+    """A state as a message has it: without the rules, and with each unit's class by name."""
+
+    turn: int
+    tick: int
+    active: int
+    moved: bool
+    attacked: bool
+    inactive_turns: int
+    units: list[_UnitStruct]
 
 
-def dump_events(events: Iterable[Event]) -> list[Map]:
-    return list(msgspec.to_builtins(event_structs(list(events))))
-
-
-def load_event(data: Map) -> Event:
-    return cast(Event, msgspec.convert(data, _kind(EVENTS, data)))
-
-
-def state_struct(state: State) -> object:
-    units = [_UnitStruct(*unit, **unit.__dict__) for unit in state.units]
-    for unit in units:
-        unit.kind = unit.kind.name
-    return StateStruct(*state[2:], units)
-
-
-def state_of(rules: Rules, struct: Any) -> State:
-    """Uses the struct up."""
-    *progress, units = astuple(struct)
-    for unit in units:
-        unit.kind = rules.classes[unit.kind]
+def state_struct(state: State) -> StateStruct:
+    """Return a state in the form that msgspec packs for a message."""
     units = [
-        Unit(**asdict(one)) if any(_further(one)) else make_unit(_values(one)) for one in units
+        _UnitStruct(u.id, u.side, u.kind.name, u.hp, u.x, u.y, u.bar, u.mp, u.effects, u.hidden)
+        for u in state.units
     ]
-    return make_state((rules, tuple(units), *progress))
+    return StateStruct(
+        state.turn,
+        state.tick,
+        state.active,
+        state.moved,
+        state.attacked,
+        state.inactive_turns,
+        units,
+    )
+
+
+def state_of(rules: Rules, struct: StateStruct) -> State:
+    """Return the state that a message gives under these rules."""
+    units = [
+        Unit(u.id, u.side, rules.classes[u.kind], u.hp, u.x, u.y, u.bar, u.mp, u.effects, u.hidden)
+        for u in struct.units
+    ]
+    return State(rules, tuple(units), *astuple(struct)[:-1])
 
 
 def dump_state(state: State) -> Map:
+    """Return a state as plain values, without its rules."""
     return dict(msgspec.to_builtins(state_struct(state)))
 
 
 def load_state(rules: Rules, data: Map) -> State:
+    """Undo `dump_state`. Raises `ValueError` if a value has the wrong type."""
     return state_of(rules, msgspec.convert(data, StateStruct))
 
 
+def dump_events(events: Iterable[Event]) -> list[Map]:
+    """Return events as plain values, with lists for their tuples."""
+    return list(msgspec.msgpack.decode(msgspec.msgpack.encode(list(events))))
+
+
+def load_event(data: Map) -> Event:
+    """Return the event that plain values give. Raises `ValueError` if they give none."""
+    return cast(Event, msgspec.convert(data, _kind(EVENTS, data)))
+
+
 def dump_action(action: Action) -> Map:
+    """Return an action as plain values. Raises `TypeError` for anything else."""
     if not isinstance(action, Action):
         raise TypeError(f"an action is one of {', '.join(_SPELT)}, not {action!r}")
     dumped: Map = {"type": action.type}
@@ -109,13 +116,14 @@ def dump_action(action: Action) -> Map:
 
 # `index` takes NumPy's integers and refuses floats.
 _ARGUMENTS: dict[str, list[tuple[str, Any]]] = {
-    name: [(one.name, index if one.type is int else one.type) for one in fields(kind)]
+    name: [(field.name, index if field.type is int else field.type) for field in fields(kind)]
     for name, kind in ACTIONS.items()
 }
 _SPELT = [f"{kind.__name__}({', '.join(kind.__match_args__)})" for kind in ACTIONS.values()]
 
 
 def load_action(data: Map) -> Action:
+    """Undo `dump_action`. Raises `ValueError` if the values give no action."""
     return cast(Action, msgspec.convert(data, _kind(ACTIONS, data)))
 
 
@@ -129,6 +137,7 @@ _NAMED = "classes", "abilities"  # tables in which a value's name is its key
 
 
 def dump_rules(rules: Rules) -> Map:
+    """Return a rule set as plain values, which the caller may change."""
     return dict(msgspec.msgpack.decode(_packed_rules(rules, (*rules.classes, *rules.abilities))))
 
 
@@ -145,6 +154,7 @@ def _packed_rules(rules: Rules, _order: tuple[str, ...]) -> bytes:
 
 
 def load_rules(data: Map) -> Rules:
+    """Undo `dump_rules`. Raises `ValueError` if the values give no rule set."""
     named = {
         table: {name: {**values, "name": name} for name, values in data.get(table, {}).items()}
         for table in _NAMED
@@ -163,18 +173,22 @@ def _plain(value: Any) -> Any:
     if isinstance(value, int | str):
         return value
     if is_dataclass(value):
-        members = ((one, getattr(value, one.name)) for one in fields(value) if one.compare)
-        return {one.name: _plain(member) for one, member in members if member != _default(one)}
+        return {
+            field.name: _plain(member)
+            for field in fields(value)
+            if field.compare and (member := getattr(value, field.name)) != _default(field)
+        }
     if isinstance(value, Mapping):
         return {key: _plain(member) for key, member in value.items()}
     return [*map(_plain, value)] if isinstance(value, tuple | list) else value
 
 
 def dump_setup(setup: Setup) -> Map:
-    """Every key is written, even at its default: digests and stored games have them all."""
+    """Return a setup with every key, even at its default, as digests and stored games have it."""
     dumped: Map = msgspec.json.decode(msgspec.json.encode(setup))
     return {"name": setup.name, **dumped}
 
 
 def load_setup(data: Map) -> Setup:
+    """Undo `dump_setup`. Raises `ValueError` if a value has the wrong type."""
     return msgspec.convert(data, Setup)

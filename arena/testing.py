@@ -1,4 +1,4 @@
-"""Ask a bot on the SDK for a turn, or play two, in this process. See docs/testing.md."""
+"""Ask a bot on the SDK for a turn, or play two, in this process."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -32,9 +32,9 @@ def unit(
     mp: int | None = None,
     effects: Mapping[str, int] | None = None,
 ) -> dict[str, Any]:
-    """For `make_state`. HP and MP are full, and the bar is empty unless the unit acts."""
-    further = {"hp": hp, "bar": bar, "mp": mp, "effects": dict(effects or {})}
-    return {"class": kind, "x": x, "y": y, **further}
+    """Describe a unit for `make_state`. HP and MP are full, and the bar is empty unless it acts."""
+    effects = dict(effects or {})
+    return {"class": kind, "x": x, "y": y, "hp": hp, "bar": bar, "mp": mp, "effects": effects}
 
 
 def make_state(
@@ -46,15 +46,15 @@ def make_state(
     turn: int | None = None,
     inactive_turns: int = 0,
 ) -> State:
-    """The state as the turn of unit `active` begins. Ids count from 0, through left and right."""
+    """Return the state as unit `active` begins its turn. Ids count from 0, left first."""
     from pydantic import ValidationError
 
     from arena.positions.file import PositionTable
 
-    given = {"active": active, "turn": turn, "inactive_turns": inactive_turns}
+    progress = {"active": active, "turn": turn, "inactive_turns": inactive_turns}
     try:
         table = PositionTable.model_validate(
-            {"name": "", "goal": {}, "left": list(left), "right": list(right), **given}
+            {"name": "", "goal": {}, "left": list(left), "right": list(right), **progress}
         )
     except ValidationError as error:
         first = error.errors()[0]
@@ -67,13 +67,15 @@ def make_state(
 
 @dataclass(frozen=True, slots=True)
 class Turn:
+    """What a bot did in one turn."""
+
     actions: list[Action]  # without the `End`
     after: State  # with every roll at its lowest
     note: str | None
 
 
 def ask(bot: AnyBot, state: State, *, seed: int = 0) -> Turn:
-    """The whole turn that `bot` plays for the actor. Under fog it is shown only its view."""
+    """Return the whole turn that `bot` plays for the actor. Under fog it is shown only its view."""
     require("seed", seed, 0, SEED_LIMIT - 1)
     if not (state.actor.standing and state.enemies) or state.turn >= state.rules.turn_limit:
         raise Invalid("the game is over in this state, so there is no turn to ask for")
@@ -104,10 +106,11 @@ class PlayedGame:
 
     @property
     def digest(self) -> str:
+        """Return the digest of the game, as its replay file has it."""
         return self._replay.record.digest().hex()
 
     def save(self, path: _Name) -> None:
-        """As a replay file."""
+        """Write the game as a replay file."""
         write_replay(self._replay, Path(path))
 
     def __repr__(self) -> str:
@@ -127,7 +130,7 @@ def play(
     rules: Rules | _Name | None = None,
     setups: _Name = "random",
 ) -> PlayedGame:
-    """The first game of `arena match LEFT RIGHT` with these flags."""
+    """Play the first game of `arena match LEFT RIGHT` with these flags."""
     return play_match(left, right, games=1, seed=seed, rules=rules, setups=setups)[0]
 
 
@@ -140,11 +143,11 @@ def play_match(
     rules: Rules | _Name | None = None,
     setups: _Name = "random",
 ) -> list[PlayedGame]:
-    """The games of `arena match FIRST SECOND` with these flags. The sides swap after each."""
+    """Play the games of `arena match FIRST SECOND` with these flags. Sides swap after each."""
     require("games", games, 1, 1_000_000)
     require("seed", seed, 0, SEED_LIMIT - 1)
     suite = _suite(fspath(setups), rules)
-    both = [LocalBot(one, suite.mechanics) for one in (first, second)]
+    both = [LocalBot(bot, suite.mechanics) for bot in (first, second)]
     if both[0].player.label == both[1].player.label:
         both[1].player = replace(both[1].player, label=f"{both[1].player.label}#2")
     played = []

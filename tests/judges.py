@@ -38,8 +38,8 @@ def _after(state, action):
         dealt = damage(
             state.attack_of(state.actor) - state.rules.attack_jitter, state.defense_of(one)
         )
-        state = state._replace(units=state.units_with(one.with_hp(max(0, one.hp - dealt))))
-    return state._replace(attacked=True)
+        state = state.replace(units=state.units_with(one.replace(hp=max(0, one.hp - dealt))))
+    return state.replace(attacked=True)
 
 
 def _worth(state):

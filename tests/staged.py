@@ -30,5 +30,5 @@ def staged(picture, left, right, seed=0, abilities=(), **changes):
 
 def changed(game, number, seed=0, **fields):
     """The same game, with other values for one unit."""
-    units = game.state.units_with(game.state.units[number]._replace(**fields))
-    return Game.from_state(game.state._replace(units=units), seed)
+    units = game.state.units_with(game.state.units[number].replace(**fields))
+    return Game.from_state(game.state.replace(units=units), seed)

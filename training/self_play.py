@@ -1,4 +1,4 @@
-"""Trains a network of champion 3.0 by self-play, with TD(λ). See docs/champion.md."""
+"""Trains a network of champion 3.0 by self-play, with TD(λ)."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -65,7 +65,7 @@ def main(output: Path, games: int, seed: int, mechanics: bool) -> None:
 def deal(
     network: Network, dice: Dice, mechanics: bool, count: int
 ) -> tuple[NDArray[Any], NDArray[Any]]:
-    """Openings, and what the network must be told of each."""
+    """Return openings, and what the network must be told of each."""
     mapped: list[Rules] = []
     for rules in map(find_rules, ("tactics", "fog") if mechanics else ()):
         mapped += [rules] * MAPS + generate_maps(rules, dice.draw(), MAPS, None, 3)
@@ -125,7 +125,7 @@ def self_play(
     nodes: tree.Nodes,
     turns: Turns,
 ) -> int:
-    """Plays on from `line[0]`, and gives each position its λ-return. Returns how many there are."""
+    """Play on from `line[0]`, give each position its λ-return, and return their number."""
     _tell(network, setting)
     explored, length = np.zeros(LONGEST, np.bool_), 0
     while length < LONGEST - 1 and sim.winner(line[length]) == sim.ONGOING:
@@ -160,7 +160,7 @@ def learn(
     squares: Floats,
     step: float,
 ) -> float:
-    """A step towards a lower cross-entropy for each position. Returns the mean squared error."""
+    """Step towards a lower cross-entropy for each position. Return the mean squared error."""
     total, slope = 0.0, np.empty(NODES, np.float32)
     for index in order:
         position = line[index]

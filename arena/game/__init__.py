@@ -1,4 +1,4 @@
-"""The rules of Active Time Battle tactics, with no I/O and no clock. See docs/rules.md."""
+"""The rules of Active Time Battle tactics, with no I/O and no clock."""
 
 from arena.game.abilities import Ability
 from arena.game.actions import Action, Attack, Cast, End, Move

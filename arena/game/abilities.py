@@ -8,6 +8,8 @@ from arena.game.limits import MAX_NAME, MAX_STAT, RulesError, require
 
 @dataclass(frozen=True, slots=True)
 class Ability:
+    """What a cast costs, whom it reaches, and what it does to them."""
+
     name: str
     cost: int
     range: int

@@ -6,6 +6,8 @@ from typing import ClassVar
 
 @dataclass(frozen=True, slots=True)
 class Move:
+    """Move the actor to a square."""
+
     type: ClassVar = "move"
     x: int
     y: int
@@ -13,6 +15,8 @@ class Move:
 
 @dataclass(frozen=True, slots=True)
 class Attack:
+    """Attack a square, and so every enemy within the actor's area of it."""
+
     type: ClassVar = "attack"
     x: int
     y: int
@@ -20,7 +24,7 @@ class Attack:
 
 @dataclass(frozen=True, slots=True)
 class Cast:
-    """Takes the place of the attack."""
+    """Cast an ability on a square, in place of the attack."""
 
     type: ClassVar = "cast"
     ability: str

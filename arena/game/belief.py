@@ -20,11 +20,11 @@ from arena.game.events import (
 from arena.game.state import State
 from arena.game.unit import Unit
 
-_TELLING = 64  # with more squares that may have been aimed at, narrowing is slow and gains little
+MAX_AIMS = 64  # with more squares that may have been aimed at, narrowing is slow and gains little
 
 
 class Belief:
-    """One side's, in one game. It never rules out the true square, but may keep one too many."""
+    """What one side knows in one game. It never rules out the true square, but may keep others."""
 
     def __init__(self, side: Side) -> None:
         self._side = side
@@ -44,7 +44,7 @@ class Belief:
         self._view = view
 
     def squares(self, view: State, unit: Unit) -> list[Square]:
-        """Those on which `unit` can stand, by column and then row."""
+        """Return the squares on which `unit` can stand, by column and then row."""
         if not unit.hidden:
             return [unit.square]
         if unit.id in self._possible:
@@ -54,7 +54,7 @@ class Belief:
         return sorted(set(anywhere) - view.seen_by(self._side))
 
     def draw(self, view: State, seed: int) -> State:
-        """A whole state to search on, with each hidden enemy on a possible square of its own."""
+        """Return a whole state to search on, with each hidden enemy on a possible square."""
         hidden = [unit for unit in view.units if unit.hidden]
         if not hidden:
             return view
@@ -70,13 +70,13 @@ class Belief:
                 raise ValueError(f"no square is left for unit {unit.id} in that view")
         units = list(view.units)
         for (x, y), number in placed.items():
-            units[number] = units[number]._replace(x=x, y=y, hidden=False)
-        return view._replace(units=tuple(units))
+            units[number] = units[number].replace(x=x, y=y, hidden=False)
+        return view.replace(units=tuple(units))
 
     def _begin(self, events: Sequence[Event], view: State) -> None:
         """A bot is not sent the opening, so follow each enemy from where it was last seen."""
         moved = {event.unit for event in events if isinstance(event, Moved)}
-        still = {one.id for one in view.units if one.side == self._side} - moved
+        still = {unit.id for unit in view.units if unit.side == self._side} - moved
         for enemy in view.standing(opponent(self._side)):
             squares = {enemy.square}
             for event in _since_last_seen(enemy, events):
@@ -84,11 +84,11 @@ class Belief:
                     squares = _one_move_from(squares, enemy, view)
                 elif isinstance(event, Attacked | Casted):
                     reach, area = _reach_and_area(view, event)
-                    hit = [view.units[one.unit] for one in event.hits if one.unit in still]
+                    struck = [view.units[hit.unit] for hit in event.hits if hit.unit in still]
                     if event.square:
                         squares &= view.rules.board.in_line(event.square, reach)
-                    elif hit:
-                        aims = view.rules.within(area, hit[0].square)
+                    elif struck:
+                        aims = view.rules.within(area, struck[0].square)
                         squares = _in_line_of(squares, aims, reach, view)
             self._possible[enemy.id] = squares
         self._look(view)
@@ -114,24 +114,24 @@ class Belief:
 
     def _learn_from_aim(self, view: State, event: Attacked | Casted) -> None:
         """The aim was in line of the actor, near all who were hit, and near none of the rest."""
-        rules, hit = view.rules, {one.unit for one in event.hits}
+        rules, struck = view.rules, {hit.unit for hit in event.hits}
         reach, area = _reach_and_area(view, event)
-        first = view.units[min(hit)]
+        first = view.units[min(struck)]
         team = view.standing(first.side)
         if event.square:
             aims = {event.square}
         else:
             near = self._possible[first.id] if first.hidden else {first.square}
-            aims = _union(rules.within(area, one) for one in near) - view.seen_by(self._side)
+            aims = _union(rules.within(area, square) for square in near) - view.seen_by(self._side)
         for unit in team:
             if not unit.hidden:
-                was_hit = unit.id in hit
+                was_hit = unit.id in struck
                 aims = {aim for aim in aims if (distance(aim, unit.square) <= area) == was_hit}
-        if len(aims) > _TELLING:
+        if len(aims) > MAX_AIMS:
             return
         covered = _union(rules.within(area, aim) for aim in aims)
         for unit in team:
-            if unit.hidden and unit.id in hit:
+            if unit.hidden and unit.id in struck:
                 self._possible[unit.id] &= covered
             elif unit.hidden and len(aims) == 1:
                 self._possible[unit.id] -= covered
@@ -151,7 +151,7 @@ def _union(groups: Iterable[Iterable[Square]]) -> set[Square]:
 
 
 def _since_last_seen(unit: Unit, events: Sequence[Event]) -> list[Event]:
-    """Its own events since the last that gave its square."""
+    """Return the unit's own events since the last that gave its square."""
     since: list[Event] = []
     for event in events:
         if event.unit == unit.id:
@@ -169,7 +169,7 @@ def _reach_and_area(view: State, event: Attacked | Casted) -> tuple[int, int]:
 def _in_line_of(
     squares: set[Square], aims: Collection[Square], reach: int, view: State
 ) -> set[Square]:
-    if len(aims) > _TELLING:
+    if len(aims) > MAX_AIMS:
         return squares
     return squares & _union(view.rules.board.in_line(aim, reach) for aim in aims)
 

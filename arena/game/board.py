@@ -14,17 +14,18 @@ SIDES: tuple[Side, Side] = ("left", "right")
 
 
 def opponent(side: Side) -> Side:
+    """Return the other side."""
     return "right" if side == "left" else "left"
 
 
 def distance(a: Square, b: Square) -> int:
-    """Manhattan distance."""
+    """Return the Manhattan distance between two squares."""
     return abs(a[0] - b[0]) + abs(a[1] - b[1])
 
 
 @lru_cache(maxsize=512)
 def squares_within(width: int, height: int, centre: Square, reach: int) -> tuple[Square, ...]:
-    """The board's squares at most `reach` from `centre`, by column and then row."""
+    """Return the board's squares at most `reach` from `centre`, by column and then row."""
     cx, cy = centre
     return tuple(
         (x, y)
@@ -39,10 +40,10 @@ class Board:
 
     def __init__(self, rows: tuple[tuple[Terrain, ...], ...]) -> None:
         self._rows, self._size = rows, (len(rows[0]), len(rows))
-        self._terrain = {(x, y): one for y, row in enumerate(rows) for x, one in enumerate(row)}
-        self._costs = {square: one.cost for square, one in self._terrain.items() if one.cost}
-        self._opaque = {square for square, one in self._terrain.items() if one.opaque}
-        self._even = all(one.cost == 1 for one in self._terrain.values())
+        self._terrain = {(x, y): kind for y, row in enumerate(rows) for x, kind in enumerate(row)}
+        self._costs = {square: kind.cost for square, kind in self._terrain.items() if kind.cost}
+        self._opaque = {square for square, kind in self._terrain.items() if kind.opaque}
+        self._even = all(kind.cost == 1 for kind in self._terrain.values())
         self.goals = tuple(sorted(square for square in self._costs if self._terrain[square].goal))
         self.reach = lru_cache(2048)(self._reach)
         self.in_line = lru_cache(1024)(self._in_line)
@@ -52,14 +53,15 @@ class Board:
         return board_of, (self._rows,)
 
     def terrain(self, square: Square) -> Terrain:
+        """Return the terrain of a square."""
         return self._terrain[square]
 
     def passable(self, square: Square) -> bool:
-        """False off the board too."""
+        """Tell whether a unit can stand on a square. Off the board it cannot."""
         return square in self._costs
 
     def path_cost(self, start: Square, goal: Square) -> int | None:
-        """The least that the squares entered on the way cost. None if there is no way."""
+        """Return the least that the squares entered on the way cost, or None if there is no way."""
         if start not in self._costs or goal not in self._costs:
             return None
         if self._even:
@@ -69,7 +71,7 @@ class Board:
         return None if back is None else back - self._costs[start] + self._costs[goal]
 
     def next_step(self, start: Square, goal: Square) -> Square | None:
-        """The first square of a cheapest path, by column and then row. None if there is none."""
+        """Return the first square of a cheapest path, by column and then row, if there is one."""
         if whole := self.path_cost(start, goal):
             for step in _neighbours(start):
                 if step in self._costs and self.path_cost(step, goal) == whole - self._costs[step]:
@@ -77,7 +79,7 @@ class Board:
         return None
 
     def clear_line(self, a: Square, b: Square) -> bool:
-        """Whether no opaque square lies between the centres of the two."""
+        """Tell whether no opaque square lies between the centres of the two."""
         if not (opaque := self._opaque):
             return True
         (x, y), across, down = a, abs(b[0] - a[0]), abs(b[1] - a[1])
@@ -122,10 +124,11 @@ def _neighbours(square: Square) -> tuple[Square, ...]:
 
 @lru_cache(maxsize=16)
 def board_of(rows: tuple[tuple[Terrain, ...], ...]) -> Board:
-    """Games on one map share what has been worked out for it."""
+    """Return the board of a map. Games on one map share what has been worked out for it."""
     return Board(rows)
 
 
 @lru_cache(maxsize=16)
 def flat_board(width: int, height: int) -> Board:
+    """Return the board of this size that is plain everywhere."""
     return Board(((PLAIN,) * width,) * height)

@@ -18,6 +18,7 @@ class IllegalActionError(ValueError):
 
 
 def decide_move(state: State, move: Move) -> Moved:
+    """Return the event of a move. Raises `IllegalActionError` if the rules forbid it."""
     actor, square = state.actor, (move.x, move.y)
     why = "it has already moved this turn" if state.moved else _why_not_move(state, square)
     if why:
@@ -44,6 +45,7 @@ def _why_not_move(state: State, square: Square) -> str | None:
 
 
 def decide_attack(state: State, attack: Attack, dice: Dice) -> Attacked:
+    """Roll an attack's hits. Raises `IllegalActionError` if the rules forbid it."""
     actor, square, kind = state.actor, (attack.x, attack.y), state.actor.kind
     if why := _why_not_aim(state, square, kind.range):
         raise _illegal(actor, "attack", square, why)
@@ -52,19 +54,20 @@ def decide_attack(state: State, attack: Attack, dice: Dice) -> Attacked:
         raise _illegal(actor, "attack", square, why)
     if state.rules.fog:  # a splash also hits those that the side does not see
         targets = within(state.enemies, kind.area, square)
-    hits = [_hit(state, state.attack_of(actor), kind.luck, one, dice) for one in targets]
+    hits = [_hit(state, state.attack_of(actor), kind.luck, unit, dice) for unit in targets]
     return Attacked(actor.id, *square, tuple(hits))
 
 
 def decide_cast(state: State, cast: Cast, dice: Dice) -> Casted:
+    """Roll a cast's hits. Raises `IllegalActionError` if the rules forbid it."""
     actor, square = state.actor, (cast.x, cast.y)
     if why := _why_not_cast(state, cast.ability, square):
         raise _illegal(actor, f"cast {str(cast.ability)[:MAX_NAME]!r} on", square, why)
     ability = state.rules.abilities[cast.ability]
     team = state.enemies if ability.on == "enemies" else state.standing(actor.side)
     hits = [
-        _hit(state, ability.power, 0, one, dice) if ability.power else Hit(one.id, 0)
-        for one in within(team, ability.area, square)
+        _hit(state, ability.power, 0, unit, dice) if ability.power else Hit(unit.id, 0)
+        for unit in within(team, ability.area, square)
     ]
     return Casted(actor.id, ability.name, *square, tuple(hits))
 

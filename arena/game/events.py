@@ -1,16 +1,21 @@
 """What happens in a game, and how it changes the state. `type` is an event's name on the wire."""
 
-from dataclasses import dataclass
-from typing import Any, ClassVar, assert_never
+from typing import ClassVar, assert_never
 
 from arena.game.abilities import Ability
 from arena.game.board import Square
-from arena.game.state import State, make_state
+from arena.game.state import State
 from arena.game.unit import Unit
+from arena.game.value import Value
 
 
-@dataclass(frozen=True, slots=True)
-class Began:
+class _Event(Value, frozen=True, tag=str.lower):
+    """msgspec writes the tag under the key `type`, so the two must agree."""
+
+
+class Began(_Event, frozen=True):
+    """A unit's turn began, after so many ticks."""
+
     type: ClassVar = "began"
     unit: int
     ticks: int
@@ -25,29 +30,30 @@ class _OnASquare:
 
     @property
     def square(self) -> Square | None:
+        """Return `x` and `y`, or None if fog hid them."""
         return None if self.x is None or self.y is None else (self.x, self.y)
 
 
-@dataclass(frozen=True, slots=True)
-class Moved(_OnASquare):
+class Moved(_Event, _OnASquare, frozen=True):
+    """The actor moved to a square."""
+
     type: ClassVar = "moved"
     unit: int
     x: int | None = None
     y: int | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Hit:
+class Hit(Value, frozen=True):
+    """What an attack or a cast did to one unit."""
+
     unit: int
     damage: int
     critical: bool = False
 
-    def __setstate__(self, values: list[Any]) -> None:
-        Hit.__init__(self, *values)  # an older pickle has fewer
 
+class Attacked(_Event, _OnASquare, frozen=True):
+    """The actor attacked a square."""
 
-@dataclass(frozen=True, slots=True)
-class Attacked(_OnASquare):
     type: ClassVar = "attacked"
     unit: int
     x: int | None = None
@@ -55,9 +61,8 @@ class Attacked(_OnASquare):
     hits: tuple[Hit, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
-class Casted(_OnASquare):
-    """It has a hit for each target, even if it does no damage."""
+class Casted(_Event, _OnASquare, frozen=True, tag="cast"):
+    """The actor cast an ability. Each target has a hit, even if it took no damage."""
 
     type: ClassVar = "cast"
     unit: int
@@ -67,25 +72,24 @@ class Casted(_OnASquare):
     hits: tuple[Hit, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
-class Ended:
+class Ended(_Event, frozen=True):
+    """The actor's turn ended, and its bar was set anew."""
+
     type: ClassVar = "ended"
     unit: int
     bar: int
 
 
-@dataclass(frozen=True, slots=True)
-class Waited:
-    """Ticks that passed while a person thought about the turn of `unit`."""
+class Waited(_Event, frozen=True):
+    """Ticks passed while a person thought about the turn of `unit`."""
 
     type: ClassVar = "waited"
     unit: int
     ticks: int
 
 
-@dataclass(frozen=True, slots=True)
-class Sighted:
-    """Only in a view: a hidden enemy is now seen."""
+class Sighted(_Event, frozen=True):
+    """A hidden enemy is now seen. Only a view has this event."""
 
     type: ClassVar = "sighted"
     unit: int
@@ -93,9 +97,8 @@ class Sighted:
     y: int
 
 
-@dataclass(frozen=True, slots=True)
-class Lost:
-    """Only in a view: an enemy is seen no longer."""
+class Lost(_Event, frozen=True):
+    """An enemy is seen no longer. Only a view has this event."""
 
     type: ClassVar = "lost"
     unit: int
@@ -105,32 +108,38 @@ Event = Began | Moved | Attacked | Casted | Ended | Waited | Sighted | Lost
 
 
 def apply(state: State, event: Event) -> State:
-    """The state after `event`. No dice and no checks: an event is a fact."""
-    rules, units, turn, tick, active, moved, attacked, inactive = state
+    """Return the state after `event`. An event is a fact, so nothing is rolled or checked."""
     match event:
         case Began():
-            units, tick = _after_ticks(state, event.ticks), tick + event.ticks
-            active, moved, attacked = event.unit, False, False
+            units, tick = _after_ticks(state, event.ticks), state.tick + event.ticks
+            return state.replace(
+                units=units, tick=tick, active=event.unit, moved=False, attacked=False
+            )
         case Ended():
-            units = state.units_with(_after_turn(units[active], event.bar))
-            turn, inactive = turn + 1, 0 if attacked else inactive + 1
+            units = state.units_with(_after_turn(state.actor, event.bar))
+            inactive = 0 if state.attacked else state.inactive_turns + 1
+            return state.replace(units=units, turn=state.turn + 1, inactive_turns=inactive)
         case Moved():
-            if event.x is not None and event.y is not None:
-                units = state.units_with(units[active].on(event.x, event.y))
-            moved = True
+            if event.x is None or event.y is None:
+                return state.replace(moved=True)
+            units = state.units_with(state.actor.replace(x=event.x, y=event.y))
+            return state.replace(units=units, moved=True)
         case Attacked() | Casted():
-            units, attacked = _after_hits(state, event), True
-            if len({unit.side for unit in units if unit.hp}) == 1:  # no `Ended` follows
-                turn, inactive = turn + 1, 0
+            state = state.replace(units=_after_hits(state, event), attacked=True)
+            if len({unit.side for unit in state.units if unit.hp}) == 1:  # no `Ended` follows
+                return state.replace(turn=state.turn + 1, inactive_turns=0)
+            return state
         case Waited():
-            units, tick = _after_ticks(state, event.ticks), tick + event.ticks
+            units, tick = _after_ticks(state, event.ticks), state.tick + event.ticks
+            return state.replace(units=units, tick=tick)
         case Sighted():
-            units = state.units_with(units[event.unit]._replace(x=event.x, y=event.y, hidden=False))
+            enemy = state.units[event.unit].replace(x=event.x, y=event.y, hidden=False)
+            return state.replace(units=state.units_with(enemy))
         case Lost():
-            units = state.units_with(units[event.unit]._replace(hidden=True))
+            enemy = state.units[event.unit].replace(hidden=True)
+            return state.replace(units=state.units_with(enemy))
         case _:
             assert_never(event)
-    return make_state((rules, units, turn, tick, active, moved, attacked, inactive))
 
 
 def _after_ticks(state: State, ticks: int) -> tuple[Unit, ...]:
@@ -138,35 +147,38 @@ def _after_ticks(state: State, ticks: int) -> tuple[Unit, ...]:
         return state.units
     speed = state.speed_of
     return tuple(
-        [one.with_bar(one.bar + ticks * speed(one)) if one.hp else one for one in state.units]
+        [
+            unit.replace(bar=unit.bar + ticks * speed(unit)) if unit.hp else unit
+            for unit in state.units
+        ]
     )
 
 
 def _after_turn(actor: Unit, bar: int) -> Unit:
     if not actor.effects:
-        return actor.with_bar(bar)
+        return actor.replace(bar=bar)
     effects = {name: turns - 1 for name, turns in actor.effects.items() if turns > 1}
-    return actor._replace(bar=bar, effects=effects)
+    return actor.replace(bar=bar, effects=effects)
 
 
 def _after_hits(state: State, event: Attacked | Casted) -> tuple[Unit, ...]:
     units, ability = list(state.units), None
     if isinstance(event, Casted):
         ability = state.rules.abilities[event.ability]
-        units[state.active] = state.actor._replace(mp=state.actor.mp - ability.cost)
+        units[state.active] = state.actor.replace(mp=state.actor.mp - ability.cost)
     for hit in event.hits:
         unit = units[hit.unit]
         if hit.damage < unit.hp:
-            unit = unit.with_hp(unit.hp - hit.damage)
+            unit = unit.replace(hp=unit.hp - hit.damage)
             units[hit.unit] = _affected(unit, ability) if ability else unit
         else:
-            units[hit.unit] = unit._replace(hp=0, bar=0, effects={}, hidden=False)
+            units[hit.unit] = unit.replace(hp=0, bar=0, effects={}, hidden=False)
     return tuple(units)
 
 
 def _affected(unit: Unit, ability: Ability) -> Unit:
     effects = {**unit.effects, ability.name: ability.turns} if ability.turns else unit.effects
-    return unit._replace(
+    return unit.replace(
         hp=min(unit.kind.hp, unit.hp + ability.heal),
         bar=max(0, unit.bar + ability.bar),
         effects=dict(sorted(effects.items())),

@@ -19,5 +19,6 @@ class RulesError(ValueError):
 
 
 def require(key: str, value: int, low: int, high: int) -> None:
+    """Raise `RulesError` unless the value of `key` is from `low` to `high`."""
     if not low <= value <= high:
         raise RulesError(f"{key} is {value}, but must be from {low} to {high}")

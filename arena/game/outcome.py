@@ -12,12 +12,14 @@ Reason = Literal["annihilation", "inactivity", "turn_limit", "forfeit"]
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
+    """Who won a game, and why it ended."""
+
     winner: Winner
     reason: Reason
 
 
 def outcome_after_turn(state: State) -> Outcome | None:
-    """The outcome if a limit ends the game now that a turn is over."""
+    """Return the outcome if a limit ends the game now that a turn is over."""
     if state.inactive_turns >= state.rules.inactive_limit:
         return Outcome(_leader(state), "inactivity")
     if state.turn >= state.rules.turn_limit:

@@ -79,11 +79,11 @@ class Game:
         return self.events[first:]
 
     def view(self, side: Side) -> State:
-        """What `side` may know of the state. Bots and people are shown only this."""
+        """Return what `side` may know of the state. Bots and people are shown only this."""
         return self._views[side].state if self._views else self.state
 
     def events_seen(self, side: Side) -> list[Event]:
-        """The events so far as `side` is told them. Applied in order, they give its view."""
+        """Return the events so far as `side` is told them. Applied in order, they give its view."""
         return self._views[side].events if self._views else self.events
 
     def wait(self, ticks: int) -> None:
@@ -113,7 +113,7 @@ class Game:
 
 
 def opening(rules: Rules, setup: Setup, dice: Dice) -> State:
-    """The state before the first event."""
+    """Return the state before the first event. Raises `RulesError` if the setup does not fit."""
     setup.check(rules)
     units: list[Unit] = []
     for side in SIDES:
@@ -128,7 +128,7 @@ def opening(rules: Rules, setup: Setup, dice: Dice) -> State:
 
 
 def next_turn(state: State) -> Began:
-    """The unit whose bar fills first acts; of two that fill together, the lower id."""
+    """Return the turn of the unit whose bar fills first. A tie goes to the lower id."""
     full = state.rules.bar_full
     first, lacks, speed = -1, 0, 1
     for unit in state.units:
@@ -145,7 +145,7 @@ Step = Action | Waited
 
 
 def step_of(event: Event) -> Step | None:
-    """The step that brings `event` about, if one can."""
+    """Return the step that brings `event` about, if one can."""
     match event:
         case Began() | Sighted() | Lost():
             return None
@@ -164,7 +164,7 @@ def step_of(event: Event) -> Step | None:
 
 
 def steps_of(events: Iterable[Event]) -> Iterator[Step]:
-    """What the players did, from the true events. After two actions a turn ends by itself."""
+    """Yield what the players did, from the true events. After two actions a turn ends itself."""
     actions = 0
     for event in events:
         if (step := step_of(event)) is None:
@@ -175,6 +175,7 @@ def steps_of(events: Iterable[Event]) -> Iterator[Step]:
 
 
 def take_step(game: Game, step: Step) -> None:
+    """Play an action, or let the ticks of a wait pass."""
     if isinstance(step, Waited):
         game.wait(step.ticks)
     else:
@@ -190,12 +191,12 @@ class _WorstRolls(Dice):
 
 
 def unlucky_game(state: State) -> Game:
-    """A game from `state` in which every roll is the lowest, and no hit is critical by chance."""
+    """Return a game from `state` in which every roll is the lowest, and nothing is lucky."""
     game = Game.from_state(state, 0)
     game.dice = _WorstRolls(0)
     return game
 
 
 def announce_turn(game: Game) -> None:
-    """For a game from a state: begin its events as those of any turn do."""
+    """Begin the events of a game from a state as those of any turn begin."""
     game._record(Began(game.state.active, 0))

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import MISSING, dataclass, field, fields, replace
 from functools import cached_property
-from typing import Any
 
 from arena.game.abilities import Ability
 from arena.game.board import SIDES, Board, Side, Square, board_of, flat_board, squares_within
@@ -28,14 +27,12 @@ Span = tuple[int, int]
 # Those that a bot must know of to play legally. Each is a feature of the protocol.
 MECHANICS = ("terrain", "abilities", "fog")
 _SIGHT = 4
-_PICKLED_BY_0_2_0 = (
-    *("width", "height", "deploy_columns", "bar_full", "start_bar", "refill"),
-    *("attack_jitter", "inactive_limit", "turn_limit", "classes"),
-)
 
 
 @dataclass(frozen=True, slots=True)
 class UnitClass:
+    """The stats that all units of a class share."""
+
     name: str
     hp: int
     attack: int
@@ -58,22 +55,20 @@ class UnitClass:
         if twice := [name for name in known if known.count(name) > 1]:
             raise RulesError(f"{key}.abilities has {twice[0][:MAX_NAME]!r} twice")
 
-    def __setstate__(self, values: list[Any]) -> None:
-        UnitClass.__init__(self, *values)  # an older pickle has fewer
 
-
-STATS = tuple(one.name for one in fields(UnitClass) if one.type is int)
-REQUIRED_STATS = tuple(one.name for one in fields(UnitClass)[1:] if one.default is MISSING)
+STATS = tuple(stat.name for stat in fields(UnitClass) if stat.type is int)
+REQUIRED_STATS = tuple(stat.name for stat in fields(UnitClass)[1:] if stat.default is MISSING)
 _LOWEST = {"hp": 1, "speed": 1, "sight": 1, "defense": -MAX_STAT}
 
 
 def stat_limits(stat: str) -> Span:
+    """Return the lowest and the highest value that a stat may have."""
     return _LOWEST.get(stat, 0), 100 if stat == "luck" else MAX_STAT
 
 
 @dataclass(frozen=True, kw_only=True)
 class Rules:
-    """Make a variant with `dataclasses.replace(CLASSIC, width=8)`."""
+    """A rule set. Make a variant with `dataclasses.replace(CLASSIC, width=8)`."""
 
     width: int
     height: int
@@ -112,14 +107,8 @@ class Rules:
         if self.map:
             self._check_map()
 
-    def __setstate__(self, state: dict[str, Any] | list[Any]) -> None:
-        if isinstance(state, list):
-            Rules.__init__(self, **dict(zip(_PICKLED_BY_0_2_0, state, strict=True)))
-        else:
-            vars(self).update(state)
-
     def _drop_what_is_unused(self) -> None:
-        """So that rule sets which play alike are equal, and have one written form."""
+        """Make rule sets that play alike equal, so that they have one written form."""
         legend = {**self.legend, **self.terrain}
         vars(self).update(map=tuple(self.map), legend=legend, terrain=terrain_on(self.map, legend))
         if not self.fog and any(kind.sight != _SIGHT for kind in self.classes.values()):
@@ -130,9 +119,9 @@ class Rules:
         for name, kind in self.classes.items():
             if name != kind.name:
                 raise RulesError(f"classes.{name} holds a class named {kind.name!r}")
-            for one in kind.abilities:
-                if one not in self.abilities:
-                    raise RulesError(f"classes.{name} has the unknown ability {one[:MAX_NAME]!r}")
+            for known in kind.abilities:
+                if known not in self.abilities:
+                    raise RulesError(f"classes.{name} has the unknown ability {known[:MAX_NAME]!r}")
         for name, ability in self.abilities.items():
             if name != ability.name:
                 raise RulesError(f"abilities.{name} holds an ability named {ability.name!r}")
@@ -158,28 +147,29 @@ class Rules:
             )
 
     def within(self, reach: int, centre: Square) -> tuple[Square, ...]:
-        """The board's squares at most `reach` from `centre`, by column and then row."""
+        """Return the board's squares at most `reach` from `centre`, by column and then row."""
         return squares_within(self.width, self.height, centre, reach)
 
     @cached_property
     def board(self) -> Board:
+        """Return the board, which answers what depends on the map alone."""
         if not self.map:
             return flat_board(self.width, self.height)
         return board_of(tuple(tuple(self.terrain[symbol] for symbol in row) for row in self.map))
 
     @property
     def mechanics(self) -> tuple[str, ...]:
-        """Those of `MECHANICS` that are in play."""
+        """Return those of `MECHANICS` that are in play."""
         used = self.map, self.abilities, self.fog
         return tuple(name for name, on in zip(MECHANICS, used, strict=True) if on)
 
     @property
     def team_limit(self) -> int:
-        """The most units that each side has room for."""
+        """Return the most units that each side has room for."""
         return min(MAX_TEAM, *(len(self.deploy_squares(side)) for side in SIDES))
 
     def deploy_squares(self, side: Side) -> list[Square]:
-        """Where a side's units may start, by column and then row."""
+        """Return the squares on which a side's units may start, by column and then row."""
         first = 0 if side == "left" else self.width - self.deploy_columns
         columns = range(first, first + self.deploy_columns)
         squares = [(x, y) for x in columns for y in range(self.height)]
@@ -187,16 +177,17 @@ class Rules:
 
 
 def with_map(rules: Rules, rows: Sequence[str]) -> Rules:
+    """Return the rules with this map, and so with its width and height."""
     return replace(rules, map=tuple(rows), width=len(rows[0]), height=len(rows))
 
 
 def has_only_classic_mechanics(rules: Rules) -> bool:
-    """Whether it differs from `CLASSIC` in nothing but the numbers that `CLASSIC` uses."""
+    """Tell whether the rules differ from `CLASSIC` only in numbers that `CLASSIC` uses."""
     return not (rules.mechanics or any(kind.luck or kind.mp for kind in rules.classes.values()))
 
 
 def damage(attack: int, defense: int) -> int:
-    """What a hit does, given `attack` with its jitter added: exact, half up, at least 1."""
+    """Return what a hit does, rounded half up and at least 1. `attack` includes its jitter."""
     if defense >= 0:
         top, bottom = 100, 100 + defense
     else:

@@ -20,11 +20,14 @@ class Team:
 
 @dataclass(frozen=True, slots=True)
 class Setup:
+    """The two teams with which a game starts."""
+
     left: Team
     right: Team
     name: str = ""
 
     def team(self, side: Side) -> Team:
+        """Return the team of a side."""
         return self.left if side == "left" else self.right
 
     def check(self, rules: Rules) -> None:
@@ -34,6 +37,7 @@ class Setup:
 
 
 def with_squares(setup: Setup, side: Side, squares: tuple[Square, ...] | None) -> Setup:
+    """Return the setup with a side's units on these squares."""
     team = replace(setup.team(side), squares=squares)
     return replace(setup, left=team) if side == "left" else replace(setup, right=team)
 
@@ -57,6 +61,7 @@ def _check_team(rules: Rules, side: Side, team: Team) -> None:
 
 
 def check_placement(rules: Rules, side: Side, size: int, squares: Sequence[Square]) -> None:
+    """Raise `RulesError` unless `size` units of a side can start on these squares."""
     if len(squares) != size:
         raise RulesError(f"{side} has {len(squares)} squares for {size} units")
     allowed = rules.deploy_squares(side)
@@ -74,7 +79,7 @@ def check_placement(rules: Rules, side: Side, size: int, squares: Sequence[Squar
 
 
 def random_setup(rules: Rules, seed: int, size: int = 3) -> Setup:
-    """One random lineup for both sides, each on random squares. Smaller if room is short."""
+    """Draw one lineup for both sides, and squares for each. It is smaller if room is short."""
     dice = Dice(seed)
     size = min(size, *(len(rules.deploy_squares(side)) for side in SIDES))
     names = sorted(rules.classes)  # so that the order of a rule file changes nothing

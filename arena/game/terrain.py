@@ -8,6 +8,8 @@ from arena.game.limits import MAX_NAME, MAX_STAT, MAX_STEP_COST, RulesError, req
 
 @dataclass(frozen=True, slots=True)
 class Terrain:
+    """A kind of ground, and what it does to paths, hits and lines."""
+
     name: str
     cost: int | None  # of entering; None if it is impassable
     defense: int
@@ -32,16 +34,17 @@ BUILT_IN = {
 
 
 def is_symbol(text: str) -> bool:
+    """Tell whether a text can stand for a terrain on a map."""
     return len(text) == 1 and text.isprintable() and not text.isspace()
 
 
 def terrain_on(rows: Sequence[str], legend: Mapping[str, Terrain]) -> dict[str, Terrain]:
-    """The terrain of each symbol on a map. Raises `RulesError` unless it is a sound rectangle."""
+    """Return the terrain of each symbol on a map. Raises `RulesError` if the map is unsound."""
     for y, row in enumerate(rows):
         place = f"map: row {y + 1} (y = {y})"
         for x, symbol in enumerate(row):
             if symbol not in legend or not is_symbol(symbol):
-                known = ", ".join(f"{key!r} {one.name}" for key, one in legend.items())
+                known = ", ".join(f"{key!r} {kind.name}" for key, kind in legend.items())
                 raise RulesError(
                     f"{place} has the unknown symbol {symbol!r} at x = {x}. The symbols are {known}"
                 )

@@ -1,7 +1,5 @@
 """What a side may know under fog: the one place that decides it."""
 
-from dataclasses import replace
-
 from arena.game.board import Side, opponent
 from arena.game.events import Attacked, Casted, Event, Lost, Moved, Sighted, apply
 from arena.game.state import State, with_unseen_hidden
@@ -21,7 +19,7 @@ class View:
             return
         own = truth.units[event.unit].side == self.side
         known = own or (event.square and self.state.sees(self.side, event.square))
-        self._tell(event if known else replace(event, x=None, y=None))
+        self._tell(event if known else event.replace(x=None, y=None))
         for enemy in truth.standing(opponent(self.side)):
             seen, hidden = truth.sees(self.side, enemy.square), self.state.units[enemy.id].hidden
             if seen and hidden:

@@ -14,23 +14,23 @@ from arena.referee.protocol import GameSpec
 
 
 class CopyableBot(LocalBot):
-    """Its copy is loaded anew, since a bot may hold what cannot be copied, such as a generator."""
+    """A bot whose copy is loaded anew, since it may hold what cannot be copied."""
 
     def __init__(self, bot: AnyBot, mechanics: Sequence[str], folder: Path | None = None) -> None:
         """A relative path counts from `folder`, unless this machine has no such folder."""
         with chdir(folder) if folder and folder.is_dir() else nullcontext():
             super().__init__(bot, mechanics)
-            self._given = bot, mechanics, None if isinstance(bot, type) else Path.cwd()
+            self._arguments = bot, mechanics, None if isinstance(bot, type) else Path.cwd()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return CopyableBot, self._given
+        return CopyableBot, self._arguments
 
 
 class CopyableGame(LocalGame):
-    """Its copy is played again from the answers so far, since a referee is a generator."""
+    """A game whose copy is played again from the answers, since a referee is a generator."""
 
     def __init__(self, spec: GameSpec, side: Side, bot: CopyableBot) -> None:
-        self._given = spec, side, bot
+        self._arguments = spec, side, bot
         self._answers: list[Answer] = []
         super().__init__(spec, {side: bot})
 
@@ -40,11 +40,11 @@ class CopyableGame(LocalGame):
         super()._send(reply)
 
     def __getstate__(self) -> tuple[Any, ...]:
-        return self._given, msgspec.msgpack.encode(self._answers), self.request is not None
+        return self._arguments, msgspec.msgpack.encode(self._answers), self.request is not None
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
-        self._given, answers, going_on = state
-        spec, side, bot = self._given
+        self._arguments, answers, going_on = state
+        spec, side, bot = self._arguments
         self._answers = []
         super().__init__(spec, {})
         for answer in msgspec.msgpack.decode(answers, type=list[Answer]):

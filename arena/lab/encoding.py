@@ -1,4 +1,4 @@
-"""States as arrays and actions as numbers, for the environment and for bots. See docs/learning.md.
+"""States as arrays and actions as numbers, for the environment and for bots.
 
 Both are mirrored for the right side, so that one policy plays either. Frozen: trained policies
 depend on them.
@@ -36,7 +36,7 @@ _TERRAIN, _SEEN, _HIDDEN, _UNIT, _ABILITIES = 16, 20, 21, 23, 30
 
 
 def observe(state: State, side: Side) -> dict[str, NDArray[Any]]:
-    """What `side` sees: its `observation`, and an `action_mask` that is empty out of its turn.
+    """Return what `side` sees: its `observation`, and an `action_mask`, empty out of its turn.
 
     Under fog, `state` must be that side's view.
     """
@@ -46,7 +46,7 @@ def observe(state: State, side: Side) -> dict[str, NDArray[Any]]:
 
 
 def decode(state: State, number: SupportsIndex) -> Action:
-    """The action that a number stands for, for the side that is to act."""
+    """Return the actor's action that a number stands for. Raises `IllegalActionError` for none."""
     rules, index = state.rules, number.__index__()
     count, squares = action_count(rules), rules.width * rules.height
     if not 0 <= index < count:
@@ -60,7 +60,7 @@ def decode(state: State, number: SupportsIndex) -> Action:
 
 
 def encode(state: State, action: Action) -> int:
-    """The number that stands for an action of the side that is to act, legal or not."""
+    """Return the number that stands for an action of the actor, legal or not."""
     rules = state.rules
     squares, abilities = rules.width * rules.height, sorted(rules.abilities)
     if not isinstance(action, Action):
@@ -84,10 +84,12 @@ def encode(state: State, action: Action) -> int:
 
 
 def action_count(rules: Rules) -> int:
+    """Return how many numbers stand for actions under these rules."""
     return (2 + len(rules.abilities)) * rules.width * rules.height + 1
 
 
 def plane_count(rules: Rules) -> int:
+    """Return how many planes an observation has under these rules."""
     return PLANES if has_only_classic_mechanics(rules) else _ABILITIES + 2 * len(rules.abilities)
 
 
@@ -114,7 +116,7 @@ def _planes(state: State, side: Side) -> NDArray[np.float32]:
     board = planes if side == "left" else planes[:, ::-1]  # indexed by the true x
     further = planes.shape[2] > PLANES
     # A hidden unit may share its square. The last written is shown: a seen one, or the lowest id.
-    for unit in sorted(state.units, key=lambda one: (one.hidden, one.id), reverse=True):
+    for unit in sorted(state.units, key=lambda unit: (unit.hidden, unit.id), reverse=True):
         if unit.standing:
             cell = board[unit.y, unit.x]
             cell[:12] = (
@@ -156,9 +158,9 @@ def _terrain_planes(board: Board, width: int, height: int) -> NDArray[np.float32
     """On scales that do not depend on the map, so that a policy can play on another."""
     planes = np.zeros((height, width, _SEEN - _TERRAIN), np.float32)
     for y, x in np.ndindex(height, width):
-        one = board.terrain((x, y))
-        cover = one.defense / (100 + abs(one.defense))
-        planes[y, x] = 1 / one.cost if one.cost else 0, cover, one.opaque, one.goal
+        terrain = board.terrain((x, y))
+        cover = terrain.defense / (100 + abs(terrain.defense))
+        planes[y, x] = 1 / terrain.cost if terrain.cost else 0, cover, terrain.opaque, terrain.goal
     return planes
 
 

@@ -1,4 +1,4 @@
-"""The game as PettingZoo and Gymnasium environments. See docs/learning.md."""
+"""The game as PettingZoo and Gymnasium environments."""
 
 # PettingZoo has no types.
 # mypy: disable-error-code="import-untyped, misc"
@@ -30,7 +30,7 @@ _ID, _ENTRY_POINT = "ATBArena-v0", f"{__name__}:single_env"
 
 
 def env(*, rules: str | None = None, setups: str = "random", render_mode: str | None = None) -> Any:
-    """An AEC environment for `left` and `right`. The arguments are `--rules` and `--setups`."""
+    """Return an AEC environment for both sides. The arguments are `--rules` and `--setups`."""
     return _InOrder(_Environment(find_suite(setups, rules), render_mode))
 
 
@@ -43,13 +43,13 @@ def single_env(
     illegal: str = "forfeit",
     render_mode: str | None = None,
 ) -> Any:
-    """A Gymnasium `Env` in which the agent plays one side against a bot on the SDK."""
+    """Return a Gymnasium `Env` in which the agent plays one side against a bot on the SDK."""
     from arena.lab.single import SingleEnvironment
 
     made = SingleEnvironment(find_suite(setups, rules), opponent, side, illegal, render_mode)
-    given = {"opponent": opponent, "rules": rules, "setups": setups, "side": side}
-    given |= {"illegal": illegal, "render_mode": render_mode}
-    made.spec = EnvSpec(_ID, _ENTRY_POINT, kwargs=given)
+    keywords = {"opponent": opponent, "rules": rules, "setups": setups, "side": side}
+    keywords |= {"illegal": illegal, "render_mode": render_mode}
+    made.spec = EnvSpec(_ID, _ENTRY_POINT, kwargs=keywords)
     return made
 
 
@@ -67,7 +67,7 @@ def vector_env(
     setups: str = "random",
     **more: Any,
 ) -> Any:
-    """A Gymnasium `VectorEnv` of `count` games on the compiled simulator."""
+    """Return a Gymnasium `VectorEnv` of `count` games on the compiled simulator."""
     from arena.lab.vector import VectorEnvironment  # loads Numba
 
     return VectorEnvironment(count, find_suite(setups, rules), opponent, **more)

@@ -19,6 +19,8 @@ METADATA: dict[str, Any] = {"render_modes": ["ansi", "human", "rgb_array"], "ren
 
 
 class Renderer:
+    """Shows games in one of the render modes. Raises `Invalid` for any other."""
+
     def __init__(self, mode: str | None) -> None:
         modes = METADATA["render_modes"]
         if mode not in (None, *modes):
@@ -30,20 +32,20 @@ class Renderer:
         return Renderer, (self._mode,)  # without the painter, whose fonts cannot be copied
 
     def render(self, replay: Replay, view: State, side: Side) -> str | NDArray[np.uint8] | None:
-        """`view` is what `side` knows of the game so far."""
+        """Return or print the game so far. `view` is what `side` knows of it."""
         if self._mode is None:
             warn("render() needs a render_mode, such as 'ansi' or 'rgb_array'", stacklevel=3)
             return None
         caption = _caption(replay, view, side)
         if replay.record.outcome:
-            view = view._replace(active=-1)
+            view = view.replace(active=-1)
         if self._mode == "rgb_array":
             from arena.web.gif_painter import Painter
 
             if not self._painter or self._painter.replay.record is not replay.record:
                 self._painter = Painter(replay, view)
             return np.array(self._painter.paint_view(view, side, caption))
-        text = "\n".join([caption, *_board(view, side), *(_unit(one) for one in view.units)])
+        text = "\n".join([caption, *_board(view, side), *map(_unit, view.units)])
         if self._mode == "ansi":
             return text
         print(text, end="\n\n")
@@ -64,12 +66,12 @@ def _board(view: State, side: Side) -> list[str]:
     rules, seen = view.rules, view.seen_by(side)
     ground = rules.map or ["." * rules.width] * rules.height
     cells = [
-        [symbol + "?" * ((x, y) not in seen) for x, symbol in enumerate(row)]
+        [symbol if (x, y) in seen else f"{symbol}?" for x, symbol in enumerate(row)]
         for y, row in enumerate(ground)
     ]
-    for unit in sorted(view.units, key=lambda one: not one.hidden):
+    for unit in sorted(view.units, key=lambda unit: not unit.hidden):
         if unit.standing:
-            marks = "?" * unit.hidden + "*" * (unit.id == view.active)
+            marks = ("?" if unit.hidden else "") + ("*" if unit.id == view.active else "")
             cells[unit.y][unit.x] = unit_tag(unit) + marks
     rows = [["", *range(rules.width)], *([y, *row] for y, row in enumerate(cells))]
     return ["".join(f"{cell!s:<5}" for cell in row).rstrip() for row in rows]

@@ -27,6 +27,8 @@ _ON_ILLEGAL = ("forfeit", "end", "raise")
 
 
 class SingleEnvironment(gymnasium.Env[Any, Any]):
+    """The agent plays one side through the referee, and a bot in this process the other."""
+
     side: Side
     _legal: NDArray[np.int8]
 
@@ -47,6 +49,7 @@ class SingleEnvironment(gymnasium.Env[Any, Any]):
 
     @property
     def game(self) -> Game:
+        """Return the game under way, which holds the truth even under fog."""
         game = self._begun().referee.game
         assert game is not None
         return game
@@ -54,6 +57,7 @@ class SingleEnvironment(gymnasium.Env[Any, Any]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
+        """Begin a new game, and play it up to the agent's first turn."""
         super().reset(seed=seed)
         self._local, self._running = None, False
         dice = Dice(int(self.np_random.integers(SEED_LIMIT)))
@@ -73,6 +77,7 @@ class SingleEnvironment(gymnasium.Env[Any, Any]):
         return self._observe(), {"side": side}
 
     def step(self, action: SupportsIndex) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
+        """Take one action, and let the bot play until the agent is to act again."""
         local, info = self._begun(), dict[str, Any]()
         if not self._running:
             raise gymnasium.error.ResetNeeded("the game is over: call reset()")
@@ -91,11 +96,12 @@ class SingleEnvironment(gymnasium.Env[Any, Any]):
         return self._observe(), reward, not self._running, False, info
 
     def action_masks(self) -> NDArray[np.bool_]:
-        """As sb3-contrib asks for them."""
+        """Return which actions are legal, as sb3-contrib asks for them."""
         self._begun()
         return self._legal.astype(bool)
 
     def render(self) -> Any:
+        """Show the agent's view in the `render_mode`."""
         return self._renderer.render(self._begun().replay, self.game.view(self.side), self.side)
 
     def _repr_html_(self) -> str | None:

@@ -21,7 +21,7 @@ except ModuleNotFoundError as error:
 
 
 def spaces_of(suite: Suite) -> tuple[spaces.Dict, "spaces.Discrete[np.int64]"]:
-    """A new observation space and a new action space, which fit all of the suite's setups."""
+    """Return new observation and action spaces. Raises `Invalid` unless all setups fit them."""
     _require_one_shape(suite)
     rules = suite.scenarios[0].rules if suite.scenarios else suite.rules
     shape = rules.height, rules.width, encoding.plane_count(rules)

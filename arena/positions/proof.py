@@ -160,7 +160,7 @@ class Search:
             return 0 if self._guarding else lead(state, self._side)
         choices = (
             partial(
-                self._act, left - 1, later, state._replace(active=one, moved=False, attacked=False)
+                self._act, left - 1, later, state.replace(active=one, moved=False, attacked=False)
             )
             for one, later in timeline.next_turns(state)
         )
@@ -258,7 +258,7 @@ class GoalCheck:
 
     def _ends(self, turn: WholeTurn, unlucky: Game) -> Iterator[State]:
         """With each set of enemies that luck could also knock out, which frees their squares."""
-        before, after = self._state, unlucky.state._replace(active=self._state.active)
+        before, after = self._state, unlucky.state.replace(active=self._state.active)
         frail = []
         for strike, one in product(turn, hit_in(unlucky.events)):
             if not isinstance(strike, Move) and after.units[one].hp:
@@ -268,15 +268,15 @@ class GoalCheck:
                     frail.append(one)
         for size in range(len(frail) + 1):
             for fallen in combinations(frail, size):
-                units = (one.with_hp(0) if one.id in fallen else one for one in after.units)
-                yield after._replace(units=tuple(units))
+                units = (one.replace(hp=0) if one.id in fallen else one for one in after.units)
+                yield after.replace(units=tuple(units))
 
 
 def within_reach(state: State) -> bool:
     """Whether some enemy could damage the actor, if it had the next turn."""
     prey, abilities = state.actor, state.rules.abilities
     for enemy in state.enemies:
-        turn = state._replace(active=enemy.id, moved=False, attacked=False)
+        turn = state.replace(active=enemy.id, moved=False, attacked=False)
         weapons: dict[str | None, UnitClass | Ability] = {None: enemy.kind}
         weapons |= {name: abilities[name] for name in enemy.kind.abilities if abilities[name].power}
         reach = max(one.range + one.area for one in weapons.values())

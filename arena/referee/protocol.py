@@ -23,6 +23,7 @@ from arena.game import (
 )
 from arena.game.board import SIDES, opponent
 from arena.game.dice import bot_seed
+from arena.game.events import Event
 from arena.game.play import announce_turn, unlucky_game
 from arena.game.rules import MECHANICS
 from arena.game.setup import check_placement, with_squares
@@ -207,10 +208,10 @@ class Referee:
             message["state"] = codec.state_struct(self.game.view(side))
         yield Request(side, message, _OTHER_MS)
 
-    def _news(self, side: Side) -> list[object]:
+    def _news(self, side: Side) -> list[Event]:
         seen = self.game.events_seen(side) if self.game else []
         first, self._told[side] = self._told[side], len(seen)
-        return codec.event_structs(seen[first:])
+        return seen[first:]
 
 
 def _legal(view: State) -> codec.Map:

@@ -4,7 +4,6 @@ import re
 from contextlib import suppress
 from functools import reduce
 from itertools import islice
-from types import GenericAlias
 from typing import Annotated, Any, cast, get_args
 
 import msgspec
@@ -26,6 +25,7 @@ from arena.game import (
     Sighted,
     apply,
 )
+from arena.game import Event as GameEvent
 from arena.game.board import SIDES
 from arena.game.limits import MAX_TURNS
 from arena.game.outcome import Reason, Winner
@@ -38,7 +38,7 @@ from arena_protocol.from_referee import Count, Event, Rules
 
 FEW = 20_000  # strings, brackets and commas: several times those of the largest rule set
 _SMALL_BYTES, _START_BYTES = 1_000_000, 20_000
-_LONG: dict[str, Any] = {"events": GenericAlias(list, codec.EventStruct), "notes": dict[str, str]}
+_LONG: dict[str, Any] = {"events": list[GameEvent], "notes": dict[str, str]}
 _TOKEN = re.compile(rb'"(?:[^"\\]++|\\.)*+"?|[\[{,]')
 
 

@@ -65,7 +65,7 @@ class GameRecord:
             "faults": [fault.kind for fault in self.faults if fault.forfeits],
         }
         # One JSON map with sorted keys. The events are its bulk, and msgspec is the faster.
-        events = msgspec.json.encode(codec.event_structs(self.events), order="sorted")
+        events = msgspec.json.encode(self.events, order="sorted")
         if not events.isascii() or b"\x7f" in events:  # an ability's name, which `json` escapes
             events = json.dumps(json.loads(events), separators=(",", ":")).encode()
         rest = json.dumps(played, sort_keys=True, separators=(",", ":")).encode()

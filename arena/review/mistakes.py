@@ -99,7 +99,7 @@ def _by_comparison(view: State, played: Way, better: Way) -> Mistake:
             return "wrong_strike"
     if better.moved and not (played.moved or played.hit or played.cast):
         return "stood_still"
-    ours, theirs = (one.after._replace(active=view.active) for one in (played, better))
+    ours, theirs = (one.after.replace(active=view.active) for one in (played, better))
     return "exposed" if within_reach(ours) and not within_reach(theirs) else "wrong_square"
 
 

@@ -1,4 +1,4 @@
-"""What a Python bot imports. See docs/bots.md."""
+"""What a Python bot imports."""
 
 from arena.game import Action, Attack, Cast, End, Move, Square, State, Unit, distance
 from arena.sdk.bot import Bot, option

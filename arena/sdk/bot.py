@@ -4,7 +4,6 @@ import inspect
 import random
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, ClassVar, Self, TypeVar, cast
 
@@ -19,8 +18,9 @@ T = TypeVar("T", bool, int, float, str)
 _TYPE_NAMES = {bool: "bool", int: "int", float: "float", str: "string"}
 
 
-@dataclass(frozen=True)
-class DeclaredOption:
+class DeclaredOption(msgspec.Struct, frozen=True):
+    """What `option` leaves in a bot's class."""
+
     default: bool | int | float | str
     min: float | None
     max: float | None
@@ -41,7 +41,7 @@ def option(
 
 
 def declared_options(bot_class: type) -> dict[str, dict[str, Any]]:
-    """A bot's options as `hello` declares them. A subclass may give one another default."""
+    """Return a bot's options as `hello` declares them. A subclass may give another default."""
     declared: dict[str, dict[str, Any]] = {}
     for base in reversed(bot_class.__mro__):
         # A copy: from Python 3.14, reading a class's annotations adds to its namespace.
@@ -49,17 +49,19 @@ def declared_options(bot_class: type) -> dict[str, dict[str, Any]]:
             if isinstance(value, DeclaredOption):
                 as_float = inspect.get_annotations(base).get(name) in (float, "float")
                 kind = _TYPE_NAMES[float if as_float else type(value.default)]
-                given = {key: field for key, field in vars(value).items() if field is not None}
-                declared[name] = {"type": kind, **given}
+                fields = msgspec.structs.asdict(value).items()
+                declared[name] = {"type": kind} | {
+                    key: item for key, item in fields if item is not None
+                }
             elif name in declared:
                 declared[name]["default"] = value
     return declared
 
 
 def known_events(packed: msgspec.Raw) -> list[Event]:
-    """The protocol asks a bot to pass over the types that it does not know."""
+    """Unpack events, passing over the types that it does not know, as the protocol asks."""
     told = msgspec.msgpack.decode(packed)
-    return [codec.load_event(one) for one in told if one["type"] in codec.EVENTS]
+    return [codec.load_event(event) for event in told if event["type"] in codec.EVENTS]
 
 
 class Bot(ABC):
@@ -91,27 +93,27 @@ class Bot(ABC):
             if isinstance(mechanics, str) or not set(mechanics) <= set(MECHANICS):
                 raise TypeError(f"mechanics is {mechanics!r}, but must list some of {MECHANICS}")
             cls._sdk_mechanics = tuple(mechanics)
-        taken = {*dir(Bot), *Bot.__annotations__} - {"belief"}  # older bots may use that name
+        taken = {*dir(Bot), *Bot.__annotations__}
         for name, value in vars(cls).items():
             if isinstance(value, DeclaredOption) and name in taken:
                 raise TypeError(f"{name!r} belongs to Bot: give the option another name")
 
     @cached_property
     def belief(self) -> Belief:
-        """Where hidden enemies can be. The SDK keeps it up to date."""
+        """Return where hidden enemies can be. The SDK keeps it up to date."""
         return self._sdk_belief or Belief(self.side)
 
     @property
     def events(self) -> list[Event]:
-        """All that happened since this bot was last asked to act."""
+        """Return all that happened since this bot was last asked to act."""
         return known_events(self._events)
 
     @classmethod  # noqa: B027
     def warm_up(cls) -> None:
-        """Called once a process, before any game: load models and compile here."""
+        """Load models and compile here. It is called once a process, before any game."""
 
     def start(self) -> None:  # noqa: B027
-        """Called as a game starts."""
+        """Prepare for a game. It is called as each one starts."""
 
     def place(self, squares: list[Square]) -> Sequence[Square]:
         """Choose one of `squares` for each unit, in lineup order. By default at random."""
@@ -119,12 +121,12 @@ class Bot(ABC):
 
     @abstractmethod
     def act(self, state: State) -> Action | Sequence[Action]:
-        """Up to three actions for `state.actor`. Called again if they leave the turn unfinished."""
+        """Return up to three actions for `state.actor`. It is called again until the turn is over."""
 
     @classmethod
     def act_batch(cls, turns: Sequence[tuple[Self, State]]) -> Sequence[Action | Sequence[Action]]:
-        """Under `--batch`, what `act` would return for each game's bot and state, all at once."""
+        """Return what `act` would for each game's bot and state, all at once, under `--batch`."""
         return [bot.act(state) for bot, state in turns]
 
     def finish(self, outcome: Outcome) -> None:  # noqa: B027
-        """Called when the game is over."""
+        """Take in the outcome. It is called when the game is over."""

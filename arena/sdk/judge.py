@@ -9,7 +9,7 @@ from arena.game import Action, Belief, State
 
 @dataclass(frozen=True, kw_only=True)
 class Judgement:
-    """Chances are the acting side's expected score, from 0 to 1."""
+    """What an action was worth. A chance is the acting side's expected score, from 0 to 1."""
 
     chance: float  # if it finishes the turn in the best way
     chance_after: float  # if it plays the action, and then finishes the turn in the best way
@@ -21,4 +21,4 @@ class Judge(ABC):
 
     @abstractmethod
     def judge(self, state: State, belief: Belief, action: Action) -> Judgement:
-        """`state` and `belief` are what the acting side knew when it chose `action`."""
+        """Judge `action`. `state` and `belief` are what the acting side knew when it chose it."""

@@ -2,7 +2,6 @@
 
 import os
 import sys
-import traceback
 
 from arena.sdk.bot import Bot
 from arena.sdk.session import Quit, Session, read_message
@@ -39,7 +38,7 @@ def serve(bot_class: type[Bot]) -> None:
             try:
                 answer = pack(session.answer(message))
             except Exception as error:
-                traceback.print_exc()
+                sys.__excepthook__(type(error), error, error.__traceback__)
                 sys.stderr.flush()
                 reason = f"{type(error).__name__}: {error}"[:1000]
                 socket.send(pack({"type": "error", "id": message.id, "message": reason}))

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from operator import index
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 from msgspec import Raw, Struct
@@ -20,6 +20,8 @@ class _Message(Struct, tag=str.lower, gc=False):
 
 
 class Start(_Message):
+    """A game begins."""
+
     game: int
     side: Side
     seed: int
@@ -29,19 +31,25 @@ class Start(_Message):
 
 
 class Place(_Message):
+    """The bot is to place its units on some of these squares."""
+
     game: int
     squares: list[Square]
 
 
 class Turn(_Message):
+    """The bot is to act."""
+
     game: int
     state: codec.StateStruct
     events: Raw  # left packed, as most bots never look
     time_ms: int | None = None
-    bank_ms: int | None = None
+    bank_ms: int = 0
 
 
 class Result(_Message):
+    """A game is over."""
+
     game: int
     winner: Any
     reason: Any
@@ -52,11 +60,13 @@ OfAGame = Start | Place | Turn | Result
 
 
 class Batch(_Message):
+    """Messages of several games, which are answered together."""
+
     messages: list[OfAGame]
 
 
 class Quit(_Message):
-    pass
+    """There will be no more games."""
 
 
 _decoder: msgspec.msgpack.Decoder[OfAGame | Batch | Quit]
@@ -68,7 +78,7 @@ _NOTE_LENGTH = 1000
 _LISTS = list, tuple
 
 
-class _Generator(NamedTuple):
+class _Generator(Struct):
     """A source of chance that a whole process shares."""
 
     seed: Callable[[int], object]
@@ -77,6 +87,8 @@ class _Generator(NamedTuple):
 
 
 class Session:
+    """The games that one bot class is playing, with an instance for each."""
+
     def __init__(self, bot_class: type[Bot]) -> None:
         self._class = bot_class
         self._options = declared_options(bot_class)
@@ -89,6 +101,7 @@ class Session:
         self._states: dict[int, list[object]] = {}  # theirs, by game
 
     def hello(self, token: str) -> codec.Map:
+        """Return the message with which the bot introduces itself."""
         version = self._class.version
         return {
             "type": "hello",
@@ -101,6 +114,7 @@ class Session:
         }
 
     def answer(self, message: OfAGame | Batch) -> codec.Map:
+        """Ask the bot, and return its answer. What the bot raises reaches the caller."""
         if isinstance(message, Turn):
             bot, state = self._prepare(message)
             return _act(message.id, bot, bot.act(state))
@@ -115,7 +129,7 @@ class Session:
         return {"type": "ready", "id": message.id}
 
     def answer_as_guest(self, message: OfAGame) -> codec.Map:
-        """In another's process, whose shared generators neither reach the bot nor feel it."""
+        """Answer in another's process, whose shared generators neither reach the bot nor feel it."""
         if not self._generators:
             return self.answer(message)
         with generators_kept():
@@ -124,7 +138,8 @@ class Session:
     def _batch(self, messages: list[OfAGame]) -> list[codec.Map]:
         answer = self._in_own_game if self._generators else self.answer
         acts: dict[int, codec.Map] = {}
-        if self._sees_batches and (turns := [one for one in messages if isinstance(one, Turn)]):
+        turns = [message for message in messages if isinstance(message, Turn)]
+        if self._sees_batches and turns:
             asked = [self._prepare(turn) for turn in turns]
             chosen = self._class.act_batch(asked)
             for turn, (bot, _), actions in zip(turns, asked, chosen, strict=True):
@@ -160,8 +175,7 @@ class Session:
     def _prepare(self, message: Turn) -> tuple[Bot, State]:
         bot = self._games[message.game]
         bot._events, bot.time_ms, bot.note = message.events, message.time_ms, None
-        if message.bank_ms is not None:  # an older bot may use the name for its own ends
-            bot.bank_ms = message.bank_ms
+        bot.bank_ms = message.bank_ms
         state = codec.state_of(bot.rules, message.state)
         if bot._sdk_belief:
             bot._sdk_belief.update(known_events(message.events), state)
@@ -187,6 +201,7 @@ def _act(number: int, bot: Bot, chosen: object) -> codec.Map:
 
 @contextmanager
 def generators_kept() -> Iterator[None]:
+    """Put the state of `random` and `numpy.random` back afterwards."""
     saved = [(generator, generator.save()) for generator in _shared_generators()]
     try:
         yield

@@ -1,4 +1,4 @@
-"""The rules compiled with Numba, for search and learning. See docs/simulator.md."""
+"""The rules compiled with Numba, for search and learning."""
 
 from arena.sim._board import NO_PATH, clear_line, next_step, path_cost, sees
 from arena.sim._convert import from_state, outcome, positions, to_state

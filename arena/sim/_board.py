@@ -9,13 +9,13 @@ NO_PATH = -1
 
 @jit
 def cost_from(position: Position, x: int, y: int, to_x: int, to_y: int) -> int:
-    """Between squares of a map; `FAR` if there is no way."""
+    """Return the cost of a path between squares of a map, or `FAR` if there is none."""
     return int(row_of(position, x, y).cost[square_number(to_x, to_y)])
 
 
 @jit
 def path_cost(position: Position, x: int, y: int, to_x: int, to_y: int) -> int:
-    """The least that the squares entered on the way cost, or `NO_PATH`."""
+    """Return the least that the squares entered on the way cost, or `NO_PATH`."""
     if not (on_board(position, x, y) and on_board(position, to_x, to_y)):
         return NO_PATH
     if not position._map_id:
@@ -28,7 +28,7 @@ def path_cost(position: Position, x: int, y: int, to_x: int, to_y: int) -> int:
 
 @jit
 def next_step(position: Position, x: int, y: int, to_x: int, to_y: int) -> tuple[int, int]:
-    """The first square of a cheapest path, by column and then row; `x, y` if there is none."""
+    """Return the first square of a cheapest path, by column and then row, or else `x, y`."""
     whole = path_cost(position, x, y, to_x, to_y)
     for across, down in (-1, 0), (0, -1), (0, 1), (1, 0):
         rest = path_cost(position, x + across, y + down, to_x, to_y)
@@ -39,7 +39,7 @@ def next_step(position: Position, x: int, y: int, to_x: int, to_y: int) -> tuple
 
 @jit
 def clear_line(position: Position, x: int, y: int, to_x: int, to_y: int) -> bool:
-    """Whether no opaque square lies between the centres of two squares of the board."""
+    """Tell whether no opaque square lies between the centres of two squares of the board."""
     if not position._map_id:
         return True
     return bool(row_of(position, x, y).clear[square_number(to_x, to_y)])
@@ -47,7 +47,7 @@ def clear_line(position: Position, x: int, y: int, to_x: int, to_y: int) -> bool
 
 @jit
 def sees(position: Position, side: int, x: int, y: int) -> bool:
-    """Always, without fog."""
+    """Tell whether a side sees a square. Without fog it always does."""
     if not position.fog:
         return True
     for number in range(position.unit_count):

@@ -15,7 +15,7 @@ from arena.game.state import require_whole
 from arena.sim._position import ABILITY, MAX_UNITS, NOBODY, ONGOING, POSITION, Position
 
 _WINNERS: tuple[Winner, ...] = ("left", "right", "draw")
-_REASONS: tuple[Reason, ...] = ("annihilation", "inactivity", "turn_limit")
+REASONS: tuple[Reason, ...] = ("annihilation", "inactivity", "turn_limit")
 # Times the greatest speed, without and with effects, these still fit 64 bits.
 _MAX_BAR, _MAX_BAR_WITH_ABILITIES = 2**42, 2**37
 _RULES = (
@@ -28,16 +28,19 @@ _RULES = (
     "refill",
     "fog",
 )
-_PROGRESS = State._fields[2:]
+_PROGRESS = State.__struct_fields__[2:]
 
 
 def positions(count: int) -> NDArray[Any]:
-    """Room for `count` positions, to `copy` or `fork` into."""
+    """Return room for `count` positions, to `copy` or `fork` into."""
     return np.zeros(count, POSITION)
 
 
 def from_state(state: State, seed: int = 0) -> Position:
-    """A new position that goes on as `Game.from_state(state, seed)` would."""
+    """Return a new position that goes on as `Game.from_state(state, seed)` would.
+
+    Raises `ValueError` for a view with hidden units, and for a state that no game can reach.
+    """
     rules, units = state.rules, state.units
     left_count = _check(state)
     position = np.frombuffer(bytearray(_blank(rules)), POSITION)[0]
@@ -47,7 +50,7 @@ def from_state(state: State, seed: int = 0) -> Position:
     position["unit_count"], position["left_count"] = len(units), left_count
     if ended := _outcome_of(state):
         position["_winner"] = _WINNERS.index(ended.winner)
-        position["_reason"] = _REASONS.index(ended.reason)
+        position["_reason"] = REASONS.index(ended.reason)
     position["units"][: len(units)] = [unit_row(state, unit) for unit in units]
     for unit in units:
         for name, turns in unit.effects.items():
@@ -62,11 +65,8 @@ def _blank(rules: Rules) -> bytes:
     position = room[0]
     for field in _RULES:
         position[field] = getattr(rules, field)
-    position["_winner"], position["_left_target"], position["_right_target"] = (
-        ONGOING,
-        NOBODY,
-        NOBODY,
-    )
+    position["_winner"] = ONGOING
+    position["_left_target"] = position["_right_target"] = NOBODY
     position["ability_count"] = len(rules.abilities)
     for number, (_, ability) in enumerate(sorted(rules.abilities.items())):
         position["abilities"][number] = tuple(
@@ -81,7 +81,7 @@ def _blank(rules: Rules) -> bytes:
 def _write_map(position: Position, rules: Rules) -> None:
     board = rules.board
     rows = [[board.terrain((x, y)) for x in range(rules.width)] for y in range(rules.height)]
-    kinds = list(dict.fromkeys(one for row in rows for one in row))
+    kinds = list(dict.fromkeys(kind for row in rows for kind in row))
     squares = position["_map"].reshape(MAX_BOARD, MAX_BOARD)
     squares[: rules.height, : rules.width] = [[*map(kinds.index, row)] for row in rows]
     for number, kind in enumerate(kinds):
@@ -92,7 +92,7 @@ def _write_map(position: Position, rules: Rules) -> None:
 
 
 def unit_row(state: State, unit: Unit) -> tuple[int, ...]:
-    """In the order of `UNIT`."""
+    """Return the values of a unit, in the order of `UNIT`."""
     kind, rules = unit.kind, state.rules
     defense = kind.defense + sum(rules.abilities[name].defense for name in unit.effects)
     known = sum(1 << sorted(rules.abilities).index(name) for name in kind.abilities)
@@ -106,26 +106,26 @@ def unit_row(state: State, unit: Unit) -> tuple[int, ...]:
 
 
 def to_state(position: Position, rules: Rules) -> State:
-    """The state of a position that was built under `rules`."""
+    """Return the state of a position that was built under `rules`."""
     kinds = [rules.classes[name] for name in sorted(rules.classes)]
     rows = position["units"][: min(MAX_UNITS, position["unit_count"])]
     units = []
     for number, row in enumerate(rows[["side", "kind", "mp", "effects", "hp", "x", "y", "bar"]]):
-        side, kind, mp, bits, *values = row.item()
+        side, kind, mp, bits, hp, x, y, bar = row.item()
         effects = {
             name: position["effect_turns"][number, place].item()
             for place, name in enumerate(sorted(rules.abilities))
             if bits >> place & 1
         }
-        units.append(Unit(number, SIDES[side], kinds[kind], *values, mp=mp, effects=effects))
+        units.append(Unit(number, SIDES[side], kinds[kind], hp, x, y, bar, mp, effects))
     return State(rules, tuple(units), *(position[field].item() for field in _PROGRESS))
 
 
 def outcome(position: Position) -> Outcome | None:
-    """How the game ended, or None while it goes on."""
+    """Return how the game ended, or None while it goes on."""
     if position["_winner"] == ONGOING:
         return None
-    return Outcome(_WINNERS[position["_winner"]], _REASONS[position["_reason"]])
+    return Outcome(_WINNERS[position["_winner"]], REASONS[position["_reason"]])
 
 
 def _outcome_of(state: State) -> Outcome | None:

@@ -1,8 +1,5 @@
 """A digest of all that goes into a function's machine code, across files."""
 
-# Numba's inner modules have no types.
-# mypy: disable-error-code="import-untyped, attr-defined"
-
 import hashlib
 import pickle
 import sys
@@ -13,18 +10,18 @@ from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
-import llvmlite
+import llvmlite  # type: ignore[import-untyped]
 import numba
 import numpy as np
-from numba.core.dispatcher import Dispatcher
-from numba.extending import _Intrinsic
+
+from arena.sim._numba import source_of, without_intrinsic
 
 _VERSIONS = (sys.version, numba.__version__, llvmlite.__version__, np.__version__)
 _COVERED_BY_VERSIONS = {"numba", "llvmlite", "numpy", *sys.stdlib_module_names}
 
 
 def fingerprint(*values: object) -> str | None:
-    """Changes with any code or constant that `values` reach. None if that cannot be told.
+    """Return a digest of all the code and constants that `values` reach, or None if unsure.
 
     It reads the loaded code, since a file may have been edited since it was imported.
     """
@@ -43,12 +40,11 @@ class _Walk:
 
     def parts(self, value: Any, names: tuple[str, ...] = ()) -> Iterator[object]:
         """`names` are those that the code at hand may look up in a module."""
-        if isinstance(value, Dispatcher):
-            options = (sorted(value.targetoptions.items()), sorted(value.locals.items()))
-            yield options, value._can_compile or value.nopython_signatures
-            yield from self._function(value.py_func)
-        elif isinstance(value, _Intrinsic):
-            yield from self.parts(value._defn)
+        value = without_intrinsic(value)
+        if source := source_of(value):
+            function, options = source
+            yield options
+            yield from self._function(function)
         elif isinstance(value, ModuleType):
             yield from self._module(value, names)
         elif isinstance(value, FunctionType | type):

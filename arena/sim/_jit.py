@@ -1,11 +1,7 @@
 """`numba.njit`, with a cache on disk that notices changes in other files."""
 
-# Numba's inner modules have no types.
-# mypy: disable-error-code="attr-defined, no-untyped-call"
-
 import fcntl
 import os
-import pickle
 import sys
 import tempfile
 import time
@@ -16,52 +12,56 @@ from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-from numba.core import config, entrypoints, serialize, sigutils, types
-from numba.core.compiler import CompileResult
-from numba.core.compiler_lock import global_compiler_lock
-from numba.core.registry import CPUDispatcher
-from numba.core.runtime import rtsys
-
 from arena.folders import compiled_folder
 from arena.sim._fingerprint import fingerprint
+from arena.sim._numba import CachedDispatcher
+
+F = TypeVar("F", bound=Callable[..., Any])
 
 # A process that was stopped while it compiled must not hold up the others for ever.
 _LOCK_PATIENCE_S = 30
 
 
-class _CacheFile:
-    """Stands in for Numba's cache while one signature of one function is loaded or compiled."""
+def jit(function: F) -> F:
+    """Compile `function` on its first call, or load it from the user's cache folder."""
+    return _compiled(function)
 
-    def __init__(self, dispatcher: Any, arguments: tuple[Any, ...], held: ExitStack) -> None:
-        self._held = held
-        passed = tuple(one.dispatcher for one in arguments if isinstance(one, types.Dispatcher))
-        machine = dispatcher.targetctx.codegen().magic_tuple()
-        settings = repr((arguments, machine, config.BOUNDSCHECK, config.OPT))
-        key = None if passed else fingerprint(dispatcher, settings)
-        self._path = compiled_folder() / key if key else None
 
-    def load_overload(self, _signature: object, context: Any) -> Any:
+def inlined(function: F) -> F:
+    """Do as `jit`, for the small steps of a playout, where a call would cost more than the step."""
+    return _compiled(function, forceinline=True)
+
+
+def _compiled(function: F, **options: bool) -> F:
+    options |= {"nopython": True, "no_cfunc_wrapper": True}
+    return cast("F", _Dispatcher(function, targetoptions=options))
+
+
+class _Dispatcher(CachedDispatcher):
+    def code_file(self, target: str | None, held: ExitStack) -> "_CodeFile":
+        key = target and fingerprint(self, target)
+        return _CodeFile(compiled_folder() / key if key else None, held)
+
+
+class _CodeFile:
+    def __init__(self, path: Path | None, held: ExitStack) -> None:
+        self._path, self._held = path, held
+
+    def load(self) -> bytes | None:
+        code = None
+        if self._path and not (code := _read(self._path)):
+            self._lock(self._path)
+            code = _read(self._path)  # whoever held the lock may have written it
+        if not code:
+            _announce()
+        return code
+
+    def save(self, code: bytes) -> None:
         if self._path:
-            if not (payload := _read(self._path)):
-                self._lock(self._path)
-                payload = _read(self._path)  # whoever held the lock may have written it
-            if payload:
-                _provide_symbols(context)
-                return CompileResult._rebuild(context, *payload)
-        context.refresh()
-        _announce()
-        return None
-
-    def save_overload(self, _signature: object, result: Any) -> None:
-        if not self._path or result.lifted or result.library.has_dynamic_globals:
-            return
-        data = serialize.dumps(result._reduce())
-        if b".numba.unresolved$" in data:  # mutual recursion, which Numba cannot load again
-            return
-        with suppress(OSError), tempfile.TemporaryDirectory(dir=self._path.parent) as scratch:
-            whole = Path(scratch, "whole")
-            whole.write_bytes(zlib.compress(data, 1))  # for its checksum as much as for size
-            whole.replace(self._path)
+            with suppress(OSError), tempfile.TemporaryDirectory(dir=self._path.parent) as scratch:
+                whole = Path(scratch, "whole")
+                whole.write_bytes(zlib.compress(code, 1))  # for its checksum as much as for size
+                whole.replace(self._path)
 
     def _lock(self, path: Path) -> None:
         """Wait for any other process that compiles this. With nowhere to write, go ahead."""
@@ -76,18 +76,9 @@ class _CacheFile:
         return None
 
 
-@cache
-def _provide_symbols(context: Any) -> None:
-    """Those that stored code may link to, without `refresh`, which loads the whole compiler."""
-    import numba.cpython.hashing  # noqa: F401
-
-    rtsys.initialize(context)
-    entrypoints.init_all()
-
-
-def _read(path: Path) -> Any:
+def _read(path: Path) -> bytes | None:
     try:
-        return pickle.loads(zlib.decompress(path.read_bytes()))
+        return zlib.decompress(path.read_bytes())
     except (OSError, zlib.error):
         return None
 
@@ -100,49 +91,3 @@ def _announce() -> None:
     else:
         later = f"{compiled_folder()} is not writable, so set NUMBA_CACHE_DIR to keep the result"
     print(f"arena: compiling its search; {later}", file=sys.stderr, flush=True)
-
-
-F = TypeVar("F", bound=Callable[..., Any])
-
-
-def jit(function: F) -> F:
-    """Compile `function` on its first call, or load it from the user's cache folder."""
-    return _dispatcher(function)
-
-
-def inlined(function: F) -> F:
-    """`jit` for the small steps of a playout, where a call would cost more than the step."""
-    return _dispatcher(function, forceinline=True)
-
-
-def _dispatcher(function: F, **options: bool) -> F:
-    options |= {"nopython": True, "no_cfunc_wrapper": True}
-    return cast("F", _CachedDispatcher(function, targetoptions=options))
-
-
-class _CachedDispatcher(CPUDispatcher):
-    _cache: Any
-
-    def compile(self, sig: Any) -> Any:
-        arguments = tuple(sigutils.normalize_signature(sig)[0])
-        if arguments in self.overloads:
-            return super().compile(sig)
-        with global_compiler_lock, ExitStack() as held:
-            held.callback(setattr, self, "_cache", self._cache)
-            # The simulator has no plain Python form, and Numba's own helpers obey this switch.
-            held.callback(setattr, config, "DISABLE_JIT", config.DISABLE_JIT)
-            config.DISABLE_JIT = 0
-            self._cache = _CacheFile(self, arguments, held)
-            return super().compile(sig)
-
-    # Left alone, Numba compiles a function anew for each constant that it is called with.
-    def get_call_template(self, args: Any, kws: Any) -> Any:
-        return super().get_call_template(*_widen(args, kws))
-
-    def fold_argument_types(self, args: Any, kws: Any) -> Any:
-        return super().fold_argument_types(*_widen(args, kws))
-
-
-def _widen(args: Any, kws: Any) -> tuple[tuple[Any, ...], dict[str, Any]]:
-    widened = {name: types.unliteral(kind) for name, kind in dict(kws).items()}
-    return tuple(map(types.unliteral, args)), widened

@@ -76,7 +76,7 @@ def end_turn(position: Position) -> None:
 
 @inlined
 def damage(attack: int, defense: int) -> int:
-    """What a hit does, given `attack` with its jitter added."""
+    """Return what a hit does. `attack` includes its jitter."""
     top, bottom = 100 - 2 * min(defense, 0), 100 + abs(defense)
     # Unsigned division needs no correction towards the floor.
     rounded = np.uint64(2 * max(attack, 0) * top + bottom) // np.uint64(2 * bottom)
@@ -85,14 +85,14 @@ def damage(attack: int, defense: int) -> int:
 
 @inlined
 def step(position: Position, x: int, y: int) -> None:
-    """A move that is known to be legal. The turn stays open."""
+    """Make a move that is known to be legal. The turn stays open."""
     actor = unit_at(position, position.active)
     actor.x, actor.y, position.moved = x, y, True
 
 
 @inlined
 def strike(position: Position, x: int, y: int, classic: bool) -> None:
-    """An attack that is known to be legal. The turn stays open, unless it wins the game.
+    """Make an attack that is known to be legal. The turn stays open, unless it wins the game.
 
     `classic` says that there is no map, ability or fog. Where it is a constant, the compiler leaves
     out what they need.
@@ -133,7 +133,7 @@ def _win_if_alone(position: Position) -> None:
 
 @jit
 def use_ability(position: Position, number: int, x: int, y: int) -> None:
-    """A cast that is known to be legal. The turn stays open, unless it wins the game."""
+    """Make a cast that is known to be legal. The turn stays open, unless it wins the game."""
     ability = ability_at(position, number)
     unit_at(position, position.active).mp -= ability.cost
     position.attacked = True
@@ -176,6 +176,7 @@ def _wear_off(position: Position) -> None:
 
 @inlined
 def close_turn(position: Position, classic: bool) -> None:
+    """Do as `end_turn`, in a game that is known to go on. `classic` is as for `strike`."""
     if not classic and unit_at(position, position.active).effects:
         _wear_off(position)
     actions = position.moved + position.attacked
@@ -203,6 +204,7 @@ def _judge(position: Position, reason: int) -> None:
 
 @inlined
 def begin_turn(position: Position) -> None:
+    """Let the bars fill until one is full, and make its unit the actor."""
     # 1 / 0 stands for a time later than any other; the times are compared by cross-multiplying.
     first, lacks, speed = NOBODY, 1, 0
     for number in range(position.unit_count):

@@ -30,9 +30,9 @@ from arena.sim._queries import (
 )
 from arena.sim._tables import FAR
 
-_CERTAIN = 1_000_000
-_ATTACK_FIRST = 750_000
-_RETARGET = 100_000
+CERTAIN = 1_000_000
+ATTACK_FIRST = 750_000
+RETARGET = 100_000
 _DRAWS = 10
 _DISTANCE_WEIGHT = 30
 
@@ -51,12 +51,12 @@ def _play_random(position: Position, turns: int, classic: bool) -> None:
     for _ in range(turns):
         if position._winner != ONGOING:
             return
-        if not position.attacked and roll(position, 1, _CERTAIN) <= _ATTACK_FIRST:
+        if not position.attacked and roll(position, 1, CERTAIN) <= ATTACK_FIRST:
             _attack_anyone(position, classic)
         if position._winner != ONGOING:
             return
         if not position.moved:
-            _wander(position, classic)
+            wander(position, classic)
         if not position.attacked:
             _attack_anyone(position, classic)
         if position._winner == ONGOING:
@@ -79,7 +79,8 @@ def play_offensive(position: Position, turns: int) -> None:
 
 
 @inlined
-def _pick(position: Position, units: int) -> int:
+def pick(position: Position, units: int) -> int:
+    """Return one of a set of units, at random."""
     skip = roll(position, 0, bit_count(units) - 1)
     for _ in range(skip):
         units &= units - 1
@@ -95,7 +96,7 @@ def _attack_anyone(position: Position, classic: bool) -> None:
         if actor.mp and _cast_anything(position, in_range != 0):
             return
     if in_range:
-        enemy = unit_at(position, _pick(position, in_range))
+        enemy = unit_at(position, pick(position, in_range))
         strike(position, enemy.x, enemy.y, classic)
 
 
@@ -110,7 +111,7 @@ def _cast_targets(position: Position, ability: int) -> int:
 
 @jit
 def _cast_anything(position: Position, may_attack: bool) -> bool:
-    return _cast_on(position, *_any_cast(position, may_attack))
+    return _cast_on(position, *any_cast(position, may_attack))
 
 
 @inlined
@@ -122,21 +123,22 @@ def _cast_on(position: Position, ability: int, target: int) -> bool:
 
 
 @inlined
-def _any_cast(position: Position, may_attack: bool) -> tuple[int, int]:
-    """An ability and its target, or `NOBODY`. Each that has a target is as likely as the attack."""
+def any_cast(position: Position, may_attack: bool) -> tuple[int, int]:
+    """Draw an ability and its target, or `NOBODY` for the attack, which is as likely as each."""
     choices = 0
     for ability in range(position.ability_count):
         choices |= (_cast_targets(position, ability) != 0) << ability
     if not choices:
         return 0, NOBODY
-    ability = _pick(position, choices | may_attack << position.ability_count)
+    ability = pick(position, choices | may_attack << position.ability_count)
     if ability == position.ability_count:
         return 0, NOBODY
-    return ability, _pick(position, _cast_targets(position, ability))
+    return ability, pick(position, _cast_targets(position, ability))
 
 
 @inlined
-def _wander(position: Position, classic: bool) -> None:
+def wander(position: Position, classic: bool) -> None:
+    """Move to the first legal square of a few that are drawn near the actor, if any is."""
     actor = unit_at(position, position.active)
     left, right = max(0, actor.x - actor.move), min(position.width - 1, actor.x + actor.move)
     top, bottom = max(0, actor.y - actor.move), min(position.height - 1, actor.y + actor.move)
@@ -159,8 +161,8 @@ def _offend(position: Position, target: int) -> int:
     if position._winner != ONGOING or (position.moved and position.attacked):  # by a cast
         return target
     lost = target == NOBODY or not unit_at(position, target).hp
-    if lost or roll(position, 1, _CERTAIN) <= _RETARGET:
-        target = _best(position, enemies_within(position, 0, 0, ANYWHERE))
+    if lost or roll(position, 1, CERTAIN) <= RETARGET:
+        target = best_target(position, enemies_within(position, 0, 0, ANYWHERE))
     if not position.moved and position._map_id:
         _find_way(position, target)
     elif not position.moved:
@@ -170,7 +172,8 @@ def _offend(position: Position, target: int) -> int:
 
 
 @jit
-def _best(position: Position, units: int) -> int:
+def best_target(position: Position, units: int) -> int:
+    """Return the weakest and nearest of a set of units, or `NOBODY` if it is empty."""
     actor = unit_at(position, position.active)
     least, tied = ANYWHERE, 0
     while units:
@@ -180,24 +183,24 @@ def _best(position: Position, units: int) -> int:
         cost = unit.hp + _DISTANCE_WEIGHT * distance(unit, actor.x, actor.y)
         tied = (0 if cost < least else tied) | (cost <= least) << number
         least = min(least, cost)
-    return _pick(position, tied) if tied else NOBODY
+    return pick(position, tied) if tied else NOBODY
 
 
 @jit
 def _attack_best(position: Position) -> int:
     actor, classic = unit_at(position, position.active), position._map_id == 0
-    if position.attacked or (actor.mp and _cast_on(position, *_useful_cast(position))):
+    if position.attacked or (actor.mp and _cast_on(position, *useful_cast(position))):
         return NOBODY
     in_range = enemies_within(position, actor.x, actor.y, actor.range)
-    victim = _best(position, in_range if classic else in_sight(position, in_range, True))
+    victim = best_target(position, in_range if classic else in_sight(position, in_range, True))
     if victim != NOBODY:
         strike(position, unit_at(position, victim).x, unit_at(position, victim).y, classic)
     return victim
 
 
 @jit
-def _useful_cast(position: Position) -> tuple[int, int]:
-    """An ability and its target, or `NOBODY`."""
+def useful_cast(position: Position) -> tuple[int, int]:
+    """Return the first ability that harms someone or is needed, and its target or `NOBODY`."""
     for number in range(position.ability_count):
         ability, targets = ability_at(position, number), _cast_targets(position, number)
         for target in range(position.unit_count if targets and not ability.power else 0):
@@ -208,13 +211,13 @@ def _useful_cast(position: Position) -> tuple[int, int]:
                 useful = target != position.active and not unit.effects >> number & 1
             targets &= ~((not useful) << target)
         if targets:
-            return number, _best(position, targets)
+            return number, best_target(position, targets)
     return 0, NOBODY
 
 
 @jit
-def _way(position: Position, x: int, y: int, goal_x: int, goal_y: int) -> int:
-    """With no path, the nearest square is still the best from which to shoot."""
+def way_cost(position: Position, x: int, y: int, goal_x: int, goal_y: int) -> int:
+    """Return the cost of the way to a goal. With no path, the nearest square costs least."""
     cost = path_cost(position, x, y, goal_x, goal_y)
     return FAR + abs(x - goal_x) + abs(y - goal_y) if cost == NO_PATH else cost
 
@@ -222,19 +225,21 @@ def _way(position: Position, x: int, y: int, goal_x: int, goal_y: int) -> int:
 @jit
 def _find_way(position: Position, target: int) -> None:
     """`_approach` on a map."""
-    if not _can_aim_at(position, target):
-        _head_for(position, unit_at(position, target).x, unit_at(position, target).y)
+    if not can_aim_at(position, target):
+        head_for(position, unit_at(position, target).x, unit_at(position, target).y)
 
 
 @inlined
-def _can_aim_at(position: Position, target: int) -> bool:
+def can_aim_at(position: Position, target: int) -> bool:
+    """Tell whether the actor can aim an attack at a unit's square."""
     actor, enemy = unit_at(position, position.active), unit_at(position, target)
     near = distance(actor, enemy.x, enemy.y) <= actor.range
     return bool(near and in_sight(position, 1 << target, True))
 
 
 @inlined
-def _head_for(position: Position, goal_x: int, goal_y: int) -> None:
+def head_for(position: Position, goal_x: int, goal_y: int) -> None:
+    """Make a move that shortens the way to a goal most, if any does."""
     count = _best_moves(position, goal_x, goal_y, NOBODY)
     if count:
         _best_moves(position, goal_x, goal_y, roll(position, 0, count - 1))
@@ -246,10 +251,10 @@ def _best_moves(position: Position, goal_x: int, goal_y: int, chosen: int) -> in
     actor = unit_at(position, position.active)
     left, right = max(0, actor.x - actor.move), min(position.width - 1, actor.x + actor.move)
     top, bottom = max(0, actor.y - actor.move), min(position.height - 1, actor.y + actor.move)
-    least, count, to_x, to_y = _way(position, actor.x, actor.y, goal_x, goal_y) - 1, 0, 0, 0
+    least, count, to_x, to_y = way_cost(position, actor.x, actor.y, goal_x, goal_y) - 1, 0, 0, 0
     for x in range(left, right + 1):
         for y in range(top, bottom + 1):
-            way = _way(position, x, y, goal_x, goal_y) if can_move(position, x, y) else ANYWHERE
+            way = way_cost(position, x, y, goal_x, goal_y) if can_move(position, x, y) else ANYWHERE
             if way < least:
                 least, count = way, 0
             if way == least:

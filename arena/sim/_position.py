@@ -1,33 +1,27 @@
 """A position in memory, its copies and its dice. Numba passes one as a bare pointer."""
 
-# Numba's inner modules have no types.
+# llvmlite has no types.
 # mypy: disable-error-code="import-untyped, no-untyped-call"
 
-from collections.abc import Callable
 from typing import Any, TypeAlias, cast
 
 import numba
 import numpy as np
 from llvmlite import ir
-from numba import extending
-from numba.core import cgutils, types
+from numba import types
 
 from arena.game.limits import MAX_ABILITIES, MAX_BOARD, MAX_TEAM, MAX_TERRAINS
 from arena.sim._jit import inlined
+from arena.sim._numba import intrinsic, move_memory
 
 # NumPy records: their fields are known to Numba, and not to a type checker.
 Position: TypeAlias = Any
 Unit: TypeAlias = Any
 
-# Callers leave out an intrinsic's first argument, which Numba's own types do not allow for.
-intrinsic: Callable[[Any], Any] = extending.intrinsic
-
 ONGOING, LEFT, RIGHT, DRAW = -1, 0, 1, 2
 ANNIHILATION, INACTIVITY, TURN_LIMIT = 0, 1, 2
 NOBODY = -1
 MAX_UNITS = 2 * MAX_TEAM
-
-
 SQUARES = MAX_BOARD * MAX_BOARD
 
 
@@ -52,10 +46,7 @@ _FIELDS: list[Any] = [
     ("refill", np.int64, (3, 2)),
     *_numbers("turn tick active inactive_turns unit_count left_count"),
     *_numbers("_winner _reason _left_target _right_target ability_count"),
-    (
-        "_map_id",
-        np.int64,
-    ),  # 0 with no map, abilities or fog: then the fields after `units` are unused
+    ("_map_id", np.int64),  # 0 with no map, abilities or fog: the fields after `units` are unused
     ("moved", np.bool_),
     ("attacked", np.bool_),
     ("fog", np.bool_),
@@ -75,7 +66,7 @@ _WHOLE_SIZE = POSITION.itemsize
 
 @intrinsic
 def unit_at(_typing: Any, position: Any, number: Any) -> Any:
-    """`position.units[number]`. It wraps round, so that no number leads outside the position.
+    """Return `position.units[number]`, wrapping round so that no number leads outside.
 
     The number passes through an empty piece of assembly, which keeps LLVM from vectorising any loop
     over units. They are too short to gain by it, and with AVX-512 lose a third of their speed.
@@ -100,7 +91,7 @@ def copy_bytes(_typing: Any, source: Any, target: Any, size: Any) -> Any:
     def generate(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
         most = args[2].type(_WHOLE_SIZE)
         size = builder.select(builder.icmp_unsigned("<", args[2], most), args[2], most)
-        cgutils.raw_memmove(builder, args[1], args[0], size, 1)
+        move_memory(builder, args[1], args[0], size, 1)
         return context.get_dummy_value()
 
     return types.void(_POSITION_TYPE, _POSITION_TYPE, types.int64), generate
@@ -108,7 +99,7 @@ def copy_bytes(_typing: Any, source: Any, target: Any, size: Any) -> Any:
 
 @intrinsic
 def high_product(_typing: Any, a: Any, b: Any) -> Any:
-    """The upper 64 bits of an unsigned product."""
+    """Return the upper 64 bits of an unsigned product."""
 
     def generate(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
         wide = ir.IntType(128)
@@ -120,16 +111,18 @@ def high_product(_typing: Any, a: Any, b: Any) -> Any:
 
 @intrinsic
 def lowest_bit(_typing: Any, bits: Any) -> Any:
-    """The number of the lowest bit that is set."""
+    """Return the number of the lowest bit that is set."""
 
     def generate(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        return builder.cttz(args[0], cgutils.false_bit)
+        return builder.cttz(args[0], ir.IntType(1)(0))
 
     return types.int64(types.int64), generate
 
 
 @intrinsic
 def bit_count(_typing: Any, bits: Any) -> Any:
+    """Return how many bits are set."""
+
     def generate(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
         return builder.ctpop(args[0])
 
@@ -152,12 +145,13 @@ def fork(source: Position, target: Position) -> None:
 
 @inlined
 def seed(position: Position, value: int) -> None:
-    """From here on the position rolls as `arena.game.Dice(value)` does."""
+    """Let the position roll as `arena.game.Dice(value)` does from here on."""
     position.dice = np.uint64(value)
 
 
 @inlined
 def draw(position: Position) -> np.uint64:
+    """Return the next 64 bits of the position's dice."""
     z: np.uint64 = position.dice + np.uint64(0x9E3779B97F4A7C15)
     position.dice = z
     z = (z ^ z >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
@@ -167,6 +161,6 @@ def draw(position: Position) -> np.uint64:
 
 @inlined
 def roll(position: Position, low: int, high: int) -> int:
-    """An integer from `low` to `high`, both included. Always takes one draw."""
+    """Return an integer from `low` to `high`, both included. It always takes one draw."""
     above: int = high_product(draw(position), np.uint64(high - low + 1))
     return low + above

@@ -28,18 +28,19 @@ _MOVE, _ATTACK, _CAST = range(3)
 
 @inlined
 def winner(position: Position) -> int:
-    """`LEFT`, `RIGHT`, `DRAW`, or `ONGOING` until the game is over."""
+    """Return `LEFT`, `RIGHT` or `DRAW`, or `ONGOING` until the game is over."""
     return int(position._winner)
 
 
 @inlined
 def distance(unit: Unit, x: int, y: int) -> int:
+    """Return the Manhattan distance from a unit to a square."""
     return int(abs(unit.x - x) + abs(unit.y - y))
 
 
 @inlined
 def enemy_ids(position: Position) -> tuple[int, int]:
-    """The first of the actor's enemies, standing or not, and one past the last."""
+    """Return the id of the actor's first enemy, standing or not, and one past the last."""
     on_left = position.active < position.left_count
     return (
         position.left_count if on_left else 0,
@@ -49,6 +50,7 @@ def enemy_ids(position: Position) -> tuple[int, int]:
 
 @inlined
 def enemies_within(position: Position, x: int, y: int, reach: int) -> int:
+    """Return the actor's standing enemies that are at most `reach` from a square."""
     number, stop = enemy_ids(position)
     found = 0
     while number < stop:
@@ -60,6 +62,7 @@ def enemies_within(position: Position, x: int, y: int, reach: int) -> int:
 
 @inlined
 def is_free(position: Position, x: int, y: int) -> bool:
+    """Tell whether no unit stands on a square."""
     taken = False
     for number in range(position.unit_count):
         unit = unit_at(position, number)
@@ -69,12 +72,13 @@ def is_free(position: Position, x: int, y: int) -> bool:
 
 @inlined
 def ability_at(position: Position, number: int) -> Any:
+    """Return `position.abilities[number]`, wrapping round so that no number leads outside."""
     return position.abilities[number & (MAX_ABILITIES - 1)]
 
 
 @jit
 def targets_within(position: Position, ability: int, x: int, y: int, reach: int) -> int:
-    """The standing units of the side that `ability` is for."""
+    """Return the standing units within `reach` of the side that `ability` is for."""
     side = unit_at(position, position.active).side == ability_at(position, ability).on_friends
     found = 0
     for number in range(position.unit_count):
@@ -85,7 +89,7 @@ def targets_within(position: Position, ability: int, x: int, y: int, reach: int)
 
 @jit
 def in_sight(position: Position, units: int, aimed: bool) -> int:
-    """Those of `units` that the actor's side sees. If `aimed`, the actor needs a clear line too."""
+    """Return those of `units` that the side sees and, if `aimed`, the actor has a line to."""
     actor, found = unit_at(position, position.active), 0
     while units:
         number = lowest_bit(units)
@@ -105,7 +109,7 @@ def _in_reach(position: Position, x: int, y: int, reach: int) -> bool:
 
 @jit
 def can_walk(position: Position, x: int, y: int) -> bool:
-    """What a map and fog ask of a move."""
+    """Tell whether the map and the fog allow a move."""
     actor = unit_at(position, position.active)
     near = cost_from(position, actor.x, actor.y, x, y) <= min(actor.move, FAR - 1)
     return near and sees(position, actor.side, x, y)
@@ -113,6 +117,7 @@ def can_walk(position: Position, x: int, y: int) -> bool:
 
 @jit
 def can_move(position: Position, x: int, y: int) -> bool:
+    """Tell whether the actor can move to a square now."""
     reach = unit_at(position, position.active).move
     if position.moved or not (_in_reach(position, x, y, reach) and is_free(position, x, y)):
         return False
@@ -121,13 +126,14 @@ def can_move(position: Position, x: int, y: int) -> bool:
 
 @jit
 def _can_hit(position: Position, x: int, y: int, targets: int) -> bool:
-    """What a map and fog ask of an attack or a cast."""
+    """Tell whether the map and the fog allow an attack or a cast."""
     actor = unit_at(position, position.active)
     return clear_line(position, actor.x, actor.y, x, y) and in_sight(position, targets, False) != 0
 
 
 @jit
 def can_attack(position: Position, x: int, y: int) -> bool:
+    """Tell whether the actor can attack a square now."""
     actor = unit_at(position, position.active)
     if position.attacked or not _in_reach(position, x, y, actor.range):
         return False
@@ -137,6 +143,7 @@ def can_attack(position: Position, x: int, y: int) -> bool:
 
 @inlined
 def can_afford(position: Position, ability: int) -> bool:
+    """Tell whether the actor has an ability, and the MP for it."""
     actor = unit_at(position, position.active)
     known = 0 <= ability < MAX_ABILITIES and (actor.abilities >> ability & 1) == 1
     return bool(known and actor.mp >= ability_at(position, ability).cost)
@@ -144,7 +151,7 @@ def can_afford(position: Position, ability: int) -> bool:
 
 @jit
 def can_cast(position: Position, ability: int, x: int, y: int) -> bool:
-    """`ability` is its place among the sorted names."""
+    """Tell whether the actor can cast now. `ability` is its place among the sorted names."""
     if position.attacked or not can_afford(position, ability):
         return False
     reach, area = ability_at(position, ability).range, ability_at(position, ability).area
@@ -155,19 +162,19 @@ def can_cast(position: Position, ability: int, x: int, y: int) -> bool:
 
 @jit
 def legal_moves(position: Position) -> NDArray[np.int64]:
-    """A new array with a row `x, y` for each legal move, by column and then row."""
+    """Return a new array with a row `x, y` for each legal move, by column and then row."""
     return _legal_squares(position, _MOVE, 0)
 
 
 @jit
 def legal_attacks(position: Position) -> NDArray[np.int64]:
-    """A new array with a row `x, y` for each legal attack, by column and then row."""
+    """Return a new array with a row `x, y` for each legal attack, by column and then row."""
     return _legal_squares(position, _ATTACK, 0)
 
 
 @jit
 def legal_casts(position: Position, ability: int) -> NDArray[np.int64]:
-    """A new array with a row `x, y` for each legal cast of `ability`, by column and then row."""
+    """Return a new array with a row `x, y` for each legal cast, by column and then row."""
     return _legal_squares(position, _CAST, ability)
 
 
@@ -190,7 +197,7 @@ def _legal_squares(position: Position, action: int, ability: int) -> NDArray[np.
 
 @jit
 def goals_held(position: Position, side: int) -> int:
-    """A side's standing units on goal squares."""
+    """Return how many of a side's standing units are on goal squares."""
     held = 0
     for number in range(position.unit_count if position._map_id else 0):
         unit = unit_at(position, number)
@@ -201,7 +208,7 @@ def goals_held(position: Position, side: int) -> int:
 
 @jit
 def strength(position: Position, side: int) -> tuple[int, int]:
-    """A side's standing units and its total HP."""
+    """Return how many of a side's units stand, and their total HP."""
     standing = hp = 0
     for number in range(position.unit_count):
         unit = unit_at(position, number)
@@ -213,7 +220,7 @@ def strength(position: Position, side: int) -> tuple[int, int]:
 
 @jit
 def score(position: Position, side: int) -> int:
-    """`side`'s HP × its standing units, less the same for its enemy; doubled by annihilation."""
+    """Return a side's HP × its standing units, less its enemy's. Annihilation doubles it."""
     if side != LEFT and side != RIGHT:
         raise ValueError("a side is sim.LEFT or sim.RIGHT")
     own, own_hp = strength(position, side)

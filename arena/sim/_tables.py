@@ -4,20 +4,22 @@ They are kept in one table for the process, so a position holds only its map, an
 Compiled code outlives the process in the cache, so it finds the table and its filler by name.
 """
 
-# Numba's inner modules have no types.
+# llvmlite has no types.
 # mypy: disable-error-code="import-untyped, no-untyped-call"
 
+from functools import partial
 from typing import Any
 
 import llvmlite.binding
 import numba
 import numpy as np
 from llvmlite import ir
-from numba.core import cgutils, types
+from numba import types
 
 from arena.game.limits import MAX_BOARD, MAX_TERRAINS
 from arena.sim._jit import inlined, jit
-from arena.sim._position import POSITION, SQUARES, Position, intrinsic
+from arena.sim._numba import call_published, intrinsic, publish
+from arena.sim._position import POSITION, SQUARES, Position
 
 FAR = 2**30  # more than any path costs
 
@@ -52,34 +54,31 @@ def _row_at(_typing: Any, number: Any) -> Any:
 @intrinsic
 def _call_fill(_typing: Any, position: Any, x: Any, y: Any, row: Any) -> Any:
     """Numba would compile `_fill` again into each function that reaches it: 10 s for a bot."""
-
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        kind = context.call_conv.get_function_type(types.none, signature.args)
-        fill = cgutils.get_or_insert_function(builder.module, kind, "arena_board_fill")
-        context.call_conv.call_function(builder, fill, types.none, signature.args, args)
-        return context.get_dummy_value()
-
-    return _FILL, generate
+    return _FILL, partial(call_published, "arena_board_fill")
 
 
 @inlined
 def square_number(x: int, y: int) -> int:
+    """Return a square's place in a row of the table, which is always inside it."""
     return (y * MAX_BOARD + x) & (SQUARES - 1)
 
 
 @inlined
 def terrain_at(position: Position, x: int, y: int) -> int:
+    """Return the number of a square's terrain."""
     return int(position._map[square_number(x, y)] & (MAX_TERRAINS - 1))
 
 
 @inlined
 def on_board(position: Position, x: int, y: int) -> bool:
+    """Tell whether a square is on the board."""
     # `|` also refuses a float.
     return bool((x | y) >= 0 and x < position.width and y < position.height)
 
 
 @inlined
 def row_of(position: Position, x: int, y: int) -> Any:
+    """Return the paths and lines from a square, working them out if need be."""
     key = position._map_id + square_number(x, y)
     row = _row_at(key)
     if row.key != key:
@@ -111,7 +110,7 @@ def _find_paths(position: Position, x: int, y: int, row: Any) -> None:
 
 @jit
 def _find_lines(position: Position, from_x: int, from_y: int, row: Any) -> None:
-    """As `Board.clear_line`, to each square."""
+    """Do as `Board.clear_line`, to each square."""
     opaque = position._opaque
     for square in range(SQUARES):
         to_x, to_y, x, y = square % MAX_BOARD, square // MAX_BOARD, from_x, from_y
@@ -134,12 +133,5 @@ def _fill(position: Position, x: int, y: int, row: Any) -> None:
     _find_lines(position, x, y, row)
 
 
-def _publish(fill: Any) -> None:
-    fill.compile(_FILL.args)
-    compiled = fill.overloads[_FILL.args]
-    address = compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name)
-    llvmlite.binding.add_symbol("arena_board_fill", address)
-    llvmlite.binding.add_symbol("arena_board_rows", _TABLE.ctypes.data)
-
-
-_publish(_fill)
+publish("arena_board_fill", _fill, _FILL)
+llvmlite.binding.add_symbol("arena_board_rows", _TABLE.ctypes.data)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arena import sim
-from arena.game import Game, Rules, Unit, random_setup
+from arena.game import Game, Rules, State, Unit, random_setup
 from arena.sim._convert import unit_row
 from arena.sim._play import begin_turn
 from arena.sim._position import UNIT, unit_at
@@ -15,9 +15,11 @@ from arena.sim._tables import terrain_at
 
 Numbers = NDArray[np.int64]
 
+DRAWN = -1  # as a unit's `x` or `bar`, until `deploy` has rolled it
+
 
 class Results(NamedTuple):
-    """One entry for each game."""
+    """How games ended. Each array has an entry for each game."""
 
     winner: Numbers
     turns: Numbers
@@ -28,34 +30,38 @@ class Results(NamedTuple):
 def play_games(
     rules: Rules, lineups: Numbers, left_count: int, seed: int, *, at_random: bool = False
 ) -> Results:
-    """A game for each row of `lineups`, which index the sorted class names.
+    """Play a game for each row of `lineups`, which index the sorted class names.
 
     Both sides play as `offensive`, or as `random`. The same seed deals the same squares and bars,
     so that two rule sets meet the same luck.
     """
-    state = Game(rules, random_setup(rules, 0), 0).state
-    blank = sim.from_state(state, seed)
+    blank = sim.from_state(Game(rules, random_setup(rules, 0), 0).state, seed)
     blank["unit_count"], blank["left_count"], blank["tick"] = lineups.shape[1], left_count, 0
     blank["units"]["hp"] = 0
-    kinds = [rules.classes[name] for name in sorted(rules.classes)]
-    rows = [unit_row(state, Unit(0, "left", kind, 0, 0, 0, 0, mp=kind.mp)) for kind in kinds]
-    table, position = np.array(rows, UNIT), sim.positions(1)[0]
+    classes, position = class_rows(rules), sim.positions(1)[0]
     deal = rules.deploy_columns, *rules.start_bar
-    return Results(*_play(blank, position, table, lineups, deal, at_random))
+    return Results(*_play(blank, position, classes, lineups, deal, at_random))
 
 
 def random_games(rules: Rules, games: int, seed: int) -> int:
-    """What the simulator's speed is measured on. Returns the turns played."""
+    """Play the games on which the simulator's speed is measured, and return their turns."""
     size = min(3, rules.team_limit)
     lineups = np.random.default_rng(seed).integers(len(rules.classes), size=(games, size))
     return int(play_games(rules, np.tile(lineups, 2), size, seed, at_random=True).turns.sum())
+
+
+def class_rows(rules: Rules) -> NDArray[Any]:
+    """Return a fresh unit of each class, by name, which is on the left and yet to be deployed."""
+    kinds = [rules.classes[name] for name in sorted(rules.classes)]
+    units = [Unit(0, "left", kind, kind.hp, DRAWN, 0, DRAWN, kind.mp) for kind in kinds]
+    return np.array([unit_row(State(rules, ()), unit) for unit in units], UNIT)
 
 
 @sim.jit
 def _play(
     blank: sim.Position,
     position: sim.Position,
-    kinds: NDArray[Any],
+    classes: NDArray[Any],
     lineups: Numbers,
     deal: tuple[int, int, int],
     at_random: bool,
@@ -64,8 +70,8 @@ def _play(
     for game in range(len(lineups)):
         sim.fork(blank, position)
         for number in range(position.unit_count):
-            position.units[number] = kinds[lineups[game, number]]
-            _deploy(position, number, *deal)
+            position.units[number] = classes[lineups[game, number]]
+            deploy(position, number, *deal)
         begin_turn(position)
         if at_random:
             sim.play_random(position, position.turn_limit)
@@ -78,13 +84,15 @@ def _play(
 
 
 @sim.jit
-def _deploy(position: sim.Position, number: int, columns: int, low: int, high: int) -> None:
+def deploy(position: sim.Position, number: int, columns: int, low: int, high: int) -> None:
+    """Give a unit its side, and roll its square and its bar where they are `DRAWN`."""
     unit = unit_at(position, number)
     unit.side = number >= position.left_count
-    while not unit.hp:
-        unit.x = sim.roll(position, 0, columns - 1) + unit.side * (position.width - columns)
-        unit.y = sim.roll(position, 0, position.height - 1)
-        passable = not position._map_id or position._cost[terrain_at(position, unit.x, unit.y)] > 0
-        if passable and is_free(position, unit.x, unit.y):
-            unit.hp = unit.max_hp
-    unit.bar = sim.roll(position, low, high)
+    while unit.x == DRAWN:
+        x = sim.roll(position, 0, columns - 1) + unit.side * (position.width - columns)
+        y = sim.roll(position, 0, position.height - 1)
+        passable = not position._map_id or position._cost[terrain_at(position, x, y)] > 0
+        if passable and is_free(position, x, y):
+            unit.x, unit.y = x, y
+    if unit.bar == DRAWN:
+        unit.bar = sim.roll(position, low, high)

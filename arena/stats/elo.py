@@ -1,4 +1,4 @@
-"""The Elo difference between two bots, from their pairs of games. See docs/statistics.md."""
+"""The Elo difference between two bots, from their pairs of games."""
 
 import math
 from collections.abc import Sequence
@@ -14,7 +14,7 @@ _HALF_FADED = 30
 
 @dataclass(frozen=True, slots=True)
 class EloEstimate:
-    """`low` to `high` is the 95% interval, and `error` half its width: it need not be centred."""
+    """An Elo difference. `low` to `high` is its 95% interval, and `error` half that width."""
 
     elo: float
     error: float
@@ -24,12 +24,12 @@ class EloEstimate:
 
     @property
     def significant(self) -> bool:
-        """Whether the interval leaves out 0."""
+        """Tell whether the interval leaves out 0."""
         return self.low > 0 or self.high < 0
 
 
 def estimate_elo(counts: Sequence[int]) -> EloEstimate:
-    """`counts` are the pairs in which the first bot took 0, ½, 1, 1½ and 2 points."""
+    """Estimate the first bot's lead, from the pairs in which it took 0, ½, 1, 1½ and 2 points."""
     check_counts(counts)
     pairs = sum(counts)
     # Many pairs that all end alike say as little about the spread as few pairs do.
@@ -45,6 +45,7 @@ def estimate_elo(counts: Sequence[int]) -> EloEstimate:
 
 
 def check_counts(counts: Sequence[int]) -> None:
+    """Raise `ValueError` unless these are five counts of pairs."""
     if len(counts) != len(SCORES) or min(counts) < 0:
         raise ValueError(f"pair counts are five numbers, none negative, not {list(counts)}")
 
@@ -65,7 +66,7 @@ def _elo(score: float, least: float) -> float:
 def evidence_of(
     points: int, fresh: bool, first_forfeits: bool, second_forfeits: bool
 ) -> int | None:
-    """The first bot's half points, from 0 to 4, or None if the pair tells nothing new.
+    """Return the first bot's half points, from 0 to 4, or None if the pair tells nothing new.
 
     In a pair that repeats an earlier one, only the forfeits are new. Counting its other game too
     would let a weak bot, by forfeiting, have one lucky win counted again and again.

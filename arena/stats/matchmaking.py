@@ -1,4 +1,4 @@
-"""Who plays next on a ladder. See docs/statistics.md."""
+"""Who plays next on a ladder."""
 
 from collections.abc import Mapping, Sequence
 
@@ -16,7 +16,7 @@ def choose_pairings(
     count: int,
     seed: int,
 ) -> list[tuple[int, int]]:
-    """The next `count` pairings of `active` players, lower index first, each for a pair of games.
+    """Return the next `count` pairings of `active` players, each with the lower index first.
 
     `pairs` is as for `fit_ratings`. While `active` stays the same and every result is added to
     `pairs`, each active player is in at least one of any `ROTA * len(active)` pairs in a row.
@@ -43,7 +43,7 @@ def choose_pairings(
         if number % ROTA == ROTA - 1:
             first = number // ROTA % len(bots)
             others = (other for other in range(len(bots)) if other != first)
-            _, _, second = min((met[first, one], -worth[first, one], one) for one in others)
+            second = min(others, key=lambda other: (met[first, other], -worth[first, other]))
         else:
             first, second = divmod(int(worth.argmax()), len(bots))
         chosen.append((bots[min(first, second)], bots[max(first, second)]))

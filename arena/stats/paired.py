@@ -1,4 +1,4 @@
-"""The sequential test of two bots' scores against a third, pair by pair. See docs/statistics.md."""
+"""The sequential test of two bots' scores against a third, pair by pair."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -11,7 +11,7 @@ _LOWEST, _HIGHEST = 0.1, 0.9
 
 
 def in_score(test: Sprt, score: float) -> Hypotheses:
-    """The test's Elo as differences from this score."""
+    """Return the test's two Elo differences as differences from this score."""
     score = min(max(score, _LOWEST), _HIGHEST)
     low, high = (score_after(score, elo) - score for elo in (test.elo0, test.elo1))
     return Hypotheses(DIFFERENCES, low, high)
@@ -25,8 +25,10 @@ class Differences:
     others_points: int = 0
 
     def add(self, own: int, other: int) -> None:
+        """Count the half points that the two bots took from one pair each."""
         self.counts[4 + own - other] += 1
         self.others_points += other
 
     def weighed_by(self, test: Sprt) -> tuple[Hypotheses, Sequence[int]]:
+        """Return the hypotheses that a test has at the other bot's score, and the counts."""
         return in_score(test, self.others_points / max(4 * sum(self.counts), 1)), self.counts

@@ -1,4 +1,4 @@
-"""League ratings: a Bradley-Terry fit on the Elo scale. See docs/statistics.md."""
+"""League ratings: a Bradley-Terry fit on the Elo scale."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -8,35 +8,6 @@ from numpy.typing import NDArray
 
 from arena.stats.elo import ELO_PER_LOGIT, SCORES, Z95, check_counts
 
-
-@dataclass(frozen=True, slots=True)
-class Rating:
-    """`low` to `high` is the 95% interval. The ratings of a league have mean 0."""
-
-    rating: float
-    low: float
-    high: float
-
-
-def fit_ratings(pairs: Mapping[tuple[int, int], Sequence[int]], players: int) -> list[Rating]:
-    """A rating for each player, from pair counts keyed by (first bot's index, second's).
-
-    The counts are the pairs in which the first bot took 0, ½, 1, 1½ and 2 points.
-    """
-    check_pairs(pairs, players)
-    if not players:
-        return []
-
-    return [Rating(*row) for row in (ELO_PER_LOGIT * fit(pairs, players)).tolist()]
-
-
-def check_pairs(pairs: Mapping[tuple[int, int], Sequence[int]], players: int) -> None:
-    for (first, second), counts in pairs.items():
-        if first == second or not (0 <= first < players and 0 <= second < players):
-            raise ValueError(f"{(first, second)} is not a pairing of two of {players} players")
-        check_counts(counts)
-
-
 Array = NDArray[np.float64]
 
 # A normal prior of 1,000 Elo: all that is known of players whom no games connect.
@@ -45,19 +16,43 @@ _PRIOR_PRECISION = (ELO_PER_LOGIT / 1000) ** 2
 _NOISY_PAIRS = 3
 
 
-def fit(pairs: Mapping[tuple[int, int], Sequence[int]], players: int) -> Array:
-    """A row for each player: its strength, and the ends of the 95% interval."""
+@dataclass(frozen=True, slots=True)
+class Rating:
+    """A player's Elo, with its 95% interval from `low` to `high`. A league's have the mean 0."""
+
+    rating: float
+    low: float
+    high: float
+
+
+def fit_ratings(pairs: Mapping[tuple[int, int], Sequence[int]], players: int) -> list[Rating]:
+    """Rate each player, from pair counts keyed by the indices of the first and second bot.
+
+    The counts are the pairs in which the first bot took 0, ½, 1, 1½ and 2 points.
+    """
+    check_pairs(pairs, players)
+    if not players:
+        return []
     counts, virtual = _tabulate(pairs, players)
     strengths = _likeliest(counts.sum(axis=2), counts @ np.array(SCORES))
     errors, pull = _errors_and_pull(counts, virtual, strengths)
     # The prior must not shut out what the games alone suggest, so its pull widens that side.
     low = strengths - Z95 * errors + np.minimum(pull, 0)
     high = strengths + Z95 * errors + np.maximum(pull, 0)
-    return np.column_stack([strengths, low, high])
+    rows = ELO_PER_LOGIT * np.column_stack([strengths, low, high])
+    return [Rating(*row) for row in rows.tolist()]
+
+
+def check_pairs(pairs: Mapping[tuple[int, int], Sequence[int]], players: int) -> None:
+    """Raise `ValueError` unless these are pair counts of pairings of so many players."""
+    for (first, second), counts in pairs.items():
+        if first == second or not (0 <= first < players and 0 <= second < players):
+            raise ValueError(f"{(first, second)} is not a pairing of two of {players} players")
+        check_counts(counts)
 
 
 def belief(pairs: Mapping[tuple[int, int], Sequence[int]], players: int) -> tuple[Array, Array]:
-    """The strengths and their covariance by the model alone, with a pair weighed as one game."""
+    """Return the strengths and their covariance by the model alone, weighing a pair as one game."""
     counts, _ = _tabulate(pairs, players)
     played = counts.sum(axis=2)
     strengths = _likeliest(played, counts @ np.array(SCORES))

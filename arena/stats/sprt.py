@@ -1,4 +1,4 @@
-"""The sequential test of one Elo difference against another. See docs/statistics.md."""
+"""The sequential test of one Elo difference against another."""
 
 import math
 from bisect import bisect_left
@@ -14,7 +14,7 @@ _UNSEEN = 0.001  # stands for a count of 0, so that every result stays possible
 
 
 def score_after(score: float, elo: float) -> float:
-    """What a bot scores if it is `elo` stronger than one that scores `score`."""
+    """Return what a bot scores if it is `elo` stronger than one that scores `score`."""
     return 1 / (1 + (1 - score) / score * math.exp(-elo / ELO_PER_LOGIT))
 
 
@@ -27,23 +27,26 @@ class Hypotheses:
     mean1: float
 
     def llr(self, counts: Sequence[int]) -> float:
+        """Return the log-likelihood ratio of the second mean to the first."""
         if not any(counts):
             return 0.0
         weights = [count or _UNSEEN for count in counts]
         return self._misfit(weights, self.mean0) - self._misfit(weights, self.mean1)
 
     def sweep(self, bound: float) -> int:
-        """The pairs with which the best of results reaches this ratio."""
+        """Return the pairs with which the best of results reaches this ratio."""
         others = [0] * (len(self.values) - 1)
         return bisect_left(range(_MOST_PAIRS), bound, key=lambda won: self.llr([*others, won]))
 
     def more_pairs(self, counts: Sequence[int], bound: float) -> float:
-        """The mean wait for either bound, if the ratio drifts and scatters as it has so far."""
+        """Return the mean wait for either bound, if the ratio drifts and scatters as so far."""
         pairs, llr = sum(counts), self.llr(counts)
         if abs(llr) >= bound:
             return 0.0
         middle = (self.mean0 + self.mean1) / 2
-        squares = sum(n * (one - middle) ** 2 for n, one in zip(counts, self.values, strict=True))
+        squares = sum(
+            n * (value - middle) ** 2 for n, value in zip(counts, self.values, strict=True)
+        )
         # One virtual pair, so that results that are all alike still scatter.
         scatter = (self.mean1 - self.mean0) ** 2 * (pairs + 1) / (squares + 0.25) or _UNSEEN
         ahead, behind, drift = bound - abs(llr), bound + abs(llr), abs(llr) / max(pairs, 1)
@@ -57,7 +60,7 @@ class Hypotheses:
         """The log-likelihood lost by the best distribution of results that has this mean."""
         from scipy.optimize import brentq
 
-        terms = [(weight, one - mean) for weight, one in zip(weights, self.values, strict=True)]
+        terms = [(weight, value - mean) for weight, value in zip(weights, self.values, strict=True)]
         below, above = mean - self.values[0], self.values[-1] - mean
 
         def slope(theta: float) -> float:
@@ -76,38 +79,40 @@ class Hypotheses:
 
 @dataclass(frozen=True, slots=True)
 class Sprt:
-    """H0: the first bot leads by `elo0`. H1: it leads by `elo1`."""
+    """A test of H0, that the first bot leads by `elo0`, against H1, that it leads by `elo1`."""
 
     elo0: float
     elo1: float
     error_rate: float = field(default=0.05, kw_only=True)  # of each kind
 
     def __post_init__(self) -> None:
-        given = f"{self.elo0:g} and {self.elo1:g}"
+        both = f"{self.elo0:g} and {self.elo1:g}"
         if not (abs(self.elo0) <= _MOST_ELO and abs(self.elo1) <= _MOST_ELO):  # refuses NaN too
-            raise ValueError(f"ELO0 and ELO1 must be from -{_MOST_ELO} to {_MOST_ELO}, not {given}")
+            raise ValueError(f"ELO0 and ELO1 must be from -{_MOST_ELO} to {_MOST_ELO}, not {both}")
         if self.elo0 >= self.elo1:
-            raise ValueError(f"ELO0 must be less than ELO1, but they are {given}")
+            raise ValueError(f"ELO0 must be less than ELO1, but they are {both}")
 
     @property
     def bound(self) -> float:
-        """H1 is accepted at this log-likelihood ratio, and H0 at its negative."""
+        """Return the log-likelihood ratio at which H1 is accepted. H0 is at its negative."""
         return math.log((1 - self.error_rate) / self.error_rate)
 
     @property
     def hypotheses(self) -> Hypotheses:
+        """Return the two Elo differences as mean scores of a pair."""
         return Hypotheses(SCORES, score_after(0.5, self.elo0), score_after(0.5, self.elo1))
 
     def llr(self, counts: Sequence[int]) -> float:
-        """The log-likelihood ratio of H1 to H0, from the five pair counts."""
+        """Return the log-likelihood ratio of H1 to H0, from the five pair counts."""
         check_counts(counts)
         return self.hypotheses.llr(counts)
 
     def decide(self, counts: Sequence[int]) -> Literal["H0", "H1"] | None:
-        """The hypothesis that the pairs settle on, if they do."""
+        """Return the hypothesis that the pairs settle on, if they do."""
         return self.decision_at(self.llr(counts))
 
     def decision_at(self, llr: float) -> Literal["H0", "H1"] | None:
+        """Return the hypothesis that this log-likelihood ratio settles on, if it does."""
         if abs(llr) < self.bound:
             return None
         return "H1" if llr > 0 else "H0"
@@ -115,6 +120,8 @@ class Sprt:
 
 @dataclass(frozen=True)
 class SprtState:
+    """A test, and what it has decided so far."""
+
     elo0: float
     elo1: float
     bound: float
@@ -137,6 +144,7 @@ class EloResult:
 
 
 def elo_result(counts: Sequence[int], test: Sprt | None) -> EloResult:
+    """Return the estimate from pair counts, and where a test stands on them."""
     estimate = estimate_elo(counts)
     return EloResult(
         pairs=list(counts),

@@ -61,7 +61,7 @@ def _frames(replay: Replay, turns: list[PlayedTurn]) -> Iterator[Frame]:
                 yield paint(earlier, told, strike=naming), 400
                 yield paint(state, told, strike=strike), 600
     result = _result(replay) if verified else f"Claimed: {_result(replay)}"
-    yield paint(turns[-1].after._replace(active=-1), result), 3000
+    yield paint(turns[-1].after.replace(active=-1), result), 3000
 
 
 def _attack(state: State, event: Attacked) -> Strike:

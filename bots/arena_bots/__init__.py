@@ -1,4 +1,4 @@
-"""The built-in bots, offered as any plugin offers its own. See docs/reference-bots.md."""
+"""The built-in bots, offered as any plugin offers its own."""
 
 from arena.sdk import BotSpec, JudgeSpec, hookimpl
 
@@ -20,11 +20,13 @@ _BOTS = (
 
 @hookimpl
 def arena_judges() -> list[JudgeSpec]:
+    """Offer the champion as a judge for reviews."""
     return [JudgeSpec(name="champion", target=f"{__name__}.champion.judge:ChampionJudge")]
 
 
 @hookimpl
 def arena_bots() -> list[BotSpec]:
+    """Offer every version of every built-in bot."""
     return [
         BotSpec(
             name=versioned.partition("@")[0],

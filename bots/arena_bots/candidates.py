@@ -18,6 +18,7 @@ _DISTANCE_WEIGHT = 30
 
 
 def as_action(candidate: int, rules: Rules) -> Move | Attack | Cast | End:
+    """Return the action that a candidate stands for."""
     if candidate >= _CAST:
         ability, square = divmod(candidate - _CAST, _ATTACK)
         return Cast(sorted(rules.abilities)[ability], *divmod(square, _SIDE))
@@ -28,7 +29,7 @@ def as_action(candidate: int, rules: Rules) -> Move | Attack | Cast | End:
 
 @sim.jit
 def list_phase(position: sim.Position, draws: int, found: Candidates) -> int:
-    """The casts, and the attacks or else the moves; shuffled, so that ties fall at random."""
+    """List the casts, and the attacks or else the moves, shuffled so that ties fall at random."""
     attacks = _add_attacks(position, found)
     count = _add_casts(position, found, attacks)
     if not attacks:
@@ -39,13 +40,14 @@ def list_phase(position: sim.Position, draws: int, found: Candidates) -> int:
 
 @sim.jit
 def list_children(position: sim.Position, draws: int, found: Candidates) -> int:
-    """The attacks, the casts and the moves together."""
+    """List the attacks, the casts and the moves together, and return how many there are."""
     count = _add_casts(position, found, _add_attacks(position, found))
     return _add_moves(position, draws, found, count)
 
 
 @sim.jit
 def is_legal(position: sim.Position, candidate: int) -> bool:
+    """Tell whether the actor can take a candidate's action now."""
     x, y = candidate // _SIDE % _SIDE, candidate % _SIDE
     if candidate < _ATTACK:
         return sim.can_move(position, x, y)
@@ -56,7 +58,7 @@ def is_legal(position: sim.Position, candidate: int) -> bool:
 
 @sim.jit
 def apply(position: sim.Position, candidate: int) -> int:
-    """Returns the turns that are left for a policy to finish: 1, or 0 if this one is over."""
+    """Take a candidate's action. Return 1 if its turn is left for a policy to finish, or else 0."""
     turn = position.turn
     x, y = candidate // _SIDE % _SIDE, candidate % _SIDE
     if candidate < _ATTACK:
@@ -72,6 +74,7 @@ def apply(position: sim.Position, candidate: int) -> int:
 
 @sim.jit
 def acting_side(position: sim.Position) -> int:
+    """Return the actor's side."""
     return sim.LEFT if position.active < position.left_count else sim.RIGHT
 
 

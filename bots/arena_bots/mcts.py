@@ -23,6 +23,8 @@ _ROOT = 0
 
 
 class Mcts(Searcher):
+    """Searches a tree of actions, with `offensive` playouts."""
+
     name = "mcts"
 
     iterations: int = option(300, min=1, max=1_000_000, help="Iterations for each decision")
@@ -31,11 +33,13 @@ class Mcts(Searcher):
     turns: int = option(5, min=0, max=100_000, help="Turns in a playout")
 
     def start(self) -> None:
+        """Seed its dice, and make room for its tree."""
         super().start()
         # An iteration adds one node's children at most. Pages that stay unused cost nothing.
         self._tree = np.empty(min(_MAX_NODES, (self.iterations + 2) * MAX_CANDIDATES), _NODE)
 
     def choose(self, position: sim.Position, candidates: Candidates) -> int:
+        """Return the candidate that does best in the tree."""
         trial, found = sim.positions(1)[0], np.empty(MAX_CANDIDATES, np.int64)
         limits = self.iterations, self.depth, self.turns, self.draws
         return _search(position, candidates, trial, self._tree, found, limits, self.exploration)

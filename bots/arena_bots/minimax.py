@@ -15,6 +15,8 @@ _INFINITY = 2**62
 
 
 class Minimax(Searcher):
+    """Searches a few turns ahead with alpha-beta."""
+
     name = "minimax"
 
     depth: int = option(3, min=0, max=7, help="Turns searched after its own")
@@ -24,6 +26,7 @@ class Minimax(Searcher):
     )
 
     def choose(self, position: sim.Position, candidates: Candidates) -> int:
+        """Return the candidate that does best against the best replies."""
         line = sim.positions(self.depth + 1)
         children = np.empty((self.depth + 1, MAX_CANDIDATES), np.int64)
         depth = self.depth

@@ -8,12 +8,15 @@ from .searcher import Searcher
 
 
 class MonteCarlo(Searcher):
+    """Judges each action by random playouts."""
+
     name = "montecarlo"
 
     playouts: int = option(50, min=1, max=1_000_000, help="Playouts for each candidate")
     turns: int = option(8, min=0, max=100_000, help="Turns in a playout")
 
     def choose(self, position: sim.Position, candidates: Candidates) -> int:
+        """Return the candidate whose playouts score most."""
         return _search(position, candidates, sim.positions(1)[0], self.playouts, self.turns)
 
 

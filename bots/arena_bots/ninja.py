@@ -9,11 +9,14 @@ from .scripted import Script
 
 
 class Ninja(Hunter):
+    """Hits as many as it can, and then steps away."""
+
     name = "ninja"
 
     danger: int = option(2, min=0, max=62, help="Distance within which it shuns an enemy")
 
     def script(self) -> Script:
+        """Attack and retreat, or else approach and attack."""
         yield from self.attack_most()
         if self.wants_new_target():
             if len(self.state.enemies) > 1:
@@ -26,15 +29,18 @@ class Ninja(Hunter):
             yield from self.attack_most()
 
     def attack_most(self) -> Script:
+        """Cast if that is useful, or else attack the square that hits most enemies."""
         yield from self.cast_if_useful()
         if squares := self.state.legal_attacks():
             hits = self.enemies_within(self.state.actor.kind.area)
             yield Attack(*self.least(squares, lambda square: -hits(square)))
 
     def retreat(self) -> Script:
+        """Move to a square that has the fewest enemies near it."""
         if squares := self.state.legal_moves():
             yield Move(*self.least(squares, self.enemies_within(self.danger)))
 
     def enemies_within(self, reach: int) -> Callable[[Square], int]:
+        """Return a function that counts the enemies in sight within `reach` of a square."""
         enemies = self.state.enemies_in_sight()
         return lambda square: sum([enemy.distance_to(square) <= reach for enemy in enemies])

@@ -6,18 +6,22 @@ from .scripted import Script, Scripted
 
 
 class Random(Scripted):
+    """Wanders, and attacks whoever is in range."""
+
     name = "random"
 
     attack_first: float = option(0.75, min=0, max=1, help="Chance to attack before moving")
     draws: int = option(10, min=0, max=1000, help="Squares drawn in search of a move")
 
     def script(self) -> Script:
+        """Wander, with an attack before or after."""
         if not self.state.attacked and self.chance(self.attack_first):
             yield from self.attack_anyone()
         yield from self.wander()
         yield from self.attack_anyone()
 
     def attack_anyone(self) -> Script:
+        """Attack or cast on anyone in range, at random."""
         if self.state.attacked:
             return
         actor, enemies = self.state.actor, self.state.enemies_in_range()
@@ -31,6 +35,7 @@ class Random(Scripted):
             yield Attack(*self.dice.pick(enemies).square)
 
     def wander(self) -> Script:
+        """Move to a random square or, with no enemy in sight, towards the nearest."""
         state, roll = self.state, self.dice.roll
         if state.moved:
             return

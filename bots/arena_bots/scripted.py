@@ -15,16 +15,18 @@ _END = End()
 
 
 class Scripted(Reference):
+    """Subclass this and write `script`."""
+
     # As the script's actions have left it. HP lags behind an attack that can knock nobody out.
     state: State
     _paused: tuple[int, Script] | None = None
 
     @abstractmethod
     def script(self) -> Script:
-        """The rest of the turn in `self.state`."""
+        """Yield the rest of the turn in `self.state`."""
 
     def cast_targets(self, name: str) -> list[Unit]:
-        """The units on whose own squares the actor can cast that ability."""
+        """Return the units on whose own squares the actor can cast that ability."""
         state, actor, ability = self.state, self.state.actor, self.state.rules.abilities[name]
         if ability.cost > actor.mp:
             return []
@@ -33,6 +35,7 @@ class Scripted(Reference):
         return [unit for unit in team if unit.square in in_line]
 
     def act(self, state: State) -> list[Action]:
+        """Follow the script for as long as the results of its actions can be foreseen."""
         self.state, paused, self._paused = state, self._paused, None
         script = paused[1] if paused and paused[0] == state.turn else self.script()
         actions: list[Action] = []
@@ -61,11 +64,11 @@ def _foresee(state: State, action: Move | Attack | Cast) -> State | None:
         return None
     victims = state.hit_by(square)
     power, jitter = state.attack_of(state.actor), state.rules.attack_jitter
-    if not [one for one in victims if damage(power + jitter, state.defense_of(one)) >= one.hp]:
-        return state._replace(attacked=True)
-    doomed = [one for one in victims if damage(power - jitter, state.defense_of(one)) >= one.hp]
+    if not [unit for unit in victims if damage(power + jitter, state.defense_of(unit)) >= unit.hp]:
+        return state.replace(attacked=True)
+    doomed = [unit for unit in victims if damage(power - jitter, state.defense_of(unit)) >= unit.hp]
     if doomed != victims or doomed == state.enemies:
         return None
     return apply(
-        state, Attacked(state.active, *square, tuple(Hit(one.id, one.hp) for one in doomed))
+        state, Attacked(state.active, *square, tuple(Hit(unit.id, unit.hp) for unit in doomed))
     )

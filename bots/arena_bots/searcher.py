@@ -14,16 +14,19 @@ from .reference import Reference, way
 
 
 class Searcher(Reference):
+    """Subclass this and write `choose`."""
+
     draws: int = option(
         6, min=0, max=1000, help="Squares drawn as moves when none has an enemy in range"
     )
 
     @abstractmethod
     def choose(self, position: sim.Position, candidates: Candidates) -> int:
-        """The best of `candidates`, and of equals the first."""
+        """Return the best of `candidates`, and of equals the first."""
 
     @classmethod
     def warm_up(cls) -> None:
+        """Compile the search."""
         bot = cls()
         bot.seed = 0
         bot.start()
@@ -32,6 +35,7 @@ class Searcher(Reference):
         gc.freeze()  # so that no collection walks through Numba on a turn's time
 
     def act(self, state: State) -> list[Action]:
+        """Decide one action, or a move and what follows it."""
         action = self._close_in(state) or self._decide(state)
         if isinstance(action, Move) and not (state.attacked or state.rules.fog):
             # No dice come between a move and what follows it, so one answer holds both.

@@ -1,4 +1,4 @@
-"""An opponent for every level, from `offensive` up to the champion. See docs/champion.md."""
+"""An opponent for every level, from `offensive` up to the champion."""
 
 from typing import TypeVar
 
@@ -19,6 +19,8 @@ LEVELS = (
 
 
 class Sparring(Bot):
+    """Lets the champion play a share of its turns, and `offensive` the rest."""
+
     name = "sparring"
     version = "1.0"
 
@@ -26,20 +28,24 @@ class Sparring(Bot):
 
     @classmethod
     def warm_up(cls) -> None:
+        """Compile the champion's search."""
         Champion3.warm_up()
 
     def start(self) -> None:
+        """Start both players."""
         self._offensive, self._champion = self._started(Offensive()), self._started(Champion3())
         self._share, self._champion.work = LEVELS[self.level - 1]
         self._dice = Dice(Dice(self.seed).draw())  # or it would roll as the two of them do
         self._turn, self._player = -1, self._champion if self._share == 100 else self._offensive
 
     def place(self, squares: list[Square]) -> list[Square]:
+        """Let the champion place if it plays every turn, and `offensive` if not."""
         player = self._player
         player.rules, player.side, player.lineups = self.rules, self.side, self.lineups
         return player.place(squares)
 
     def act(self, state: State) -> list[Action]:
+        """Draw a player as each turn begins, and ask it."""
         if state.turn != self._turn:
             well = self._dice.roll(1, 100) <= self._share
             self._turn, self._player = state.turn, self._champion if well else self._offensive

@@ -1,6 +1,6 @@
 """The bot to learn from: no search and no chance, only tactics tried in order.
 
-A tactic returns a whole turn, or None to leave it to the next. See docs/tactician.md.
+A tactic returns a whole turn, or None to leave it to the next.
 """
 
 from typing import NamedTuple
@@ -15,6 +15,8 @@ CLUSTER_GAP = 2  # squares this near each other are in one cluster
 
 
 class Style(NamedTuple):
+    """How much a tactician shuns danger, and how long it waits for the enemy."""
+
     fear: float  # flee when the time to die is less than this many times the time to kill
     patience: float  # the share of the inactive limit to spend on waiting for the first blow
 
@@ -27,12 +29,14 @@ STYLES = {
 
 
 def clusters(squares: list[Square]) -> list[list[Square]]:
-    """Groups in which each square is near some other."""
+    """Return groups in which each square is near some other."""
     groups: list[list[Square]] = []
     for square in squares:
-        near = [one for one in groups if any(distance(square, to) <= CLUSTER_GAP for to in one)]
-        joined = [square, *(member for one in near for member in one)]
-        groups = [*(one for one in groups if one not in near), joined]
+        near = [
+            group for group in groups if any(distance(square, to) <= CLUSTER_GAP for to in group)
+        ]
+        joined = [square, *(member for group in near for member in group)]
+        groups = [*(group for group in groups if group not in near), joined]
     return groups
 
 
@@ -54,14 +58,14 @@ class Field:
         if not enemy.hidden:
             return enemy
         x, y = min(self.possible[enemy.id], key=enemy.distance_to)
-        return enemy._replace(x=x, y=y)
+        return enemy.replace(x=x, y=y)
 
     def aims_of(self, ability: Ability | None) -> list[Square]:
-        """The squares that it can attack or cast on this turn, moving first if need be."""
+        """Return the squares that it can attack or cast on this turn, moving first if need be."""
         how = ability or self.me.kind
         on_friends = ability and ability.on == "friends"
         targets = self.team if on_friends else self.state.enemies_in_sight()
-        near = {aim for one in targets for aim in self.state.rules.within(how.area, one.square)}
+        near = {aim for unit in targets for aim in self.state.rules.within(how.area, unit.square)}
         return [
             aim
             for aim in sorted(near)
@@ -70,6 +74,7 @@ class Field:
         ]
 
     def can_aim(self, square: Square, aim: Square, ability: Ability | None = None) -> bool:
+        """Tell whether it could attack or cast on `aim` from `square`."""
         if distance(square, aim) > (ability or self.me.kind).range:
             return False
         if not self.board.clear_line(square, aim):
@@ -82,61 +87,67 @@ class Field:
         return True
 
     def way(self, start: Square, goal: Square) -> int:
+        """Return the cost of the way between two squares. With no path, the nearest costs least."""
         cost = self.board.path_cost(start, goal)
         return NO_WAY + distance(start, goal) if cost is None else cost
 
     def damage_rate(self, attacker: Unit, target: Unit) -> float:
-        """In proportion to the damage of each tick, if the attacker never stops."""
+        """Return a number in proportion to the damage of each tick, if the attacker never stops."""
         state = self.state
         return damage(state.attack_of(attacker), state.defense_of(target)) * state.speed_of(
             attacker
         )
 
     def threatens(self, enemy: Unit, square: Square) -> bool:
+        """Tell whether an enemy could hit a square on its next turn."""
         reach = enemy.kind.range + enemy.kind.area
         if enemy.distance_to(square) <= reach and self.board.clear_line(enemy.square, square):
             return True
         return self.way(square, enemy.square) <= enemy.kind.move + reach
 
     def priority(self, enemy: Unit) -> float:
-        """The most dangerous for each HP: the harm that it does, over the time to stop it."""
+        """Return the harm that an enemy does, over the time that it takes to stop it."""
         harm = sum(self.damage_rate(enemy, friend) for friend in self.team)
         return harm / self.time_to_kill(enemy)
 
     def time_to_kill(self, enemy: Unit) -> float:
+        """Return a number in proportion to the time that the team needs to knock an enemy out."""
         return enemy.hp / sum(self.damage_rate(friend, enemy) for friend in self.team)
 
     def worth(self, aim: Square) -> float:
-        """Of an attack there. One that needs a move is worth less, as the next turn is later."""
+        """Return the worth of an attack there, which is less if it needs a move."""
         worth = sum(self.priority(enemy) for enemy in self.state.hit_by(aim))
         return worth if self.in_range(aim) else 0.8 * worth
 
     def in_range(self, aim: Square) -> bool:
+        """Tell whether it can attack a square without a move."""
         return self.can_aim(self.me.square, aim)
 
     def danger(self, square: Square) -> float:
-        """The damage rate of all the enemies that could hit it there on their next turn."""
-        me = self.me._replace(x=square[0], y=square[1]) if self.state.rules.map else self.me
-        return sum(self.damage_rate(one, me) for one in self.enemies if self.threatens(one, square))
+        """Return the damage rate of all the enemies that could hit it there on their next turn."""
+        me = self.me.replace(x=square[0], y=square[1]) if self.state.rules.map else self.me
+        return sum(
+            self.damage_rate(enemy, me) for enemy in self.enemies if self.threatens(enemy, square)
+        )
 
     def safest(self, squares: list[Square]) -> Square:
-        """The least danger, and then the most room."""
+        """Return the square with the least danger, and then the most room."""
 
         def risk(square: Square) -> tuple[float, int]:
-            return self.danger(square), -min(one.distance_to(square) for one in self.enemies)
+            return self.danger(square), -min(enemy.distance_to(square) for enemy in self.enemies)
 
         return min(squares, key=risk)
 
     def attack(self, aim: Square, ability: Ability | None = None) -> Turn:
-        """Without a move if it can, since one action brings the next turn sooner than two."""
+        """Return a turn that hits `aim`, without a move if it can, so the next comes sooner."""
         action = Cast(ability.name, *aim) if ability else Attack(*aim)
         if self.can_aim(self.me.square, aim, ability):
             return [action] if self.state.moved else [action, End()]
-        stands = [one for one in self.squares if self.can_aim(one, aim, ability)]
+        stands = [square for square in self.squares if self.can_aim(square, aim, ability)]
         return [Move(*self.safest(stands)), action]
 
     def casts(self) -> list[tuple[Ability, Square, list[Unit]]]:
-        """Each cast that it can make this turn, with its targets."""
+        """Return each cast that it can make this turn, with its targets."""
         known = (self.state.rules.abilities[name] for name in self.me.kind.abilities)
         return [
             (ability, aim, self.state.hit_by(aim, ability.name))
@@ -146,7 +157,7 @@ class Field:
         ]
 
     def hit_and_run(self) -> Turn | None:
-        """An attack from here and then a move, if that gets it away from some danger."""
+        """Return an attack from here and then a move, if that gets it away from some danger."""
         refuge = self.safest(self.squares)
         aim = next(filter(self.in_range, self.aims), None)
         if aim and self.danger(refuge) < self.danger(self.me.square):
@@ -154,16 +165,17 @@ class Field:
         return None
 
     def go(self, square: Square) -> Turn:
+        """Return the turn that takes it to a square."""
         if square == self.me.square:
             return [End()]
         # In fog the move may show an enemy to attack, so it asks to decide again.
         return [Move(*square)] if self.state.rules.fog else [Move(*square), End()]
 
     def goals_ahead(self) -> int:
-        """How many more goals its side holds than the enemy may."""
+        """Return how many more goals its side holds than the enemy may."""
         goals = self.board.goals
-        held = sum(one.square in goals for one in self.team)
-        squares = (self.possible.get(one.id, [one.square]) for one in self.enemies)
+        held = sum(unit.square in goals for unit in self.team)
+        squares = (self.possible.get(unit.id, [unit.square]) for unit in self.enemies)
         return held - sum(any(square in goals for square in some) for some in squares)
 
 
@@ -180,7 +192,7 @@ def knock_out(field: Field) -> Turn | None:
     state = field.state
     weakest = state.attack_of(field.me) - state.rules.attack_jitter
     for aim in field.aims:
-        if any(one.hp <= damage(weakest, state.defense_of(one)) for one in state.hit_by(aim)):
+        if any(unit.hp <= damage(weakest, state.defense_of(unit)) for unit in state.hit_by(aim)):
             return field.attack(aim)
     return None
 
@@ -189,9 +201,9 @@ def heal(field: Field) -> Turn | None:
     """Give back the most HP that it can, unless much of a heal would be wasted."""
     best, most = None, 0
     for ability, aim, friends in field.casts():
-        given = sum(min(ability.heal, one.kind.hp - one.hp) for one in friends)
-        if ability.on == "friends" and given > most and given >= 0.8 * ability.heal:
-            best, most = field.attack(aim, ability), given
+        healed = sum(min(ability.heal, unit.kind.hp - unit.hp) for unit in friends)
+        if ability.on == "friends" and healed > most and healed >= 0.8 * ability.heal:
+            best, most = field.attack(aim, ability), healed
     return best
 
 
@@ -200,7 +212,7 @@ def blast(field: Field) -> Turn | None:
     state, best = field.state, None
 
     def harm(power: int, enemies: list[Unit]) -> float:
-        return sum(field.priority(one) * damage(power, state.defense_of(one)) for one in enemies)
+        return sum(field.priority(unit) * damage(power, state.defense_of(unit)) for unit in enemies)
 
     most = max([0, *(harm(state.attack_of(field.me), state.hit_by(aim)) for aim in field.aims)])
     for ability, aim, enemies in field.casts():
@@ -227,14 +239,14 @@ def flee(field: Field) -> Turn | None:
 
 
 def keep_distance(field: Field) -> Turn | None:
-    """A ranged unit shoots and steps back."""
+    """Shoot and step back, if it is a ranged unit."""
     return field.hit_and_run() if field.me.kind.range > 1 else None
 
 
 def take_cover(field: Field) -> Turn | None:
     """Make its best attack from ground that protects it better."""
     for aim in field.aims[:1]:
-        stands = [one for one in field.squares if field.can_aim(one, aim)]
+        stands = [square for square in field.squares if field.can_aim(square, aim)]
         cover = max(stands, key=lambda square: field.board.terrain(square).defense)
         if field.board.terrain(cover).defense > field.board.terrain(field.me.square).defense:
             return [Move(*cover), Attack(*aim)]
@@ -251,7 +263,7 @@ def prepare(field: Field) -> Turn | None:
     best, most = None, 0
     if any(field.danger(friend.square) for friend in field.team):
         for ability, aim, targets in field.casts():
-            fresh = sum(ability.name not in one.effects for one in targets)
+            fresh = sum(ability.name not in unit.effects for unit in targets)
             if not (ability.power or ability.heal) and fresh > most:
                 best, most = field.attack(aim, ability), fresh
     return best
@@ -290,19 +302,21 @@ def pick_cluster(field: Field) -> Turn | None:
     """Group the enemies and the free goals, and head for the group that is best for its way."""
     if not field.board.goals:
         return None
-    worth = {one.square: field.priority(one) / field.priority(field.prey) for one in field.enemies}
+    worth = {
+        unit.square: field.priority(unit) / field.priority(field.prey) for unit in field.enemies
+    }
     # Goals matter only until the side leads, and not while its friends are in a fight.
     if field.goals_ahead() <= 0 and field.state.inactive_turns >= min(field.state.turn, 4):
-        taken = {one.square for one in field.team}
+        taken = {unit.square for unit in field.team}
         worth |= {goal: 1.0 for goal in field.board.goals if goal not in taken}
 
     def appeal(group: list[Square]) -> float:
-        way = sum(min(field.way(one.square, to) for to in group) for one in field.team)
+        way = sum(min(field.way(unit.square, to) for to in group) for unit in field.team)
         return sum(worth[square] for square in group) / (1 + way)
 
     group = max(clusters(list(worth)), key=appeal)
     goal = min(group, key=lambda square: field.way(field.me.square, square))
-    return field.go(min(field.squares, key=lambda one: (field.way(one, goal), field.danger(one))))
+    return field.go(min(field.squares, key=lambda to: (field.way(to, goal), field.danger(to))))
 
 
 def advance(field: Field) -> Turn:
@@ -317,23 +331,31 @@ TACTICS = (
 
 
 class Tactician(Bot):
+    """Tries a short list of named tactics in order."""
+
     name = "tactician"
     version = "1.0"
 
     style: str = option("balanced", help="aggressive, balanced or defensive")
 
     def start(self) -> None:
+        """Raise `ValueError` if the option `style` names none."""
         if self.style not in STYLES:
             raise ValueError(f"style is {self.style!r}, but must be one of {', '.join(STYLES)}")
 
     def place(self, squares: list[Square]) -> list[Square]:
-        """Together, so that all join the fight at once."""
+        """Place the units together, so that all join the fight at once."""
         middle = squares[len(squares) // 2][0], squares[-1][1] // 2
         nearest = sorted(squares, key=lambda square: distance(square, middle))
         return nearest[: len(self.lineups[self.side])]
 
     def act(self, state: State) -> Turn:
-        possible = {one.id: self.belief.squares(state, one) for one in state.enemies if one.hidden}
+        """Return the turn of the first tactic that has one, and note its name."""
+        possible = {
+            enemy.id: self.belief.squares(state, enemy) for enemy in state.enemies if enemy.hidden
+        }
         field = Field(state, STYLES[self.style], possible)
-        self.note, turn = next((one.__name__, turn) for one in TACTICS if (turn := one(field)))
+        self.note, turn = next(
+            (tactic.__name__, turn) for tactic in TACTICS if (turn := tactic(field))
+        )
         return turn

@@ -22,5 +22,8 @@ def policy(seen: dict[str, np.ndarray]) -> int:
 
 
 class Policy(Bot):
+    """Plays whatever `policy` returns."""
+
     def act(self, state: State) -> Action:
+        """Ask the policy about the side's observation."""
         return decode(state, policy(observe(state, self.side)))

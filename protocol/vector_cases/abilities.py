@@ -51,7 +51,7 @@ def legality() -> Iterator[Case]:
         ("an ability that the rules lack", Cast("frost", 2, 0), "no such ability"),
     ):
         yield Case(f"cast: {name}", field, cast, refused=refused)
-    yield Case("cast: after an attack", field._replace(attacked=True), fire, refused="already")
+    yield Case("cast: after an attack", field.replace(attacked=True), fire, refused="already")
     near = magic(caster("haste", range=9, area=9), left(0, 1, hp=0), right(1, 0))
     yield Case("cast: on an enemy, for friends", near, Cast("haste", 1, 0), refused="no friend")
     yield Case("cast: on a knocked-out friend", near, Cast("haste", 0, 1), refused="no friend")
@@ -68,7 +68,7 @@ def legality() -> Iterator[Case]:
 
 def turns() -> Iterator[Case]:
     field = magic(caster("fire", "mend"), right(2, 0, bar=40), inactive_turns=9)
-    moved, fire, mend = field._replace(moved=True), Cast("fire", 2, 0), Cast("mend", 0, 0)
+    moved, fire, mend = field.replace(moved=True), Cast("fire", 2, 0), Cast("mend", 0, 0)
     yield Case("turn: a cast sets attacked, and leaves it open", field, mend)
     yield Case("turn: a cast after the move ends it", moved, fire, [0, 10])
     yield Case("turn: a cast without damage is active too", moved, mend, [0])
@@ -110,7 +110,7 @@ def heals_and_bars() -> Iterator[Case]:
     yield Case("bar: a full one loses its place", ready, Cast("delay", 2, 0), [0])
     rushed = magic(caster("rush"), left(0, 1, bar=90), right(4, 3, bar=110))
     yield Case("bar: it may go over full", rushed, Cast("rush", 0, 0))
-    last = rushed._replace(moved=True)
+    last = rushed.replace(moved=True)
     yield Case("bar: the refill replaces the caster's", last, Cast("rush", 0, 0), [2])
 
 
@@ -129,7 +129,7 @@ def effects() -> Iterator[Case]:
     under = magic(left(0, 0, effects={"guard": 1, "rage": 3}), right(1, 0, effects={"guard": 1}))
     yield Case("expiry: only the actor's lose a turn", under, End(), [50])
     yield Case("expiry: not while the turn is open", under, Move(0, 1))
-    yield Case("expiry: in the game's last turn too", under._replace(turn=49), End(), [50])
+    yield Case("expiry: in the game's last turn too", under.replace(turn=49), End(), [50])
     own = magic(caster("haste", "spurt"), far, moved=True)
     yield Case("expiry: the turn of the cast counts", own, Cast("haste", 0, 0), [0])
     yield Case("expiry: one turn on itself is gone at once", own, Cast("spurt", 0, 0), [0])

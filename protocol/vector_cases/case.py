@@ -52,19 +52,19 @@ def right(x: int, y: int, **values: Any) -> Unit:
 
 def state(*units: Unit, rows: str = "", **values: Any) -> State:
     """`values`: fields of the state or the rules. The actor's bar is full, unless given."""
-    progress = {key: values.pop(key) for key in State._fields if key in values}
+    progress = {key: values.pop(key) for key in State.__struct_fields__ if key in values}
     names = dict(zip(dict.fromkeys(unit.kind for unit in units), ascii_lowercase, strict=False))
     classes = {name: replace(kind, name=name) for kind, name in names.items()}
     rules = replace(_RULES, classes=classes, **values)
     if rows:
         rules = with_map(rules, rows.split())
     numbered = [
-        unit._replace(id=number, kind=rules.classes[names[unit.kind]])
+        unit.replace(id=number, kind=rules.classes[names[unit.kind]])
         for number, unit in enumerate(units)
     ]
     made = State(rules, tuple(numbered), **progress)
-    return made._replace(
-        units=made.units_with(made.actor.with_bar(made.actor.bar or rules.bar_full))
+    return made.replace(
+        units=made.units_with(made.actor.replace(bar=made.actor.bar or rules.bar_full))
     )
 
 

@@ -21,7 +21,7 @@ def moves() -> Iterator[Case]:
     yield Case("move: onto an enemy", field, Move(2, 1), refused="stands there")
     yield Case("move: onto a friend", field, Move(1, 2), refused="stands there")
     yield Case("move: onto its own square", field, Move(1, 1), refused="stands there")
-    yield Case("move: twice", field._replace(moved=True), Move(1, 0), refused="already moved")
+    yield Case("move: twice", field.replace(moved=True), Move(1, 0), refused="already moved")
     rooted = state(left(1, 1, move=0), right(4, 3))
     yield Case("move: with a move of 0", rooted, Move(1, 0), refused="1 away")
     runner = state(left(2, 2, move=MILLION), right(3, 3))
@@ -47,7 +47,7 @@ def attacks() -> Iterator[Case]:
     yield Case("attack: a friend", field, Attack(0, 1), refused="no enemy")
     yield Case("attack: itself", field, Attack(1, 1), refused="no enemy")
     yield Case("attack: a knocked-out enemy", field, Attack(1, 0), refused="no enemy")
-    yield Case("attack: twice", field._replace(attacked=True), Attack(2, 1), refused="already")
+    yield Case("attack: twice", field.replace(attacked=True), Attack(2, 1), refused="already")
     shared = state(left(0, 0), right(1, 0, hp=0), right(1, 0))
     yield Case("attack: an enemy that stands on a knocked-out one", shared, Attack(1, 0), [0])
     answer = state(left(0, 0), right(1, 0, attack=17), right(2, 0), active=1)
@@ -115,7 +115,7 @@ def damages() -> Iterator[Case]:
 
 def turns() -> Iterator[Case]:
     duel = state(left(0, 0), right(1, 0, bar=35), turn=7, tick=90, inactive_turns=3)
-    moved, attacked = duel._replace(moved=True), duel._replace(attacked=True)
+    moved, attacked = duel.replace(moved=True), duel.replace(attacked=True)
     yield Case("turn: no action, the lowest refill", duel, End(), [50])
     yield Case("turn: no action, the highest refill", duel, End(), [60])
     yield Case("turn: a move alone is inactive", moved, End(), [20])
@@ -130,7 +130,7 @@ def turns() -> Iterator[Case]:
     yield Case("turn: the refill replaces a bar that was over full", over, End(), [55])
     fixed = state(left(0, 0), right(1, 0), refill=((7, 7), (99, 99), (40, 40)))
     yield Case("turn: a refill of one value still rolls", fixed, End(), [7])
-    yield Case("turn: refills in any order", fixed._replace(moved=True), End(), [99])
+    yield Case("turn: refills in any order", fixed.replace(moved=True), End(), [99])
     next_falls = state(left(0, 0), right(1, 0, hp=5, bar=150), right(4, 3, bar=60), moved=True)
     yield Case("turn: the unit that was next is knocked out", next_falls, Attack(1, 0), [0, 5])
 
@@ -193,8 +193,8 @@ _SMALLEST: Map = {
 def endings() -> Iterator[Case]:
     last = state(left(0, 0), right(1, 0, hp=10, bar=40), right(2, 0, hp=0), inactive_turns=4)
     yield Case("annihilation: the turn counts, with no refill", last, Attack(1, 0), [0])
-    yield Case("annihilation: after a move", last._replace(moved=True), Attack(1, 0), [0])
-    final = last._replace(moved=True, turn=49, inactive_turns=9)
+    yield Case("annihilation: after a move", last.replace(moved=True), Attack(1, 0), [0])
+    final = last.replace(moved=True, turn=49, inactive_turns=9)
     yield Case("annihilation: it comes before both limits", final, Attack(1, 0), [0])
     lost = state(left(0, 0, hp=1), right(1, 0), active=1)
     yield Case("annihilation: by the right", lost, Attack(0, 0), [0])
@@ -202,15 +202,15 @@ def endings() -> Iterator[Case]:
     yield Case("annihilation: two at once", pair, Attack(1, 0), [0, 0])
 
     duel = state(left(0, 0), right(1, 0, hp=95))
-    idle, late = duel._replace(inactive_turns=9), duel._replace(turn=49)
-    yield Case("inactivity: one turn short", duel._replace(inactive_turns=8), End(), [50])
-    yield Case("inactivity: a move does not prevent it", idle._replace(moved=True), End(), [20])
-    yield Case("inactivity: an attack prevents it", idle._replace(attacked=True), End(), [20])
+    idle, late = duel.replace(inactive_turns=9), duel.replace(turn=49)
+    yield Case("inactivity: one turn short", duel.replace(inactive_turns=8), End(), [50])
+    yield Case("inactivity: a move does not prevent it", idle.replace(moved=True), End(), [20])
+    yield Case("inactivity: an attack prevents it", idle.replace(attacked=True), End(), [20])
     yield Case("inactivity: not while the turn is open", idle, Move(0, 1))
-    yield Case("inactivity: it comes before the turn limit", idle._replace(turn=49), End(), [50])
+    yield Case("inactivity: it comes before the turn limit", idle.replace(turn=49), End(), [50])
     at_once = state(left(0, 0), right(1, 0), inactive_limit=1)
     yield Case("inactivity: a limit of 1", at_once, End(), [50])
-    yield Case("turn limit: one turn short", duel._replace(turn=48), End(), [50])
+    yield Case("turn limit: one turn short", duel.replace(turn=48), End(), [50])
     yield Case("turn limit: not while the turn is open", late, Attack(1, 0), [0])
     behind = state(left(0, 0, hp=95), right(1, 0), moved=True, turn_limit=1)
     yield Case("turn limit: the last hit counts", behind, Attack(1, 0), [0, 5])
@@ -237,7 +237,7 @@ def teams() -> Iterator[Case]:
         field = state(*units, width=3, height=8, moved=True, attack_jitter=1)
         rolls = [hit % 3 - 1 for hit in range(rights)]
         yield Case(f"teams: {lefts} against {rights}", field, Attack(1, 3), [*rolls, 4])
-    units[-1] = units[-1].with_bar(100)
+    units[-1] = units[-1].replace(bar=100)
     last = state(*units, width=3, height=8, active=15)
     yield Case("teams: the last of 16 units acts", last, Attack(1, 3), [0] * 8)
 
@@ -247,10 +247,10 @@ def classic_numbers() -> Iterator[Case]:
     lefts, rights = (Team(lineup, tuple((x, y) for y in range(5))) for x in (0, 5))
     opening = Game(CLASSIC, Setup(lefts, rights), 1).state
     yield Case("classic rules: an opening turn", opening, End(), [3777])
-    met = tuple(one.on(2 + one.id // 5, one.y).with_bar(900 * one.id) for one in opening.units)
+    met = tuple(one.replace(x=2 + one.id // 5, bar=900 * one.id) for one in opening.units)
     for unit, rolls in zip(met, ([1], [-1], [0, 1, -1], [0], [1]), strict=False):
-        field = opening._replace(units=met, active=unit.id, moved=True)
-        field = field._replace(units=field.units_with(unit.with_bar(10_010)))
+        field = opening.replace(units=met, active=unit.id, moved=True)
+        field = field.replace(units=field.units_with(unit.replace(bar=10_010)))
         name = f"classic rules: the attack of the {unit.kind.name}"
         yield Case(name, field, Attack(3, unit.y), [*rolls, 125 * unit.id])
 

@@ -40,9 +40,7 @@ def orders() -> Iterator[Case]:
     bomber = left(0, 0, area=1, luck=30)
     two = state(bomber, right(2, 0), right(1, 0), attack_jitter=1)
     yield Case("rolls: jitter, then luck, for each hit", two, Attack(1, 0), [1, 30, -1, 29])
-    yield Case(
-        "rolls: the refill is last", two._replace(moved=True), Attack(1, 0), [0, 1, 1, 80, 9]
-    )
+    yield Case("rolls: the refill is last", two.replace(moved=True), Attack(1, 0), [0, 1, 1, 80, 9])
     weak = state(bomber, right(1, 0, hp=1), right(2, 0))
     yield Case("rolls: a hit that knocks out anyway rolls luck", weak, Attack(1, 0), [0, 5, 0, 70])
     yield Case("rolls: an illegal attack rolls nothing", two, Attack(0, 1), refused="no enemy")

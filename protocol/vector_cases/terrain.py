@@ -142,7 +142,7 @@ def goals() -> Iterator[Case]:
         yield Case(f"turn limit: {name}", on_map(rows, *units, turn=49), End(), [50])
     race = on_map(".*.", left(0, 0, hp=1), right(2, 0), attacked=True)
     yield Case("goal: taking it ends nothing", race, Move(1, 0), [0])
-    yield Case("goal: taken with the last move", race._replace(turn=49), Move(1, 0), [0])
+    yield Case("goal: taken with the last move", race.replace(turn=49), Move(1, 0), [0])
 
 
 GROUPS = paths, lines, cover, goals

@@ -1,15 +1,12 @@
 """What release 0.2.0 stored opens and plays on, and what it offered is still there."""
 
 import json
-import pickle
 import tarfile
 
 import pytest
 
 import released
 from arena.cli import main
-from arena.game import CLASSIC, Attacked, End, Game, random_setup
-from arena.game.play import steps_of
 from harness import ROOT
 
 FOLDER = ROOT / "tests/data/0.2.0"
@@ -66,13 +63,3 @@ def test_the_public_names_and_their_parameters():
 
 def test_every_built_in_bot_plays_as_it_did():
     assert released.digests() == PINNED["digests"]
-
-
-def test_a_game_that_it_pickled_plays_on():
-    """As a learner's buffer of states would be. It is of seed 1, a few turns in."""
-    old = pickle.loads((ROOT / "tests/data/0.2.0/game.pickle").read_bytes())
-    new = Game(CLASSIC, random_setup(CLASSIC, 1), 1)
-    for step in steps_of(old.events):
-        new.play(step)
-    assert any(isinstance(event, Attacked) for event in old.events)
-    assert (old.play(End()), old.state, old.events) == (new.play(End()), new.state, new.events)

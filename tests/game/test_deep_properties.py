@@ -71,7 +71,7 @@ def test_a_view_follows_from_its_events_and_hides_only_the_squares_of_the_unseen
                 view, seen = game.view(side), truth.seen_by(side)
                 assert view[2:] == truth[2:]
                 for told, unit in zip(view.units, truth.units, strict=True):
-                    assert told._replace(x=unit.x, y=unit.y, hidden=False) == unit
+                    assert told.replace(x=unit.x, y=unit.y, hidden=False) == unit
                     assert told.hidden == (unit.standing and unit.square not in seen)
                     assert told.square == unit.square or told.hidden or not unit.standing
         assert reduce(apply, game.events, first) == game.state
@@ -105,7 +105,7 @@ def test_a_belief_holds_the_truth_and_draws_what_the_side_could_be_seeing(late):
             assert len({unit.square for unit in standing}) == len(standing)
             for unit, known in zip(drawn.units, view.units, strict=True):
                 assert unit.square in belief.squares(view, known)
-                assert unit == known._replace(x=unit.x, y=unit.y, hidden=False)
+                assert unit == known.replace(x=unit.x, y=unit.y, hidden=False)
     assert hidden > 500
     assert possible < unseen / 3
 

@@ -42,7 +42,7 @@ def test_the_order_of_rolls_in_a_game():
         state = opening(CLASSIC, setup, Dice(seed))
         assert [unit.bar for unit in state.units] == bars
         game = Game(CLASSIC, setup, seed)
-        game.state = game.state.after_move((2, 0))._replace(moved=False)
+        game.state = game.state.after_move((2, 0)).replace(moved=False)
         hits = game.play(Attack(4, 0))[0].hits
         assert [hit.damage for hit in hits] == [damage(30 + dice.roll(-1, 1), d) for d in (15, 45)]
         assert game.play(End())[0].bar == dice.roll(1000, 2000)

@@ -30,8 +30,8 @@ def unit(name, x, y, hp=None, bar=0):
 
 def position(left, right, seed=0, **changes):
     """A game in which the first unit on the left is to act."""
-    units = [*left, *(u._replace(side="right") for u in right)]
-    numbered = tuple(u._replace(id=number) for number, u in enumerate(units))
+    units = [*left, *(u.replace(side="right") for u in right)]
+    numbered = tuple(u.replace(id=number) for number, u in enumerate(units))
     return Game.from_state(State(replace(CLASSIC, **changes), numbered), seed)
 
 
@@ -85,7 +85,7 @@ def test_waiting_fills_bars_and_keeps_the_turn():
 )
 def test_the_end_of_a_turn(actions, bars, inactive):
     for seed in range(20):
-        game = Game.from_state(duel().state._replace(inactive_turns=7), seed)
+        game = Game.from_state(duel().state.replace(inactive_turns=7), seed)
         for action in actions:
             assert game.state.turn == 0
             game.play(action)
@@ -152,7 +152,7 @@ def test_a_knockout_reports_the_roll_and_empties_hp_and_bar():
 @pytest.mark.parametrize("before", [[], [Move(1, 1)]])
 def test_annihilation_ends_the_game_at_once(before):
     game = position([unit("fighter", 0, 0)], [unit("archer", 0, 1, hp=1)], turn_limit=1)
-    game.state = game.state._replace(inactive_turns=29)
+    game.state = game.state.replace(inactive_turns=29)
     for action in [*before, Attack(0, 1)]:
         game.play(action)
     assert game.outcome == Outcome("left", "annihilation")

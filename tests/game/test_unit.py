@@ -1,48 +1,35 @@
-"""A unit has further fields, and is still the named tuple of seven that release 0.2.0 had."""
+"""States, units and events are values that cannot change."""
 
 import copy
 import pickle
-from unittest.mock import ANY
+from typing import get_args
 
 import pytest
 
-from arena.game import CLASSIC, Unit
+from arena.game import CLASSIC, Attacked, Event, Hit, State, Unit
 
-VALUES = 1, "left", CLASSIC.classes["archer"], 300, 2, 3, 40
-NAMES = "id", "side", "kind", "hp", "x", "y", "bar"
-PLAIN, DEEP = Unit(*VALUES), Unit(*VALUES, mp=4, effects={"haste": 2}, hidden=True)
+PLAIN = Unit(1, "left", CLASSIC.classes["archer"], 300, 2, 3, 40)
+DEEP = PLAIN.replace(mp=4, effects={"haste": 2}, hidden=True)
+VALUES = [PLAIN, DEEP, State(CLASSIC, (PLAIN, DEEP)), Attacked(0, 1, 2, (Hit(1, 30, True),))]
 
 
-@pytest.mark.parametrize("unit", [PLAIN, DEEP])
-def test_it_is_a_tuple_of_seven(unit):
-    assert isinstance(unit, tuple)
-    assert (tuple(unit), unit._fields, hash(unit)) == (VALUES, NAMES, hash(VALUES))
-    assert unit._asdict() == dict(zip(NAMES, VALUES, strict=True))
-    assert unit == ANY
-    assert unit != 7
-    match unit:
-        case Unit(1, "left", _, hp, _, 3, bar, square=(2, 3)):
-            assert (hp, bar) == (300, 40)
-        case _:
-            pytest.fail("it does not match")
+@pytest.mark.parametrize("value", VALUES)
+def test_a_value_cannot_change_and_its_copies_equal_it(value):
     with pytest.raises(AttributeError):
-        unit.hp = 1
+        setattr(value, value.__struct_fields__[0], 1)
+    pickled = [pickle.loads(pickle.dumps(value, protocol)) for protocol in (0, 2, 5)]
+    assert {*pickled, value.replace(), copy.copy(value), copy.deepcopy(value)} == {value}
 
 
-def test_without_further_fields_it_equals_its_values():
-    assert PLAIN == VALUES == Unit._make(VALUES) == Unit(**PLAIN._asdict())
-    assert DEEP._replace(mp=0, effects={}, hidden=False) == PLAIN != DEEP
-    assert repr(PLAIN).endswith("hp=300, x=2, y=3, bar=40)")
+@pytest.mark.parametrize("change", [{"mp": 4}, {"effects": {"haste": 2}}, {"hidden": True}])
+def test_every_field_tells_units_apart(change):
+    assert PLAIN.replace(**change) != PLAIN
 
 
-@pytest.mark.parametrize("unit", [PLAIN, DEEP])
-def test_a_copy_keeps_every_field(unit):
-    pickled = [pickle.loads(pickle.dumps(unit, protocol)) for protocol in (0, 2, 5)]
-    changed = [unit._replace(hp=1)._replace(hp=300), unit.__replace__(x=2), unit.on(2, 3)]
-    for again in *pickled, *changed, copy.copy(unit), copy.deepcopy(unit):
-        assert (type(again), again, again.mp) == (Unit, unit, unit.mp)
+def test_an_unknown_field_is_refused():
+    with pytest.raises(TypeError, match="mana"):
+        DEEP.replace(mana=1)
 
 
-def test_an_unknown_field_is_refused_as_by_any_named_tuple():
-    with pytest.raises((ValueError, TypeError), match="unexpected field names"):
-        DEEP._replace(mana=1)
+def test_an_event_is_written_under_its_type():
+    assert all(kind.__struct_config__.tag == kind.type for kind in get_args(Event))

@@ -118,7 +118,7 @@ def test_an_unseen_move_changes_nothing_that_is_observed():
 
 def test_a_seen_unit_is_shown_on_the_square_where_a_hidden_one_was():
     view = deep_game().view("left")
-    view = view._replace(units=view.units_with(view.units[1].on(0, 0)))
+    view = view.replace(units=view.units_with(view.units[1].replace(x=0, y=0)))
     assert observe(view, "left")["observation"][0, 0, [0, 1, 21, 23]].tolist() == [1, 0, 1 / 8, 0]
 
 

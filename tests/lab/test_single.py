@@ -202,7 +202,7 @@ def test_encode_undoes_decode(rules):
     table = env(rules=rules)
     table.reset(seed=0)
     for active in 0, 5:
-        state = table.unwrapped.game.state._replace(active=active)
+        state = table.unwrapped.game.state.replace(active=active)
         numbers = list(range(action_count(state.rules)))
         assert [encode(state, decode(state, number)) for number in numbers] == numbers
     for wrong in Move(state.rules.width, 0), Move(0, -1), Cast("unknown", 0, 0), "end":
@@ -222,7 +222,7 @@ def test_under_fog_only_the_view_is_rendered(mode):
     table.reset(seed=2)
     game, shown = table.game, table.render()
     hidden = next(one for one in game.view("left").units if one.hidden)
-    game.state = game.state._replace(units=game.state.units_with(hidden.on(10, 3).with_hp(1)))
+    game.state = game.state.replace(units=game.state.units_with(hidden.replace(x=10, y=3, hp=1)))
     assert np.array_equal(table.render(), shown)
     if mode == "ansi":
         assert shown.splitlines()[0].endswith("left acts (left's view)")

@@ -154,7 +154,7 @@ def with_mechanics(state, seed):
         classes={kind.name: kind for kind in kinds},
     )
     effects = [{}, {}, {dice.pick([*abilities]): 1}]
-    units = (one._replace(kind=kinds[one.id], mp=1, effects=effects[one.id]) for one in state.units)
+    units = (one.replace(kind=kinds[one.id], mp=1, effects=effects[one.id]) for one in state.units)
     return State(rules, tuple(units))
 
 

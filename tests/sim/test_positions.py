@@ -18,8 +18,8 @@ STATE = Game(CLASSIC, SETUP, 1).state
 
 def with_unit(number, **changes):
     units = list(STATE.units)
-    units[number] = units[number]._replace(**changes)
-    return STATE._replace(units=tuple(units))
+    units[number] = units[number].replace(**changes)
+    return STATE.replace(units=tuple(units))
 
 
 def test_a_copy_has_the_same_future_and_leaves_its_source_alone():
@@ -43,7 +43,7 @@ def test_the_score_is_doubled_by_an_annihilation_only():
     assert (sim.score(position, sim.LEFT), sim.score(position, sim.RIGHT)) == (1599, -1599)
     sim.attack(position, 4, 0)
     assert (sim.score(position, sim.LEFT), sim.score(position, sim.RIGHT)) == (3200, -3200)
-    stalled = sim.from_state(STATE._replace(inactive_turns=30))
+    stalled = sim.from_state(STATE.replace(inactive_turns=30))
     assert (sim.winner(stalled), sim.score(stalled, sim.LEFT)) == (sim.LEFT, 1350)
     with pytest.raises(ValueError, match="a side is"):
         sim.score(position, sim.DRAW)
@@ -96,9 +96,9 @@ def test_a_spoilt_position_cannot_reach_its_neighbours(field, value):
 @pytest.mark.parametrize(
     ("state", "message"),
     [
-        (STATE._replace(active=9), "active unit, 9"),
-        (STATE._replace(units=STATE.units * 9), "1 to 8 units"),
-        (STATE._replace(units=STATE.units[::-1]), "out of order"),
+        (STATE.replace(active=9), "active unit, 9"),
+        (STATE.replace(units=STATE.units * 9), "1 to 8 units"),
+        (STATE.replace(units=STATE.units[::-1]), "out of order"),
         (with_unit(1, x=6), r"off the board, on \[6, 0\]"),
         (with_unit(1, hp=-1), "-1 HP"),
         (with_unit(1, kind=replace(CLASSIC.classes["fighter"], name="ogre")), "'ogre'"),

@@ -46,7 +46,7 @@ def check_gains(shown, before, after, hit, name, later):
 def check(game, action, ticks, later, seed):
     """Returns the keys that the preview has."""
     # As the turn's first action, so that no other turn begins before the comparison.
-    state = game.state._replace(moved=False)
+    state = game.state.replace(moved=False)
     view, square = game.view(state.actor.side), (action.x, action.y)
     name = action.ability if isinstance(action, Cast) else None
     preview = cast_preview(view, name, square, ticks) if name else attack_preview(view, square)

@@ -1,4 +1,4 @@
-"""Many games at once on the simulator, as a Gymnasium `VectorEnv`. See docs/vector-env.md."""
+"""Many games at once on the simulator, as a Gymnasium `VectorEnv`."""
 
 from collections.abc import Sequence
 from operator import index
@@ -18,7 +18,7 @@ from arena.lab.vector.dealing import Dealer
 from arena.lab.vector.records import SEAT, Numbers
 from arena.settings.shared import draw_seed
 from arena.setups.suite import Suite
-from arena.sim._convert import _REASONS
+from arena.sim._convert import REASONS
 
 # isort: split
 from gymnasium.error import ResetNeeded
@@ -32,10 +32,12 @@ Flags = NDArray[np.bool_]
 _MAX_GAMES = 65_536
 _MODES = AutoresetMode.SAME_STEP, AutoresetMode.NEXT_STEP
 _REWARDS = np.array([[1, -1, 0], [-1, 1, 0]], np.float32)  # by side and winner
-_REASON_NAMES = np.array(_REASONS, object)
+_REASON_NAMES = np.array(REASONS, object)
 
 
 class VectorEnvironment(VectorEnv[Observations, Any, NDArray[Any]]):
+    """Plays `count` games side by side, against a compiled opponent or the learner itself."""
+
     def __init__(
         self,
         count: int,
@@ -52,7 +54,7 @@ class VectorEnvironment(VectorEnv[Observations, Any, NDArray[Any]]):
                 f"vector_env has no opponent {opponent!r}. "
                 f"{suggest(str(opponent), playing.OPPONENTS)} For any other bot, use single_env."
             )
-        if autoreset_mode not in (*_MODES, *(one.value for one in _MODES)):
+        if autoreset_mode not in (*_MODES, *(mode.value for mode in _MODES)):
             raise Invalid(
                 f"autoreset_mode is {autoreset_mode!r}, but must be Gymnasium's "
                 "AutoresetMode.SAME_STEP or NEXT_STEP"
@@ -65,7 +67,7 @@ class VectorEnvironment(VectorEnv[Observations, Any, NDArray[Any]]):
         self._same_step = mode is AutoresetMode.SAME_STEP
         self._opponent, self._dealer = playing.OPPONENTS.index(opponent), Dealer(suite)
         # Asked here, so that other games do not wait for that code to be compiled.
-        fog = any(one.rules.fog for one in self._dealer.scenarios)
+        fog = any(scenario.rules.fog for scenario in self._dealer.scenarios)
         self._bot_under_fog = fog and opponent != "self"
         rules = self._dealer.scenarios[0].rules
         self._shape = rules.height, rules.width, encoding.plane_count(rules)
@@ -79,6 +81,7 @@ class VectorEnvironment(VectorEnv[Observations, Any, NDArray[Any]]):
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: Info | None = None
     ) -> tuple[Observations, Info]:
+        """Begin every game anew. `seed` is one for them all, or one for each."""
         if options and "reset_mask" in options:
             raise ValueError("reset_mask is not supported: a game that ends resets itself")
         if seed is not None or not self._started:
@@ -90,6 +93,7 @@ class VectorEnvironment(VectorEnv[Observations, Any, NDArray[Any]]):
     def step(
         self, actions: ArrayLike
     ) -> tuple[Observations, NDArray[np.float32], Flags, Flags, Info]:
+        """Take an action in each game, or take none and raise `IllegalActionError`."""
         positions, seats = self._positions, self._seats
         games = self._all if self._same_step else np.flatnonzero(~self._waiting)
         numbers = self._checked(actions, games)
@@ -110,7 +114,7 @@ class VectorEnvironment(VectorEnv[Observations, Any, NDArray[Any]]):
         return self._observe(), rewards, terminated, np.zeros_like(terminated), info | self._info()
 
     def state(self, game: int) -> State:
-        """The truth about one game, even under fog."""
+        """Return the truth about one game, even under fog."""
         self._require_reset()
         rules = self._dealer.scenarios[self._seats["scenario"][game]].rules
         return sim.to_state(self._positions[game], rules)
@@ -124,8 +128,8 @@ class VectorEnvironment(VectorEnv[Observations, Any, NDArray[Any]]):
         elif np.array(seed, object).shape == (self.num_envs,):
             # As in Gymnasium, a game with no seed goes on with its dice, once it has some.
             games = [game for game in games if seed[game] is not None or not self._started]
-            seeds = [draw_seed() if (one := seed[game]) is None else index(one) for game in games]
-            sides = dice = [derive_seed(one, "game", 0) for one in seeds]
+            seeds = [draw_seed() if (own := seed[game]) is None else index(own) for game in games]
+            sides = dice = [derive_seed(own, "game", 0) for own in seeds]
         else:
             raise ValueError(f"seed is an integer, or one for each of the {self.num_envs} games")
         self._positions["dice"][games] = dice
@@ -137,15 +141,15 @@ class VectorEnvironment(VectorEnv[Observations, Any, NDArray[Any]]):
 
     def _checked(self, actions: ArrayLike, games: Numbers) -> Numbers:
         self._require_reset()
-        given = np.asarray(actions)
-        if given.shape != (self.num_envs,) or given.dtype.kind not in "iu":
+        chosen = np.asarray(actions)
+        if chosen.shape != (self.num_envs,) or chosen.dtype.kind not in "iu":
             raise IllegalActionError(
                 f"step takes an integer for each of the {self.num_envs} games, "
-                f"not {given.dtype} of shape {given.shape}"
+                f"not {chosen.dtype} of shape {chosen.shape}"
             )
-        numbers = given.astype(np.int64)
+        numbers = chosen.astype(np.int64)
         if (game := playing.first_illegal(self._positions, games, numbers)) != playing.ALL_LEGAL:
-            self._refuse(game, int(given[game]))
+            self._refuse(game, int(chosen[game]))
         return numbers
 
     def _refuse(self, game: int, action: int) -> NoReturn:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arena import sim
-from arena.game.belief import _TELLING
+from arena.game.belief import MAX_AIMS
 from arena.game.limits import MAX_BOARD
 from arena.lab.vector.records import Record
 from arena.sim._board import cost_from
@@ -97,7 +97,7 @@ def learn_from_aim(position: sim.Position, seat: Record, ability: int, x: int, y
         aims = _spread(position, aims, area, _NEAR)
     else:
         return
-    if _count(aims) > _TELLING:
+    if _count(aims) > MAX_AIMS:
         return
     if seat.asked and unit_at(position, first).side == seat.side:
         _learn_from_hits(position, seat, hit, aims, area)

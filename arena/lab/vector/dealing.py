@@ -4,33 +4,30 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from arena import sim
-from arena.game import Dice, Setup, Unit, random_setup
+from arena.game import Dice, Setup, random_setup
 from arena.game.board import SIDES
 from arena.game.play import opening
 from arena.lab.encoding import STATS
 from arena.lab.vector import belief
 from arena.lab.vector.records import SCALED, SCENARIO, Numbers, Records
 from arena.setups.suite import Scenario, Suite
-from arena.sim._convert import unit_row
 from arena.sim._play import begin_turn
 from arena.sim._position import UNIT, unit_at
-from arena.sim._queries import is_free
-from arena.sim._tables import terrain_at
-
-_DRAWN = -1  # as an opening's `x` or `bar`
+from arena.sim.dealing import DRAWN, class_rows, deploy
 
 
 class Dealer:
+    """Begins games from the scenarios of a suite."""
+
     def __init__(self, suite: Suite) -> None:
         self.scenarios = suite.scenarios or (Scenario(suite.rules, random_setup(suite.rules, 0)),)
-        self.numbers = np.array([_numbers(one) for one in self.scenarios], SCENARIO)
+        self.numbers = np.array([_numbers(scenario) for scenario in self.scenarios], SCENARIO)
         self._openings = sim.positions(len(self.scenarios))
         for number, scenario in enumerate(self.scenarios):
             self._openings[number] = _opening(scenario, placed=bool(suite.scenarios))
-        self._classes = np.zeros(0, UNIT) if suite.scenarios else _classes(self.scenarios[0])
+        self._classes = np.zeros(0, UNIT) if suite.scenarios else class_rows(suite.rules)
 
     def deal(self, positions: Records, seats: Records, games: Numbers) -> None:
         """Begin these games anew, with the learner on the other side. Each keeps its dice."""
@@ -53,21 +50,13 @@ def _opening(scenario: Scenario, placed: bool) -> sim.Position:
         for side, team in zip(SIDES, teams, strict=True)
     )
     position = sim.from_state(opening(rules, Setup(left, right), Dice(0)))
-    for number, team in enumerate(one for one in teams for _ in one.lineup):
+    team_of_unit = [team for team in teams for _ in team.lineup]
+    for number, team in enumerate(team_of_unit):
         if not (placed and team.squares):
-            position["units"]["x"][number] = _DRAWN
+            position["units"]["x"][number] = DRAWN
         if team.bars is None:
-            position["units"]["bar"][number] = _DRAWN
+            position["units"]["bar"][number] = DRAWN
     return position
-
-
-def _classes(scenario: Scenario) -> NDArray[Any]:
-    state = opening(scenario.rules, scenario.setup, Dice(0))
-    units = [
-        Unit(0, "left", kind, kind.hp, _DRAWN, 0, _DRAWN, mp=kind.mp)
-        for _, kind in sorted(scenario.rules.classes.items())
-    ]
-    return np.array([unit_row(state, unit) for unit in units], UNIT)
 
 
 @sim.jit
@@ -88,24 +77,11 @@ def _deal(
         for number in range(position.left_count if len(classes) else 0):  # one lineup for both
             kind = classes[sim.roll(position, 0, len(classes) - 1)]
             position.units[number] = position.units[position.left_count + number] = kind
-            unit_at(position, position.left_count + number).side = sim.RIGHT
+        columns = scenario.deploy_columns
         for number in range(position.unit_count):
+            deploy(position, number, columns, scenario.lowest_bar, scenario.highest_bar)
             unit = unit_at(position, number)
-            while unit.x == _DRAWN:
-                _try_a_square(position, number, scenario.deploy_columns)
-            if unit.bar == _DRAWN:
-                unit.bar = sim.roll(position, scenario.lowest_bar, scenario.highest_bar)
             seat.seen_x[number], seat.seen_y[number] = unit.x, unit.y
         if position.fog:
             belief.forget(position, seat)
         begin_turn(position)
-
-
-@sim.jit
-def _try_a_square(position: sim.Position, number: int, columns: int) -> None:
-    unit = unit_at(position, number)
-    x = sim.roll(position, 0, columns - 1) + unit.side * (position.width - columns)
-    y = sim.roll(position, 0, position.height - 1)
-    passable = not position._map_id or position._cost[terrain_at(position, x, y)] > 0
-    if passable and is_free(position, x, y):
-        unit.x, unit.y = x, y

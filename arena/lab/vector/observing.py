@@ -29,7 +29,7 @@ Masks = NDArray[np.int8]
 def write_planes(
     positions: Records, seats: Records, games: Numbers, scenarios: Records, planes: Planes
 ) -> None:
-    """Fill `planes`, which has a row for each of `games`. The numbers are in docs/learning.md."""
+    """Fill `planes`, which has a row for each of `games`. They are those of `encoding`."""
     for row, game in enumerate(games):
         position, seat, board = positions[game], seats[game], planes[row]
         scales = scenarios[seat.scenario]
@@ -144,7 +144,7 @@ def _write_further(
 
 @sim.jit
 def write_masks(positions: Records, masks: Masks) -> None:
-    """For the side that is to act. In a game that is over, ending the turn is all that is left."""
+    """Mark the actions that are legal for the actor. Once a game is over, that is only `End`."""
     masks.fill(0)
     for game in range(len(positions)):
         position, mask = positions[game], masks[game]

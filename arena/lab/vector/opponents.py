@@ -8,17 +8,17 @@ from arena.lab.vector import belief
 from arena.lab.vector.records import Numbers, Record, Records
 from arena.sim._play import ANYWHERE, close_turn, strike, use_ability
 from arena.sim._policies import (
-    _ATTACK_FIRST,
-    _CERTAIN,
-    _RETARGET,
-    _any_cast,
-    _best,
-    _can_aim_at,
-    _head_for,
-    _pick,
-    _useful_cast,
-    _wander,
-    _way,
+    ATTACK_FIRST,
+    CERTAIN,
+    RETARGET,
+    any_cast,
+    best_target,
+    can_aim_at,
+    head_for,
+    pick,
+    useful_cast,
+    wander,
+    way_cost,
 )
 from arena.sim._position import NOBODY, lowest_bit, unit_at
 from arena.sim._queries import enemies_within, in_sight
@@ -45,14 +45,14 @@ def reply(
 
 @sim.jit
 def _play_random(position: sim.Position, seat: Record) -> None:
-    if sim.roll(position, 1, _CERTAIN) <= _ATTACK_FIRST:
+    if sim.roll(position, 1, CERTAIN) <= ATTACK_FIRST:
         _attack_anyone(position, seat)
     if sim.winner(position) != sim.ONGOING:
         return
     if in_sight(position, enemies_within(position, 0, 0, ANYWHERE), False):
-        _wander(position, False)
+        wander(position, False)
     else:
-        _head_for(position, *_nearest_enemy(position, seat))
+        head_for(position, *_nearest_enemy(position, seat))
     _after_move(position, seat)
     if not position.attacked:
         _attack_anyone(position, seat)
@@ -61,11 +61,11 @@ def _play_random(position: sim.Position, seat: Record) -> None:
 @sim.jit
 def _attack_anyone(position: sim.Position, seat: Record) -> None:
     enemies = _in_range(position)
-    ability, target = _any_cast(position, enemies != 0)
+    ability, target = any_cast(position, enemies != 0)
     if target != NOBODY:
         _aim(position, seat, ability, target)
     elif enemies:
-        _aim(position, seat, belief.ATTACK, _pick(position, enemies))
+        _aim(position, seat, belief.ATTACK, pick(position, enemies))
 
 
 @sim.jit
@@ -75,7 +75,7 @@ def _nearest_enemy(position: sim.Position, seat: Record) -> tuple[int, int]:
     while enemies:
         x, y = belief.whereabouts(position, seat, lowest_bit(enemies))
         enemies &= enemies - 1
-        way = _way(position, actor.x, actor.y, x, y)
+        way = way_cost(position, actor.x, actor.y, x, y)
         if way < least:
             least, nearest = way, (x, y)
     return nearest
@@ -89,10 +89,10 @@ def _play_offensive(position: sim.Position, seat: Record, target: int, spare: si
     lost = target == NOBODY or not unit_at(position, target).hp
     if sim.winner(position) != sim.ONGOING or (victim != NOBODY and not lost):
         return target
-    if lost or sim.roll(position, 1, _CERTAIN) <= _RETARGET:
+    if lost or sim.roll(position, 1, CERTAIN) <= RETARGET:
         target = _best_as_last_seen(position, seat, spare)
-    if not _can_aim_at(position, target):
-        _head_for(position, *belief.whereabouts(position, seat, target))
+    if not can_aim_at(position, target):
+        head_for(position, *belief.whereabouts(position, seat, target))
         _after_move(position, seat)
     victim = NOBODY if position.attacked else _attack_best(position, seat)
     return target if victim == NOBODY else victim
@@ -101,11 +101,11 @@ def _play_offensive(position: sim.Position, seat: Record, target: int, spare: si
 @sim.jit
 def _attack_best(position: sim.Position, seat: Record) -> int:
     """Returns whom it attacked, which is `NOBODY` after a cast."""
-    ability, target = _useful_cast(position)
+    ability, target = useful_cast(position)
     if target != NOBODY:
         _aim(position, seat, ability, target)
         return NOBODY
-    victim = _best(position, _in_range(position))
+    victim = best_target(position, _in_range(position))
     if victim != NOBODY:
         _aim(position, seat, belief.ATTACK, victim)
     return victim
@@ -118,7 +118,7 @@ def _best_as_last_seen(position: sim.Position, seat: Record, view: sim.Position)
         unit = unit_at(view, number)
         if unit.side == seat.side:
             unit.x, unit.y = seat.seen_x[number], seat.seen_y[number]
-    target = _best(view, enemies_within(view, 0, 0, ANYWHERE))
+    target = best_target(view, enemies_within(view, 0, 0, ANYWHERE))
     position.dice = view.dice
     return target
 

@@ -15,7 +15,7 @@ ALL_LEGAL = -1
 
 @inlined
 def _decode(position: sim.Position, action: int) -> tuple[int, int, int]:
-    """As `encoding.decode`: the kind of action, and its square."""
+    """Return the kind of an action and its square, as `encoding.decode` reads them."""
     squares = position.width * position.height
     if action == 2 * squares:
         return _END, 0, 0
@@ -27,6 +27,7 @@ def _decode(position: sim.Position, action: int) -> tuple[int, int, int]:
 
 @sim.jit
 def first_illegal(positions: Records, games: Numbers, actions: Numbers) -> int:
+    """Return the first of `games` whose action is illegal, or `ALL_LEGAL`."""
     for game in games:
         position = positions[game]
         kind, x, y = _decode(position, actions[game])
@@ -58,7 +59,7 @@ def tell_opponents(positions: Records, seats: Records, games: Numbers, actions: 
 
 @sim.jit
 def act(positions: Records, seats: Records, games: Numbers, actions: Numbers) -> None:
-    """The actions are known to be legal."""
+    """Take an action in each of `games`. They are known to be legal."""
     for game in games:
         position, seat = positions[game], seats[game]
         kind, x, y = _decode(position, actions[game])

@@ -1,1 +1,1 @@
-"""The strongest built-in bot. See docs/champion.md."""
+"""The strongest built-in bot."""

@@ -32,6 +32,7 @@ _MEMORY = np.dtype(
 
 
 def search(position: sim.Position, valuer: Valuer, work: int) -> int:
+    """Return the best turn of the deepest search that `work` pays for."""
     memory, line = np.zeros(1, _MEMORY).view(np.recarray)[0], sim.positions(PLIES)
     root = line[0]
     sim.copy(position, root)

@@ -28,6 +28,8 @@ _MOST_WORK = 10_000_000  # a tree of that many positions takes 320 MB
 
 
 class Champion1(Bot):
+    """Tries whole turns in playouts."""
+
     name = "champion"
     version = "1.0"
 
@@ -39,6 +41,7 @@ class Champion1(Bot):
 
     @classmethod
     def warm_up(cls) -> None:
+        """Compile the searches."""
         openings, valuer = sim.positions(1), make_valuer(None)
         sim.copy(sim.from_state(Game(CLASSIC, random_setup(CLASSIC, 0), 0).state), openings[0])
         alphabeta.search(openings[0], valuer, 1)
@@ -48,13 +51,14 @@ class Champion1(Bot):
         gc.freeze()  # so that no collection walks through Numba on a turn's time
 
     def start(self) -> None:
+        """Seed its dice, and load its weights."""
         # Not `self.rng`: Python does not promise the same choices in every version.
         self._dice = Dice(self.seed)
         self._valuer = make_valuer(_weights() if self.learned else None)
         self._rest: dict[int, list[Action]] = {}
 
     def place(self, squares: list[Square]) -> list[Square]:
-        """Moves one unit at a time to its best square, against random enemy squares and bars."""
+        """Move one unit at a time to its best square, against random enemy squares and bars."""
         openings = sim.positions(_OPENINGS)
         for opening in openings:
             sim.copy(self._opening(), opening)
@@ -70,6 +74,7 @@ class Champion1(Bot):
         return best
 
     def act(self, state: State) -> list[Action]:
+        """Search for the best turn, and return as much of it as no roll can change."""
         if state.attacked and state.turn in self._rest:
             return self._rest.pop(state.turn)
         began = time.perf_counter()
@@ -114,6 +119,8 @@ class Champion1(Bot):
 
 
 class Champion2(Champion1):
+    """Searches with alpha-beta, and a learned value."""
+
     version = "2.0"
 
     work = 2000
@@ -122,6 +129,8 @@ class Champion2(Champion1):
 
 
 class Champion3(Champion2):
+    """Searches best first, with a network that knows every mechanic."""
+
     version = "3.0"
 
     work = 1750
@@ -129,6 +138,7 @@ class Champion3(Champion2):
 
     @classmethod
     def warm_up(cls) -> None:
+        """Compile the search."""
         planner, state = Planner(), Game(CLASSIC, random_setup(CLASSIC, 0), 0).state
         planner.meet(state)
         planner.best([sim.from_state(state)], 1)
@@ -136,14 +146,17 @@ class Champion3(Champion2):
         gc.freeze()
 
     def start(self) -> None:
+        """Seed its dice, and make its planner."""
         self._dice, self._rest = Dice(self.seed), {}
         self._planner = Planner(self.learned, 0 if self.alphabeta else self.horizon)
 
     def place(self, squares: list[Square]) -> list[Square]:
+        """Place as the earlier versions do, but by the network's values."""
         self._planner.meet(sim.to_state(self._opening(), self.rules))
         return super().place(squares)
 
     def act(self, state: State) -> list[Action]:
+        """Search for the best turn, and return as much of it as no roll can change."""
         if state.attacked and state.turn in self._rest:
             return self._rest.pop(state.turn)
         began, rules = time.perf_counter(), state.rules
@@ -184,7 +197,9 @@ def _is_adrift(state: State) -> bool:
     """In a lull, with every enemy too far away for the network to tell one way from another."""
     if state.inactive_turns < len(state.units) or state.attacked:
         return False
-    ways = (state.rules.board.path_cost(state.actor.square, one.square) for one in state.enemies)
+    ways = (
+        state.rules.board.path_cost(state.actor.square, enemy.square) for enemy in state.enemies
+    )
     return all(way is None or way >= FAR for way in ways)
 
 
@@ -202,7 +217,7 @@ def _nearer(view: State, whole: State) -> Move | None:
 
 def _moved(placement: list[Square], number: int, square: Square) -> list[Square]:
     """With unit `number` on `square`. A friend who stands there swaps with it."""
-    moved = [placement[number] if one == square else one for one in placement]
+    moved = [placement[number] if own == square else own for own in placement]
     moved[number] = square
     return moved
 

@@ -11,7 +11,7 @@ DESTINATION = MOVES | SQUARES - 1  # the bits of a turn that tell its move
 
 @sim.jit
 def add_casts(position: sim.Position, found: Turns, listed: int) -> int:
-    """`found` has the turns of `list_turns`, whose squares it takes. Returns the new count."""
+    """Add casts from the squares of the turns in `found`, and return the new count."""
     actor = position.units[position.active]
     if position.attacked or not actor.mp:
         return listed

@@ -16,11 +16,13 @@ _CAUTION = 0.8
 
 
 class ChampionJudge(Judge):
+    """Judges actions by the search of champion 3.0."""
+
     def __init__(self) -> None:
         self._planner = Planner()
 
     def judge(self, state: State, belief: Belief, action: Action) -> Judgement:
-        """Both actions get a search of their own: that of the whole turn favours its choice."""
+        """Give each action a search of its own, as that of the whole turn favours its choice."""
         self._planner.meet(state)
         drawn = draw_positions(state, belief, Dice(state.turn))
         positions, abilities = [*map(sim.from_state, drawn)], sorted(state.rules.abilities)
@@ -33,5 +35,6 @@ class ChampionJudge(Judge):
         return Judgement(chance=max(chance, after), chance_after=after, best=best)
 
     def _chance(self, positions: list[sim.Position], action: int) -> float:
-        odds = (self._planner.odds_after(one, action, _WORK // len(positions)) for one in positions)
-        return fmean(1 / (1 + exp(-_CAUTION * one)) for one in odds)
+        work = _WORK // len(positions)
+        found = (self._planner.odds_after(position, action, work) for position in positions)
+        return fmean(1 / (1 + exp(-_CAUTION * odds)) for odds in found)

@@ -77,7 +77,7 @@ _NETWORK = np.dtype(
 
 
 def make_network(weights: NDArray[Any] | None) -> Network:
-    """With no weights, its value is the race alone."""
+    """Return a network. With no weights, its value is the race alone."""
     room = np.zeros(_NETWORK.itemsize + 64, np.uint8)
     start = -room.ctypes.data % 64  # so that no row is split between more cache lines
     network = room[start : start + _NETWORK.itemsize].view((np.record, _NETWORK))[0]
@@ -87,7 +87,7 @@ def make_network(weights: NDArray[Any] | None) -> Network:
 
 
 def meet(network: Network, state: State) -> None:
-    """Tell it what stays the same through a game."""
+    """Tell the network what stays the same through a game."""
     rules, board, count = state.rules, state.rules.board, len(state.units)
     network["role"][:count] = [_role(unit.kind, rules) for unit in state.units]
     network["luck"][:count] = [unit.kind.luck for unit in state.units]
@@ -106,15 +106,15 @@ def _role(kind: UnitClass, rules: Rules) -> int:
         return HEALER if any(rules.abilities[name].heal for name in kind.abilities) else MAGE
     if kind.area or kind.range > 1:
         return BOMBER if kind.area else SHOOTER
-    if kind.speed > 1.25 * mean(one.speed for one in rules.classes.values()):
+    if kind.speed > 1.25 * mean(other.speed for other in rules.classes.values()):
         return RUNNER
-    strong = kind.attack > 1.25 * mean(one.attack for one in rules.classes.values())
+    strong = kind.attack > 1.25 * mean(other.attack for other in rules.classes.values())
     return STRIKER if strong else TANK
 
 
 @sim.jit
 def value(position: sim.Position, network: Network) -> float:
-    """To the left side."""
+    """Return the left side's log-odds of a win."""
     winner = sim.winner(position)
     if winner != sim.ONGOING:
         return 0.0 if winner == sim.DRAW else WON if winner == sim.LEFT else -WON

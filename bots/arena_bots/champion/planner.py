@@ -22,6 +22,8 @@ _UNITS = 6  # work is counted in positions of a classic game; larger ones cost m
 
 
 class Planner:
+    """Holds a network, and the room in which it searches."""
+
     def __init__(self, learned: bool = True, horizon: int = 0) -> None:
         self._learned, self._horizon = learned, horizon
         self._scratch, self._turns = sim.positions(4), np.empty(MOST_TURNS, np.int64)
@@ -30,7 +32,7 @@ class Planner:
         self._network: Network = None
 
     def best(self, positions: Sequence[sim.Position], work: int) -> int:
-        """The best turn of one position, or the first action that is best over several."""
+        """Return the best turn of one position, or the first action that is best over several."""
         if len(positions) == 1:
             return int(self._search(positions[0], work)["turn"])
         totals: dict[int, float] = defaultdict(float)
@@ -49,7 +51,7 @@ class Planner:
         return max(totals, key=totals.__getitem__)
 
     def odds_after(self, position: sim.Position, action: int, work: int) -> float:
-        """The acting side's log-odds of a win, if it plays that one action and then its best."""
+        """Return the acting side's log-odds of a win, if it plays that action and then its best."""
         root, after = self._scratch[0], self._scratch[3]
         sim.copy(position, root)
         tree.take_mean_dice(root)
@@ -61,10 +63,11 @@ class Planner:
         return float(left * (1 - 2 * position["units"][position["active"]]["side"]))
 
     def try_placement(self, openings: NDArray[Any], side: int, squares: NDArray[np.int64]) -> float:
+        """Return what `side` gets from standing on `squares`, summed over the openings."""
         return _try_placement(openings, self._scratch[0], self._network, side, squares)
 
     def meet(self, state: State) -> None:
-        """Call this before asking about a position of that game."""
+        """Prepare for a game. Call this before asking about any of its positions."""
         game = state.rules, [unit.kind for unit in state.units]
         if game != self._met:
             self._met = game
@@ -81,14 +84,15 @@ class Planner:
 
 
 def draw_positions(view: State, belief: Belief, dice: Dice) -> list[State]:
-    """The different ones, so there is just one if every enemy's square is known."""
+    """Draw the different whole states to search on. If no enemy is hidden, there is one."""
     if not any(unit.hidden for unit in view.units):
         return [view]
     drawn = (belief.draw(view, dice.draw()) for _ in range(_DRAWS))
-    return [*{tuple(unit.square for unit in one.units): one for one in drawn}.values()]
+    return [*{tuple(unit.square for unit in state.units): state for state in drawn}.values()]
 
 
 def first_action(turn: int) -> int:
+    """Return the turn that has only the first action of this one."""
     if turn & MOVES and not turn & ATTACKS_FIRST:
         return turn & DESTINATION
     return turn & ~(DESTINATION | ATTACKS_FIRST)

@@ -14,7 +14,7 @@ _LAST_SEED = 2**62
 
 
 def search(position: sim.Position, valuer: Valuer, work: int, horizon: int) -> int:
-    """Successive halving: each round shares out equal work, and drops the worse half."""
+    """Return the best turn, in rounds that each share out equal work and drop the worse half."""
     turns, trial = np.empty(MAX_TURNS, np.int64), sim.positions(1)[0]
     turns = turns[: list_turns(position, turns)]
     totals = np.zeros(len(turns))
@@ -56,7 +56,7 @@ def try_placement(
     squares: NDArray[np.int64],
     horizon: int,
 ) -> float:
-    """What `side` gets from standing on `squares`, over openings that differ in all else."""
+    """Return what `side` gets from `squares`, over openings that differ in all else."""
     total = 0.0
     for index in range(len(openings)):
         sim.copy(openings[index], trial)

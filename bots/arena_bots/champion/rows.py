@@ -1,14 +1,13 @@
 """The network's arithmetic for one unit, in vector instructions that Numba would not choose."""
 
-# Numba's inner modules have no types.
+# llvmlite has no types.
 # mypy: disable-error-code="import-untyped, no-untyped-call"
 
 from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import extending
-from numba.core import cgutils, types
+from numba import extending, types
 
 NODES = 32
 
@@ -20,7 +19,7 @@ _ROW = ir.VectorType(ir.FloatType(), NODES)
 def score_rows(
     _typing: Any, weights: Any, rows: Any, scales: Any, count: Any, output: Any, hidden: Any
 ) -> Any:
-    """Sets `hidden` to `max(0, scales @ weights[rows])`, and returns `hidden @ weights[output]`.
+    """Set `hidden` to `max(0, scales @ weights[rows])`, and return `hidden @ weights[output]`.
 
     The order of the sums is fixed, so that every machine plays the same game.
     """
@@ -40,14 +39,23 @@ def score_rows(
             return builder.shuffle_vector(vector, vector, order)
 
         zero = _ROW(None)
-        total = cgutils.alloca_once_value(builder, zero)
-        with cgutils.for_range(builder, args[3]) as loop:
-            number = builder.load(builder.gep(numbers, [loop.index]))
-            scale = builder.load(builder.gep(factors, [loop.index]))
-            spread = shuffled(builder.insert_element(zero, scale, ir.IntType(32)(0)), [0] * NODES)
-            scaled = builder.fmul(spread, row(number))
-            builder.store(builder.fadd(builder.load(total), scaled), total)
-        summed = builder.load(total)
+        count = args[3]
+        start = builder.block
+        test, body, done = (builder.append_basic_block() for _ in range(3))
+        builder.branch(test)
+        builder.position_at_end(test)
+        index, summed = builder.phi(count.type), builder.phi(_ROW)
+        index.add_incoming(count.type(0), start)
+        summed.add_incoming(zero, start)
+        builder.cbranch(builder.icmp_signed("<", index, count), body, done)
+        builder.position_at_end(body)
+        number = builder.load(builder.gep(numbers, [index]))
+        scale = builder.load(builder.gep(factors, [index]))
+        spread = shuffled(builder.insert_element(zero, scale, ir.IntType(32)(0)), [0] * NODES)
+        summed.add_incoming(builder.fadd(summed, builder.fmul(spread, row(number))), body)
+        index.add_incoming(builder.add(index, count.type(1)), body)
+        builder.branch(test)
+        builder.position_at_end(done)
         active = builder.select(builder.fcmp_ordered(">", summed, zero), summed, zero)
         builder.store(active, builder.bitcast(result, _ROW.as_pointer()), align=4)
         terms = builder.fmul(active, row(args[4]))

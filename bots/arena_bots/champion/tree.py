@@ -36,10 +36,12 @@ _TRUST = 0.85  # in the search, over the network alone: a line on mean dice may 
 
 
 def room_for(work: int) -> int:
+    """Return the most nodes that a search of this much work needs."""
     return 1 + work + 2 * MOST_TURNS
 
 
 def make_nodes(work: int) -> Nodes:
+    """Return the nodes for a search of this much work."""
     return np.empty(room_for(work), _NODE)
 
 
@@ -53,7 +55,7 @@ def search(
     work: int,
     horizon: int,
 ) -> int:
-    """Judges about `work` positions. Returns the node of the best turn; the root is `nodes[0]`.
+    """Judge about `work` positions, and return the node of the best turn. The root is node 0.
 
     `scratch` has room for three positions. With a `horizon`, each is judged after a playout.
     """
@@ -79,7 +81,7 @@ def search(
 
 @sim.jit
 def play(position: sim.Position, turn: int) -> None:
-    """Its actions. It is still the same turn afterwards, unless they were its last."""
+    """Take the actions of a turn. It is still the same turn afterwards, unless they ended it."""
     x, y, aim = turn // SIDE % SIDE, turn % SIDE, turn // SQUARES % SQUARES
     number = position.turn
     if turn & MOVES and not turn & ATTACKS_FIRST:
@@ -94,6 +96,7 @@ def play(position: sim.Position, turn: int) -> None:
 
 @sim.jit
 def take_mean_dice(position: sim.Position) -> None:
+    """Make every roll of the position its mean, and no hit critical."""
     position.attack_jitter = 0
     for actions in range(3):
         middle = (position.refill[actions, 0] + position.refill[actions, 1]) // 2
@@ -106,7 +109,7 @@ def take_mean_dice(position: sim.Position) -> None:
 def play_mean(
     position: sim.Position, after: sim.Position, network: Network, turn: int, ends: bool
 ) -> None:
-    """A hit takes its share of a critical one too, but that share knocks nobody out."""
+    """Play a turn into `after`. A hit adds its share of a critical one, which knocks nobody out."""
     sim.copy(position, after)
     play(after, turn)
     if ends and after.turn == position.turn:

@@ -25,7 +25,7 @@ MAX_TURNS = (25 + 8) * (1 + 2 * 8)
 
 
 def as_actions(turn: int, abilities: Sequence[str] = ()) -> list[Action]:
-    """`abilities` are the sorted names."""
+    """Return the actions of a turn. `abilities` are the sorted names."""
     actions: list[Action] = []
     if turn & MOVES:
         actions.append(Move(*divmod(turn % SQUARES, SIDE)))
@@ -37,7 +37,7 @@ def as_actions(turn: int, abilities: Sequence[str] = ()) -> list[Action]:
 
 
 def as_turn(action: Action, abilities: Sequence[str]) -> int:
-    """The turn that has only that action."""
+    """Return the turn that has only that action."""
     match action:
         case End():
             return WAIT
@@ -54,6 +54,7 @@ def as_turn(action: Action, abilities: Sequence[str]) -> int:
 
 @sim.jit
 def play(position: sim.Position, turn: int) -> None:
+    """Take the actions of a turn, and end it."""
     number, aim = position.turn, turn // SQUARES % SQUARES
     if turn & MOVES and not turn & ATTACKS_FIRST:
         sim.move(position, turn // SIDE % SIDE, turn % SIDE)
@@ -67,7 +68,7 @@ def play(position: sim.Position, turn: int) -> None:
 
 @sim.jit
 def list_turns(position: sim.Position, found: Turns) -> int:
-    """The ways to finish this turn. Those that pass up an attack from where it stands come last."""
+    """List the ways to finish this turn, and return how many there are."""
     actor = position.units[position.active]
     standing = count = _add_attacks(position, actor.x, actor.y, WAIT, found, 0)
     reach = 0 if position.moved else min(actor.move, position.width + position.height - 2)
@@ -88,7 +89,7 @@ def list_turns(position: sim.Position, found: Turns) -> int:
 
 @sim.jit
 def focus_fire(position: sim.Position) -> int:
-    """The turn that hits the most dangerous enemy for its HP, moving only if it must."""
+    """Return the turn that hits the most dangerous enemy for its HP, moving only if it must."""
     actor = position.units[position.active]
     target, highest = 0, -1.0
     for number in range(position.unit_count):
@@ -111,7 +112,7 @@ def focus_fire(position: sim.Position) -> int:
 
 @sim.jit
 def toughness(defense: int) -> float:
-    """The attack that it takes to remove one HP."""
+    """Return the attack that it takes to remove one HP."""
     return 1 + defense * 0.01 if defense >= 0 else (100 - defense) / (100 - 2 * defense)
 
 

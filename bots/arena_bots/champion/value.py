@@ -39,6 +39,7 @@ _VALUER = np.dtype(
 
 
 def make_valuer(weights: NDArray[np.float32] | None) -> Valuer:
+    """Return what `value` works with. With no weights, its value is the race alone."""
     valuer = np.zeros(1, _VALUER).view(np.recarray)[0]
     if weights is not None:
         valuer.weights[:], valuer.learned = weights, True
@@ -47,7 +48,7 @@ def make_valuer(weights: NDArray[np.float32] | None) -> Valuer:
 
 @sim.jit
 def playout(position: sim.Position, valuer: Valuer, turns: int) -> float:
-    """The value after `turns` turns of focus fire, from -1 to 1 so that it can be averaged."""
+    """Return the value after `turns` turns of focus fire, from -1 to 1 so that it averages well."""
     for _ in range(turns):
         if sim.winner(position) == sim.ONGOING:
             play(position, focus_fire(position))
@@ -57,6 +58,7 @@ def playout(position: sim.Position, valuer: Valuer, turns: int) -> float:
 
 @sim.jit
 def value(position: sim.Position, valuer: Valuer) -> float:
+    """Return the left side's log-odds of a win."""
     winner = sim.winner(position)
     if winner != sim.ONGOING:
         return 0.0 if winner == sim.DRAW else WON if winner == sim.LEFT else -WON
@@ -68,7 +70,7 @@ def value(position: sim.Position, valuer: Valuer) -> float:
 
 @sim.jit
 def race(position: sim.Position, valuer: Valuer) -> float:
-    """Lanchester's square law, with each side losing its most dangerous units first: -1 to 1."""
+    """Return the left's lead by Lanchester's square law, from -1 to 1. The dangerous fall first."""
     for side in range(2):
         valuer.rates[side] = valuer.lives[side] = valuer.standing[side] = valuer.hp[side] = 0
     left = right = left_due = right_due = 0.0

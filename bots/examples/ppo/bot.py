@@ -14,12 +14,12 @@ DISTANCE = abs(SQUARES[:, :, None] - SQUARES[:, None]).sum(0).astype(np.float32)
 
 
 def lead(planes: np.ndarray) -> np.ndarray:
-    """In HP and in standing units, for each of a batch of observations."""
+    """Return the lead in HP and in standing units, for each of a batch of observations."""
     return ((planes[..., OWN] - planes[..., ENEMY]) * (planes[..., HP] + 0.3)).sum((1, 2))
 
 
 def features(planes: np.ndarray) -> np.ndarray:
-    """What each square means to the actor: `[game, square, feature]`. The first marks its own."""
+    """Return `[game, square, feature]`: what each square means to the actor. 0 marks its own."""
     board, games = planes.reshape(-1, 36, 16), np.arange(len(planes))[:, None]
     me = board[games, board[:, :, ACTOR].argmax(1)[:, None]]
     weakest_first = np.where(board[:, :, ENEMY], board[:, :, HP], 9).argsort(1, kind="stable")
@@ -37,15 +37,20 @@ def features(planes: np.ndarray) -> np.ndarray:
 
 
 def reach(unit: np.ndarray) -> np.ndarray:
+    """Return how far each unit can hit."""
     return np.rint(3 * unit[:, :, RANGE] + unit[:, :, AREA])
 
 
 class Ppo(Bot, mechanics=[]):
+    """Plays the trained network's likeliest action."""
+
     @classmethod
     def warm_up(cls) -> None:
+        """Load the weights."""
         cls.layers = list(np.load(WEIGHTS).values())
 
     def act(self, state: State) -> Action:
+        """Return the legal action that scores most."""
         seen, (w1, b1, w2, b2, w3, b3) = observe(state, self.side), self.layers
         if seen["observation"].shape != (6, 6, 16):
             raise ValueError("this policy was trained on the classic 6×6 board")

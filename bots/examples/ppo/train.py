@@ -97,4 +97,4 @@ if __name__ == "__main__":
         seed=1,
     )
     model.learn(int(sys.argv[1]) if sys.argv[1:] else 1_000_000)
-    np.savez(WEIGHTS, *(one.detach() for one in model.policy.mlp_extractor.scores.parameters()))
+    np.savez(WEIGHTS, *(array.detach() for array in model.policy.mlp_extractor.scores.parameters()))
