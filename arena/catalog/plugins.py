@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import pluggy
 
-from arena.sdk import BotSpec, JudgeSpec, plugin
+from arena.sdk import BotSpec, JudgeSpec, hooks, plugin
 
 Spec = TypeVar("Spec", BotSpec, JudgeSpec)
 
@@ -64,7 +64,7 @@ def _offers(
 
 def _offered(point: EntryPoint, noun: str, kind: type[Spec]) -> list[Spec]:
     manager = pluggy.PluginManager(plugin.GROUP)
-    manager.add_hookspecs(plugin)
+    manager.add_hookspecs(hooks)
     manager.register(point.load(), point.name)
     manager.check_pending()  # or a misspelt hook is silent
     if not (manager.hook.arena_bots.get_hookimpls() or manager.hook.arena_judges.get_hookimpls()):

@@ -117,7 +117,7 @@ def _encode(events: Iterable[Event]) -> list[object]:
     values: list[object] = []
     for step in steps_of(events):
         values.append(_CODES[type(step)])
-        for name in step.__match_args__:
+        for name in type(step).__match_args__:
             values.append(getattr(step, name))
     return values
 

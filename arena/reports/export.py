@@ -69,7 +69,7 @@ def _rows(
         bot=game.left if actor.side == "left" else game.right,
         side=actor.side,
         unit_class=actor.kind.name,
-        **{name: getattr(event, name) for name in event.__match_args__ if name != "hits"},
+        **{name: getattr(event, name) for name in event.__struct_fields__ if name != "hits"},
     )
     if not isinstance(event, Attacked | Casted):
         yield row

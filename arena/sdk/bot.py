@@ -121,11 +121,11 @@ class Bot(ABC):
 
     @abstractmethod
     def act(self, state: State) -> Action | Sequence[Action]:
-        """Return up to three actions for `state.actor`. It is called again until the turn is over."""
+        """Return up to three actions for `state.actor`. It is called until the turn is over."""
 
     @classmethod
     def act_batch(cls, turns: Sequence[tuple[Self, State]]) -> Sequence[Action | Sequence[Action]]:
-        """Return what `act` would for each game's bot and state, all at once, under `--batch`."""
+        """Under `--batch`, return what `act` would for each game's bot and state."""
         return [bot.act(state) for bot, state in turns]
 
     def finish(self, outcome: Outcome) -> None:  # noqa: B027

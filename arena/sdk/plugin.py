@@ -1,14 +1,19 @@
-"""The pluggy hooks through which an installed package offers its bots and judges."""
+"""What a plugin needs to offer its bots and judges. `hooks` lists the hooks that it may have."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
-
-import pluggy
+from typing import Any, TypeVar, cast
 
 GROUP = "atb_arena"
 
-hookimpl = pluggy.HookimplMarker(GROUP)
-_hookspec = pluggy.HookspecMarker(GROUP)
+F = TypeVar("F")
+
+
+def hookimpl(function: F | None = None, **options: Any) -> F:
+    """Mark a function as one of a plugin's hooks. The options are those of pluggy's marker."""
+    from pluggy import HookimplMarker  # here, as most bots are no plugins
+
+    marker: Any = HookimplMarker(GROUP)
+    return cast("F", marker(function, **options))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,15 +33,3 @@ class JudgeSpec:
 
     name: str
     target: str
-
-
-@_hookspec
-def arena_judges() -> Iterable[JudgeSpec]:
-    """The judges that this plugin offers."""
-    raise NotImplementedError
-
-
-@_hookspec
-def arena_bots() -> Iterable[BotSpec]:
-    """The bots that this plugin offers."""
-    raise NotImplementedError

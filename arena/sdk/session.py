@@ -129,7 +129,7 @@ class Session:
         return {"type": "ready", "id": message.id}
 
     def answer_as_guest(self, message: OfAGame) -> codec.Map:
-        """Answer in another's process, whose shared generators neither reach the bot nor feel it."""
+        """Answer in another's process, keeping its shared generators apart from the bot's."""
         if not self._generators:
             return self.answer(message)
         with generators_kept():

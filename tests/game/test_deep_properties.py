@@ -69,7 +69,7 @@ def test_a_view_follows_from_its_events_and_hides_only_the_squares_of_the_unseen
             truth = game.state
             for side in SIDES:
                 view, seen = game.view(side), truth.seen_by(side)
-                assert view[2:] == truth[2:]
+                assert view.replace(units=truth.units) == truth
                 for told, unit in zip(view.units, truth.units, strict=True):
                     assert told.replace(x=unit.x, y=unit.y, hidden=False) == unit
                     assert told.hidden == (unit.standing and unit.square not in seen)

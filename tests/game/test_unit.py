@@ -26,6 +26,14 @@ def test_every_field_tells_units_apart(change):
     assert PLAIN.replace(**change) != PLAIN
 
 
+def test_a_pattern_takes_the_fields_in_order():
+    match VALUES[-1]:
+        case Attacked(0, 1, 2, [Hit(1, damage)], square=(1, 2)):
+            assert damage == 30
+        case _:
+            pytest.fail("it does not match")
+
+
 def test_an_unknown_field_is_refused():
     with pytest.raises(TypeError, match="mana"):
         DEEP.replace(mana=1)

@@ -73,7 +73,7 @@ def facts(game, action):
     for event in game.play(action):
         aim = getattr(event, "square", None)
         known = aim and (state.actor.side == "left" or state.sees("left", aim))
-        public = {key: getattr(event, key) for key in event.__match_args__ if key not in "xy"}
+        public = {key: getattr(event, key) for key in event.__struct_fields__ if key not in "xy"}
         state = apply(state, event)
         seen = [one for one in state.standing("right") if state.sees("left", one.square)]
         learnt.append((event.type, public, known and aim, seen))
