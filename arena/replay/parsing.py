@@ -147,9 +147,10 @@ class _Fault(Model):
 def _load_event(value: Any, check: ValidatorFunctionWrapHandler) -> object:
     """Each model is dropped at once: a long game's would take twenty times the size of its file."""
     hits = value.get("hits") if isinstance(value, dict) else getattr(value, "hits", None)
-    if isinstance(hits, list) and len(hits) > FEW:
+    if isinstance(hits, list | tuple) and len(hits) > FEW:
         raise too_many("events")
-    check(fields := msgspec.to_builtins(value) if isinstance(value, msgspec.Struct) else value)
+    fields = codec.dump_events([value])[0] if isinstance(value, msgspec.Struct) else value
+    check(fields)
     return codec.load_event(fields)
 
 
