@@ -8,66 +8,102 @@ import os
 import signal
 import sys
 import traceback
-from collections.abc import Callable
-from functools import partial
 from importlib import import_module
 from typing import Any
 
 import click
 
 from arena import __version__
-from arena.cli.file_guard import guard_files
-from arena.cli.output import TerminalObserver, heartbeat, say
-from arena.cli.repeats import refuse_repeats
-from arena.errors import ArenaError, SetupError
+from arena.errors import ArenaError, SetupError, suggest
+from arena.text import printable
 
 _SETUP_ERROR, _ARENA_FAILED, _INTERRUPTED = 2, 4, 130
+
+# Under each title of `arena --help`: a command, its module in this package, and its summary.
 _COMMANDS = {
-    **{name: name for name in ("balance", "bench", "replay", "review", "setups", "stats", "tune")},
-    **dict.fromkeys(("bots", "new"), "bots"),
-    **dict.fromkeys(("check", "debug", "positions"), "check"),
-    **dict.fromkeys(("match", "league"), "league"),
-    **{name: name for name in ("backup", "entries", "ladder", "publish")},
-    **dict.fromkeys(("regress", "release", "releases", "withdraw"), "gate"),
-    **dict.fromkeys(("runs", "show", "games", "export", "delete"), "runs"),
-    **dict.fromkeys(("report", "serve", "play"), "web"),
+    "Write a bot": [
+        ("new", "bots", "Write a bot to start from."),
+        ("bots", "bots", "List the installed bots."),
+        ("check", "check", "Check that a bot speaks the protocol."),
+        ("match", "league", "Play one bot against another."),
+        ("play", "web", "Play against a bot in the browser."),
+    ],
+    "Find what is wrong": [
+        ("games", "runs", "List a run's games."),
+        ("replay", "replay", "Show, export or verify a game."),
+        ("review", "review", "Say which turns lost a game, or what a bot does wrong."),
+        ("debug", "check", "Put one turn of a game to a bot again."),
+        ("positions", "check", "Score a bot on test positions."),
+    ],
+    "Improve and release it": [
+        ("tune", "tune", "Search for the best values of a bot's options."),
+        ("regress", "gate", "Say whether a bot may ship."),
+        ("release", "gate", "Freeze a bot as a version, if it may ship."),
+        ("releases", "gate", "List the released versions."),
+        ("withdraw", "gate", "Take a release out of use as a baseline."),
+    ],
+    "Hold a contest": [
+        ("entries", "entries", "Try each hand-in in a folder."),
+        ("league", "league", "Play a round-robin or a final."),
+        ("ladder", "ladder", "Keep a ladder, which bots join at any time."),
+        ("publish", "publish", "Write a run as a static site."),
+    ],
+    "Read and keep results": [
+        ("runs", "listing", "List the stored runs."),
+        ("show", "runs", "Print a run's results again."),
+        ("report", "web", "Write a run's results as one web page."),
+        ("serve", "web", "Browse runs and games as they are played."),
+        ("export", "runs", "Write a run's games or grades as CSV or JSON."),
+        ("backup", "backup", "Copy the store into one file."),
+        ("delete", "runs", "Delete runs and their games."),
+    ],
+    "Design and measure": [
+        ("setups", "setups", "List, draw, make and test suites of setups."),
+        ("balance", "balance", "Search for fair stats."),
+        ("stats", "stats", "Work out an Elo difference from pair counts."),
+        ("bench", "bench", "Measure the arena on this machine."),
+    ],
 }
+_MODULES = {name: module for rows in _COMMANDS.values() for name, module, _ in rows}
+
+_BOT_NAMES = """\b
+Name a bot as one of:
+  minimax, minimax:depth=2   an installed bot, with options
+  ./mybot.py                 a Python file on the SDK
+  ./mybot/                   a folder with a bot.toml
+  "cmd:node bot.js"          any command that speaks the protocol
+  mybot@1.2                  a released version
+  git:HEAD                   the other bot, at a revision
+  wait:                      a bot that you start by hand
+
+For a command's flags and an example: arena COMMAND --help
+"""
 
 
 class _Arena(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return sorted(_COMMANDS)
+        return list(_MODULES)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        # All of them after a slip, so that click can suggest the nearest.
-        for name in [cmd_name] if cmd_name in _COMMANDS else _COMMANDS:
-            if name not in self.commands:
-                command = getattr(import_module(f"arena.cli.{_COMMANDS[name]}"), name)
-                self.add_command(_prepared(command))
+        if cmd_name in _MODULES:
+            self.add_command(getattr(import_module(f"arena.cli.{_MODULES[cmd_name]}"), cmd_name))
+        elif not ctx.resilient_parsing:  # which is for a shell's completion
+            ctx.fail(f"No such command {cmd_name!r}. {suggest(cmd_name, _MODULES)}")
         return super().get_command(ctx, cmd_name)
 
-    def resolve_command(
-        self, ctx: click.Context, args: list[str]
-    ) -> tuple[str | None, click.Command | None, list[str]]:
-        name, command, rest = super().resolve_command(ctx, args)
-        if command and not ctx.resilient_parsing:  # which is for a shell's completion
-            refuse_repeats(ctx, command, rest)
-        return name, command, rest
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, _MODULES))
+        for title, rows in _COMMANDS.items():
+            with formatter.section(title):
+                formatter.write_dl([(name.ljust(width), summary) for name, _, summary in rows])
 
     def invoke(self, ctx: click.Context) -> Any:
-        from arena.execution.context import Context
-        from arena.execution.pool import Pool
-        from arena.store.database import Store
-
         atexit.register(gc.freeze)  # a last collection would only keep the user waiting
         try:
             signal.signal(signal.SIGTERM, signal.default_int_handler)
             signal.signal(signal.SIGINT, signal.default_int_handler)  # shells ignore it under `&`
             _prepare_streams()
-            with Store.from_environment() as store, TerminalObserver() as observer:
-                # The caller may have chosen what plays the games.
-                ctx.obj = Context(store, observer, ctx.obj or Pool)
-                return super().invoke(ctx)
+            return super().invoke(ctx)
         except click.FileError as error:  # click's own status would say that a check failed
             status, message = _SETUP_ERROR, f"Error: {error.format_message()}"
         except (click.ClickException, click.exceptions.Exit, BrokenPipeError):
@@ -80,26 +116,12 @@ class _Arena(click.Group):
             status, message = _ARENA_FAILED, _explain(f"Error: the arena failed: {error}", error)
         except Exception as error:
             status, message = _ARENA_FAILED, _unforeseen(error)
-        say(message, err=True)
+        click.echo(printable(message), err=True)
         try:
             sys.stdout.flush()
         except OSError:  # Python would try again at exit, and complain
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         raise click.exceptions.Exit(status)
-
-
-def _prepared(command: click.Command) -> click.Command:
-    for inner in command.commands.values() if isinstance(command, click.Group) else [command]:
-        assert inner.callback
-        inner.callback = _taking_files(inner.callback)
-        guard_files(inner)
-    return command
-
-
-def _taking_files(run: Callable[..., None]) -> Callable[..., None]:
-    from arena.execution.taking import taking_files
-
-    return lambda **values: taking_files(click.get_current_context().obj, partial(run, **values))
 
 
 def _prepare_streams() -> None:
@@ -128,21 +150,14 @@ def _explain(message: str, error: BaseException) -> str:
     return "\n".join([message, *getattr(error, "__notes__", ())])
 
 
-@click.group(cls=_Arena, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=_Arena, epilog=_BOT_NAMES, context_settings={"help_option_names": ["-h", "--help"]}
+)
 @click.version_option(__version__, prog_name="arena")
 @click.pass_context
 def main(ctx: click.Context) -> None:
-    """Referee bots in Active Time Battle tactics.
+    """Referee bots in Active Time Battle tactics."""
+    from arena.cli.output import heartbeat
 
-    \b
-    Name a bot as one of:
-      minimax, minimax:depth=2   an installed bot, with options
-      ./mybot.py                 a Python file on the SDK
-      ./mybot/                   a folder with a bot.toml
-      "cmd:node bot.js"          any command that speaks the protocol
-      mybot@1.2                  a released version
-      git:HEAD                   the other bot, at a revision
-      wait:                      a bot that you start by hand
-    """
     if not sys.stderr.isatty() and ctx.invoked_subcommand not in ("play", "serve"):
         ctx.with_resource(heartbeat())

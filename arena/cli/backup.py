@@ -5,17 +5,19 @@ from pathlib import Path
 
 import click
 
+from arena.cli.command import command
+from arena.cli.context import with_context
 from arena.cli.file_guard import OutputFile
 from arena.cli.flags import json_flag
 from arena.cli.output import count, say, say_json
 from arena.execution.context import Context
 
 
-@click.command()
+@command(example="arena backup spring.tar")
 @click.argument("file", type=OutputFile("asking"))
 @click.option("--force", is_flag=True, help="Replace FILE if it exists.")
 @json_flag
-@click.pass_obj
+@with_context
 def backup(context: Context, file: Path, force: bool, as_json: bool) -> None:
     """Copy the store into one tar file, even while it is in use."""
     from arena.store.backup import back_up

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from arena.cli.command import group
 from arena.cli.file_guard import OutputFile, check_beside
 from arena.cli.flags import F, json_flag, require_extra, stacked
 from arena.cli.output import say, say_json, say_table
@@ -36,12 +37,12 @@ def _shared(games: int, generations: int) -> Callable[[F], F]:
     )
 
 
-@click.group(context_settings={"show_default": True})
+@group(example="arena balance classes fair.toml", context_settings={"show_default": True})
 def balance() -> None:
     """Search for fair stats, and write them as a rule file."""
 
 
-@balance.command()
+@balance.command(example="arena balance classes fair.toml --rules tactics --vary hp --vary speed")
 @click.option("--tolerance", default=5, help="Points that a strength may be from 50%.")
 @click.option(
     "--vary",
@@ -73,7 +74,7 @@ def classes(path: Path, tolerance: int, vary: tuple[str, ...], **flags: Any) -> 
     _finish({**report, "output": str(path)}, rules, target, effort, flags["as_json"])
 
 
-@balance.command()
+@balance.command(example="arena balance encounter ogre.toml --monster ogre --bound hp=300:900")
 @click.option("--party", default="fighter,black_belt,archer", help="Classes, with commas between.")
 @click.option("--monster", default="monster", help="A new class, or one of the rules to change.")
 @click.option("--count", default=1, help="Monsters.")

@@ -2,11 +2,12 @@
 
 import click
 
+from arena.cli.command import command
 from arena.cli.flags import json_flag
 from arena.cli.output import say, say_json, say_table
 
 
-@click.command()
+@command(example="arena bench --quick")
 @click.option("--quick", is_flag=True, help="A tenth of the work, for rough figures.")
 @json_flag
 def bench(quick: bool, as_json: bool) -> None:

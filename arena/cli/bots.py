@@ -7,13 +7,14 @@ from pathlib import Path
 
 import click
 
+from arena.cli.command import command
 from arena.cli.flags import json_flag
 from arena.cli.output import say, say_json, say_table
 from arena.errors import Invalid
 from arena.observer import Observer
 
 
-@click.command()
+@command(example="arena bots")
 @json_flag
 def bots(as_json: bool) -> None:
     """List the installed bots."""
@@ -36,7 +37,7 @@ def bots(as_json: bool) -> None:
         say("Ratings are Elo above offensive, under the classic rules.")
 
 
-@click.command()
+@command(example="arena new mybot --language rust")
 @click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
 @click.option(
     "--language",

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 
 import click
 
+from arena.cli.command import command
+from arena.cli.context import with_context
 from arena.cli.flags import json_flag
 from arena.cli.output import count, say, say_json, say_table
 from arena.cli.replay import find_replay
@@ -29,11 +31,11 @@ if TYPE_CHECKING:
 _MARKS = {"ok": "ok", "warning": "warn", "failed": "FAIL", "skipped": "skip"}
 
 
-@click.command()
+@command(example="arena check ./mybot.py")
 @click.argument("bot")
 @settings_flags(Settings, only=("turn_ms", *BOT_SETTINGS))
 @json_flag
-@click.pass_obj
+@with_context
 def check(context: Context, bot: str, as_json: bool, settings: Settings) -> None:
     """Check that BOT speaks the protocol, even in odd games."""
     from arena.catalog.finder import with_revisions
@@ -91,13 +93,13 @@ def _as_json(results: list["CheckResult"]) -> dict[str, object]:
     }
 
 
-@click.command()
+@command(example="arena debug match-1/4 ./mybot.py --turn 12")
 @click.argument("game")
 @click.argument("bot")
 @click.option("--turn", type=click.IntRange(0), required=True, help="Counted from 0.")
 @settings_flags(Settings, only=BOT_SETTINGS)
 @json_flag
-@click.pass_obj
+@with_context
 def debug(
     context: Context, game: str, bot: str, turn: int, as_json: bool, settings: Settings
 ) -> None:
@@ -155,7 +157,7 @@ def _say_hidden(truth: State, view: State) -> None:
     say(f"Hidden from its side as the turn began: {'; '.join(hidden) or 'nobody'}.")
 
 
-@click.command()
+@command(example="arena positions ./mybot.py --require 20")
 @click.argument("bot", required=False)
 @click.option(
     "--suite", default="tactics-1", metavar="NAME|FILE", show_default=True, help="The positions."
@@ -164,7 +166,7 @@ def _say_hidden(truth: State, view: State) -> None:
 @click.option("--prove", is_flag=True, help="With no bot: check each goal by exhaustive search.")
 @settings_flags(Settings, only=("turn_ms", *BOT_SETTINGS))
 @json_flag
-@click.pass_obj
+@with_context
 def positions(
     context: Context,
     bot: str | None,

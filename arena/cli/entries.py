@@ -4,6 +4,8 @@ from pathlib import Path
 
 import click
 
+from arena.cli.command import command
+from arena.cli.context import with_context
 from arena.cli.flags import json_flag
 from arena.cli.output import count, say, say_json, say_table
 from arena.cli.settings_flags import settings_flags
@@ -16,11 +18,11 @@ _SETTINGS = ["build_seconds", "seed", "jobs", "rules", "setups", "turn_ms", "ban
 _SETTINGS += ["sandbox", "hide_built_ins", "memory_mb"]
 
 
-@click.command()
+@command(example="arena entries ./hand-ins")
 @click.argument("folder", type=click.Path(path_type=Path))
 @settings_flags(DryRunSettings, only=_SETTINGS)
 @json_flag
-@click.pass_obj
+@with_context
 def entries(context: Context, folder: Path, settings: DryRunSettings, as_json: bool) -> None:
     """Try each hand-in in a folder of entries, and store no run.
 

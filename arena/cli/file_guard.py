@@ -2,13 +2,12 @@
 
 import os
 import shlex
-from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
-from functools import wraps
 from itertools import combinations
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 import click
 
@@ -25,7 +24,7 @@ Kind = Literal[
 _SOURCES = (".py", ".toml")  # which a command may read though no argument names them
 _REPORTS = (".csv", ".gif", ".html", ".json", ".jsonl", ".md", ".xml")
 _STORE = ("arena.db", "arena.db-wal", "arena.db-shm", "bots", "builds", "snapshots", "tuning")
-_NO_FILES = ("RUN", "ENTRANT", "LABEL", "--name", "--title")
+_NO_FILES = {"RUN", "ENTRANT", "LABEL", "--name", "--title"}
 
 
 class OutputFile(click.Path):
@@ -46,55 +45,42 @@ class _Output:
         return f"{self.flag} {self.path}".strip()
 
 
-def guard_files(command: click.Command) -> None:
-    """Make the command check its output files first, and give it `--force` if it needs that."""
-    kinds = {one.type.kind for one in command.params if isinstance(one.type, OutputFile)}
-    run = command.callback
-    if not (kinds and run):
-        return
-    takes_force = any(one.name == "force" for one in command.params)
-    if not takes_force:
-        told = "Replace an output file that the arena did not write, or that was changed."
-        command.params.append(click.Option(["--force"], is_flag=True, help=told))
-
-    @wraps(run)
-    def guarded(**values: Any) -> Any:
-        force = values["force"] if takes_force else values.pop("force")
-        outputs = list(_outputs(command, values))
-        for first, second in combinations(outputs, 2):
-            if _same(first.path, second.path) and not is_stream(first.path):
-                raise Invalid(f"{first.flag} and {second.flag} name the same file")
+@contextmanager
+def guarding_files(ctx: click.Context, force: bool) -> Iterator[None]:
+    """Check the command's output files, and note its traces while it runs. Raises `Invalid`."""
+    outputs = list(_outputs(ctx))
+    for first, second in combinations(outputs, 2):
+        if _same(first.path, second.path) and not is_stream(first.path):
+            raise Invalid(f"{first.flag} and {second.flag} name the same file")
+    for output in outputs:
+        _check(output, ctx, force)
+    with ExitStack() as stack:
         for output in outputs:
-            _check(output, list(_inputs(command, values)), force)
-        with ExitStack() as stack:
-            for output in outputs:
-                if output.kind == "trace" and not is_stream(output.path):
-                    stack.enter_context(growing_trace(output.path))
-            return run(**values)
-
-    command.callback = guarded
+            if output.kind == "trace" and not is_stream(output.path):
+                stack.enter_context(growing_trace(output.path))
+        yield
 
 
 def check_beside(path: Path) -> None:
     """Check a file of the kind `asking` that the running command names by itself."""
-    ctx = click.get_current_context()
-    _check(_Output("", path, "asking"), list(_inputs(ctx.command, ctx.params)), force=False)
+    _check(_Output("", path, "asking"), click.get_current_context(), force=False)
 
 
-def _outputs(command: click.Command, values: Mapping[str, Any]) -> Iterator[_Output]:
-    for one in command.params:
-        if isinstance(one.type, OutputFile) and (value := values[one.name or ""]) is not None:
-            flag = max(one.opts, key=len) if isinstance(one, click.Option) else ""
-            if not (one.type.allow_dash and str(value) == "-"):
-                yield _Output(flag, Path(value), one.type.kind)
+def _outputs(ctx: click.Context) -> Iterator[_Output]:
+    for param in ctx.command.params:
+        value = ctx.params.get(param.name or "")
+        if isinstance(param.type, OutputFile) and value is not None:
+            flag = max(param.opts, key=len) if isinstance(param, click.Option) else ""
+            if not (param.type.allow_dash and str(value) == "-"):
+                yield _Output(flag, Path(value), param.type.kind)
 
 
-def _inputs(command: click.Command, values: Mapping[str, Any]) -> Iterator[str]:
+def _inputs(ctx: click.Context) -> Iterator[str]:
     """All that may name a file in the other arguments: also before options, and in a `cmd:`."""
-    for one in command.params:
-        if isinstance(one.type, OutputFile) or one.metavar in _NO_FILES or one.opts[0] in _NO_FILES:
+    for param in ctx.command.params:
+        if isinstance(param.type, OutputFile) or _NO_FILES & {param.metavar, param.opts[0]}:
             continue
-        value = values.get(one.name or "")
+        value = ctx.params.get(param.name or "")
         for text in value if isinstance(value, tuple) else [value]:
             if isinstance(text, str | Path):
                 yield from (os.path.expanduser(text), str(text).rpartition(":")[0])
@@ -103,7 +89,7 @@ def _inputs(command: click.Command, values: Mapping[str, Any]) -> Iterator[str]:
                     yield from shlex.split(text.removeprefix("cmd:"))
 
 
-def _check(output: _Output, inputs: list[str], force: bool) -> None:
+def _check(output: _Output, ctx: click.Context, force: bool) -> None:
     path, kind = output.path, output.kind
     if is_stream(path):
         return
@@ -114,12 +100,13 @@ def _check(output: _Output, inputs: list[str], force: bool) -> None:
         raise Invalid(f"{output}: cannot write the file: {why}")
     if not os.path.exists(path):
         return
-    if any(_same(path, one) for one in inputs if one):
+    inputs = [name for name in _inputs(ctx) if name]
+    if any(_same(path, name) for name in inputs):
         raise Invalid(f"{output} would overwrite this command's own input. Choose another name.")
     if kind in ("added", "asking") or not path.stat().st_size or is_as_written(path):
         return
     ending = real.suffix.lower()
-    in_a_bot = any(_same(folder, one) for folder in real.parents for one in inputs if one)
+    in_a_bot = any(_same(folder, name) for folder in real.parents for name in inputs)
     if ending in _SOURCES or (in_a_bot and ending not in _REPORTS):
         raise Invalid(f"{output} would overwrite code or settings. Choose another name.")
     if not force:

@@ -5,8 +5,11 @@ from typing import Any
 
 import click
 
+from arena.cli.command import command
+from arena.cli.context import with_context
 from arena.cli.file_guard import OutputFile
-from arena.cli.flags import json_flag, mlflow_flag, stacked, track
+from arena.cli.flags import json_flag, stacked
+from arena.cli.mlflow import mlflow_flag, track
 from arena.cli.output import say, say_json, say_table
 from arena.cli.results import say_result
 from arena.cli.settings_flags import settings_flags
@@ -34,9 +37,9 @@ _gate_flags = stacked(
 )
 
 
-@click.command()
+@command(example="arena regress ./mybot --junit gate.xml")
 @_gate_flags
-@click.pass_obj
+@with_context
 def regress(context: Context, /, **flags: Any) -> None:
     """Say whether BOT may ship, from games against its baseline and every reference.
 
@@ -45,10 +48,10 @@ def regress(context: Context, /, **flags: Any) -> None:
     _gate(context, None, **flags)
 
 
-@click.command()
+@command(example="arena release ./mybot --version 1.2")
 @click.option("--version", required=True, help="The new version, such as 1.2.")
 @_gate_flags
-@click.pass_obj
+@with_context
 def release(context: Context, /, version: str, **flags: Any) -> None:
     """Run the gate and, on a pass, freeze BOT as NAME@VERSION.
 
@@ -82,10 +85,10 @@ def _gate(
     raise click.exceptions.Exit(_STATUS[result.verdict])
 
 
-@click.command()
+@command(example="arena releases mybot")
 @click.argument("name", required=False)
 @json_flag
-@click.pass_obj
+@with_context
 def releases(context: Context, name: str | None, as_json: bool) -> None:
     """List the released versions, with their evidence."""
     from arena.releases.known import every_release
@@ -114,10 +117,10 @@ def releases(context: Context, name: str | None, as_json: bool) -> None:
         say("There are no releases" + (f" of {name}." if name else "."))
 
 
-@click.command()
+@command(example="arena withdraw mybot@1.2")
 @click.argument("text", metavar="NAME@VERSION")
 @json_flag
-@click.pass_obj
+@with_context
 def withdraw(context: Context, text: str, as_json: bool) -> None:
     """Take a release out of use as a baseline. Its record stays, and it can still play."""
 

@@ -4,6 +4,8 @@ import shlex
 
 import click
 
+from arena.cli.command import group
+from arena.cli.context import with_context
 from arena.cli.flags import json_flag, splits_flag
 from arena.cli.output import count, say, say_json, say_table
 from arena.cli.results import say_result
@@ -21,16 +23,16 @@ _GAMES = 200
 _which = click.option("--name", default="ladder", show_default=True, help="Which ladder.")
 
 
-@click.group()
+@group(example="arena ladder add ./mybot.py ninja minimax")
 def ladder() -> None:
     """Keep a standing ladder, which bots join at any time."""
 
 
-@ladder.command()
+@ladder.command(example="arena ladder add ./mybot.py ninja minimax")
 @click.argument("bots", nargs=-1, required=True, metavar="BOT...")
 @settings_flags(LadderSettings, hidden=["batch"])
 @json_flag
-@click.pass_obj
+@with_context
 def add(context: Context, bots: tuple[str, ...], as_json: bool, settings: LadderSettings) -> None:
     """Freeze bots as they are now, and put them on the ladder.
 
@@ -47,22 +49,22 @@ def add(context: Context, bots: tuple[str, ...], as_json: bool, settings: Ladder
             say(f"{entrant.label} joined, frozen as {entrant.text}")
 
 
-@ladder.command()
+@ladder.command(example="arena ladder remove ninja")
 @click.argument("labels", nargs=-1, required=True, metavar="LABEL...")
 @_which
-@click.pass_obj
+@with_context
 def remove(context: Context, labels: tuple[str, ...], name: str) -> None:
     """Take bots off the ladder. Their games still count for the others."""
     remove_bots(context.store, name, labels)
     say(f"Removed {', '.join(labels)}.")
 
 
-@ladder.command()
+@ladder.command(example="arena ladder sync ./hand-ins --name class")
 @click.argument("folder")
 @click.option("--retry", is_flag=True, help="Try broken, benched and removed hand-ins again.")
 @settings_flags(LadderSettings, hidden=["batch"])
 @json_flag
-@click.pass_obj
+@with_context
 def sync(
     context: Context, folder: str, retry: bool, as_json: bool, settings: LadderSettings
 ) -> None:
@@ -86,14 +88,14 @@ def sync(
     say(", ".join(f"{len(getattr(synced, key))} {key}" for key in counted) + ".")
 
 
-@ladder.command()
+@ladder.command(example="arena ladder run --games 1000")
 @click.option("--games", type=int, help=f"How many more to play.  [default: {_GAMES}]")
 @click.option(
     "--until-stopped", is_flag=True, help="Play until Ctrl-C, and keep syncing the last folder."
 )
 @settings_flags(LadderSettings, hidden=["seed", "rules", "setups"])
 @json_flag
-@click.pass_obj
+@with_context
 def run(
     context: Context,
     games: int | None,
@@ -114,12 +116,12 @@ def run(
         say_ladder_notes(result)
 
 
-@ladder.command()
+@ladder.command(example="arena ladder show --name class --versions")
 @_which
 @click.option("--versions", is_flag=True, help="List every version of each entrant.")
 @splits_flag
 @json_flag
-@click.pass_obj
+@with_context
 def show(context: Context, name: str, versions: bool, splits: bool, as_json: bool) -> None:
     """Print the standings."""
     result = result_of(context.store, get_ladder(context.store, name).name)

@@ -2,7 +2,10 @@
 
 import click
 
-from arena.cli.flags import json_flag, mlflow_flag, splits_flag, track
+from arena.cli.command import command
+from arena.cli.context import with_context
+from arena.cli.flags import json_flag, splits_flag
+from arena.cli.mlflow import mlflow_flag, track
 from arena.cli.results import say_result
 from arena.cli.settings_flags import settings_flags
 from arena.competitions.final.opening import play_league_or_final
@@ -11,14 +14,14 @@ from arena.competitions.match import MatchSettings, play_match
 from arena.execution.context import Context
 
 
-@click.command()
+@command(example="arena match ./mybot.py minimax:depth=2 --games 200")
 @click.argument("first", metavar="A")
 @click.argument("second", metavar="B")
 @settings_flags(MatchSettings)
 @mlflow_flag
 @splits_flag
 @json_flag
-@click.pass_obj
+@with_context
 def match(
     context: Context,
     first: str,
@@ -35,13 +38,13 @@ def match(
     log(result)
 
 
-@click.command()
+@command(example="arena league ./hand-ins --name spring --skip-broken")
 @click.argument("bots", nargs=-1, metavar="[BOT]...")
 @settings_flags(FinalSettings)
 @mlflow_flag
 @splits_flag
 @json_flag
-@click.pass_obj
+@with_context
 def league(
     context: Context,
     bots: tuple[str, ...],

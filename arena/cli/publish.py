@@ -4,6 +4,8 @@ from pathlib import Path
 
 import click
 
+from arena.cli.command import command
+from arena.cli.context import with_context
 from arena.cli.file_guard import OutputFile
 from arena.cli.output import count, say
 from arena.errors import Invalid, require
@@ -12,7 +14,7 @@ from arena.output_files import write_file
 from arena.store.database import Store
 
 
-@click.command()
+@command(example="arena publish spring site --pseudonyms")
 @click.argument("name", metavar="RUN")
 @click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
 @click.option(
@@ -31,7 +33,7 @@ from arena.store.database import Store
     "--details", is_flag=True, help="Also publish what bots printed, tracebacks and reasons."
 )
 @click.option("--force", is_flag=True, help="Replace a page or a key that holds your own work.")
-@click.pass_obj
+@with_context
 def publish(
     context: Context,
     name: str,

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 
 import click
 
+from arena.cli.command import command
+from arena.cli.context import with_context
 from arena.cli.file_guard import OutputFile
 from arena.cli.flags import json_flag, judge_flag
 from arena.cli.output import board_rows, count, say, say_json, say_table
@@ -35,7 +37,7 @@ if TYPE_CHECKING:
     from arena.review.game import GameReview
 
 
-@click.command()
+@command(example="arena replay match-1/4 --html game.html")
 @click.argument("game")
 @click.option("--turn", type=int, metavar="N", help="Show the board and bars as turn N began.")
 @click.option("--boards", is_flag=True, help="Show a board for each turn.")
@@ -53,7 +55,7 @@ if TYPE_CHECKING:
 )
 @click.option("--verify", "check", is_flag=True, help="Play the actions through the rules again.")
 @json_flag
-@click.pass_obj
+@with_context
 def replay(
     context: Context,
     game: str,

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 import click
 
 from arena import codec
+from arena.cli.command import command
+from arena.cli.context import with_context
 from arena.cli.file_guard import OutputFile
 from arena.cli.flags import json_flag, judge_flag
 from arena.cli.output import count, say, say_json, say_table
@@ -30,7 +32,7 @@ if TYPE_CHECKING:
 _GAMES, _BAR = 20, 20
 
 
-@click.command()
+@command(example="arena review match-1 --bot mybot")
 @click.argument("name", metavar="GAME|RUN")
 @click.option("--bot", metavar="LABEL", help="Whose worst turns to list. A run needs it.")
 @click.option("--games", type=int, metavar="N", help=f"Of a run.  [default: {_GAMES}]")
@@ -41,7 +43,7 @@ _GAMES, _BAR = 20, 20
 @click.option("--html", type=OutputFile(), help="Write a game's viewer, with its review.")
 @judge_flag
 @json_flag
-@click.pass_obj
+@with_context
 def review(
     context: Context,
     name: str,

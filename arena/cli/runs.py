@@ -10,6 +10,8 @@ from typing import TextIO, cast
 
 import click
 
+from arena.cli.command import command
+from arena.cli.context import with_context
 from arena.cli.feedback import say_feedback
 from arena.cli.file_guard import OutputFile
 from arena.cli.flags import json_flag, splits_flag
@@ -24,46 +26,19 @@ from arena.output_files import whole_file
 from arena.reports.export import EventRow, event_rows, games_with_events, write_csv, write_json
 from arena.reports.feedback import Feedbacks
 from arena.reports.grades import Contest, grade_sheet
-from arena.runs.results import heading_of
 from arena.store.games import FAULTS, OUTCOMES, GameFilter, GameRow, count_games, list_games
-from arena.store.runs import delete_run, get_run, hold, list_runs
+from arena.store.runs import delete_run, get_run, hold
 
 _STANDING_COLUMNS = ["bot", "games", "wins", "losses", "draws"]
 _STANDING_COLUMNS += ["rating", "low", "high", "median_ms", "worst_ms", "rank", "yardstick"]
 
 
-@click.command()
-@json_flag
-@click.pass_obj
-def runs(context: Context, as_json: bool) -> None:
-    """List the stored runs, the newest first."""
-    rows = [heading_of(run) for run in list_runs(context.store)]
-    if as_json:
-        say_json({"runs": rows})
-    elif rows:
-        say_table(
-            ["Run", "Kind", "Started (UTC)", ">Games", ""],
-            [
-                [
-                    row.name,
-                    row.kind,
-                    row.created[:16].replace("T", " "),
-                    f"{row.games:,}",
-                    "" if row.finished else "unfinished",
-                ]
-                for row in rows
-            ],
-        )
-    else:
-        say(f"There are no runs in {context.store.root}.")
-
-
-@click.command()
+@command(example="arena show spring --splits")
 @click.argument("name", metavar="RUN")
 @click.option("--bot", metavar="ENTRANT", help="Only this entrant's results, faults and games.")
 @splits_flag
 @json_flag
-@click.pass_obj
+@with_context
 def show(context: Context, name: str, bot: str | None, splits: bool, as_json: bool) -> None:
     """Print a run's results again."""
     if bot is not None:
@@ -80,9 +55,9 @@ def show(context: Context, name: str, bot: str | None, splits: bool, as_json: bo
         say_ladder_notes(result)
 
 
-@click.command()
+@command(example="arena delete match-1 match-2")
 @click.argument("names", nargs=-1, required=True, metavar="RUN...")
-@click.pass_obj
+@with_context
 def delete(context: Context, names: tuple[str, ...]) -> None:
     """Delete runs and their games, for good."""
     with context.store.transaction():
@@ -95,7 +70,7 @@ def delete(context: Context, names: tuple[str, ...]) -> None:
         say(f"Deleted {run.name} and its {count(run.games, 'game')}.")
 
 
-@click.command()
+@command(example="arena export spring --grades -o grades.csv")
 @click.argument("name", metavar="RUN")
 @click.option(
     "--format",
@@ -119,7 +94,7 @@ def delete(context: Context, names: tuple[str, ...]) -> None:
     default="-",
     help="[default: standard output]",
 )
-@click.pass_obj
+@with_context
 def export(
     context: Context,
     name: str,
@@ -191,7 +166,7 @@ def _export_grades(contest: Contest, output: TextIO, as_json: bool, decimal_comm
 _PAGE = 200
 
 
-@click.command()
+@command(example="arena games match-1 --bot mybot --outcome loss")
 @click.argument("name", metavar="RUN")
 @click.option("--bot", metavar="LABEL", help="Only this bot's games, and only its faults.")
 @click.option(
@@ -209,7 +184,7 @@ _PAGE = 200
 @click.option("--limit", type=int, help=f"Show this many.  [default: {_PAGE}; all with --json]")
 @click.option("--offset", type=int, default=0, help="Skip this many.")
 @json_flag
-@click.pass_obj
+@with_context
 def games(
     context: Context,
     /,

@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from arena.cli.command import Flag, Section
 from arena.cli.file_guard import OutputFile
 from arena.cli.flags import stacked
 from arena.settings.model import Described
@@ -36,9 +37,9 @@ def settings_flags(
 
     def decorate(command: Callable[..., None]) -> Callable[..., None]:
         @wraps(command)
-        def with_settings(*args: Any, **values: Any) -> None:
+        def with_settings(**values: Any) -> None:
             flags = {setting.name: values.pop(setting.name) for setting in chosen}
-            command(*args, settings=model.read(flags), **values)
+            command(settings=model.read(flags), **values)
 
         flags = (_flag(setting, setting.name in hidden) for setting in chosen)
         return stacked(*flags)(with_settings)
@@ -65,4 +66,9 @@ def _flag(setting: Described, hidden: bool) -> Callable[[Any], Any]:
         text += f"  [default: {default}]"
     flag = "/".join(filter(None, [setting.flag, about.opposite]))
     names = filter(None, [flag, about.alias, setting.name])
+    if setting.name in Settings.described():
+        form |= {
+            "cls": Flag,
+            "section": Section.BOTS if setting.name in BOT_SETTINGS else Section.PLAYING,
+        }
     return click.option(*names, help=text, metavar=about.metavar, hidden=hidden, **form)

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from arena.cli.command import group
+from arena.cli.context import with_context
 from arena.cli.file_guard import OutputFile
 from arena.cli.flags import json_flag
 from arena.cli.output import board_rows, count, say, say_json, say_table
@@ -29,12 +31,12 @@ _force = click.option("--force", is_flag=True, help="Replace the file if it exis
 _rules = click.option("--rules", metavar="NAME|FILE", help="Replaces the suite's rules.")
 
 
-@click.group()
+@group(example="arena setups show smoke")
 def setups() -> None:
     """List, draw, make and test suites of setups."""
 
 
-@setups.command("list")
+@setups.command("list", example="arena setups list")
 @json_flag
 def list_suites(as_json: bool) -> None:
     """List the shipped suites."""
@@ -46,7 +48,7 @@ def list_suites(as_json: bool) -> None:
         say_table(["Suite", ">Setups", ""], [[row[key] for key in keys] for row in rows])
 
 
-@setups.command()
+@setups.command(example="arena setups show smoke raiders")
 @click.argument("source", metavar="SUITE")
 @click.argument("names", nargs=-1, metavar="[SETUP]...")
 @_rules
@@ -69,7 +71,7 @@ def show(source: str, names: tuple[str, ...], rules: str | None, as_json: bool) 
         say_scenario(one)
 
 
-@setups.command()
+@setups.command(example="arena setups generate mine.toml --count 40 --maps 4")
 @click.argument("path", metavar="FILE", type=_FILE)
 @click.option("--count", type=int, help="Setups.  [default: 20, or one for each lineup]")
 @click.option("--team-size", default=3, show_default=True, help="Units on each side.")
@@ -105,7 +107,7 @@ def _size(typed: str) -> tuple[int, int]:
     raise Invalid(f"--size is {quote(typed)}, but must be a width and a height, such as 12x8")
 
 
-@setups.command()
+@setups.command(example="arena setups check mine.toml")
 @click.argument("sources", nargs=-1, required=True, metavar="SUITE...")
 @_rules
 @json_flag
@@ -137,7 +139,7 @@ def check(sources: tuple[str, ...], rules: str | None, as_json: bool) -> None:
         raise click.exceptions.Exit(1)
 
 
-@setups.command()
+@setups.command(example="arena setups analyse mine.toml --output fair.toml")
 @click.argument("source", metavar="SUITE")
 @click.argument("bots", nargs=-1, metavar="[BOT]...")
 @click.option("--rounds", type=int, help="Pairs of each setup, for each pairing.  [default: 30]")
@@ -145,7 +147,7 @@ def check(sources: tuple[str, ...], rules: str | None, as_json: bool) -> None:
 @_force
 @settings_flags(Settings, hidden=["setups"])
 @json_flag
-@click.pass_obj
+@with_context
 def analyse(
     context: Context,
     source: str,

@@ -2,6 +2,7 @@
 
 import click
 
+from arena.cli.command import command
 from arena.cli.flags import json_flag
 from arena.cli.output import count, say, say_json
 from arena.cli.results import say_elo
@@ -25,7 +26,10 @@ def _counts(context: click.Context, _: click.Parameter, words: tuple[str, ...]) 
 
 
 # Unknown options pass, so that -3 is refused as a count and not as a flag.
-@click.command(context_settings={"ignore_unknown_options": True})
+@command(
+    example="arena stats 12 30 41 38 19 --sprt 0 20",
+    context_settings={"ignore_unknown_options": True},
+)
 @click.argument("counts", nargs=-1, required=True, metavar="N0 N1 N2 N3 N4", callback=_counts)
 @click.option(
     "--sprt", type=(float, float), metavar="ELO0 ELO1", help="Test whether A leads by ELO0 or ELO1."

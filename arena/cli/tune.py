@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING
 
 import click
 
+from arena.cli.command import command
+from arena.cli.context import with_context
 from arena.cli.flags import json_flag, require_extra
 from arena.cli.output import count, say, say_json, say_table
 from arena.cli.settings_flags import settings_flags
@@ -16,11 +18,11 @@ if TYPE_CHECKING:
     from arena.tuning.search import TuningResult
 
 
-@click.command()
+@command(example="arena tune ./mybot.py --option depth=1:4 --against ninja")
 @click.argument("bot")
 @settings_flags(TuneSettings)
 @json_flag
-@click.pass_obj
+@with_context
 def tune(context: Context, bot: str, as_json: bool, settings: TuneSettings) -> None:
     """Search BOT's options, and confirm the best on fresh seeds."""
     require_extra("arena tune", "tune", "optuna")

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import click
 
+from arena.cli.command import command
+from arena.cli.context import with_context
 from arena.cli.file_guard import OutputFile
 from arena.cli.flags import judge_flag
 from arena.cli.output import say
@@ -21,7 +23,7 @@ _host_flag = click.option(
 )
 
 
-@click.command()
+@command(example="arena report spring --html spring.html")
 @click.argument("name", metavar="RUN")
 @click.option(
     "--html",
@@ -33,7 +35,7 @@ _host_flag = click.option(
 @click.option("--bot", metavar="ENTRANT", help="A page for this entrant, with no other's output.")
 @click.option("--no-review", is_flag=True, help="Do not judge a failed gate's losses.")
 @judge_flag
-@click.pass_obj
+@with_context
 def report(
     context: Context, name: str, path: Path, bot: str | None, no_review: bool, judge: str | None
 ) -> None:
@@ -57,13 +59,13 @@ def report(
     say(f"Wrote {path}.")
 
 
-@click.command()
+@command(example="arena serve --port 8080")
 @_host_flag
 @click.option(
     "--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 for any."
 )
 @judge_flag
-@click.pass_obj
+@with_context
 def serve(context: Context, host: str, port: int, judge: str | None) -> None:
     """Browse the stored runs and games, as they are played."""
     # Before NumPy loads. Its threads only slow fits this small, and take cores from the bots.
@@ -77,12 +79,12 @@ def serve(context: Context, host: str, port: int, judge: str | None) -> None:
     run_server(routes, host, port, lambda url: say(f"Serving {context.store.root} at {url}"))
 
 
-@click.command()
+@command(example="arena play minimax --rules tactics")
 @click.argument("bots", nargs=-1, required=True, metavar="BOT...")
 @_host_flag
 @click.option("--port", type=click.IntRange(0, 65535), default=0, help="[default: a free one]")
 @settings_flags(Settings, only=("rules", "seed", "turn_ms", *BOT_SETTINGS))
-@click.pass_obj
+@with_context
 def play(context: Context, bots: tuple[str, ...], host: str, port: int, settings: Settings) -> None:
     """Play against a BOT in the browser, until Ctrl-C.
 

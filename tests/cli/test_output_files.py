@@ -10,9 +10,9 @@ from pathlib import Path
 import click
 import pytest
 
-from arena.cli import main
 from arena.cli.file_guard import OutputFile
 from arena.output_files import growing_trace, is_as_written, whole_file, write_file
+from commands import every_command
 from harness import ROOT, arena, arena_json, refused, short_games, write, write_bot
 
 GOLDEN = ROOT / "tests/data/replay-1.json"
@@ -31,12 +31,9 @@ WRITERS = [
 
 
 def test_every_flag_that_writes_is_guarded():
-    ctx = click.Context(main)
-    groups = [main.get_command(ctx, name) for name in main.list_commands(ctx)]
-    commands = [one for group in groups for one in getattr(group, "commands", {0: group}).values()]
     writing = [
         (command, flag)
-        for command in commands
+        for _, command in every_command()
         for flag in command.params
         if isinstance(flag, click.Option) and (flag.help or "").startswith(("Write", "Where to w"))
     ]

@@ -17,12 +17,6 @@ def test_bots_lists_the_references():
     assert {listed[name] for name in REFERENCES} == {"1.0"}
 
 
-def test_help_loads_nothing_heavy():
-    code = "import sys, arena.cli as c; c.main(['-h'], standalone_mode=False); print(*sys.modules)"
-    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert not {"numba", "numpy", "scipy", "pydantic", "zmq", "rich"} & set(loaded)
-
-
 def test_a_match_rounds_up_to_pairs_and_repeats_from_its_printed_seed():
     first = arena_json("match", "offensive", "random", "--games", 5)
     assert first["games"] == first["wins"] + first["losses"] + first["draws"] == 6

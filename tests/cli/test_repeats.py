@@ -3,29 +3,26 @@
 import click
 import pytest
 
-from arena.cli import main
+from commands import every_command, parse
 from harness import arena_json, refused, short_games
 
 
-def options(command=main, path=()):
-    if isinstance(command, click.Group):
-        ctx = click.Context(command)
-        for name in command.list_commands(ctx):
-            yield from options(command.get_command(ctx, name), (*path, name))
-    yield from ((path, one) for one in command.params if path and isinstance(one, click.Option))
-
-
 def complaint(*words):
-    """What the arena says of these words before it runs a command."""
+    """What the arena says of these words that repeat a flag."""
     try:
-        main.resolve_command(click.Context(main, info_name="arena"), list(words))
+        parse(words)
     except click.UsageError as error:
-        return error.message
+        return error.message if "is given" in error.message else None
     return None
 
 
 def test_every_option_of_every_command():
-    walked = list(options())
+    walked = [
+        (path, param)
+        for path, command in every_command()
+        for param in command.params
+        if isinstance(param, click.Option)
+    ]
     assert ("ladder", "run") in {path for path, _ in walked}
     for path, option in walked:
         values = [] if option.is_flag else ["1"] * option.nargs
