@@ -7,7 +7,7 @@ conda = micromamba create --quiet --yes --prefix $(CURDIR)/build/pythons/$(1) -c
 # The tests start thousands of Python processes, which should not each compile the sources.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: league install gate warm-up pythons test test-slow lint lock clean
+.PHONY: league install gate warm-up pythons test test-slow lint reference lock clean
 
 league: .venv/installed
 	$(BIN)/arena league
@@ -44,6 +44,9 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+reference: .venv/installed-dev
+	$(BIN)/python tools/reference.py
 
 # Pins the newest versions that pyproject.toml allows.
 lock:

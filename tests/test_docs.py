@@ -2,17 +2,20 @@
 
 import os
 import re
+import runpy
+import shlex
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
-from harness import ROOT, need, write
+from harness import ROOT, arena, need, write
 
-PAGES = [ROOT / "README.md", ROOT / "protocol/README.md", *sorted(ROOT.glob("docs/*.md"))]
-# The contest guide needs its hand-ins, which test_contest.py makes.
-RUN = [page for page in PAGES if "```sh\n" in page.read_text() and page.name != "contest.md"]
+MANUAL = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [*MANUAL, ROOT / "protocol/README.md", ROOT / "CONTRIBUTING.md", ROOT / "CHANGELOG.md"]
+# The class's chapter needs its hand-ins, which test_contest.py makes.
+RUN = [page for page in PAGES if "```sh\n" in page.read_text() and page.name != "08-class.md"]
 BLOCK = re.compile(r"(?:`([\w./-]+)`:\n\n)?```(\w+)\n(.*?)^```", re.DOTALL | re.MULTILINE)
 
 
@@ -20,20 +23,40 @@ def name(page):
     return str(page.relative_to(ROOT))
 
 
+def run_line(line):
+    """Run one command, which must succeed unless its comment says "exits with 1"."""
+    program, *words = shlex.split(line, comments=True)
+    if program == "arena":
+        printed = arena(*words, status=int("exits with 1" in line)).stdout
+        assert "again: arena" not in printed, "a bot of the manual forfeits"
+    else:
+        need("bash")
+        path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+        subprocess.run(["bash", "-ec", line], env=os.environ | {"PATH": path}, check=True)
+
+
 @pytest.mark.parametrize("page", RUN, ids=name)
 def test_the_commands_run(page):
     """A block that follows "`file`:" is saved first. `console` blocks are only shown."""
-    need("bash")
-    env = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     for file, language, code in BLOCK.findall(page.read_text()):
         if language == "sh":
-            done = subprocess.run(["bash", "-ec", code], env=env, capture_output=True, text=True)
-            assert done.returncode == 0, f"{code}\n{done.stdout}\n{done.stderr}"
-            assert "again: arena" not in done.stdout, "a bot of the manual forfeits"
+            for line in code.replace("\\\n", "").splitlines():
+                run_line(line)
         elif "." in file:
             write(file, code)
         elif code.startswith("from arena import api"):
             exec(code, {})
+
+
+def test_the_readme_shows_what_its_match_prints():
+    shown = re.search(r"```console\n\$ arena (.*?)\n(.*?)```", MANUAL[0].read_text(), re.DOTALL)
+    printed = arena(*shlex.split(shown[1])).stdout.splitlines()
+    assert [line for line in shown[2].splitlines() if line not in [*printed, "…"]] == []
+
+
+def test_the_reference_is_up_to_date():
+    tool = runpy.run_path(str(ROOT / "tools/reference.py"))
+    assert tool["CHAPTER"].read_text() == tool["chapter"](), "run `make reference`"
 
 
 @pytest.mark.parametrize("page", PAGES, ids=name)
@@ -43,4 +66,4 @@ def test_the_links_lead_somewhere(page):
         assert linked.exists(), target
         if anchor:
             headings = re.findall(r"^#+ (.*)", linked.read_text().lower(), re.MULTILINE)
-            assert anchor in [re.sub(r"[^\w -]", "", one).replace(" ", "-") for one in headings]
+            assert anchor in [re.sub(r"[^\w -]", "", text).replace(" ", "-") for text in headings]

@@ -185,7 +185,7 @@ def test_on_the_clock_it_uses_up_to_a_third_of_the_turn(monkeypatch, time_ms):
 
 
 def test_every_option_is_documented():
-    text = (ROOT / "docs/champion.md").read_text()
+    text = (ROOT / "docs/11-reference.md").read_text()
     assert all(f"`{key}`" in text for key in declared_options(champion.Champion1))
 
 

@@ -100,7 +100,7 @@ def test_it_plays_with_each_option_at_its_least(name):
         game = Game(CLASSIC, random_setup(CLASSIC, 2), 2)
         for _ in range(15):
             play_turn(game, bot)
-        assert f"`{key}`" in (ROOT / "docs/reference-bots.md").read_text()
+        assert f"`{key}`" in (ROOT / "docs/11-reference.md").read_text()
 
 
 @with_tactician

@@ -69,7 +69,7 @@ def test_an_unknown_style_is_refused():
 
 
 def test_the_manual_names_every_tactic():
-    manual = (ROOT / "docs/tactician.md").read_text()
+    manual = (ROOT / "docs/05-stronger.md").read_text()
     assert all(f"| `{tactic.__name__}` |" in manual for tactic in TACTICS)
 
 

@@ -241,5 +241,5 @@ def test_the_sections_cited_exist():
 
 
 def test_the_manual_lists_the_checks():
-    table = (ROOT / "docs/check.md").read_text().split("## The checks")[1].split("\n## ")[0]
+    table = (ROOT / "docs/04-debugging.md").read_text().split("## The checks")[1].split("\n## ")[0]
     assert re.findall(r"^\| `(.*?)`", table, re.MULTILINE) == NAMES

@@ -9,7 +9,7 @@ from harness import ROOT, arena_json
 @pytest.mark.slow
 def test_bench_reports_every_figure_and_keeps_nothing():
     figures = arena_json("bench", "--quick")
-    documented = (ROOT / "docs/performance.md").read_text()
+    documented = (ROOT / "docs/11-reference.md").read_text()
     assert [key for key in figures if f"`{key}`" not in documented] == []
     assert {row["bot"] for row in figures["bots"]} >= set(REFERENCES)
     memory = {row["bot"]: row["largest_process_mb"] for row in figures["bots"]}

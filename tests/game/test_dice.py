@@ -19,7 +19,7 @@ def test_splitmix64_gives_its_published_sequence():
 
 
 def test_the_vectors_in_the_manual():
-    manual = Path(__file__).parents[2] / "docs/rules.md"
+    manual = Path(__file__).parents[2] / "docs/02-rules.md"
     result = doctest.testfile(str(manual), module_relative=False, encoding="utf-8")
     assert result.attempted > 10
     assert result.failed == 0

@@ -1,4 +1,4 @@
-"""The rules of docs/rules.md, one by one."""
+"""The rules of docs/02-rules.md, one by one."""
 
 from dataclasses import replace
 

@@ -16,7 +16,7 @@ RIGHT = Team(("archer",), ((5, 5),))
 
 
 def test_the_manual_states_the_classic_rules():
-    manual = (Path(__file__).parents[2] / "docs/rules.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[2] / "docs/02-rules.md").read_text(encoding="utf-8")
     for kind in CLASSIC.classes.values():
         assert "| `{}` | {} | {} | {} | {} | {} | {} | {} |".format(*astuple(kind)) in manual
     for key in codec.dump_rules(CLASSIC).keys() - {"classes"}:

@@ -212,7 +212,7 @@ def test_only_the_environment_needs_the_extra():
 
 
 def test_the_manual_runs(capsys):
-    page = (ROOT / "docs/learning.md").read_text()
+    page = (ROOT / "docs/10-learning.md").read_text().split("### One game")[1]
     code, printed = re.search(r"```python\n(.*?)```\n\n```text\n(.*?)```", page, re.DOTALL).groups()
     exec(code, {})
     assert capsys.readouterr().out == printed

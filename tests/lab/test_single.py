@@ -170,7 +170,7 @@ def test_a_game_that_ends_before_the_agents_turn_still_counts():
 
 
 def test_the_manual_runs():
-    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs/learning.md").read_text(), re.S)
+    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs/10-learning.md").read_text(), re.S)
     names = {}
     exec(next(code for code in blocks if "single_env" in code), names)
     assert names["info"] == {"reason": names["table"].game.outcome.reason}

@@ -399,6 +399,6 @@ def test_what_cannot_be_served_is_refused_by_name():
 
 
 def test_the_manuals_example_prints_what_it_says(capsys):
-    blocks = (ROOT / "docs/vector-env.md").read_text().split("```")
+    blocks = (ROOT / "docs/10-learning.md").read_text().split("```")
     exec(blocks[1].removeprefix("python"), {})
     assert capsys.readouterr().out == blocks[3].removeprefix("text\n")

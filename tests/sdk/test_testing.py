@@ -1,7 +1,6 @@
 """`arena.testing`: a bot in the test's own process plays as it does under the referee."""
 
 import random
-import re
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -19,7 +18,7 @@ from arena.sdk import Attack, Bot, End, Move, option
 from arena.store.database import Store
 from arena.store.games import load_replay
 from arena.testing import ask, make_state, play, play_match, unit
-from harness import ROOT, arena, write, write_bot
+from harness import arena, write, write_bot
 
 SHORT = replace(CLASSIC, turn_limit=12)
 DUEL = make_state([unit("archer", 1, 1)], [unit("fighter", 2, 1, hp=1)])
@@ -196,13 +195,3 @@ def test_a_state_that_cannot_be_is_refused():
             make_state([archer], right)
     with pytest.raises(SetupError, match="its actor has acted"):
         ask("random", DUEL.after_move((1, 0)))
-
-
-def test_the_manual_runs():
-    names = {}
-    for code in re.findall(r"```python\n(.*?)```", (ROOT / "docs/testing.md").read_text(), re.S):
-        exec(code, names)
-    tests = [value for name, value in names.items() if name.startswith("test_")]
-    assert len(tests) == 2
-    for test in tests:
-        test()

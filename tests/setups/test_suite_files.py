@@ -108,10 +108,9 @@ def test_an_unknown_name():
 
 
 def test_the_examples_in_the_manual(read, tmp_path):
-    manual = (Path(__file__).parents[2] / "docs/setups.md").read_text(encoding="utf-8")
-    rules, deep, suite = re.findall(r"```toml\n(.*?)```", manual, re.DOTALL)
+    manual = (Path(__file__).parents[2] / "docs/02-rules.md").read_text(encoding="utf-8")
+    rules, suite = re.findall(r"```toml\n(.*?)```", manual, re.DOTALL)
     (tmp_path / "monks.toml").write_text(rules, encoding="utf-8")
     assert read(suite).scenarios[0].setup.right.lineup == ("monk", "archer")
-    (tmp_path / "monks.toml").write_text(deep, encoding="utf-8")
     text = 'rules = "monks.toml"\n[[setup]]\nlineup = ["bomber"]'
     assert read(text).mechanics == ["terrain", "abilities", "fog"]

@@ -124,7 +124,7 @@ def test_the_measured_work_is_whole_games():
 
 
 def test_the_manual_names_the_whole_api_and_its_example_runs(capsys):
-    page = (ROOT / "docs/simulator.md").read_text()
+    page = (ROOT / "docs/05-stronger.md").read_text()
     assert [name for name in sim.__all__ if f"`{name}" not in page] == []
     code, printed = re.search(r"```python\n(.*?)```.*?```text\n(.*?)```", page, re.S).groups()
     exec(code, {"__name__": "__main__"})
