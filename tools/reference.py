@@ -97,8 +97,8 @@ def flags_of(context: click.Context) -> list[Flag]:
     for option in context.command.params:
         if isinstance(option, click.Option) and (record := option.get_help_record(context)):
             usage = re.sub(r"INTEGER( RANGE)?", "N", record[0])
-            text = re.sub(r"\s*\[((?:default|required)[^]]*)\]", r" (\1)", record[1]).strip()
-            flags.append(Flag(max(option.opts, key=len), usage, text))
+            text = re.sub(r"(?:^|  )\[(.*)\]$", r" (\1)", record[1].replace("]  [", "; "))
+            flags.append(Flag(max(option.opts, key=len), usage, text.strip()))
     return flags
 
 
