@@ -1,4 +1,4 @@
-"""How often the 95% intervals hold the truth: the tables of docs/statistics.md."""
+"""How often the 95% intervals hold the truth, in seeded simulations."""
 
 import math
 from typing import Any

@@ -1,4 +1,4 @@
-"""Finds the setups that the side decides rather than the bot. The rule is in docs/setups.md."""
+"""Finds the setups that the side decides rather than the bot."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""Test positions: a state, and what counts as a right turn in it. See docs/positions.md."""
+"""Test positions: a state, and what counts as a right turn in it."""
 
 import re
 from collections.abc import Iterable

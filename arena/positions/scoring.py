@@ -1,4 +1,4 @@
-"""Scores a bot on test positions, over the real protocol. See docs/positions.md."""
+"""Scores a bot on test positions, over the real protocol."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""The replay file: one game as JSON. See docs/replays.md."""
+"""The replay file: one game as JSON."""
 
 import json
 from dataclasses import asdict, dataclass

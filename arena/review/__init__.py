@@ -1,1 +1,1 @@
-"""Why a game was lost: a judge's verdict on each turn. See docs/review.md."""
+"""Why a game was lost: a judge's verdict on each turn."""

@@ -1,4 +1,4 @@
-"""Rule sets and suites of setups, by shipped name or by path. See docs/setups.md."""
+"""Rule sets and suites of setups, by shipped name or by path."""
 
 import os
 from collections.abc import Callable

@@ -1,1 +1,1 @@
-"""SQLite under ARENA_HOME: runs, games and replays. See docs/storage.md."""
+"""SQLite under ARENA_HOME: runs, games and replays."""

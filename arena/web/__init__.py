@@ -1,1 +1,1 @@
-"""Pages: the replay viewer, reports, the server and human play. See docs/browser.md."""
+"""Pages: the replay viewer, reports, the server and human play."""

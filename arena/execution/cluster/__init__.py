@@ -1,4 +1,4 @@
-"""Plays pairs on a Dask cluster, in place of this machine's workers. See docs/cluster.md."""
+"""Plays pairs on a Dask cluster, in place of this machine's workers."""
 
 import io
 import logging

@@ -1,4 +1,4 @@
-"""The bubblewrap command that confines a bot or its build. See docs/sandbox.md."""
+"""The bubblewrap command that confines a bot or its build."""
 
 import os
 import shutil
