@@ -30,6 +30,8 @@ class BotFailed(SetupError):
     `cause` is one line that follows the bot's name, and `output` is the end of what it printed.
     """
 
+    timed_out = False
+
     def __init__(self, bot: str, cause: str, output: str = "", report: str = "") -> None:
         super().__init__(bot, cause, output, report)  # so that a worker can pickle it
         self.bot, self.cause, self.output, self._report = bot, cause, output, report

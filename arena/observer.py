@@ -9,10 +9,11 @@ class Observer:
     """Warns on stderr and is otherwise silent. The command line shows more."""
 
     def note(self, text: str) -> None:
-        pass
+        """Tell something that needs no action."""
 
     def warn(self, text: str) -> None:
+        """Tell something that the user may need to mend."""
         print(f"Warning: {printable(text)}", file=sys.stderr)
 
     def progress(self, games: int, total: int) -> None:
-        pass
+        """Tell how many of the games have been played."""

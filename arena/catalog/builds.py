@@ -15,13 +15,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from arena.catalog import products
-from arena.catalog.frozen import copy_source, copying, run_bits
 from arena.catalog.programs import Program
 from arena.catalog.requirements import unmet_hint
+from arena.catalog.snapshots import copy_source, copying, run_bits, versions_folder
 from arena.catalog.sources import Source
 from arena.errors import BotFailed
 from arena.referee.lacks import Lacks
-from arena.referee.launch import Launch, script_hint
+from arena.referee.launch import Launch, Sandbox, script_hint
 from arena.referee.process import BotProcess
 from arena.referee.sandbox import init, make_sandbox, with_build_folders
 from arena.store.database import Store
@@ -33,7 +33,12 @@ _BUILD_MEMORY_MB, _BUILD_SCRATCH_MB = 4096, 1024
 _COPIES_KEPT = 8
 
 
+class BuildFailed(BotFailed):
+    """A bot's build command failed, ran out of time or left too much."""
+
+
 def private_folders(store: Store) -> list[Path]:
+    """Return the folders that no sandbox may show."""
     return [Path.home(), Path.cwd(), store.root]
 
 
@@ -44,7 +49,10 @@ def built(
     note: Callable[[str], None],
     hide_built_ins: bool = False,
 ) -> Source:
-    """The files that the bot runs from: its snapshot, and what its build makes of that."""
+    """Return the files that the bot runs from: its snapshot, and what its build makes of that.
+
+    Raises `BotFailed` if a tool is missing or the build fails.
+    """
     for tool in bot.tools:
         if "/" not in tool and not shutil.which(tool):
             raise BotFailed(bot.text, f"needs `{tool}`, which is not installed")
@@ -52,63 +60,69 @@ def built(
         return bot.source
     # A build must leave nothing that one which may see less would use, nor the reverse.
     place = f"{bot.place}\0{confined and 'bounded'}\0{hide_built_ins}"
-    origin = hashlib.sha256(os.fsencode(place)).hexdigest()[:16]
-    versions = store.root / "builds" / origin
+    versions = versions_folder(store, "builds", place)
     name = hashlib.sha256(bytes(run_bits(bot.source)) + bot.content.encode()).hexdigest()[:32]
-    copy, done = versions / name, versions / f"{name}.done"
-    with store.locked(f"build-{origin}"), copying(versions):
-        if not (done.exists() and copy.exists()):
-            shutil.rmtree(copy, ignore_errors=True)
-            source = copy_source(store, bot.source, copy)
-            for file in source.files:  # or a cache of the build's could take them for older ones
-                os.utime(copy / file, follow_symlinks=False)
-            left_out = one_line(", ".join(one for one in source.lacks if not one.startswith("../")))
-            note(f"Building {bot.text}" + f", without {left_out}" * bool(left_out))
-            (cache := versions / "cache").mkdir(exist_ok=True)
-            try:
-                if confined:
-                    _build_confined(store, bot, source, cache, hide_built_ins)
-                else:
-                    _build(bot, source, cache)
-            except BaseException:
-                shutil.rmtree(copy, ignore_errors=True)  # or each failed version would stay
-                raise
+    root, done = versions / name, versions / f"{name}.done"
+    with store.locked(f"build-{versions.name}"), copying(versions):
+        if not (done.exists() and root.exists()):
+            sandbox = _build_sandbox(store, hide_built_ins) if confined else None
+            _build_in(root, bot, sandbox, note)
         done.touch()
         for stale in sorted(versions.glob("*.done"), key=os.path.getmtime)[:-_COPIES_KEPT]:
             stale.unlink()
             shutil.rmtree(stale.with_suffix(""), ignore_errors=True)
-        is_folder = {name: stat.S_ISDIR(status.st_mode) for name, status in products.walk(copy)}
+        is_folder = {name: stat.S_ISDIR(status.st_mode) for name, status in products.walk(root)}
     files = tuple(name for name in is_folder if not is_folder[name])
     folders = tuple(name for name in is_folder if is_folder[name])
-    return replace(bot.source, root=copy, files=files, folders=folders)
+    return replace(bot.source, root=root, files=files, folders=folders)
 
 
-def _build(bot: Program, copy: Source, cache: Path) -> None:
+def _build_sandbox(store: Store, hide_built_ins: bool) -> Sandbox:
+    private = private_folders(store)
+    return make_sandbox(private, {}, {}, _BUILD_MEMORY_MB, _BUILD_SCRATCH_MB, hide_built_ins)
+
+
+def _build_in(
+    root: Path, bot: Program, sandbox: Sandbox | None, note: Callable[[str], None]
+) -> None:
+    shutil.rmtree(root, ignore_errors=True)
+    copy = copy_source(bot.source, root)
+    for name in copy.files:  # or a cache of the build's could take them for older ones
+        os.utime(root / name, follow_symlinks=False)
+    left_out = one_line(", ".join(name for name in copy.lacks if not name.startswith("../")))
+    note(f"Building {bot.text}, without {left_out}" if left_out else f"Building {bot.text}")
+    (cache := root.with_name(_CACHE)).mkdir(exist_ok=True)
+    try:
+        if sandbox:
+            _build_confined(bot, copy, cache, sandbox)
+        else:
+            _build_unconfined(bot, copy, cache)
+    except BaseException:
+        shutil.rmtree(root, ignore_errors=True)  # or each failed version would stay
+        raise
+
+
+def _build_unconfined(bot: Program, copy: Source, cache: Path) -> None:
     launch = Launch(bot.build, str(copy.folder))
     process = _start(launch, str(cache))
     try:
-        why = _wait(process, bot.build_seconds)
+        ending = _wait(process, bot.build_seconds)
     finally:
         process.kill()
-    if process.code != 0:
-        raise _failure(bot, why + _hint(bot, launch), process.output)
+    _require_success(bot, launch, process, ending)
 
 
-def _build_confined(
-    store: Store, bot: Program, copy: Source, cache: Path, hide_built_ins: bool
-) -> None:
+def _build_confined(bot: Program, copy: Source, cache: Path, bare: Sandbox) -> None:
     """It writes to a file system in memory, as only that has a size which it cannot exceed."""
     folders, below = {_FILES: copy.root, _CACHE: cache}, copy.folder.relative_to(copy.root)
-    limits = _BUILD_MEMORY_MB, _BUILD_SCRATCH_MB, hide_built_ins
-    sandbox = make_sandbox(private_folders(store), {}, {}, *limits)
-    sandbox = with_build_folders(sandbox, folders, products.MAX_MB)
+    sandbox = with_build_folders(bare, folders, products.MAX_MB)
     # The init sends us this folder open, which keeps it after the sandbox has gone.
     sent = Lacks((), init.COPY, "")
     launch = Launch(bot.build, str(Path(init.COPY, _FILES, below)), sandbox=sandbox, lacks=sent)
     process = _start(launch, f"{init.COPY}/{_CACHE}")
     with ExitStack() as stack:
         try:
-            why = _wait(process, bot.build_seconds)
+            ending = _wait(process, bot.build_seconds)
             if top := process.lacks_fd():
                 stack.callback(os.close, top := os.dup(top))
         finally:
@@ -123,11 +137,9 @@ def _build_confined(
             stack.close()
             shutil.rmtree(cache)  # what earlier versions left must not fail this one
             cache.mkdir()
-            return _build_confined(store, bot, copy, cache, hide_built_ins)
-    if process.code != 0:
-        shown = replace(sandbox, files=str(copy.root))  # the sources, in which to look for a cause
-        hint = _hint(bot, Launch(bot.build, f"{init.COPY}/{below}", sandbox=shown))
-        raise _failure(bot, why + hint, process.output)
+            return _build_confined(bot, copy, cache, bare)
+    shown = replace(sandbox, files=str(copy.root))  # the sources, in which to look for a cause
+    _require_success(bot, Launch(bot.build, f"{init.COPY}/{below}", sandbox=shown), process, ending)
     if products.passes_a_link(copy.root, copy.folder) or not copy.folder.is_dir():
         raise _failure(bot, f"it removed or replaced its own folder {below}", process.output)
     return None
@@ -145,26 +157,31 @@ def _require_room(process: BotProcess, top: int) -> None:
 
 
 def _start(launch: Launch, cache: str) -> BotProcess:
-    """Under a supervisor, like a bot: nothing that a build starts outlives it."""
+    """A build has a supervisor, like a bot, so that nothing which it starts outlives it."""
     variables = {"ARENA_BUILD_CACHE": cache, "MAKEFLAGS": "-B"}  # trust no product's date
     return BotProcess(launch, variables, tempfile.mkdtemp("", "arena-"))
 
 
 def _wait(process: BotProcess, seconds: int) -> str:
-    """Returns how it ended."""
+    """Return how the process ended, or nothing if its time ran out."""
     deadline = time.monotonic() + seconds
     while not process.ending and (left := deadline - time.monotonic()) > 0:
         watched = [process.status_fd, *([process.output_fd] if process.output_open else [])]
         if process.status_fd in select.select(watched, [], [], left)[0]:
             process.read_status()
         process.read_output()
-    return process.ending or f"it took more than {seconds} s"
+    return process.ending or ""
 
 
-def _hint(bot: Program, launch: Launch) -> str:
-    return script_hint(launch) or unmet_hint(bot.source)
+def _require_success(bot: Program, launch: Launch, process: BotProcess, ending: str) -> None:
+    if process.code != 0:
+        why = ending or f"it took more than {bot.build_seconds} s"
+        hint = script_hint(launch) or unmet_hint(bot.source)
+        failure = _failure(bot, why + hint, process.output)
+        failure.timed_out = not ending
+        raise failure
 
 
-def _failure(bot: Program, why: str, output: str) -> BotFailed:
+def _failure(bot: Program, why: str, output: str) -> BuildFailed:
     report = f"  command: {shlex.join(bot.build)}\n{last_lines(output, 100)}"
-    return BotFailed(bot.text, f"did not build: {why}", last_lines(output, 100, prefix=""), report)
+    return BuildFailed(bot.text, f"did not build: {why}", last_lines(output, 100, ""), report)

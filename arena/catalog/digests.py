@@ -13,7 +13,7 @@ LARGE = 256 << 10
 
 
 def file_digest(path: Path) -> bytes:
-    """The SHA-256 of a file's bytes, or of where a link leads. Raises `SetupError`."""
+    """Return the SHA-256 of a file's bytes, or of where a link leads. Raises `Invalid`."""
     try:
         if path.is_symlink():
             return hashlib.sha256(b"link\0" + os.readlink(bytes(path))).digest()

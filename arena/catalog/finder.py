@@ -6,23 +6,23 @@ import os
 import re
 import secrets
 import time
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-from arena.catalog.choosing import named_as, unpacked
-from arena.catalog.entrants import Entry, entrant_name, list_entries
 from arena.catalog.folders import folder_source
-from arena.catalog.frozen import find_frozen, freeze, frozen_name, snapshot
+from arena.catalog.frozen import find_frozen, freeze, frozen_name
 from arena.catalog.names import parse_name, split_command, split_revision
 from arena.catalog.neighbours import remembered, with_neighbours
 from arena.catalog.plugins import installed_bots, versioned
 from arena.catalog.programs import Program, at_path, from_plugin, from_source
 from arena.catalog.requirements import unmet
 from arena.catalog.revisions import at_revision
-from arena.catalog.sources import MANIFEST, Source, command_source, file_source
+from arena.catalog.snapshots import snapshot
+from arena.catalog.sources import Source, command_source, is_bot_folder
+from arena.catalog.zips import unpack
 from arena.errors import Invalid, NotFound, suggest
 from arena.referee.launch import Invitation, Launch
 from arena.sdk import BotSpec
@@ -35,25 +35,17 @@ from arena.text import composed
 class Finder:
     """The one place that decides what a bot is. It takes one snapshot for each name."""
 
-    def __init__(
-        self,
-        store: Store,
-        warn: Callable[[str], None],
-        sandbox: bool = False,
-        entries_in: Container[str] = (),
-    ) -> None:
-        """`entries_in` has the real paths of the folders of entries."""
-        self.store = store
-        self._warn, self._sandbox, self._entries_in = warn, sandbox, entries_in
-        self._entries: dict[str, Entry] = {}  # by their paths in those
+    def __init__(self, store: Store, warn: Callable[[str], None], sandbox: bool = False) -> None:
+        self.store, self._warn, self._sandbox = store, warn, sandbox
         self._found: dict[str, Program] = {}
 
     @cached_property
     def plugins(self) -> dict[str, BotSpec]:
+        """Return the installed bots by name."""
         return installed_bots(self._warn)
 
     def find(self, text: str) -> Program:
-        """The bot with this name, as it was when first asked for. Raises `SetupError`."""
+        """Return the bot with this name, as it was when first asked for. Raises `SetupError`."""
         name = parse_name(text)
         key = text if name.form in ("command", "wait") else name.target
         if key not in self._found:
@@ -72,29 +64,39 @@ class Finder:
             return _identified(Program(launch, command_source([text], Path("/"))))
         if name.form == "revision":
             return self._revision(*split_revision(name.target))
-        if name.form == "path" and (entry := self._entry(name.target)):
-            return self.hand_in(entry, text)
-        if name.form == "path" and name.target.lower().endswith(".zip"):
-            entry = Entry(Path(os.path.expanduser(name.target)), entrant_name(name.target))
-            return self.hand_in(entry, text).as_hand_in(False)
         if name.form == "path":
-            return self._taken(at_path(name.target, self._sandbox))
-        return self._taken(
-            self._frozen(name.target) if "@" in name.target else self._plugin(name.target)
-        )
+            return self._at_path(name.target)
+        if "@" in name.target:
+            return self._with_snapshot(self._frozen(name.target))
+        return self._with_snapshot(self._plugin(name.target))
 
-    def _taken(self, bot: Program) -> Program:
-        """With its snapshot, if it is still in its author's folder."""
-        if not bot.own:
+    def _at_path(self, target: str) -> Program:
+        path = Path(os.path.expanduser(target))
+        if not target.lower().endswith(".zip") or os.path.isdir(path):
+            return self._with_snapshot(at_path(target, self._sandbox))
+        source, note = folder_source(unpack(self.store, path), "confined", shown_as=path)
+        bot = confined_program(self.store, source, Path(os.path.realpath(path)), [note])
+        return replace(bot, name=composed(path.stem.removesuffix(".py")))
+
+    def _with_snapshot(self, bot: Program) -> Program:
+        if not bot.own:  # its files do not change
             return _identified(bot)
-        since, source = time.time_ns(), _with_taken(self.store, bot)
+        since, source = time.time_ns(), self._current_source(bot)
         found = from_source(snapshot(self.store, source, bot.place))
         kept = replace(found, name=bot.name, notes=bot.notes, place=bot.place, spec=bot.spec)
         kept = replace(kept, version=found.version or bot.version)
         return _identified(replace(kept, own=True, home=source.root, since=since))
 
+    def _current_source(self, bot: Program) -> Source:
+        """Return the files of a bot of one's own, with the neighbours that it has read."""
+        # An installed package lies among all the others, which it can import as ever.
+        around: list[str] | None = [] if bot.source.root.name.endswith("-packages") else None
+        taken = remembered(self.store, bot.place, "taken")
+        written = remembered(self.store, bot.place, "written")
+        return with_neighbours(bot.source, taken, around, written)
+
     def freeze(self, bot: Program, name: str) -> str:
-        """Freezes the bot, and returns what names that copy.
+        """Freeze the bot, and return what names that copy.
 
         To this finder the name still means a bot of one's own, which may take more files.
         """
@@ -104,7 +106,7 @@ class Finder:
         return text
 
     def in_place(self, text: str) -> Program:
-        """A bot of one's own as it is now, in its author's folder."""
+        """Return a bot of one's own as it is now, in its author's folder."""
         name = parse_name(text)
         if name.form == "path":
             bot = at_path(name.target)
@@ -112,7 +114,7 @@ class Finder:
             bot = self._plugin(name.target)
         else:
             raise Invalid(f"{text} has no files of its own, and so no revisions")
-        return replace(bot, source=_with_taken(self.store, bot))
+        return replace(bot, source=self._current_source(bot))
 
     def _revision(self, text: str, revision: str) -> Program:
         today = self.in_place(text or ".")
@@ -122,40 +124,12 @@ class Finder:
         return _identified(replace(found, name=f"git:{revision}", place=today.place, own=True))
 
     def installed_version(self, bot: Program, identity: str) -> Program | None:
-        """The installed bot with that identity, under the name that `bot` was given."""
+        """Return the installed bot with that identity, under the name that `bot` was given."""
         for spec in self.plugins.values():
             if versioned(spec) == identity:
-                return replace(self._taken(from_plugin(spec, bot.name or identity)), text=bot.text)
+                installed = self._with_snapshot(from_plugin(spec, bot.name or identity))
+                return replace(installed, text=bot.text)
         return None
-
-    def hand_in(self, entry: Entry, text: str) -> Program:
-        """The bot in a file or folder of a folder of entries."""
-        path, note, real = entry.path, "", Path(os.path.realpath(entry.path))
-        if path.is_symlink() and not os.path.exists(path):
-            raise Invalid(f"{path} is a link that leads nowhere")
-        if path.is_symlink() and real.is_relative_to(os.path.realpath(path.parent)):
-            raise Invalid(f"{path} is a link to another entry's files")
-        if path.suffix == ".py" and os.path.isfile(path):
-            source = file_source(real, "entries")
-        else:
-            with named_as(path, top := unpacked(self.store, path)):
-                source, note = folder_source(top, "confined")
-        up = {real.parent: "", real: "../"}.get(source.folder)
-        around = [] if up is None else [up + name for name in (*entry.beside, *entry.loose)]
-        source = snapshot(self.store, with_neighbours(source, around=around), str(real))
-        notes = (*entry.notes, *filter(None, [note]), *_in_utf_16(source), *unmet(source))
-        found = replace(from_source(source), name=entry.entrant, text=text, place=str(real))
-        return _identified(replace(found.as_hand_in(True), notes=notes))
-
-    def _entry(self, target: str) -> Entry | None:
-        path = Path(os.path.expanduser(target))
-        folder = os.path.realpath(path.parent)
-        if folder not in self._entries_in:
-            return None
-        place = os.path.join(folder, path.name)
-        if place not in self._entries and os.path.lexists(place):
-            self._entries |= {str(one.path): one for one in list_entries(Path(folder))}
-        return replace(self._entries.get(place, Entry(path, entrant_name(place))), path=path)
 
     def _plugin(self, name: str) -> Program:
         if spec := self.plugins.get(name):
@@ -186,11 +160,23 @@ class Finder:
                 return replace(found, version=release.version, defaults=release.options)
             return found
         if release:
-            raise Invalid(f"the frozen copy of {target} is missing from {store.root / 'bots'}")
+            raise NotFound(f"the frozen copy of {target} is missing from {store.root / 'bots'}")
         if target in installed:
             return from_plugin(installed[target], target)
         hint = suggest(target, [*releases, *installed])
         raise NotFound(f"there is no release {target} in {store.root}. {hint}")
+
+
+def confined_program(
+    store: Store, source: Source, place: Path, notes: Sequence[str], around: Sequence[str] = ()
+) -> Program:
+    """Return a bot that can take no further files, with notes on what would make it fail.
+
+    `around` names what lies beside it, which it must not reach for.
+    """
+    source = snapshot(store, with_neighbours(source, around=around), str(place))
+    notes = (*filter(None, notes), *_in_utf_16(source), *unmet(source))
+    return _identified(replace(from_source(source), place=str(place), notes=notes))
 
 
 def _in_utf_16(source: Source) -> Iterator[str]:
@@ -203,7 +189,7 @@ def _in_utf_16(source: Source) -> Iterator[str]:
 
 
 def with_revisions(texts: Sequence[str]) -> list[str]:
-    """Each bare `git:REV` as the other bot's revision. Raises `SetupError` if that is unclear."""
+    """Make each bare `git:REV` the other bot's revision. Raises `Invalid` if that is unclear."""
     names = [parse_name(text) for text in texts]
     bare = [name.form == "revision" and name.target.startswith("git:") for name in names]
     if not any(bare):
@@ -212,8 +198,8 @@ def with_revisions(texts: Sequence[str]) -> list[str]:
     paths += [split_revision(name.target)[0] for name in names if name.form == "revision"]
     installed = installed_bots(lambda _: None)
     plugins = [name.target for name in names if name.form == "name" and name.target in installed]
-    others = [one for one in plugins if not installed[one].target.startswith("arena_bots.")]
-    here = ["./"] if os.path.exists(MANIFEST) or os.path.exists("bot.py") else []
+    others = [name for name in plugins if not installed[name].target.startswith("arena_bots.")]
+    here = ["./"] if is_bot_folder(Path()) else []
     bots = list(dict.fromkeys(filter(None, paths + others))) or here
     if len(bots) != 1:
         revision = names[bare.index(True)].target
@@ -226,15 +212,8 @@ def _identified(bot: Program) -> Program:
     return replace(bot, content=bot.content or bot.source.content())
 
 
-def _with_taken(store: Store, bot: Program) -> Source:
-    # An installed package lies among all the others, which it can import as ever.
-    installed = bot.source.root.name.endswith("-packages")
-    taken, written = (remembered(store, bot.place, seen) for seen in ("taken", "written"))
-    return with_neighbours(bot.source, taken, [] if installed else None, written)
-
-
 def invite(address: str) -> Invitation:
-    """`address` is empty, `PORT`, `HOST` or `HOST:PORT`."""
+    """Return where to wait for a bot. `address` is empty, `PORT`, `HOST` or `HOST:PORT`."""
     import zmq
 
     parts = re.fullmatch(r"(?:tcp://)?(?:(\d+\.[\d.]+|localhost):?)?(\d{1,5})?", address)

@@ -1,16 +1,15 @@
 """The source of a bot that is a folder, and of one with a build, what a clean checkout has."""
 
 import os
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Literal
 
 from arena.catalog.choosing import choose
 from arena.catalog.git import listed_by_git
-from arena.catalog.sources import MANIFEST, Source, list_files, matches
-from arena.errors import Invalid
+from arena.catalog.sources import MANIFEST, Source, lies_in, list_files, matches
+from arena.errors import Invalid, SetupError
 
 # An author's own folder; one that git has just checked out; or files that are not trusted.
 Kind = Literal["own", "checkout", "confined"]
@@ -21,8 +20,18 @@ _LIBRARIES = ("*.so", "*.so.*", "*.dylib", "*.dll")  # more often brought along 
 _BUILD_FOLDER_MARKS = ("CACHEDIR.TAG", "CMakeCache.txt")
 
 
-def folder_source(top: Path, kind: Kind) -> tuple[Source, str]:
-    """The bot in a folder, and a sentence on which of its files plays if there was a choice."""
+def folder_source(top: Path, kind: Kind, shown_as: Path | None = None) -> tuple[Source, str]:
+    """Return the bot in a folder, and a sentence on which file plays if there was a choice.
+
+    Errors call the folder `shown_as`, such as the zip that it came from.
+    """
+    try:
+        return _folder_source(top, kind)
+    except SetupError as error:
+        raise Invalid(str(error).replace(str(top), str(shown_as or top))) from None
+
+
+def _folder_source(top: Path, kind: Kind) -> tuple[Source, str]:
     confined = kind == "confined"
     if os.path.lexists(top / MANIFEST):  # not listed yet, as it may hold much that it ignores
         source, note = Source("folder", MANIFEST, top, ()), ""
@@ -56,7 +65,7 @@ def _build_folders(folder: Path, inside: str) -> list[str]:
 
 
 def _sources_only(source: Source, kind: Kind) -> Source:
-    """Without what git ignores, and compiled files that it does not track, unless they are data."""
+    """Leave out what git ignores and untracked compiled files, unless they are data."""
     tracked, ignored = set[str](), list[str]()
     if kind == "own":
         tracked = set(listed_by_git(source.root, "--recurse-submodules"))
@@ -64,15 +73,10 @@ def _sources_only(source: Source, kind: Kind) -> Source:
         if tracked:
             ignored = listed_by_git(source.root, "--others", "--ignored", "--exclude-standard")
     made = {*ignored, *(name for name in source.files if _is_compiled(source.path(name)))}
-    made = {name for name in made - tracked if not is_data(name, [*source.data, "node_modules"])}
+    made = {name for name in made - tracked if not lies_in(name, [*source.data, "node_modules"])}
     lacks = (os.path.relpath(source.root / name, source.folder) for name in {*source.files} & made)
     files = tuple(name for name in source.files if name not in made)
     return replace(source, files=files, lacks=tuple(sorted(lacks)))
-
-
-def is_data(name: str, patterns: Sequence[str]) -> bool:
-    """Whether a pattern fits the file, or a folder that holds it."""
-    return any(matches(str(path), patterns) for path in (name, *PurePosixPath(name).parents[:-1]))
 
 
 def _is_compiled(path: Path) -> bool:

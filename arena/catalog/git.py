@@ -8,16 +8,17 @@ from pathlib import Path
 from arena.errors import Invalid, SetupError
 from arena.text import one_line
 
+_SETTINGS = ("core.fsmonitor", "core.sparseCheckout", "core.splitIndex", "log.showSignature")
 
-def git(folder: Path, failure: str, *args: str, **variables: str) -> str:
-    """What git prints. If it fails, raises `SetupError` with `failure` and git's own words."""
+
+def git(folder: Path, failure: str, *args: str, stdin: str = "", **variables: str) -> str:
+    """Return what git prints. If it fails, raises `Invalid` with `failure` and git's own words."""
+    command = ["git", *(word for key in _SETTINGS for word in ("-c", f"{key}=false")), *args]
     try:
         unset = {*_repository_variables(), "GIT_LFS_SKIP_SMUDGE"}
         env = {key: value for key, value in os.environ.items() if key not in unset} | variables
-        settings = [f"core.{key}=false" for key in ("fsmonitor", "sparseCheckout", "splitIndex")]
-        command = ["git", *(word for setting in settings for word in ("-c", setting)), *args]
         done = subprocess.run(
-            command, cwd=folder, env=env, stdin=subprocess.DEVNULL, capture_output=True
+            command, cwd=folder, env=env, input=os.fsencode(stdin), capture_output=True
         )
     except FileNotFoundError:
         raise Invalid(f"{failure} (git is not installed)") from None
@@ -26,12 +27,17 @@ def git(folder: Path, failure: str, *args: str, **variables: str) -> str:
     return os.fsdecode(done.stdout).rstrip("\n")
 
 
-def listed_by_git(folder: Path, *args: str) -> list[str]:
-    """The paths that `git ls-files` gives with these flags; none outside a repository."""
+def ask_git(folder: Path, *args: str, stdin: str = "") -> str:
+    """Return what git prints, or nothing if it fails, as it does outside a repository."""
     try:
-        return git(folder, "", "ls-files", "-z", *args).split("\0")[:-1]
-    except SetupError:
-        return []
+        return git(folder, "", *args, stdin=stdin)
+    except (SetupError, OSError):
+        return ""
+
+
+def listed_by_git(folder: Path, *args: str) -> list[str]:
+    """Return the paths that `git ls-files` gives with these flags; none outside a repository."""
+    return ask_git(folder, "ls-files", "-z", *args).split("\0")[:-1]
 
 
 @cache

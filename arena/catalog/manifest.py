@@ -17,6 +17,8 @@ _SHELL_SIGNS = ("&&", "||", "|", ">", ">>")
 
 
 class Manifest(FileModel):
+    """The keys of a bot.toml."""
+
     name: Annotated[str, Field(min_length=1)] | None = None
     version: str | None = None
     run: str | list[str]
@@ -39,7 +41,7 @@ class Manifest(FileModel):
 
 
 def read_manifest(path: Path) -> Manifest:
-    """Raises `SetupError` if the file is wrong, or one of its commands."""
+    """Read a bot.toml, with its commands split into words. Raises `SetupError` if it is wrong."""
     manifest = read_toml(path, Manifest)
     run = _command(manifest.run, f"{path}: run")
     build = _command(manifest.build, f"{path}: build") if manifest.build else []

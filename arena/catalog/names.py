@@ -4,7 +4,7 @@ import re
 import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 from typing import Literal
 
@@ -17,12 +17,15 @@ _KEY = r"[A-Za-z_][\w-]*"
 
 @dataclass(frozen=True, slots=True)
 class BotName:
+    """A bot's name, taken apart."""
+
     form: Literal["command", "wait", "path", "name", "revision"]
     target: str
     options: dict[str, str]
 
 
 def parse_name(text: str) -> BotName:
+    """Take a name apart, without looking at any file. Raises `Invalid`."""
     if "\0" in text:
         raise Invalid(f"{text!r}: a bot's name cannot hold a NUL character")
     if text.startswith("cmd:"):
@@ -46,12 +49,13 @@ def parse_name(text: str) -> BotName:
 
 
 def split_revision(target: str) -> tuple[str, str]:
-    """The bot, which is empty if it is not named, and the revision of `[BOT@]git:REV`."""
+    """Return the bot, which may be empty, and the revision of `[BOT@]git:REV`."""
     bot, revision = re.split(r"(?:^|@)git:", target, maxsplit=1)
     return bot, revision
 
 
 def split_command(command: str, where: str) -> tuple[str, ...]:
+    """Split a command into words, as a shell would. Raises `Invalid`, which names `where`."""
     try:
         words = tuple(shlex.split(command))
     except ValueError as error:
@@ -62,20 +66,21 @@ def split_command(command: str, where: str) -> tuple[str, ...]:
 
 
 def path_text(path: Path) -> str:
-    """What names this path as a bot, even if it reads like options or a command."""
+    """Return what names this path as a bot, even if it reads like options or a command."""
     text = str(path) if "/" in str(path) else f"./{path}"
     plain = not re.search(rf"^(cmd|wait):|(^|@)git:|:{_KEY}=", text)
     return text if plain else f"{'' if path.is_absolute() else './'}{path}/."
 
 
 def with_options(target: str, options: Mapping[str, object]) -> str:
+    """Return the name that gives this bot these options."""
     listed = ",".join(f"{key}={value}" for key, value in options.items())
     return f"{target}:{listed}" if listed else target
 
 
 def label_bots(bots: Sequence[tuple[str, str]]) -> list[str]:
-    """A unique label for each `(name, text as typed)`: the name and options, or else the path."""
-    short = [_with_options(name, text) for name, text in bots]
+    """Return a unique label for each name and typed text: the name and options, or the path."""
+    short = [_short_label(name, text) for name, text in bots]
     texts: dict[str, set[str]] = {}
     for label, (_, text) in zip(short, bots, strict=True):
         texts.setdefault(label, set()).add(text)
@@ -87,22 +92,24 @@ def label_bots(bots: Sequence[tuple[str, str]]) -> list[str]:
 
 
 def unique_label(label: str, taken: Iterable[str]) -> str:
+    """Return the label, with the first number that makes it free if it is taken."""
     label, taken = composed(label), set(map(composed, taken))
-    return next(one for n in count(1) if (one := f"{label}#{n}" if n > 1 else label) not in taken)
+    numbered = (f"{label}#{number}" for number in count(2))
+    return next(free for free in chain([label], numbered) if free not in taken)
 
 
-def _with_options(name: str, text: str) -> str:
+def _short_label(name: str, text: str) -> str:
     name = one_line(composed(name), LABEL_LENGTH) or "bot"
     return one_line(composed(with_options(name, parse_name(text).options)))
 
 
 def read_overrides(overrides: Sequence[str], labels: Sequence[str]) -> dict[str, dict[str, str]]:
-    """`LABEL.key=value` items as each label's options."""
+    """Return each label's options from items of the form `LABEL.key=value`."""
     options: dict[str, dict[str, str]] = {label: {} for label in labels}
     for item in overrides:
         # Labels may hold dots and equals signs, so the longest that fits is the one meant.
         heads = (item[:at] for at, mark in enumerate(item) if mark == ".")
-        head = max((one for one in heads if spelling_in(labels, one)), key=len, default="")
+        head = max((head for head in heads if spelling_in(labels, head)), key=len, default="")
         label = spelling_in(labels, head)
         key, equals, value = item[len(head) + 1 :].partition("=")
         if not equals or "." not in item:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
-from arena.catalog.frozen import snapshots_of
+from arena.catalog.snapshots import versions_folder
 from arena.catalog.sources import MANIFEST, Source, is_litter, list_files, matches
 from arena.folders import is_store
 from arena.store.database import Store
@@ -18,19 +18,20 @@ Seen = Literal["taken", "written"]
 
 
 def remembered(store: Store, place: str, kind: Seen) -> set[str]:
-    """The names of the neighbours that the bot at `place` took, or of the files that it wrote."""
+    """Return the neighbours that the bot at `place` has taken, or the files that it has written."""
     with suppress(FileNotFoundError, NotADirectoryError):
-        return set(os.fsdecode((snapshots_of(store, place) / kind).read_bytes()).split("\0")[:-1])
+        listed = (versions_folder(store, "snapshots", place) / kind).read_bytes()
+        return set(os.fsdecode(listed).split("\0")[:-1])
     return set()
 
 
 def remember(store: Store, place: str, kind: Seen, names: Iterable[str]) -> None:
+    """Add these names to those that `remembered` returns."""
     with store.locked("neighbours"):
-        snapshots_of(store, place).mkdir(parents=True, exist_ok=True)
-        with (snapshots_of(store, place) / kind).open("ab") as file:
-            file.writelines(
-                os.fsencode(f"{new}\0") for new in {*names} - remembered(store, place, kind)
-            )
+        new = {*names} - remembered(store, place, kind)
+        (folder := versions_folder(store, "snapshots", place)).mkdir(parents=True, exist_ok=True)
+        with (folder / kind).open("ab") as file:
+            file.writelines(os.fsencode(f"{name}\0") for name in new)
 
 
 def with_neighbours(
@@ -39,7 +40,7 @@ def with_neighbours(
     around: Iterable[str] | None = None,
     written: Iterable[str] = (),
 ) -> Source:
-    """Adds the neighbours that are `taken`, and lists the others as what the bot lacks.
+    """Add the neighbours that are `taken`, and list the others as what the bot lacks.
 
     Names count from the bot's working folder. Without `around`, that is read, and two above it.
     Logs there, and what the bot has `written`, are its output, and so are ignored.
@@ -54,19 +55,20 @@ def with_neighbours(
                 below = path.relative_to(source.root).as_posix()
                 source = source.joined(list_files(source.root, below))
     if around is None:
-        levels = _LEVELS[1:] if source.form == "folder" else _LEVELS
-        around = [
-            f"{up}/{name}".removeprefix("./") for up in levels for name in _listed(folder / up)
-        ]
-        around = [
-            name for name in around if not (matches(name, _METADATA) or is_store(folder / name))
-        ]
+        around = list(_around(source))
         output = {name.partition("/")[0] for name in written}
         ignored |= {name for name in around if name.endswith(".log") or name in output}
     held = {os.path.relpath(source.root / name, folder) for name in source.files + source.folders}
     lacks = {*source.lacks, *around, *_singly(folder, ignored - held)}
     kept_out = tuple(name for name in sorted(ignored) if name not in held)
     return replace(source, ignored=kept_out, lacks=tuple(sorted(lacks - held)))
+
+
+def _around(source: Source) -> Iterator[str]:
+    for level in _LEVELS[1:] if source.form == "folder" else _LEVELS:
+        for name in _listed(source.folder / level):
+            if not (matches(name, _METADATA) or is_store(source.folder / level / name)):
+                yield f"{level}/{name}".removeprefix("./")
 
 
 def _singly(folder: Path, ignored: Iterable[str]) -> Iterator[str]:
@@ -89,12 +91,13 @@ def _rooted_at(source: Source, top: Path) -> Source:
     if top == source.root:
         return source
     way = source.root.relative_to(top)
+    ways = map(str, (way, *way.parents[:-1]))
     return replace(
         source,
         root=top,
         main=f"{way}/{source.main or MANIFEST}",
         files=tuple(f"{way}/{name}" for name in source.files),
-        folders=(*map(str, (way, *way.parents[:-1])), *(f"{way}/{one}" for one in source.folders)),
+        folders=(*ways, *(f"{way}/{name}" for name in source.folders)),
         elsewhere={f"{way}/{name}": path for name, path in source.elsewhere.items()},
         data=(*source.data, *(f"{way}/{pattern}" for pattern in source.data)),
     )

@@ -8,24 +8,23 @@ from arena.errors import Invalid, suggest
 from arena.referee.messages import Option, Value
 from arena.text import quote
 
-_TRUTHS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(
-    ("false", "no", "off", "0"), False
-)
+_TRUTHS = dict.fromkeys(("true", "yes", "on", "1"), True)
+_TRUTHS |= dict.fromkeys(("false", "no", "off", "0"), False)
 _WANTED = {"int": "a whole number", "float": "a number", "bool": "true or false", "string": "text"}
 _LIMIT = 2**53
 
 
 def resolve_options(
-    label: str, declared: Mapping[str, Option], given: Mapping[str, Value]
+    label: str, declared: Mapping[str, Option], chosen: Mapping[str, Value]
 ) -> dict[str, Value]:
-    """Every declared option, with the user's value or else the default."""
-    for name in given:
+    """Return every declared option with the user's value, or its default. Raises `Invalid`."""
+    for name in chosen:
         if name not in declared:
             raise Invalid(f"{label} has no option {name!r}. {suggest(name, declared)}")
     values: dict[str, Value] = {}
     for name, option in declared.items():
         _checked(f"{label}: the default of its option {name}", option, option.default)
-        value = given.get(name, option.default)
+        value = chosen.get(name, option.default)
         values[name] = _checked(f"{label}: the option {name}", option, _parsed(option, value))
     return values
 

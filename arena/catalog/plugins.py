@@ -1,7 +1,10 @@
 """Finds installed bots and judges through pluggy. A broken plugin costs only its own."""
 
+import os
 import re
+import sys
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from importlib.metadata import EntryPoint, entry_points
 from typing import TypeVar
 
@@ -16,26 +19,10 @@ _TARGET = re.compile(r"[\w.]+:[\w.]+")
 
 
 def installed_bots(warn: Callable[[str], None]) -> dict[str, BotSpec]:
-    """Each bot under what names it: `NAME` for the last version offered, else `NAME@VERSION`."""
-    specs = _installed(warn)
-    latest = {spec.name: spec for spec in specs}
-    return {one.name if latest[one.name] is one else versioned(one): one for one in specs}
+    """Return each bot by name: `NAME` for the last version offered, and else `NAME@VERSION`.
 
-
-def versioned(spec: BotSpec) -> str:
-    return f"{spec.name}@{spec.version}"
-
-
-def installed_judges(warn: Callable[[str], None]) -> dict[str, JudgeSpec]:
-    judges: dict[str, JudgeSpec] = {}
-    for point, spec in _offers("judge", JudgeSpec, warn):
-        if judges.setdefault(spec.name, spec) is not spec:
-            warn(f"{_who(point)} offers a second judge named {spec.name!r}, which is left out")
-    return judges
-
-
-def _installed(warn: Callable[[str], None]) -> list[BotSpec]:
-    """A name belongs to the first plugin that offers it, in as many versions as it likes."""
+    A name belongs to the first plugin that offers it, in as many versions as it likes.
+    """
     bots: dict[str, BotSpec] = {}
     owners: dict[str, EntryPoint] = {}
     for point, spec in _offers("bot", BotSpec, warn):
@@ -43,17 +30,37 @@ def _installed(warn: Callable[[str], None]) -> list[BotSpec]:
             bots[versioned(spec)] = spec
         else:
             warn(f"{_who(point)} offers a second bot named {spec.name!r}, which is left out")
-    return list(bots.values())
+    latest = {spec.name: spec for spec in bots.values()}
+    return {spec.name if latest[spec.name] is spec else name: spec for name, spec in bots.items()}
+
+
+def versioned(spec: BotSpec) -> str:
+    """Return the name that means this version of an installed bot."""
+    return f"{spec.name}@{spec.version}"
+
+
+def installed_judges(warn: Callable[[str], None]) -> dict[str, JudgeSpec]:
+    """Return each installed judge by name."""
+    judges: dict[str, JudgeSpec] = {}
+    for point, spec in _offers("judge", JudgeSpec, warn):
+        if judges.setdefault(spec.name, spec) is not spec:
+            warn(f"{_who(point)} offers a second judge named {spec.name!r}, which is left out")
+    return judges
+
+
+@lru_cache(maxsize=1)
+def _plugins(_import_path: tuple[tuple[str, float], ...]) -> list[EntryPoint]:
+    """This reads every installed package, so it is done again only if the import path changes."""
+    # Our own distribution first, so that no plugin can take the name of a reference.
+    points = entry_points(group=plugin.GROUP)
+    return sorted(points, key=lambda point: (_owner(point) != "atb-arena", point.name))
 
 
 def _offers(
     noun: str, kind: type[Spec], warn: Callable[[str], None]
 ) -> Iterator[tuple[EntryPoint, Spec]]:
-    # Our own distribution first, so that no plugin can take the name of a reference.
-    points = sorted(
-        entry_points(group=plugin.GROUP), key=lambda one: (_owner(one) != "atb-arena", one.name)
-    )
-    for point in points:
+    folders = filter(os.path.exists, map(os.path.abspath, sys.path))
+    for point in _plugins(tuple((folder, os.path.getmtime(folder)) for folder in folders)):
         try:
             offered = _offered(point, noun, kind)
         except (Exception, SystemExit) as error:

@@ -18,11 +18,11 @@ class LimitError(Exception):
 
 
 def walk(root: Path) -> Iterator[tuple[str, os.stat_result]]:
-    """Yields the folders, regular files and links under `root`. A folder precedes what it holds."""
+    """Yield the folders, regular files and links under `root`. A folder precedes what it holds."""
     waiting = [""]
     while waiting:
         folder = waiting.pop()
-        for name in (folder + one for one in os.listdir(root / folder)):
+        for name in (folder + inner for inner in os.listdir(root / folder)):
             status = (root / name).lstat()
             if stat.S_IFMT(status.st_mode) in (stat.S_IFDIR, stat.S_IFREG, stat.S_IFLNK):
                 yield name, status
@@ -31,13 +31,13 @@ def walk(root: Path) -> Iterator[tuple[str, os.stat_result]]:
 
 
 def passes_a_link(root: Path, path: Path) -> bool:
-    """Returns whether `path`, or any folder between `root` and it, is a link."""
+    """Say whether `path`, or any folder between `root` and it, is a link."""
     parts = path.relative_to(root).parts
     return any(os.path.islink(root.joinpath(*parts[: end + 1])) for end in range(len(parts)))
 
 
 def copy_out(top: Path, targets: Mapping[str, Path]) -> None:
-    """Copies each named folder of `top` to its target, once the build's processes have all ended.
+    """Copy each named folder of `top` to its target, once the build's processes have all ended.
 
     Raises `LimitError` before it writes anything.
     """

@@ -5,12 +5,12 @@ import shlex
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 
-from arena.catalog.choosing import named_as
 from arena.catalog.folders import folder_source
 from arena.catalog.plugins import versioned
-from arena.catalog.sources import MANIFEST, Source, file_source, plugin_source
+from arena.catalog.sources import MANIFEST, Source, file_source, looks_like_bot, plugin_source
 from arena.errors import Invalid, NotFound
 from arena.referee.launch import Launch
 from arena.referee.messages import Value
@@ -44,44 +44,54 @@ class Program:
 
     @property
     def built_in(self) -> bool:
+        """Say whether it is one of the arena's own bots."""
         return self.spec is not None and self.spec.target.startswith("arena_bots.")
 
     @property
     def hand_in(self) -> bool:
-        """Whether it is a stranger's. It is, unless it is known not to be."""
+        """Say whether it is a stranger's. It is, unless it is known not to be."""
         return self.source.hand_in is not False
 
     def as_hand_in(self, hand_in: bool) -> "Program":
+        """Return the same bot, as a stranger's or as one that is trusted."""
         return replace(self, source=replace(self.source, hand_in=hand_in))
 
     @property
     def identity(self) -> str:
-        """A built-in's play is pinned to its version, so a run outlasts an upgrade of the arena."""
+        """Return its hash, or a built-in bot's version, so that a run outlasts an upgrade."""
         by_version = self.built_in and not self.frozen
         return versioned(self.spec) if self.spec and by_version else self.content
 
 
 def from_plugin(spec: BotSpec, name: str) -> Program:
-    launch, source = Launch((*_PYTHON_BOT, spec.target), "/"), plugin_source(spec.target)
+    """Return an installed bot, with no snapshot."""
+    own = not spec.target.startswith("arena_bots.")
+    source, content = (plugin_source(spec.target), "") if own else _built_in_files(spec.target)
+    launch = Launch((*_PYTHON_BOT, spec.target), "/")
     place = str(source.root / source.files[0].partition("/")[0])
-    found = Program(launch, source, name, spec.version, spec=spec, place=place)
-    return replace(found, own=not found.built_in)
+    bot = Program(launch, source, name, spec.version, spec=spec, place=place)
+    return replace(bot, own=own, content=content)
+
+
+@cache
+def _built_in_files(target: str) -> tuple[Source, str]:
+    source = plugin_source(target)
+    return source, source.content()
 
 
 def at_path(target: str, confined: bool = False) -> Program:
-    """A bot in its author's own folder, with no snapshot. If `confined`, it gets no other bot."""
+    """Return a bot in its author's folder, with no snapshot. If `confined`, it gets no other."""
     path = Path(os.path.expanduser(target))
     whole = Path(os.path.realpath(path.parent if path.name == MANIFEST else path))
     if os.path.isdir(whole):
-        with named_as(path, whole):
-            source, note = folder_source(whole, "confined" if confined else "own")
+        source, note = folder_source(whole, "confined" if confined else "own", shown_as=path)
     elif not os.path.isfile(path):
         raise NotFound(f"{target}: there is no such file or folder in {whole.parent}")
     elif whole.suffix != ".py":
         command = shlex.quote(f"cmd:{shlex.quote(target)}")
         raise Invalid(f"{target}: a bot's file ends in .py. To run a program, say {command}")
     else:
-        source, note = file_source(whole, "bots" if confined else ""), ""
+        source, note = file_source(whole, looks_like_bot if confined else None), ""
     found, script = from_source(source), Path(source.main)
     by_script = script.suffix == ".py" and (source.form == "file" or script.name != "bot.py")
     name = found.name or (script.stem if by_script else whole.name)
@@ -89,7 +99,7 @@ def at_path(target: str, confined: bool = False) -> Program:
 
 
 def from_source(source: Source) -> Program:
-    """How to run these files where they are. It has a name only if a bot.toml gives one."""
+    """Return the bot that runs these files where they are. Only a bot.toml gives it a name."""
     folder, place = str(source.folder), str(source.root)
     if source.form == "plugin":
         return Program(Launch((*_PYTHON_BOT, source.main, "."), folder), source, place=place)
@@ -104,5 +114,5 @@ def from_source(source: Source) -> Program:
         launch = Launch((*bridge, *run), folder, stdio=True)
     else:
         launch = Launch(run, folder, manifest.transport)
-    described = manifest.name, manifest.version, manifest.options, build, (*build[:1], run[0])
-    return Program(launch, source, *described, place=place)
+    bot = Program(launch, source, manifest.name, manifest.version, manifest.options, build)
+    return replace(bot, tools=(*build[:1], run[0]), place=place)

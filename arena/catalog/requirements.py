@@ -14,7 +14,7 @@ _LARGEST_READ = 100_000
 
 
 def unmet(source: Source) -> list[str]:
-    """A sentence for each list of packages that is not met, with what the organiser can do."""
+    """Return a sentence for each list of packages that is not met, with the remedy."""
     said = []
     for name in source.files:
         if name.lower() == "requirements.txt" and (lacking := _python(_read(source.root / name))):
@@ -32,8 +32,8 @@ def unmet(source: Source) -> list[str]:
 
 
 def unmet_hint(source: Source) -> str:
-    """To follow a failure."""
-    return "".join(f". {one}" for one in unmet(source)[:1])
+    """Return the first sentence of `unmet`, if any, in the form that follows a failure."""
+    return "".join(f". {sentence}" for sentence in unmet(source)[:1])
 
 
 def _read(path: Path) -> str:
@@ -67,12 +67,9 @@ def _python(text: str) -> list[str]:
 
 def _node(source: Source) -> list[str]:
     with suppress(ValueError, TypeError, KeyError, RecursionError):
-        wanted, files = (
-            json.loads(_read(source.root / "package.json"))["dependencies"],
-            source.files,
-        )
-        brought = {name for name in files if name.endswith("/package.json")}
-        return [str(one) for one in wanted if f"node_modules/{one}/package.json" not in brought]
+        wanted = json.loads(_read(source.root / "package.json"))["dependencies"]
+        brought = set(source.files)
+        return [str(name) for name in wanted if f"node_modules/{name}/package.json" not in brought]
     return []
 
 

@@ -7,11 +7,11 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from arena.catalog.folders import folder_source, is_data
+from arena.catalog.folders import folder_source
 from arena.catalog.git import git, listed_by_git
 from arena.catalog.neighbours import with_neighbours
-from arena.catalog.sources import Source, file_source, list_files
-from arena.errors import Invalid, SetupError
+from arena.catalog.sources import Source, file_source, lies_in, list_files
+from arena.errors import Invalid, NotFound, SetupError
 from arena.store.database import Store
 
 _SUBMODULE = "160000"
@@ -22,7 +22,7 @@ _LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 def at_revision(
     store: Store, today: Source, place: Path, revision: str, taken: Collection[str]
 ) -> Iterator[Source]:
-    """The bot at `place` as a checkout of `revision` has it, with today's untracked `data`."""
+    """Give the bot at `place` as a checkout of `revision` has it, with today's untracked `data`."""
     where = f"git:{revision}"
     # An installed plugin is a copy, so its history is in the repository that the user is in.
     inside = Path.cwd() if today.form == "plugin" else today.folder
@@ -36,18 +36,19 @@ def at_revision(
             tree = scratch / "_" / "_" / top.name  # so that none of the store is its neighbour
             _check_out(top, commit, tree, scratch / "index", top / was, where)
             if not (tree / was).exists():
-                raise Invalid(f"{where}: that revision of {top} has no {was}")
+                raise NotFound(f"{where}: that revision of {top} has no {was}")
             untracked = _untracked(today, top) if today.by_path else []
             source = _found_in(tree / was, today)
             declared = [*today.data, *source.data]
-            data = [one for one in untracked if is_data(_from_root(today, one), declared)]
+            data = [name for name in untracked if lies_in(_from_root(today, name), declared)]
             if [name for name in data if _lend(today.folder / name, source.folder / name)]:
                 source = _found_in(tree / was, today)
             source = with_neighbours(replace(source, lacks=tuple(untracked)), taken)
             _require_no_pointers(source, where)
             yield source
         except SetupError as error:
-            raise Invalid(str(error).replace(str(tree), f"{top} at {where}:")) from None
+            kind = NotFound if isinstance(error, NotFound) else Invalid
+            raise kind(str(error).replace(str(tree), f"{top} at {where}:")) from None
         finally:
             shutil.rmtree(scratch, ignore_errors=True)
 
@@ -69,7 +70,7 @@ def _found_in(old: Path, today: Source) -> Source:
 
 
 def _package(top: Path, commit: str, installed: Path) -> Path:
-    """Where the repository has a plugin's package or module."""
+    """Return where the repository has a plugin's package or module."""
     marker = installed.name if installed.is_file() else f"{installed.name}/__init__.py"
     found = [path for path in _listing(top, commit, "git") if f"/{path}".endswith(f"/{marker}")]
     return Path(min(found, key=len, default=marker).removesuffix("/__init__.py"))
@@ -78,7 +79,7 @@ def _package(top: Path, commit: str, installed: Path) -> Path:
 def _check_out(
     repository: Path, commit: str, tree: Path, index: Path, bot: Path, where: str
 ) -> None:
-    """Into a work tree of its own, as git takes attributes from the work tree first."""
+    """It gets a work tree of its own, as git takes attributes from the work tree first."""
     tree.mkdir(parents=True, exist_ok=True)
     folder = git(repository, where, "rev-parse", "--absolute-git-dir")
     variables = {"GIT_DIR": folder, "GIT_WORK_TREE": str(tree), "GIT_INDEX_FILE": str(index)}
@@ -100,7 +101,7 @@ def _check_out(
 
 
 def _untracked(today: Source, top: Path) -> list[str]:
-    """Today's files and neighbours that no checkout has, by their names from the bot's folder."""
+    """Return today's files and neighbours that no checkout has, by their names from the bot."""
     tracked = {top / name for name in listed_by_git(top, "--recurse-submodules")}
     tracked |= {parent for path in tracked for parent in path.parents}
     names = [*today.lacks, *(os.path.relpath(today.root / n, today.folder) for n in today.files)]
@@ -129,7 +130,7 @@ def _require_no_pointers(source: Source, where: str) -> None:
 
 
 def _listing(repository: Path, commit: str, where: str) -> dict[str, tuple[str, str]]:
-    """Each path's mode and object."""
+    """Return each path's mode and object."""
     listing = {}
     for line in git(repository, where, "ls-tree", "-r", "-z", commit).split("\0")[:-1]:
         details, _, path = line.partition("\t")

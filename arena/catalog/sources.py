@@ -4,7 +4,7 @@ import errno
 import hashlib
 import os
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fnmatch import translate
@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Literal
 
 from arena.catalog.digests import file_digest
-from arena.errors import Invalid, SetupError
+from arena.errors import Invalid, NotFound, SetupError
 from arena.folders import is_store
 
 MAX_FILES = 20_000
@@ -25,22 +25,20 @@ MAX_DEPTH = 64
 
 # What tools leave among a bot's files. It changes when the bot does not.
 _TOOLS = (
-    *(".git*", ".hg", ".svn", ".arena", "arena-releases.toml", ".DS_Store", "._*", ".*.sw?"),
-    *(".idea", ".vscode", ".*_cache", ".coverage", ".hypothesis", ".tox", ".ipynb_checkpoints"),
-    "__pycache__",
-)
+    ".git*", ".hg", ".svn", ".arena", "arena-releases.toml", ".DS_Store", "._*", ".*.sw?", ".idea",
+    ".vscode", ".*_cache", ".coverage", ".hypothesis", ".tox", ".ipynb_checkpoints", "__pycache__",
+)  # fmt: skip
 # In hand-ins only: elsewhere they are part of hashes that users have stored.
 _SYSTEM_LITTER = ("__MACOSX", "[Tt]humbs.db", "[Dd]esktop.ini", "Icon\r", "~$*")
 _SCRIPTS = {".py", ".js", ".mjs", ".cjs", ".ts", ".jar", ".java", ".sh", ".pl", ".rb", ".lua"}
 _PLAYS = re.compile(rb"def act\b|arena_bots")
 _IMPORT = re.compile(r"(?:^|[;:])[ \t]*(?:from +(\w+)[\w.]* +import\b|import +([\w., ]+))", re.M)
 
-# Which of a file's neighbours are other people's: none, any that is a bot, or any entry.
-Rivals = Literal["", "bots", "entries"]
-
 
 @dataclass(frozen=True, slots=True)
 class Source:
+    """A list of a bot's files under one root, and which of them runs."""
+
     form: Literal["file", "folder", "plugin", "command"]
     main: str  # the script, a bot.toml below the top, the plugin's target, or the command
     root: Path
@@ -56,36 +54,39 @@ class Source:
 
     @property
     def folder(self) -> Path:
-        """The bot's working folder."""
+        """Return the bot's working folder."""
         return (self.root / self.main).parent if self.main and self.by_path else self.root
 
     @property
     def by_path(self) -> bool:
+        """Say whether it is a script or a folder, and not a plugin or a command."""
         return self.form in ("file", "folder")
 
     def path(self, name: str) -> Path:
+        """Return where the file with this name is."""
         return self.elsewhere.get(name) or self.root / name
 
     def content(self) -> str:
-        """The same for the same files, wherever they are."""
+        """Return a hash that is the same for the same files, wherever they are."""
         digest = hashlib.sha256(os.fsencode(f"{self.form}\0{self.main}\0"))
         for name in self.files:
             digest.update(os.fsencode(name) + b"\0" + file_digest(self.path(name)))
         return digest.hexdigest()
 
     def fingerprint(self) -> bytes:
-        """The same for the same files under any names, if the one that runs is the same."""
+        """Return a hash that ignores the files' names, but not which of them runs."""
         hashes = {name: file_digest(self.path(name)) for name in self.files}
         main = hashes.get(self.main, b"")
         return hashlib.sha256(main + b"".join(sorted(hashes.values()))).digest()
 
     def has_content(self, content: str) -> bool:
+        """Say whether the files still have this hash."""
         with suppress(SetupError):  # a file is gone
             return self.content() == content
         return False
 
     def relisted(self, listing: "Source") -> "Source":
-        """Without the files that `listing` ignores. Its own may go by mended names."""
+        """Return the source without the files that `listing` lacks, keeping any mended names."""
         if not self.files:
             return listing
         kept = {listing.path(name) for name in listing.files}
@@ -93,16 +94,21 @@ class Source:
         return replace(listing, files=files, elsewhere=self.elsewhere)
 
     def joined(self, other: "Source") -> "Source":
-        """With the files of another source that has the same root."""
+        """Return the source with the files of another that has the same root."""
         files, folders = {*self.files, *other.files}, {*self.folders, *other.folders}
         both = replace(self, files=tuple(sorted(files)), folders=tuple(sorted(folders)))
         return replace(both, elsewhere={**self.elsewhere, **other.elsewhere})
 
 
 def matches(name: str, patterns: Iterable[str]) -> bool:
-    """Whether a pattern fits the path, or its last part."""
+    """Say whether a pattern fits the path, or its last part."""
     fits = _any_of(tuple(patterns)).match
     return bool(fits(name) or fits(name.rpartition("/")[2]))
+
+
+def lies_in(path: str | Path, patterns: Sequence[str]) -> bool:
+    """Say whether a pattern fits the file, or a folder that holds it."""
+    return any(matches(str(part), patterns) for part in (path, *Path(path).parents[:-1]))
 
 
 @cache
@@ -111,40 +117,44 @@ def _any_of(patterns: tuple[str, ...]) -> re.Pattern[str]:
 
 
 def is_code(name: str) -> bool:
+    """Say whether the file is a script or a bot.toml, and so not data."""
     return Path(name).suffix in _SCRIPTS or Path(name).name == MANIFEST
 
 
 def is_litter(name: str) -> bool:
+    """Say whether tools or operating systems leave files of this name."""
     return matches(name, _TOOLS + _SYSTEM_LITTER)
 
 
-def is_entry(path: Path) -> bool:
-    return not path.name.startswith((".", "_")) and (os.path.isdir(path) or path.suffix == ".py")
+def is_bot_folder(path: Path) -> bool:
+    """Say whether this is a folder with a bot.toml or a bot.py at its top."""
+    return any(os.path.lexists(path / name) for name in (MANIFEST, "bot.py"))
 
 
-def is_rival(path: Path, rivals: Rivals) -> bool:
-    if rivals != "bots":
-        return rivals == "entries" and is_entry(path)
+def looks_like_bot(path: Path) -> bool:
+    """Say whether this script, or anything in this folder, seems to be a bot."""
     if os.path.isdir(path):
-        marked = any(os.path.lexists(path / name) for name in (MANIFEST, "bot.py"))
-        return marked or any(is_rival(one, rivals) for one in path.rglob("*.py") if one.is_file())
+        scripts = filter(Path.is_file, path.rglob("*.py"))
+        return is_bot_folder(path) or any(map(looks_like_bot, scripts))
     with suppress(OSError):
         return path.suffix == ".py" and path.is_file() and bool(_PLAYS.search(path.read_bytes()))
     return False
 
 
-def file_source(path: Path, rivals: Rivals = "") -> Source:
-    """The file, and the modules and packages beside it that it imports, however indirectly."""
+def file_source(path: Path, is_rival: Callable[[Path], bool] | None = None) -> Source:
+    """Return the script with the modules beside it that it imports, however indirectly.
+
+    With `is_rival` the script is confined: it gets no neighbour that is someone else's, and no
+    file through a link.
+    """
     root, unread, seen = path.parent, [path.name], {path.stem, "arena"}
     source = Source("file", path.name, root, (path.name,))
-    if rivals == "entries" and not any(root.glob("_[!_]*")):  # it may import no other neighbour
-        return source
     while unread:
         for module in _imported(root / unread.pop()) - seen:
             seen.add(module)
             neighbour = f"{module}.py" if os.path.isfile(root / f"{module}.py") else module
-            if not is_rival(root / neighbour, rivals):
-                found = list_files(root, neighbour, confined=bool(rivals))
+            if not (is_rival and is_rival(root / neighbour)):
+                found = list_files(root, neighbour, confined=is_rival is not None)
                 if scripts := [name for name in found.files if name.endswith(".py")]:
                     unread += scripts
                     source = source.joined(found)
@@ -152,25 +162,25 @@ def file_source(path: Path, rivals: Rivals = "") -> Source:
 
 
 def _imported(path: Path) -> set[str]:
-    """By lines, as parsing takes far more memory than the file. A missed import is seen later."""
+    """It reads lines, as parsing takes far more memory. A missed import shows when the bot runs."""
     with suppress(OSError):  # starting the bot will show the error in full
-        found = _IMPORT.findall(path.read_text("utf-8-sig", "replace"))
-        return {name for one in found for name in re.findall(r"(?:^|,) *(\w+)", "".join(one))}
+        lists = map("".join, _IMPORT.findall(path.read_text("utf-8-sig", "replace")))
+        return {name for listed in lists for name in re.findall(r"(?:^|,) *(\w+)", listed)}
     return set()
 
 
 def plugin_source(target: str) -> Source:
-    """The whole top-level package, or module, that holds the bot."""
+    """Return the whole top-level package, or module, that holds the bot."""
     top = target.partition(":")[0].partition(".")[0]
     spec = find_spec(top)
     if spec is None:
-        raise Invalid(f"a plugin names the bot {target}, but there is no module {top!r}")
+        raise NotFound(f"a plugin names the bot {target}, but there is no module {top!r}")
     package = Path(next(iter(spec.submodule_search_locations or [str(spec.origin)])))
     return replace(list_files(package.parent, package.name), form="plugin", main=target)
 
 
 def command_source(words: Sequence[str], folder: Path) -> Source:
-    """The programs and scripts that a command names. Its other files may well be its logs."""
+    """Return the programs and scripts that a command names. Its other files may be its logs."""
     files = [
         word
         for word in words
@@ -184,14 +194,14 @@ def command_source(words: Sequence[str], folder: Path) -> Source:
 def list_files(
     root: Path, below: str = "", ignore: Sequence[str] = (), confined: bool = False
 ) -> Source:
-    """All that is in `root`, or in the file or folder `below` it.
+    """Return all that is in `root`, or in the file or folder `below` it.
 
     A link among the files of `root` stays a link. Any other stands for what it leads to, unless
-    the bot is `confined`: then it raises `SetupError`, as does a bot that is too large.
+    the bot is `confined`: then it raises `Invalid`, as does a bot that is too large.
     """
     files, folders, ignored = dict[str, Path](), list[str](), list[str]()
-    litter = _TOOLS + _SYSTEM_LITTER * confined
-    ignore, size = (*ignore, *["*.log"] * (not confined)), 0
+    litter = _TOOLS + _SYSTEM_LITTER if confined else _TOOLS
+    ignore, size = ignore if confined else (*ignore, "*.log"), 0
     waiting = [below] if below else _names_in(root, "")
     while waiting:
         path = root / (name := waiting.pop())
@@ -216,8 +226,8 @@ def list_files(
                 "List what it does not need under `ignore` in a bot.toml."
             )
     elsewhere = {name: path for name, path in files.items() if path != root / name}
-    listed = tuple(sorted(files)), tuple(sorted(folders))
-    return Source("folder", "", root, *listed, elsewhere, ignored=tuple(sorted(ignored)))
+    source = Source("folder", "", root, tuple(sorted(files)), tuple(sorted(folders)), elsewhere)
+    return replace(source, ignored=tuple(sorted(ignored)))
 
 
 def _names_in(root: Path, folder: str) -> list[str]:
@@ -238,12 +248,12 @@ def _stays_inside(root: Path, link: str, ignore: Sequence[str]) -> bool:
         return False
     spelt = os.path.normpath(Path(link).parent / way)
     target = Path(os.path.relpath(real, root))
-    left_out = any(matches(str(one), (*ignore, *_TOOLS)) for one in (target, *target.parents[:-1]))
+    left_out = lies_in(target, (*ignore, *_TOOLS))
     return not (f"{spelt}/".startswith(("/", "../")) or ".." in target.parts or left_out)
 
 
 def resolved(path: Path) -> Path | None:
-    """Returns the real path, or None for a loop of links or a chain that is too long to follow."""
+    """Return the real path, or None for a loop of links or a chain that is too long to follow."""
     try:
         path.stat()
     except OSError as error:

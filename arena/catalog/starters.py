@@ -19,7 +19,7 @@ _NPM_SECONDS = 120
 
 
 def bot_name(folder: Path) -> str:
-    """The folder's name, in a form that is safe as a label, a module and a string in any source."""
+    """Return the folder's name, made safe as a label, a module and a string in any source."""
     plain = unicodedata.normalize("NFKD", Path(os.path.abspath(folder)).name)
     words = re.findall(r"[A-Za-z0-9_]+", plain.encode("ascii", "ignore").decode())
     name = "-".join(words).strip("_-") or "bot"
@@ -29,7 +29,7 @@ def bot_name(folder: Path) -> str:
 def write_starter(
     folder: Path, language: str, *, plugin: bool = False, search: bool = False
 ) -> Path:
-    """Returns the file to edit. If any of the files is there already, none is written."""
+    """Write a new bot, and return the file to edit. Raises `Invalid` if any file is there."""
     name = bot_name(folder)
     texts = _starter(language) | (_starter(f"search/{language}") if search else {})
     if plugin:
@@ -56,7 +56,7 @@ def write_starter(
 
 
 def install_packages(folder: Path) -> str | None:
-    """Fetches a JavaScript bot's packages, which a sandboxed build cannot. Returns any trouble."""
+    """Fetch a JavaScript bot's packages, which a sandboxed build cannot. Return any trouble."""
     try:
         done = subprocess.run(
             _NPM_INSTALL,
@@ -80,21 +80,17 @@ def install_packages(folder: Path) -> str | None:
 
 def _starter(kind: str) -> dict[str, str]:
     root = Path(str(files("arena_starters") / kind))
+    paths = [path for path in sorted(root.rglob("*")) if path.is_file() and path.suffix != ".pyc"]
+    texts = {path.relative_to(root).as_posix(): path.read_text("utf-8") for path in paths}
     # A wheel leaves out hidden files, so .gitignore ships without its dot.
-    return {
-        path.relative_to(root).as_posix().replace("gitignore", ".gitignore"): path.read_text(
-            "utf-8"
-        )
-        for path in sorted(root.rglob("*"))
-        if path.is_file() and path.suffix != ".pyc"
-    }
+    return {name.replace("gitignore", ".gitignore"): text for name, text in texts.items()}
 
 
 def _model_vectors() -> bytes:
-    """The rule vectors that a starter's model covers, in the format that it already reads."""
+    """Return the rule vectors that a starter's model covers, in the format that it reads."""
     cases = [
         json.loads(line)
-        for file in sorted(files("arena_protocol.vectors").iterdir(), key=lambda one: one.name)
+        for file in sorted(files("arena_protocol.vectors").iterdir(), key=lambda file: file.name)
         if file.name.endswith(".jsonl")
         for line in file.read_bytes().splitlines()
     ]

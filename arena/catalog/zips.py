@@ -7,15 +7,20 @@ import stat
 import struct
 import zipfile
 import zlib
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
+from arena.catalog.digests import file_digest
+from arena.catalog.snapshots import versions_folder
 from arena.catalog.sources import MAX_DEPTH, MAX_FILES, resolved
-from arena.errors import Invalid, SetupError
+from arena.errors import Invalid, NotFound, SetupError
+from arena.store.database import Store
 from arena.text import composed, quote
 
 MAX_ZIP_BYTES = 200_000_000  # packed, and unpacked
 _MAX_LISTED = 5 * MAX_FILES  # with those that are not unpacked, such as a virtual environment's
+_OLD_VERSIONS_KEPT = 2
 _UNWANTED = {"__MACOSX", "__pycache__", ".git", ".venv", ".arena", ".DS_Store"}
 _ENCRYPTED, _UTF_8, _UNICODE_PATH = 0x1, 0x800, 0x7075
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, NotImplementedError, OSError)
@@ -23,13 +28,13 @@ _MAGIC = {b"Rar!": "a RAR archive", b"7z\xbc\xaf": "a 7z archive", b"\x1f\x8b": 
 _Members = list[tuple[PurePosixPath, zipfile.ZipInfo]]
 
 
-def require_small(path: Path) -> None:
+def _require_small(path: Path) -> None:
     if path.stat().st_size > MAX_ZIP_BYTES:
         raise Invalid(f"the file is larger than the limit of {MAX_ZIP_BYTES // 10**6} MB")
 
 
 def unzip(path: Path, into: Path) -> None:
-    """Writes nothing outside `into`, nor anything at all if the zip is past a limit."""
+    """Unpack a zip, and write nothing outside `into`. Raises `Invalid` if it is past a limit."""
     _require_zip(path)
     try:
         with zipfile.ZipFile(path) as archive:
@@ -42,9 +47,43 @@ def unzip(path: Path, into: Path) -> None:
         raise Invalid(f"the zip cannot be unpacked: {why}. Ask for it again.") from None
 
 
-def holds_code(path: Path) -> bool:
+def unpack(store: Store, path: Path, extract: Callable[[Path, Path], object] = unzip) -> Path:
+    """Return a folder in the store with the file's contents, which is made once for a version."""
+    if not os.path.isfile(path):
+        raise NotFound(f"{path}: there is no such file or folder")
+    versions = Path(os.path.realpath(versions_folder(store, "hand-ins", os.path.abspath(path))))
     try:
-        require_small(path)
+        _require_small(path)
+        copy = versions / file_digest(path.resolve()).hex()[:32]
+        with store.locked("hand-ins"):
+            if not copy.exists():
+                _add_version(path, copy, extract)
+    except OSError as error:
+        raise Invalid(f"{path}: cannot read it: {error.strerror}") from None
+    except SetupError as error:
+        raise Invalid(f"{path}: {error}") from None
+    return copy
+
+
+def _add_version(path: Path, copy: Path, extract: Callable[[Path, Path], object]) -> None:
+    """All goes by way of a draft, so that a kill leaves no part of a version under its name."""
+    shutil.rmtree(draft := copy.with_name("draft"), ignore_errors=True)
+    draft.mkdir(parents=True)
+    try:
+        extract(path, draft)
+        draft.rename(copy)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+    older = sorted(set(copy.parent.iterdir()) - {copy}, key=os.path.getmtime)
+    for stale in older[:-_OLD_VERSIONS_KEPT]:
+        stale.rename(draft)
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def holds_code(path: Path) -> bool:
+    """Say whether this is a sound zip with a Python script or a bot.toml in it."""
+    try:
+        _require_small(path)
         _require_zip(path)
         with zipfile.ZipFile(path) as archive:
             return any(name.lower().endswith((".py", "bot.toml")) for name in archive.namelist())
@@ -95,7 +134,7 @@ def _members(archive: zipfile.ZipFile) -> _Members:
 
 
 def _spelling(info: zipfile.ZipInfo) -> str:
-    """The name as `unzip` reads it. What `zipfile` makes of it depends on Python's version."""
+    """Return the name as `unzip` reads it. What `zipfile` makes of it varies with Python."""
     if not info.flag_bits & _UTF_8:
         raw, extra = info.orig_filename.encode("cp437"), info.extra
         current = struct.pack("<BL", 1, zlib.crc32(raw))  # else the file was renamed since

@@ -11,7 +11,16 @@ from arena.execution.schedule import gauntlet, round_robin
 from arena.runs.classes import ClassSummary, summarise_classes
 from arena.runs.opening import RunRequest, open_run
 from arena.runs.ranks import shared_ranks, yardstick_slots
-from arena.runs.results import LEFT_OUT, Conduct, Games, OpponentScore, RunResult, Score, score_of
+from arena.runs.results import (
+    LEFT_OUT,
+    Conduct,
+    Games,
+    LeftOut,
+    OpponentScore,
+    RunResult,
+    Score,
+    score_of,
+)
 from arena.runs.sameness import differs
 from arena.settings.model import Kept, Setting
 from arena.settings.shared import MAX_GAMES, REFERENCES, Settings
@@ -98,7 +107,8 @@ def league_request(context: Context, bots: Sequence[str], asked: LeagueSettings)
         field = [challenger, *(bot for bot in field or REFERENCES if not same_bot(bot, challenger))]
     if len(field) > MAX_BOTS:
         raise Invalid(f"a league may have {MAX_BOTS} bots, not {len(field)}")
-    return RunRequest(asked, field, {}, found.folders, found.passed_over, challenger)
+    passed_over = [LeftOut(text, reason) for text, reason in found.passed_over.items()]
+    return RunRequest(asked, field, {}, found.folders, passed_over, challenger)
 
 
 def play_league(context: Context, bots: Sequence[str], asked: LeagueSettings) -> RunResult:

@@ -1,6 +1,6 @@
 """What a command hands to the code that does its work."""
 
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -45,6 +45,6 @@ class Context:
     observer: Observer = field(default_factory=Observer)
     start_executor: StartExecutor = Pool
 
-    def finder(self, settings: Settings, entries_in: Container[str] = ()) -> Finder:
-        """Return a finder for one command, which takes the bots in `entries_in` for hand-ins."""
-        return Finder(self.store, self.observer.warn, settings.confines(False), entries_in)
+    def finder(self, settings: Settings) -> Finder:
+        """Return a finder for one command."""
+        return Finder(self.store, self.observer.warn, settings.confines(False))

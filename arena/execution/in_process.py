@@ -20,10 +20,10 @@ import msgspec
 
 from arena.catalog.builds import built
 from arena.catalog.finder import Finder
-from arena.catalog.frozen import copy_source
 from arena.catalog.names import label_bots, parse_name, path_text
 from arena.catalog.options import resolve_options
 from arena.catalog.programs import Program, at_path
+from arena.catalog.snapshots import copy_source
 from arena.errors import BotFailed, Invalid
 from arena.game import IllegalActionError, Side
 from arena.game.rules import MECHANICS
@@ -63,7 +63,7 @@ class LocalBot:
             if files.root.is_relative_to(store.root):  # what it writes must not reach the store
                 scratch = mkdtemp(prefix="arena-")
                 finalize(self, shutil.rmtree, scratch, ignore_errors=True)
-                files = copy_source(store, files, Path(scratch))
+                files = copy_source(files, Path(scratch))
             self._folder = BotFolder(files.folder, target)
         with self._folder.entered() if self._folder else nullcontext():
             if not target.endswith(".py"):

@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import Self
 
 from arena import system
-from arena.catalog.frozen import copy_source, copying
 from arena.catalog.neighbours import remember, remembered
 from arena.catalog.products import passes_a_link
 from arena.catalog.programs import Program
+from arena.catalog.snapshots import copy_sharing, copying
 from arena.catalog.sources import Source
 from arena.errors import ReachedError
 from arena.referee import lacks
@@ -104,7 +104,7 @@ def shared_files(store: Store, bot: Program, files: Source) -> set[str]:
 
 
 def _fill(store: Store, top: Path, bot: Program, files: Source, confined: bool) -> None:
-    copy = copy_source(
+    copy = copy_sharing(
         store, files, top / ROOT, set(files.files) if confined else shared_files(store, bot, files)
     )
     if copy.main.endswith(".py"):  # a script finds the files above it by their plain names too

@@ -353,7 +353,9 @@ def greet(client: Client) -> Hello:
     try:
         return client.greet()
     except BotError as error:
-        raise cannot_start(client.launch, error.detail, client.kill()) from None
+        failure = cannot_start(client.launch, error.detail, client.kill())
+        failure.timed_out = error.kind == "timeout"
+        raise failure from None
 
 
 def stop_clients(clients: Iterable[Client]) -> None:

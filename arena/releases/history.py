@@ -1,37 +1,36 @@
 """What the gate asks git about releases. Outside a repository, every answer is empty."""
 
 import os
-import subprocess
 from collections.abc import Iterator, Sequence
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 
+from arena.catalog.git import ask_git, listed_by_git
 from arena.releases.file import RELEASE_FILE, Record
 
 _MOST_COMMITS = 50  # each costs a checkout of the bot
-# A hook is run with these set, and they would override the folder that is named.
-_HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
 
 
 def repository_of(folder: Path) -> Path | None:
     """Return the top folder of the repository that holds this one."""
-    top = _git(folder, "rev-parse", "--show-toplevel")
+    top = ask_git(folder, "rev-parse", "--show-toplevel")
     return Path(top).resolve() if top else None
 
 
 def head_commit(folder: Path) -> str | None:
     """Return the commit that is checked out."""
-    return _git(folder, "rev-parse", "--verify", "--quiet", "HEAD") or None
+    return ask_git(folder, "rev-parse", "--verify", "--quiet", "HEAD") or None
 
 
 def is_shallow(folder: Path) -> bool:
     """Say whether the clone lacks the older part of its history."""
-    return _git(folder, "rev-parse", "--is-shallow-repository") == "true"
+    return ask_git(folder, "rev-parse", "--is-shallow-repository") == "true"
 
 
 def has_commit(folder: Path, commit: str) -> bool:
     """Say whether the clone has this commit."""
-    return _git(folder, "cat-file", "-t", commit) == "commit"
+    return ask_git(folder, "cat-file", "-t", commit) == "commit"
 
 
 def likely_commits(folder: Path, record: Record) -> Iterator[str]:
@@ -42,8 +41,9 @@ def likely_commits(folder: Path, record: Record) -> Iterator[str]:
     """
     known = [record.commit] if record.commit and has_commit(folder, record.commit) else []
     yield from known
-    adding = _git(folder, "log", "--all", "--format=%H", f"-S{record.snapshot}", "--", RELEASE_FILE)
-    log = _git(folder, "log", "--all", "--full-history", "--format=%at %H", "--", *_paths(record))
+    log_of_all = partial(ask_git, folder, "log", "--all")
+    adding = log_of_all("--format=%H", f"-S{record.snapshot}", "--", RELEASE_FILE)
+    log = log_of_all("--full-history", "--format=%at %H", "--", *_paths(record))
     # By the author's date, which a rebase keeps.
     released = datetime.fromisoformat(record.created).timestamp()
     dated = (line.partition(" ") for line in log.splitlines())
@@ -66,7 +66,7 @@ def left_out_of_clones(folder: Path, paths: Sequence[Path]) -> list[Path]:
     if not (top := repository_of(folder)):
         return []
     inside = [path for path in paths if path.is_relative_to(top)]
-    ignored = _git(top, "check-ignore", "-z", "--stdin", stdin="\0".join(map(str, inside)))
+    ignored = ask_git(top, "check-ignore", "-z", "--stdin", stdin="\0".join(map(str, inside)))
     kept = set(inside) - set(map(Path, ignored.split("\0")))
     return [path for path in paths if path not in kept]
 
@@ -76,24 +76,8 @@ def release_folders() -> list[Path]:
     here = Path.cwd().resolve()
     files = [here / RELEASE_FILE]
     if top := repository_of(here):
-        listing = ("ls-files", "-z", "--cached", "--others", "--exclude-standard")
-        names = _git(top, *listing, "--", f":(glob)**/{RELEASE_FILE}")
-        files += [top / name for name in names.split("\0") if name]
+        flags = "--cached", "--others", "--exclude-standard"
+        files += [top / name for name in listed_by_git(top, *flags, f":(glob)**/{RELEASE_FILE}")]
     else:
         files += [*here.glob(f"[!.]*/{RELEASE_FILE}"), *here.glob(f"[!.]*/*/{RELEASE_FILE}")]
     return list(dict.fromkeys(path.parent for path in files if os.path.lexists(path)))
-
-
-def _git(folder: Path, *args: str, stdin: str = "") -> str:
-    env = {key: value for key, value in os.environ.items() if key not in _HOOK_VARIABLES}
-    try:
-        done = subprocess.run(
-            ["git", "-c", "log.showSignature=false", *args],
-            cwd=folder,
-            env=env,
-            input=os.fsencode(stdin),
-            capture_output=True,
-        )
-    except OSError:  # git is not installed
-        return ""
-    return "" if done.returncode else os.fsdecode(done.stdout).rstrip("\n")

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, fields, replace
 from typing import Literal
 
-from arena.catalog.entrants import entrant_name
 from arena.competitions import result_of
 from arena.competitions.final.result import FinalResult
 from arena.competitions.ladder.histories import HISTORIES
@@ -23,6 +22,7 @@ from arena.store.database import Store
 from arena.store.entrants import Entrant, list_entrants
 from arena.store.runs import Run
 from arena.store.totals import count_faults
+from arena.submissions.entrants import entrant_name
 from arena.text import spelling_in
 
 Status = Literal["played", "unplayed", "benched", "broken", "removed"]

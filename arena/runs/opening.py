@@ -27,6 +27,7 @@ from arena.store.entrants import Entrant, Status, list_entrants, save_entrant
 from arena.store.runs import Run, Secrecy
 from arena.store.suites import keep_suite
 from arena.store.tables import RunTable
+from arena.submissions.finder import EntriesFinder
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,7 +115,7 @@ def _begin(context: Context, request: RunRequest, stack: ExitStack) -> Recorder:
 
     if (name := settings.name) and not request.bots:  # perhaps a slip in the name of a stored run
         observer.note(f"{store.root} has no run named {name!r}: starting one of the references.")
-    finder, bots = request.finder or context.finder(settings, request.entries_in), []
+    finder, bots = request.finder or EntriesFinder(context, settings, request.entries_in), []
     for text in request.bots or REFERENCES:
         try:
             bot = finder.find(text)
@@ -180,7 +181,7 @@ def finder_for(context: Context, run: Run, settings: Settings) -> Finder:
     for entrant in list_entrants(context.store, run):
         if entrant.hand_in and (name := parse_name(entrant.text)).form == "path":
             folders.add(os.path.realpath(Path(os.path.expanduser(name.target)).parent))
-    return context.finder(settings, folders)
+    return EntriesFinder(context, settings, folders)
 
 
 def most_pairs(bots: Sequence[Program], settings: Settings) -> int:

@@ -8,6 +8,7 @@ from pydantic import Field, create_model
 
 from arena.catalog.names import parse_name
 from arena.settings.model import SettingsModel
+from arena.submissions.entries import is_folder_name
 from arena.toml_file import FileModel, read_toml
 
 
@@ -36,7 +37,8 @@ def from_folder(folder: Path, value: Any, names: str) -> Any:
     if names == "file":
         is_path = "/" in value or value.lower().endswith(".toml")
     else:
-        is_path = parse_name(value).form == "path" and folder != Path()
+        is_path = parse_name(value).form == "path" or is_folder_name(value, folder)
+        is_path = is_path and folder != Path()
     if not is_path:
         return value
     return os.path.join(folder, os.path.expanduser(value.removeprefix("./")))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Literal
 
-from arena.catalog.finder import Finder
+from arena.catalog.builds import BuildFailed
 from arena.catalog.sources import MANIFEST
 from arena.errors import Invalid
 from arena.execution.context import Context
@@ -13,11 +13,13 @@ from arena.settings.model import Setting
 from arena.settings.shared import SEED, Settings
 from arena.setups.suite import find_suite
 from arena.submissions.intake import HandIn, take_in
-from arena.submissions.trial import try_bots
+from arena.submissions.trial import Trial, try_bots
 
 
 @dataclass(frozen=True, slots=True)
 class EntryRow:
+    """The outcome of one hand-in's dry run."""
+
     entrant: str
     status: Literal["ready", "broken"]
     detail: str
@@ -38,37 +40,32 @@ def try_entries(context: Context, folder: Path, settings: DryRunSettings) -> lis
     if (folder / MANIFEST).is_file():
         raise Invalid(f"{folder} has a {MANIFEST}, so it is one bot. `arena check` tries one.")
     suite = find_suite(settings.setups, settings.rules)
-    finder = Finder(context.store, context.observer.warn)
-    if not (hand_ins := take_in(folder, finder)):
+    if not (hand_ins := take_in(context.store, folder)):
         raise Invalid(f"{folder}: the folder has no hand-ins")
-    bots = [
-        replace(one.program, build_seconds=settings.build_seconds)
-        for one in hand_ins
-        if one.program
-    ]
+    programs = filter(None, (hand_in.program for hand_in in hand_ins))
+    bots = [replace(bot, build_seconds=settings.build_seconds) for bot in programs]
     trials = try_bots(context, bots, suite, settings, settings.seed or 0)
-    causes = {bot.text: _with_flag(trial.cause) for bot, trial in zip(bots, trials, strict=True)}
+    causes = {bot.text: _cause(trial) for bot, trial in zip(bots, trials, strict=True)}
     return list(_rows(hand_ins, causes))
 
 
-def _with_flag(cause: str) -> str:
-    """The dry run allows less time than a league does."""
-    if cause.startswith("did not build") and "took more than" in cause:
-        return f"{cause} (see --build-seconds)"
-    if cause.startswith("could not start") and "ms allowed" in cause:
-        return f"{cause} (see --startup-ms)"
-    return cause
+def _cause(trial: Trial) -> str:
+    """The dry run allows less time than a league does, so it names the flag that gives more."""
+    if not (trial.failure and trial.failure.timed_out):
+        return trial.cause
+    flag = "--build-seconds" if isinstance(trial.failure, BuildFailed) else "--startup-ms"
+    return f"{trial.cause} (see {flag})"
 
 
 def _rows(hand_ins: Sequence[HandIn], causes: dict[str, str]) -> Iterator[EntryRow]:
     firsts: dict[bytes, str] = {}
-    for one in hand_ins:
-        cause, twin = one.problem, None
-        if bot := one.program:
+    for hand_in in hand_ins:
+        cause, twin = hand_in.problem, None
+        if bot := hand_in.program:
             cause = causes[bot.text]
             for note in bot.notes:  # `detail` has them
                 cause = cause.replace(f". {note}", "")
-            if (first := firsts.setdefault(bot.source.fingerprint(), one.entrant)) != one.entrant:
-                twin = first
-        detail = " ".join(filter(None, [cause and cause.rstrip(".") + ".", one.detail]))
-        yield EntryRow(one.entrant, "broken" if cause else "ready", detail, one.files, twin)
+            first = firsts.setdefault(bot.source.fingerprint(), hand_in.entrant)
+            twin = None if first == hand_in.entrant else first
+        detail = " ".join(filter(None, [cause and cause.rstrip(".") + ".", hand_in.detail]))
+        yield EntryRow(hand_in.entrant, "broken" if cause else "ready", detail, hand_in.files, twin)

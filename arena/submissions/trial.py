@@ -22,15 +22,19 @@ _PLACE = re.compile(r'File "(?P<path>[^"]+)", line (?P<line>\d+)')
 
 @dataclass(slots=True)
 class Trial:
+    """How a bot came through its trial. It passed if there is no `cause`."""
+
     entrant: Entrant | None = None  # None if it did not start
     forfeits: list[Fault] = field(default_factory=list)
     cause: str = ""  # of its first failure, in a line
     output: str = ""  # the bot's, then
+    failure: BotFailed | None = None  # of its build or its start
 
 
 def try_bots(
     context: Context, bots: Sequence[Program], suite: Suite, settings: Settings, seed: int = 0
 ) -> list[Trial]:
+    """Start each bot and play a short pair against `random`. Return the trials in order."""
     if not bots:
         return []
     trials = {bot.text: Trial() for bot in bots}
@@ -44,6 +48,7 @@ def try_bots(
 
     def not_started(text: str, error: SetupError) -> None:
         if isinstance(error, BotFailed):
+            trials[text].failure = error
             failed(text, error.cause, error.output)
         else:
             failed(text, str(error).removeprefix(f"{text} ").partition("\n")[0], "")
@@ -54,7 +59,7 @@ def try_bots(
         size = MOST_BOTS_RUNNING // 2 if roster.pool.jobs == 1 else len(bots)
         for first in range(0, len(bots), size):
             started = roster.enrol(bots[first : first + size], suite, not_started)
-            pairs = ([Pair(one.slot, one, opponent, scenario, seed, 0)] for one in started)
+            pairs = ([Pair(bot.slot, bot, opponent, scenario, seed, 0)] for bot in started)
             for pair, games in roster.play(pairs):
                 trial = trials[pair.first.text]
                 trial.entrant = pair.first
@@ -75,7 +80,7 @@ def _describe(fault: Fault) -> str:
 
 
 def _in_a_line(headline: str, output: str, files: Sequence[str]) -> str:
-    """With the line of the bot's output that says most, and where in the bot's code."""
+    """Add to the headline the line of output that says most, and its place in the bot's code."""
     lines = [line for line in map(str.strip, output.splitlines()) if line]
     telling = (
         [line for line in lines if _EXCEPTION.match(line)][-1:]

@@ -6,7 +6,6 @@ from heapq import nsmallest
 from itertools import islice, zip_longest
 from typing import Any
 
-from arena.catalog.entrants import entrant_name
 from arena.competitions import result_of
 from arena.competitions.final.result import FinalResult
 from arena.competitions.gate.comparison import Comparison, list_comparisons
@@ -27,6 +26,7 @@ from arena.store.entrants import left_out_slots, list_entrants
 from arena.store.games import GameFilter, GameRow, count_games, game_id, list_games, load_replay
 from arena.store.runs import Run, get_run
 from arena.store.totals import evidence_so_far
+from arena.submissions.entrants import entrant_name
 from arena.text import one_line
 from arena.web.charts import Axis, LineChart, Point, heat_map, line_chart, percent
 from arena.web.finals import drawn_final, games_of_ties

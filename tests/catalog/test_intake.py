@@ -11,12 +11,14 @@ from pathlib import Path
 import pytest
 
 from arena.catalog import zips
-from arena.catalog.finder import Finder
 from arena.catalog.frozen import freeze
 from arena.catalog.names import label_bots
+from arena.settings.shared import Settings
 from arena.store.database import Store
+from arena.submissions.entrants import entrant_name
 from arena.submissions.entries import find_field
-from arena.submissions.intake import entrant_name, take_in
+from arena.submissions.finder import EntriesFinder
+from arena.submissions.intake import take_in
 from harness import arena, arena_json, need, refused, short_games, write
 
 BOT = (
@@ -44,9 +46,8 @@ def zipped(path, files, method=zipfile.ZIP_DEFLATED):
 
 
 def taken():
-    return {
-        one.entrant: one for one in take_in(Path("in"), Finder(Store.from_environment(), print))
-    }
+    with Store.from_environment() as store:
+        return {hand_in.entrant: hand_in for hand_in in take_in(store, Path("in"))}
 
 
 SHAPES = [
@@ -86,7 +87,7 @@ SHAPES = [
 
 
 @pytest.mark.parametrize(("files", "chosen", "said"), SHAPES)
-def test_a_folder_and_its_zip_give_the_same_bot(files, chosen, said):
+def test_a_folder_and_its_zip_give_the_same_bot(files, chosen, said, store):
     lay_out(files, "in/a")
     zipped("in/b.zip", files)
     zipped("in/c.ZIP", {f"c/{name}".replace("/", "\\"): files[name] for name in reversed(files)})
@@ -96,7 +97,7 @@ def test_a_folder_and_its_zip_give_the_same_bot(files, chosen, said):
         assert (one.problem, list(one.files), one.program.name) == ("", chosen, name)
         assert said in one.detail if said else not one.detail
         assert one.program.content == found["a"].program.content
-    assert freeze(Store.from_environment(), found["c"].program.source) == found["a"].program.content
+    assert freeze(store, found["c"].program.source) == found["a"].program.content
 
 
 BAD_ZIPS = [
@@ -183,7 +184,7 @@ def test_names_in_a_zip_that_does_not_say_how_they_are_encoded(spelt):
     assert taken()["a"].files[1].rstrip("_") == "é"
 
 
-def test_an_entrant_is_named_and_labelled_by_any_file_name():
+def test_an_entrant_is_named_and_labelled_by_any_file_name(context):
     names = [
         "team 1",
         "e\u0301quipe",
@@ -196,10 +197,9 @@ def test_an_entrant_is_named_and_labelled_by_any_file_name():
     ]
     for name, ending in zip(names, [".py", "/bot.py", ".py", ".PY", ".py.txt"] * 2, strict=False):
         write(f"in/{name}{ending}", BOT)
-    texts = find_field(Store.from_environment(), ["./in"], print).bots
-    bots = list(
-        map(Finder(Store.from_environment(), print, False, [os.path.realpath("in")]).find, texts)
-    )
+    field = find_field(context.store, ["./in"], print)
+    texts = field.bots
+    bots = list(map(EntriesFinder(context, Settings(), field.folders).find, texts))
     labels, found = label_bots([(bot.name, bot.text) for bot in bots]), taken()
     shutil.rmtree("in")
     assert labels == list(map(entrant_name, texts))
@@ -254,7 +254,7 @@ def test_the_dry_run_gives_each_hand_in_a_row_with_its_true_cause():
             "README.md": "",
         }
     )
-    flags = ("--jobs", 1, "--turn-ms", 1000, "--build-seconds", 1)
+    flags = ("--jobs", 1, "--turn-ms", 1000, "--build-seconds", 1, *short_games(4))
     rows = {row["entrant"]: row for row in arena_json("entries", "in", *flags, status=1)["entries"]}
     assert [name for name in rows if rows[name]["status"] == "ready"] == ["a", "b", "twin"]
     assert rows["a"]["files"] == ["Main.py", "aid.py", "w"]
@@ -271,6 +271,12 @@ def test_the_dry_run_gives_each_hand_in_a_row_with_its_true_cause():
     assert "cannot read the folder" in refused("entries", "nowhere")
 
 
+def test_the_dry_run_names_the_flag_that_gives_more_time_to_start():
+    write("in/mute/bot.toml", 'run = "sleep 999"')
+    (row,) = arena_json("entries", "in", "--startup-ms", 100, status=1)["entries"]
+    assert "(see --startup-ms)" in row["detail"]
+
+
 def test_the_dry_run_in_the_sandbox():
     need("bwrap")
     zipped("in/a.zip", {"a/bot.py": BOT})
@@ -280,6 +286,7 @@ def test_the_dry_run_in_the_sandbox():
     assert "2 hand-ins: 1 ready, 1 broken." in table
 
 
+@pytest.mark.bots_in_process
 def test_a_league_labels_by_entrant_accounts_for_all_and_goes_on():
     lay_out(
         {"a/bot.toml": TOML, "a/agent.py": BOT, "b:x=1.py": BOT, "README.md": "", "d.zip": "PK"}

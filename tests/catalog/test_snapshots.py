@@ -8,12 +8,9 @@ from pathlib import Path
 import pytest
 
 from arena import api
-from arena.catalog.finder import Finder
 from arena.execution import workspace
-from arena.execution.context import Context
 from arena.execution.roster import start_here
 from arena.settings.shared import Settings
-from arena.store.database import Store
 from arena.submissions.intake import take_in
 from harness import arena, arena_json, eventually, need, refused, start_arena, write_bot
 from shooters import FLAGS, SDK, WORDS, lay_out, lay_out_duel, shooter
@@ -141,22 +138,20 @@ def test_a_folder_of_ones_own_says_which_script_plays_or_is_refused():
     assert "any of agent.py, other.py could be the bot" in refused("match", "./b", *MATCH)
 
 
-def test_a_bot_that_is_started_again_between_a_persons_games_is_the_same_bot():
+def test_a_bot_that_is_started_again_between_a_persons_games_is_the_same_bot(context):
     lay_out({"b/bot.py": shooter("True") + "    version = 'first'"})
-    with start_here(Context(Store.from_environment()), ["./b"], [], Settings()) as (
-        (entrant, client),
-    ):
+    with start_here(context, ["./b"], [], Settings()) as [(entrant, client)]:
         client.kill()
         lay_out({"b/bot.py": shooter("True") + "    version = 'second'"})
         assert client.greet().version == entrant.version == "first"
 
 
-def test_taking_in_a_large_one_file_hand_in_needs_little_more_memory_than_its_size():
+def test_taking_in_a_large_one_file_hand_in_needs_little_more_memory_than_its_size(store):
     book = "BOOK = [" + "(1, 2, 3, 4),\n" * 150_000 + "]\n"
     lay_out({"in/big.py": shooter("True", f"import _shared\n{book}"), "in/_shared.py": ""})
     tracemalloc.start()
     try:
-        (hand_in,) = take_in(Path("in"), Finder(Store.from_environment(), print))
+        (hand_in,) = take_in(store, Path("in"))
         peak = tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()

@@ -23,6 +23,7 @@ from arena.store.entrants import Entrant, Status, find_entrant, list_entrants, s
 from arena.store.runs import Run
 from arena.store.suites import kept_suite
 from arena.submissions.entries import find_field
+from arena.submissions.finder import EntriesFinder
 from arena.submissions.trial import try_bots
 
 
@@ -69,7 +70,7 @@ def add_bots(context: Context, texts: Sequence[str], asked: LadderSettings) -> l
     store = context.store.create()
     settings, suite = conditions_of(store, asked)
     field = find_field(store, texts, context.observer.warn)
-    finder = context.finder(settings, field.folders)
+    finder = EntriesFinder(context, settings, field.folders)
     bots = [replace(finder.find(text), home=None) for text in with_revisions(field.bots)]
     for bot in bots:
         require_files(bot.source)

@@ -7,7 +7,6 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from arena.catalog.finder import Finder
 from arena.catalog.frozen import freeze
 from arena.catalog.programs import Program
 from arena.catalog.sources import MANIFEST
@@ -61,10 +60,9 @@ def sync_ladder(
         run, place = runs.find_run(store.create(), name), _place(folder)
         last = ENTRY_FOLDERS.only(store, run) if run else None
         settings, suite = conditions_of(store, asked)
-        finder = Finder(store, context.observer.warn, entries_in=[place])
         hand_ins = [
             replace(one, problem=one.problem.replace(f"{place}/", ""))
-            for one in take_in(Path(place), finder)
+            for one in take_in(store, Path(place))
         ]
         versions = Versions(store, run)
         _require_right_folder(folder, hand_ins, versions, moved=last != EntryFolder(place))

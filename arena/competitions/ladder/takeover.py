@@ -14,7 +14,8 @@ from arena.competitions.ladder.versions import Versions
 from arena.errors import SetupError
 from arena.store.database import Store
 from arena.store.entrants import Entrant
-from arena.submissions.intake import HandIn, entrant_name
+from arena.submissions.entrants import entrant_name
+from arena.submissions.intake import HandIn
 
 
 def take_over(store: Store, versions: Versions, folder: str, hand_ins: Sequence[HandIn]) -> None:

@@ -9,7 +9,8 @@ from dataclasses import dataclass, replace
 from importlib import metadata
 
 from arena.catalog.finder import Finder
-from arena.catalog.frozen import drafting, frozen_folder, frozen_name
+from arena.catalog.frozen import frozen_folder, frozen_name
+from arena.catalog.snapshots import drafting
 from arena.errors import Invalid, SetupError
 from arena.execution.launching import launch_of
 from arena.execution.pool import Notice, Pool, Task
