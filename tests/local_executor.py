@@ -33,7 +33,9 @@ class LocalClient:
     process = SimpleNamespace(lost_supervisor=False)
 
     def __init__(self, launch):
-        assert launch.command[2:4] == ("-m", "arena.sdk"), f"{launch.text} needs a process"
+        words = [word for word in launch.command if word != "-P"]
+        assert words[1:3] == ["-m", "arena.sdk"], f"{launch.text} needs a process"
+        self._target = words[3]
         self.launch, self.hello, self.history = launch, None, None
         self._output = io.StringIO()
 
@@ -43,7 +45,7 @@ class LocalClient:
     def greet(self):
         if self.hello:
             return self.hello
-        target, folder = self.launch.command[4], self.launch.folder
+        target, folder = self._target, self.launch.folder
         if self.launch.sandbox and self.launch.sandbox.files:
             folder = self.launch.sandbox.files + folder.removeprefix("/bot")
         self._folder = None if self.launch.built_in else BotFolder(Path(folder), target)

@@ -46,7 +46,7 @@ def test_a_league_file_takes_the_folder_that_is_beside_it(folder):
     lay_out({"ann.py": BOT, "ben.py": BOT}, "course/entries")
     file = write(f"{folder}/league.toml", 'bots = ["entries", "random"]')
     expected = {"cat", "dan", "random"} if folder == "." else {"ann", "ben", "random"}
-    assert set(yardsticks(arena_json("league", "--config", file, *LEAGUE))) == expected
+    assert set(yardsticks(arena_json("league", file, *LEAGUE))) == expected
 
 
 def test_an_installed_bot_keeps_its_name_and_a_bot_of_ones_own_needs_its_path(store):
@@ -82,7 +82,7 @@ def test_both_ways_out_work():
         ({"a.py": BOT}, True),
         ({"a.py": BOT, "train.py": "", "data/x": "", "data.zip": "x.csv"}, True),
         ({"bot.py": "import a", "a.py": f"import b\n{BOT}", "b.py": BOT, "c.py": BOT}, True),
-        ({"bot.toml": "run = 'python -m a'", "a.py": BOT, "b.py": BOT}, True),
+        ({"bot.toml": "run = 'python -m a'", "a.py": BOT}, True),
         ({"a.py": BOT, "b.py": BOT}, False),
         ({"a/bot.toml": "", "b/bot.py": ""}, False),
         ({"a.zip": "x/agent.py", "b.zip": "bot.toml"}, False),

@@ -13,13 +13,15 @@ import pytest
 from arena.catalog import zips
 from arena.catalog.frozen import freeze
 from arena.catalog.names import label_bots
+from arena.execution.worker import Worker
 from arena.settings.shared import Settings
 from arena.store.database import Store
 from arena.submissions.entrants import entrant_name
 from arena.submissions.entries import find_field
 from arena.submissions.finder import EntriesFinder
 from arena.submissions.intake import take_in
-from harness import arena, arena_json, need, refused, short_games, write
+from harness import arena, arena_json, executor, need, refused, short_games, write
+from local_executor import LocalExecutor
 
 BOT = (
     "from arena.sdk import *\nclass Mine(Bot):\n    def act(self, state):\n        return [End()]\n"
@@ -271,7 +273,15 @@ def test_the_dry_run_gives_each_hand_in_a_row_with_its_true_cause():
     assert "cannot read the folder" in refused("entries", "nowhere")
 
 
-def test_the_dry_run_names_the_flag_that_gives_more_time_to_start():
+class TimesOnlyHandIns(LocalExecutor):
+    def greet(self, launches):
+        if launches[0].built_in:
+            return super().greet(launches)
+        return list(Worker(print, direct=False).greet(launches))
+
+
+def test_the_dry_run_names_the_flag_that_gives_more_time_to_start(monkeypatch):
+    monkeypatch.setattr(executor, "start", TimesOnlyHandIns)
     write("in/mute/bot.toml", 'run = "sleep 999"')
     (row,) = arena_json("entries", "in", "--startup-ms", 100, status=1)["entries"]
     assert "(see --startup-ms)" in row["detail"]
