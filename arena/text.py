@@ -101,3 +101,8 @@ def place_in(data: object, keys: Iterable[str | int], *, tables: bool = True) ->
             shown = key if re.fullmatch(r"[\w-]{1,80}", str(key)) else quote(key)
             place, joint = f"{place}{joint}{shown}", "."
     return place
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    """Return the number with its noun, such as "1 game" or "2,000 games"."""
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

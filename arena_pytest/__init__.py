@@ -24,7 +24,8 @@ def _gate(bot: str | PathLike[str], **flags: Any) -> dict[str, Any]:
 
     from arena import api
     from arena.competitions.gate.result import GateResult
-    from arena.reports.wording import explain_gate
+    from arena.reports.terminal import terminal_text
+    from arena.runs.report import report_of
     from arena.text import printable
 
     try:
@@ -38,5 +39,5 @@ def _gate(bot: str | PathLike[str], **flags: Any) -> dict[str, Any]:
                 for warning in summary["warnings"]:
                     warnings.warn(warning, stacklevel=2)
             return summary
-        problem = explain_gate(msgspec.convert(summary, GateResult))
+        problem = terminal_text(report_of(msgspec.convert(summary, GateResult)))
     pytest.fail(problem, pytrace=False)

@@ -9,8 +9,9 @@ from arena.cli.command import command
 from arena.cli.context import with_context
 from arena.cli.file_guard import OutputFile
 from arena.cli.flags import json_flag
-from arena.cli.output import count, say, say_json
+from arena.cli.output import say, say_json
 from arena.execution.context import Context
+from arena.text import count
 
 
 @command(example="arena backup spring.tar")

@@ -11,7 +11,7 @@ import click
 from arena.cli.command import command
 from arena.cli.context import with_context
 from arena.cli.flags import json_flag
-from arena.cli.output import count, say, say_json, say_table
+from arena.cli.output import say, say_json, say_table
 from arena.cli.replay import find_replay
 from arena.cli.settings_flags import BOT_SETTINGS, settings_flags
 from arena.codec import dump_action
@@ -23,7 +23,7 @@ from arena.positions.position import PositionSuite, write_turn
 from arena.positions.proof import prove, tell_worth
 from arena.replay.narration import find_turn, unit_name
 from arena.settings.shared import Settings
-from arena.text import last_lines, one_line
+from arena.text import count, last_lines, one_line
 
 if TYPE_CHECKING:
     from arena.check.conformance import CheckResult

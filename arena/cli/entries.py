@@ -7,11 +7,11 @@ import click
 from arena.cli.command import command
 from arena.cli.context import with_context
 from arena.cli.flags import json_flag
-from arena.cli.output import count, say, say_json, say_table
+from arena.cli.output import say, say_json, say_table
 from arena.cli.settings_flags import settings_flags
 from arena.execution.context import Context
 from arena.submissions.dry_run import DryRunSettings, try_entries
-from arena.text import one_line
+from arena.text import count, one_line
 
 _FILES_SHOWN = 3
 _SETTINGS = ["build_seconds", "seed", "jobs", "rules", "setups", "turn_ms", "bank_ms", "startup_ms"]

@@ -15,7 +15,6 @@ from arena.cli.results import say_result
 from arena.cli.settings_flags import settings_flags
 from arena.competitions.gate.play import play_gate
 from arena.competitions.gate.release import release_bot
-from arena.competitions.gate.result import ReleaseResult
 from arena.competitions.gate.settings import GateSettings
 from arena.errors import suggest
 from arena.execution.context import Context
@@ -76,8 +75,6 @@ def _gate(
     else:
         result = release_bot(context, bot, version, settings)
     say_result(result, as_json)
-    if isinstance(result, ReleaseResult) and not as_json:
-        say(f"Released {result.released}." if result.released else "Nothing was released.")
     for path, render in (junit, junit_xml), (markdown, markdown_summary):
         if path:
             write_file(path, render(result).encode())

@@ -7,17 +7,15 @@ import click
 from arena.cli.command import group
 from arena.cli.context import with_context
 from arena.cli.flags import json_flag, splits_flag
-from arena.cli.output import count, say, say_json, say_table
+from arena.cli.output import say, say_json
 from arena.cli.results import say_result
 from arena.cli.settings_flags import settings_flags
 from arena.competitions import result_of
 from arena.competitions.ladder.members import add_bots, get_ladder, remove_bots
 from arena.competitions.ladder.play import play_ladder
-from arena.competitions.ladder.result import LadderResult
 from arena.competitions.ladder.settings import LadderSettings
 from arena.competitions.ladder.sync import sync_ladder
 from arena.execution.context import Context
-from arena.runs.results import RunResult
 
 _GAMES = 200
 _which = click.option("--name", default="ladder", show_default=True, help="Which ladder.")
@@ -110,10 +108,7 @@ def run(
         raise click.UsageError("--games and --until-stopped are two ways to end: choose one")
     if not until_stopped and games is None:
         games = _GAMES
-    result = play_ladder(context, games, settings)
-    say_result(result, as_json)
-    if not as_json:
-        say_ladder_notes(result)
+    say_result(play_ladder(context, games, settings), as_json)
 
 
 @ladder.command(example="arena ladder show --name class --versions")
@@ -125,30 +120,4 @@ def run(
 def show(context: Context, name: str, versions: bool, splits: bool, as_json: bool) -> None:
     """Print the standings."""
     result = result_of(context.store, get_ladder(context.store, name).name)
-    say_result(result, as_json, splits)
-    if not as_json:
-        say_ladder_notes(result, versions)
-
-
-def say_ladder_notes(result: RunResult, versions: bool = False) -> None:
-    """What a ladder has to tell beyond a league."""
-    if not isinstance(result, LadderResult):
-        return
-    for one in result.broken_updates:
-        say(f"Broken update, so an older version plays: {one.bot}: {one.reason.splitlines()[0]}")
-    if versions:
-        say("\nVersions")
-        say_table(
-            ["Bot", ">Version", "Label", "Frozen as", "Joined (UTC)", ">Games", ""],
-            [
-                [
-                    *(one.bot, one.number, one.label, one.frozen),
-                    (one.joined or "-")[:16].replace("T", " "),
-                    *(one.games, "plays" if one.current else ""),
-                ]
-                for one in result.versions
-            ],
-        )
-    elif older := sum(one.number > 1 for one in result.versions):
-        command = shlex.join(["arena", "ladder", "show", "--name", result.name, "--versions"])
-        say(f"{count(older, 'update')} so far: {command}")
+    say_result(result, as_json, splits, also="versions" if versions else "")

@@ -13,6 +13,7 @@ import msgspec
 
 from arena.game import Rules, Square
 from arena.observer import Observer
+from arena.reports.terminal import table_lines
 from arena.text import printable
 
 if TYPE_CHECKING:
@@ -22,41 +23,27 @@ _QUIET_SECONDS = 30
 
 
 def say(text: str = "", *, err: bool = False) -> None:
+    """Print text, with nothing left in it that a terminal would obey."""
     if not err:
         TerminalObserver.end_bar()
     click.echo(printable(text), err=err)
 
 
 def say_json(value: object) -> None:
-    """Here a result, with all that it holds, becomes a map."""
+    """Print a result, with all that it holds, as JSON."""
     TerminalObserver.end_bar()
     click.echo(json.dumps(value, indent=2, allow_nan=False, default=msgspec.to_builtins))
 
 
 def say_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """A header that starts with `>` aligns its column to the right."""
-    from rich.box import SIMPLE_HEAD
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
-
-    TerminalObserver.end_bar()
-    table = Table(box=SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for header in headers:
-        title = Text(printable(header.removeprefix(">")))
-        table.add_column(title, justify="right" if header.startswith(">") else "left")
-    for row in rows:
-        table.add_row(*(Text(printable(str(cell))) for cell in row))
-    # As wide as it needs: a label or a number that is cut short misleads.
-    console = Console(width=10_000, force_terminal=sys.stdout.isatty())
-    with console.capture() as capture:
-        console.print(table)
-    for line in capture.get().splitlines():
-        click.echo(line.rstrip())
+    """Print a table. A header that starts with `>` aligns its column to the right."""
+    titles = [header.removeprefix(">") for header in headers]
+    to_right = [header.startswith(">") for header in headers]
+    say("\n".join(table_lines(titles, to_right, [list(map(str, row)) for row in rows])))
 
 
 def board_rows(rules: Rules, cells: Mapping[Square, str], size: int) -> list[str]:
-    """With the numbers of its columns and rows. A cell is `size` wide, and may be coloured."""
+    """Return a board with its columns and rows numbered. Each cell is `size` wide."""
     rows = ["    " + "".join(f"{x:<{size}}" for x in range(rules.width))]
     for y in range(rules.height):
         ground = rules.map[y] if rules.map else "." * rules.width
@@ -65,13 +52,9 @@ def board_rows(rules: Rules, cells: Mapping[Square, str], size: int) -> list[str
     return rows
 
 
-def count(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
-
-
 @contextmanager
 def heartbeat() -> Iterator[None]:
-    """CI ends a job that stays silent. From a timer, as one game or build may take minutes."""
+    """Print a line now and then, as CI ends a silent job, and one build may take minutes."""
     started, over = time.monotonic(), threading.Event()
 
     def beat() -> None:

@@ -7,11 +7,12 @@ import click
 from arena.cli.command import command
 from arena.cli.context import with_context
 from arena.cli.file_guard import OutputFile
-from arena.cli.output import count, say
+from arena.cli.output import say
 from arena.errors import Invalid, require
 from arena.execution.context import Context
 from arena.output_files import write_file
 from arena.store.database import Store
+from arena.text import count
 
 
 @command(example="arena publish spring site --pseudonyms")
@@ -49,7 +50,6 @@ def publish(
 
     It holds nothing that a bot printed, and no code or path. Publish again to update it.
     """
-    from arena.competitions.final.result import FinalResult
     from arena.reports.grades import Contest
     from arena.reports.pseudonyms import key_sheet, pseudonyms_for, require_no_loss
     from arena.store.runs import get_run
@@ -62,7 +62,8 @@ def publish(
     if key and not pseudonyms:
         raise click.UsageError("--key goes with --pseudonyms.")
     key = key or context.store.root / "pseudonyms.csv"
-    for what, private in [("store", context.store.root), *[("key", key)] * pseudonyms]:
+    secrets = {"store": context.store.root} | ({"key": key} if pseudonyms else {})
+    for what, private in secrets.items():
         if private.resolve().is_relative_to(folder.resolve()):
             raise Invalid(f"the {what} {private} would be published: it is inside {folder}")
     check_site(folder, force)
@@ -79,12 +80,8 @@ def publish(
         site = Site(contest, title, aliases, details)
         pages = site.pages(replays)
     write_site(folder, pages, force)
-    result = contest.result
-    if site.hides_seeds and isinstance(result, FinalResult):
-        ties = (tie for one in result.rounds for tie in one.ties)
-        if any(tie.decided_by in ("bye", "seed") for tie in ties):
-            told = "byes and level ties went by the order in which the bots were named"
-            say(f"Warning: {told}, which may tell who is who.", err=True)
+    if pseudonyms and (risk := contest.result.pseudonym_risk()):
+        say(f"Warning: {risk}, which may tell who is who.", err=True)
     if damaged := ", ".join(sorted(site.damaged)):
         say(f"Warning: damaged in the store, and left out: {damaged}", err=True)
     entrants, games = count(len(site.entrants), "entrant"), count(len(site.games), "replay")

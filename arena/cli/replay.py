@@ -11,7 +11,7 @@ from arena.cli.command import command
 from arena.cli.context import with_context
 from arena.cli.file_guard import OutputFile
 from arena.cli.flags import json_flag, judge_flag
-from arena.cli.output import board_rows, count, say, say_json, say_table
+from arena.cli.output import board_rows, say, say_json, say_table
 from arena.execution.context import Context
 from arena.game import CLASSIC, Rules, Side, State, Terrain, Unit
 from arena.game.board import SIDES
@@ -31,7 +31,7 @@ from arena.replay.record import Replay
 from arena.replay.verify import verify
 from arena.store.database import Store
 from arena.store.games import load_replay
-from arena.text import last_lines, one_line, printable
+from arena.text import count, last_lines, one_line, printable
 
 if TYPE_CHECKING:
     from arena.review.game import GameReview

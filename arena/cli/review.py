@@ -11,7 +11,7 @@ from arena.cli.command import command
 from arena.cli.context import with_context
 from arena.cli.file_guard import OutputFile
 from arena.cli.flags import json_flag, judge_flag
-from arena.cli.output import count, say, say_json, say_table
+from arena.cli.output import say, say_json, say_table
 from arena.cli.replay import find_replay, is_replay_file
 from arena.errors import Invalid, NotFound, require, suggest
 from arena.execution.context import Context
@@ -24,7 +24,7 @@ from arena.review.mistakes import WORDS
 from arena.review.run import BotReview, review_bot
 from arena.store.entrants import list_entrants
 from arena.store.runs import Run, find_run, get_run
-from arena.text import one_line, spelling_in
+from arena.text import count, one_line, spelling_in
 
 if TYPE_CHECKING:
     from arena.review.saving import Saved

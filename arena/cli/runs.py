@@ -12,25 +12,27 @@ import click
 
 from arena.cli.command import command
 from arena.cli.context import with_context
-from arena.cli.feedback import say_feedback
 from arena.cli.file_guard import OutputFile
 from arena.cli.flags import json_flag, splits_flag
-from arena.cli.ladder import say_ladder_notes
-from arena.cli.output import count, say, say_json, say_table
+from arena.cli.output import say, say_json, say_table
 from arena.cli.results import say_result
 from arena.competitions import result_of
-from arena.competitions.league import LeagueResult
 from arena.errors import Invalid, require
 from arena.execution.context import Context
 from arena.output_files import whole_file
+from arena.reports.entrants import entrant_report
 from arena.reports.export import EventRow, event_rows, games_with_events, write_csv, write_json
 from arena.reports.feedback import Feedbacks
 from arena.reports.grades import Contest, grade_sheet
+from arena.reports.terminal import terminal_text
+from arena.runs.audience import Audience, Role
+from arena.runs.results import heading_of
 from arena.store.games import FAULTS, OUTCOMES, GameFilter, GameRow, count_games, list_games
-from arena.store.runs import delete_run, get_run, hold
+from arena.store.runs import delete_run, get_run, hold, list_runs
+from arena.text import count
 
-_STANDING_COLUMNS = ["bot", "games", "wins", "losses", "draws"]
-_STANDING_COLUMNS += ["rating", "low", "high", "median_ms", "worst_ms", "rank", "yardstick"]
+_STANDING_COLUMNS = "bot games wins losses draws rating low high median_ms worst_ms rank yardstick"
+_PAGE = 200
 
 
 @command(example="arena show spring --splits")
@@ -41,18 +43,20 @@ _STANDING_COLUMNS += ["rating", "low", "high", "median_ms", "worst_ms", "rank", 
 @with_context
 def show(context: Context, name: str, bot: str | None, splits: bool, as_json: bool) -> None:
     """Print a run's results again."""
-    if bot is not None:
-        if splits:
-            raise click.UsageError("--splits cannot go with --bot")
-        with context.store.transaction(write=False):
-            contest = Contest(context.store, get_run(context.store, name))
-            feedback = Feedbacks(contest).of(contest.find(bot))
-        (say_json if as_json else say_feedback)(feedback)
+    if bot is None:
+        say_result(result_of(context.store, name), as_json, splits)
         return
-    result = result_of(context.store, name)
-    say_result(result, as_json, splits)
-    if not as_json:
-        say_ladder_notes(result)
+    if splits:
+        raise click.UsageError("--splits cannot go with --bot")
+    with context.store.transaction(write=False):
+        contest = Contest(context.store, get_run(context.store, name))
+        entrant = contest.find(bot)
+        owner = Audience(Role.OWNER, entrant)
+        feedback = Feedbacks(contest, owner).of(entrant)
+    if as_json:
+        say_json(feedback)
+    else:
+        say(terminal_text(entrant_report(contest, feedback, owner, feedback.name)))
 
 
 @command(example="arena delete match-1 match-2")
@@ -113,29 +117,23 @@ def export(
     if decimal_comma and not grades:
         raise click.UsageError("--decimal-comma goes with --grades")
     as_json = form == "json" or (form is None and file.lower().endswith(".json"))
-    with context.store.transaction(write=False), _opened(file) as output:
-        run = get_run(context.store, name)
+    store = context.store
+    with store.transaction(write=False), _opened(file) as output:
+        run = get_run(store, name)
         if grades:
-            _export_grades(Contest(context.store, run), output, as_json, decimal_comma)
+            _export_grades(Contest(store, run), output, as_json, decimal_comma)
         elif as_json:
             played = (
-                games_with_events(context.store, run)
-                if events
-                else list_games(context.store, run, GameFilter())
+                games_with_events(store, run) if events else list_games(store, run, GameFilter())
             )
-            write_json(output, asdict(result_of(context.store, name)), "played", played)
+            write_json(output, asdict(result_of(store, name)), "played", played)
         elif events:
-            write_csv(output, EventRow._fields, event_rows(context.store, run))
+            write_csv(output, EventRow._fields, event_rows(store, run))
         elif not standings:
-            write_csv(
-                output,
-                [one.name for one in fields(GameRow)],
-                list_games(context.store, run, GameFilter()),
-            )
-        elif (
-            isinstance(result := result_of(context.store, name), LeagueResult) and result.standings
-        ):
-            write_csv(output, _STANDING_COLUMNS, result.standings)
+            columns = [field.name for field in fields(GameRow)]
+            write_csv(output, columns, list_games(store, run, GameFilter()))
+        elif rows := getattr(result_of(store, name), "standings", None):
+            write_csv(output, _STANDING_COLUMNS.split(), rows)
         else:
             raise click.UsageError(f"the {run.kind} {name!r} has no standings")
 
@@ -155,15 +153,12 @@ def _opened(file: str) -> Iterator[TextIO]:
 
 def _export_grades(contest: Contest, output: TextIO, as_json: bool, decimal_comma: bool) -> None:
     run = contest.run
-    if not (run.finished or run.kind == "ladder"):
+    if contest.result.unfinished:
         say(f"Warning: {run.name} is unfinished, so these grades may change.", err=True)
     if as_json:
         write_json(output, {"name": run.name}, "grades", contest.grades.values())
     else:
         output.buffer.write(grade_sheet(contest, decimal_comma).encode())  # whatever the locale
-
-
-_PAGE = 200
 
 
 @command(example="arena games match-1 --bot mybot --outcome loss")

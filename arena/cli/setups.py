@@ -10,7 +10,7 @@ from arena.cli.command import group
 from arena.cli.context import with_context
 from arena.cli.file_guard import OutputFile
 from arena.cli.flags import json_flag
-from arena.cli.output import board_rows, count, say, say_json, say_table
+from arena.cli.output import board_rows, say, say_json, say_table
 from arena.cli.settings_flags import settings_flags
 from arena.codec import dump_rules, dump_setup
 from arena.errors import Invalid, NotFound, SetupError, suggest
@@ -21,7 +21,7 @@ from arena.settings.shared import Settings, draw_seed
 from arena.setups.generating import find_duplicates, find_fixed_suite, generate_suite
 from arena.setups.maps import cut_off
 from arena.setups.suite import Scenario, Suite, find_rules, find_suite, shipped
-from arena.text import one_line, quote
+from arena.text import count, one_line, quote
 
 if TYPE_CHECKING:
     from arena.balance.analysis import Analysis

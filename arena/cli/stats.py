@@ -4,9 +4,11 @@ import click
 
 from arena.cli.command import command
 from arena.cli.flags import json_flag
-from arena.cli.output import count, say, say_json
-from arena.cli.results import say_elo
+from arena.cli.output import say, say_json
+from arena.reports.terminal import line_of
+from arena.runs.wording import elo_paragraphs
 from arena.stats.sprt import Sprt, elo_result
+from arena.text import count
 
 _MOST_PAIRS = 10**9
 
@@ -49,4 +51,5 @@ def stats(counts: list[int], sprt: tuple[float, float] | None, as_json: bool) ->
         say_json(result)
     else:
         say(f"A against B: {count(sum(counts), 'pair')}")
-        say_elo(result, "A", "B")
+        for paragraph in elo_paragraphs(result, "A", "B"):
+            say(line_of(paragraph.text))

@@ -8,9 +8,10 @@ import click
 from arena.cli.command import command
 from arena.cli.context import with_context
 from arena.cli.flags import json_flag, require_extra
-from arena.cli.output import count, say, say_json, say_table
+from arena.cli.output import say, say_json, say_table
 from arena.cli.settings_flags import settings_flags
 from arena.execution.context import Context
+from arena.text import count
 from arena.tuning.settings import TuneSettings
 
 if TYPE_CHECKING:

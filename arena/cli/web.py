@@ -41,9 +41,8 @@ def report(
 ) -> None:
     """Write a run's results as one web page."""
     from arena.reports.grades import Contest
-    from arena.web.feedback import saved_feedback
     from arena.web.pages import save_page
-    from arena.web.report import saved_report
+    from arena.web.report import saved_feedback, saved_report
     from arena.web.reviews import Reviews
 
     if no_review and judge is not None:

@@ -10,6 +10,13 @@ from arena.store.database import Store
 from arena.store.runs import get_run
 
 
+def result_type(kind: str) -> type[RunResult]:
+    """Return the class of the results of this kind of run."""
+    read_result = import_module(f"{__name__}.{kind}").read_result
+    returned: type[RunResult] = read_result.__annotations__["return"]
+    return returned
+
+
 def result_of(store: Store, name: str, *, forfeits: bool = True) -> RunResult:
     """Return the result of the stored run with this name, of whichever kind. Raises `NotFound`.
 

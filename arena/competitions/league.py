@@ -1,6 +1,6 @@
 """A league: every bot against every other, or in a gauntlet, one bot against the rest."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,9 +8,11 @@ from arena.competitions import result_of
 from arena.errors import Invalid
 from arena.execution.context import Context
 from arena.execution.schedule import gauntlet, round_robin
-from arena.runs.classes import ClassSummary, summarise_classes
+from arena.runs import wording
+from arena.runs.classes import ClassSummary, class_section, summarise_classes
 from arena.runs.opening import RunRequest, open_run
 from arena.runs.ranks import shared_ranks, yardstick_slots
+from arena.runs.report import grid_cells
 from arena.runs.results import (
     LEFT_OUT,
     Conduct,
@@ -19,9 +21,23 @@ from arena.runs.results import (
     OpponentScore,
     RunResult,
     Score,
+    StoredRun,
     score_of,
 )
 from arena.runs.sameness import differs
+from arena.sections import (
+    Either,
+    Grid,
+    Interval,
+    Layout,
+    Note,
+    Row,
+    Section,
+    Shown,
+    SiteLink,
+    Table,
+    Text,
+)
 from arena.settings.model import Kept, Setting
 from arena.settings.shared import MAX_GAMES, REFERENCES, Settings
 from arena.store.entrants import list_entrants
@@ -32,6 +48,7 @@ if TYPE_CHECKING:  # NumPy is slow to load
     from arena.stats.ratings import Rating
 
 MAX_BOTS = 1000
+_SMALL_FIELD = 7  # whose cross-table takes half a page, and fits a screen below the standings
 
 
 class LeagueSettings(Settings):
@@ -81,6 +98,11 @@ class Standing(Score, Conduct):
     rank: int | None = None  # level bots share one; None for a yardstick, and before any game
     yardstick: bool = False  # it plays among hand-ins, and is not one
 
+    @property
+    def interval(self) -> Interval | None:
+        """Return its rating with the interval, if it has played."""
+        return Interval(self.rating, self.low, self.high) if self.games else None
+
 
 @dataclass(kw_only=True)
 class LeagueResult(ClassSummary, RunResult):
@@ -88,6 +110,57 @@ class LeagueResult(ClassSummary, RunResult):
 
     standings: list[Standing]
     cross_table: list[OpponentScore]
+
+    def conducts(self) -> Sequence[Conduct]:
+        """Return the conduct of each bot, the best first."""
+        return self.standings
+
+    def opponent_scores(self) -> list[OpponentScore]:
+        """Return each bot's score against each opponent that it has met."""
+        return self.cross_table
+
+    def points(self) -> dict[str, float]:
+        """Return each bot's points, if those decide the places, and the ratings do not."""
+        return {}
+
+    def stage(self) -> Text:
+        """Return how far the run has come, in a few words for a projector, if it has stages."""
+        return ""
+
+    def entrant_notes(self) -> dict[str, str]:
+        """Return what the grade sheet says of those entrants that it has a remark on."""
+        return {}
+
+    def sections(self, stored: StoredRun | None) -> Iterator[Section]:
+        """Yield the standings and the cross-table."""
+        rows = [
+            wording.name_cells(row.bot, row.rank, row.yardstick)
+            | wording.rating_cells("Rating", row.interval)
+            | wording.score_cells(row)
+            | wording.conduct_cells(row)
+            for row in self.standings
+        ]
+        yield self.standings_section(rows)
+        yield self.cross_section(Shown.ALWAYS if len(rows) <= _SMALL_FIELD else Shown.WITH_SPLITS)
+
+    def standings_section(self, rows: Sequence[Row], remark: str = "") -> Section:
+        """Return the standings with these rows, and a remark below them on a page."""
+        projector = SiteLink("For a projector", "/projector", {"run": self.name})
+        note = Note((wording.INTERVAL_NOTE, remark, projector), Shown.ON_PAGES)
+        return Section("ratings", "Standings", [Table(rows), note])
+
+    def cross_section(self, shown: Shown) -> Section:
+        """Return each bot's score against each other."""
+        bots = [row.bot for row in self.standings]
+        cells = grid_cells(self.cross_table, "bot", "opponent")
+        blocks = [Grid(rows=bots, columns=bots, cells=cells, joint="against")] if cells else []
+        title = "Cross-table: ", Either(text="wins-losses-draws of each "), "row against column"
+        layout = Layout.HALF_CARD if len(bots) <= _SMALL_FIELD else Layout.CARD
+        return Section("cross", title, blocks, shown, layout)
+
+    def split_sections(self) -> Iterator[Section]:
+        """Yield the table by class."""
+        yield class_section(self, self)
 
 
 def league_request(context: Context, bots: Sequence[str], asked: LeagueSettings) -> RunRequest:

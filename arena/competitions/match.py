@@ -1,6 +1,6 @@
 """A match: one bot against another, for so many games or until a sequential test decides."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, Self
 
@@ -9,15 +9,40 @@ from pydantic import model_validator
 from arena.competitions import result_of
 from arena.execution.context import Context
 from arena.execution.schedule import Pairing
-from arena.runs.classes import ClassSummary, summarise_classes
+from arena.runs import wording
+from arena.runs.classes import ClassSummary, class_section, summarise_classes
 from arena.runs.opening import RunRequest, open_run
-from arena.runs.results import Games, RunResult, Score, UnratedResult, score_of
+from arena.runs.results import (
+    Games,
+    OpponentScore,
+    RunResult,
+    Score,
+    StoredRun,
+    UnratedResult,
+    score_of,
+)
+from arena.sections import (
+    BotName,
+    Chart,
+    Either,
+    Interval,
+    Layout,
+    Name,
+    Note,
+    Section,
+    Shown,
+    Table,
+    Text,
+    fill,
+)
 from arena.settings.model import Kept, Setting
 from arena.settings.shared import MAX_GAMES, Settings, sequential_test
 from arena.stats.sprt import EloResult, Sprt, elo_result
-from arena.store.totals import sum_pairs
+from arena.store.totals import evidence_so_far, sum_pairs
+from arena.text import count
 
 _GAMES, _SPRT_GAMES = 100, 20_000
+_CHART_STEPS = 120
 
 
 class MatchSettings(Settings):
@@ -70,6 +95,64 @@ class MatchResult(ClassSummary, Score, EloResult, UnratedResult):
     """The score and the Elo difference are those of the first of `bots`."""
 
     bots: list[str]
+
+    def title(self) -> Text:
+        """Return the two bots' names and the score."""
+        wins, losses = count(self.wins, "win"), count(self.losses, "loss", "losses")
+        score = f"{wins}, {losses}, {count(self.draws, 'draw')}"
+        return fill("{} against {}: {}", *map(Name, self.bots), score)
+
+    def scores(self) -> dict[str, Score]:
+        """Return each bot's own score."""
+        counts = self.losses, self.draws, self.wins
+        return {self.bots[0]: score_of(counts), self.bots[1]: score_of(counts[::-1])}
+
+    def opponent_scores(self) -> list[OpponentScore]:
+        """Return each bot's score against the other, once they have met."""
+        return [
+            OpponentScore(**vars(score), bot=bot, opponent=opponent)
+            for (bot, score), opponent in zip(self.scores().items(), self.bots[::-1], strict=True)
+            if self.games
+        ]
+
+    def sections(self, stored: StoredRun | None) -> Iterator[Section]:
+        """Yield which bot is the stronger, each one's figures, and the course of any test."""
+        first, second = self.bots
+        findings = list(wording.elo_paragraphs(self, first, second))
+        if self.significant:
+            findings.append(wording.how_to_review(self.name, second if self.low > 0 else first))
+        yield Section("findings", "", findings, layout=Layout.HEAD)
+        leads = Interval(self.elo, self.low, self.high), Interval(-self.elo, -self.high, -self.low)
+        rows = [
+            {wording.BOT: BotName(bot)}
+            | wording.rating_cells("Lead", lead if self.games else None)
+            | wording.score_cells(score)
+            | wording.conduct_cells(conduct)
+            for (bot, score), lead, conduct in zip(
+                self.scores().items(), leads, self.conduct, strict=False
+            )
+        ]
+        note = Note(f"{wording.INTERVAL_NOTE}A lead is over the other bot.", Shown.ON_PAGES)
+        yield Section("ratings", Either(page=f"{first} against {second}"), [Table(rows), note])
+        if stored and (test := MatchSettings.model_validate(stored.run.settings).test):
+            yield self._test_section(stored, test)
+
+    def _test_section(self, stored: StoredRun, test: Sprt) -> Section:
+        steps = evidence_so_far(*stored, (), _CHART_STEPS)
+        chart = Chart(
+            {self.bots[1]: [(0, 0), *((games, test.llr(pairs[0, 1])) for games, pairs in steps)]},
+            "The log-likelihood ratio, by games played",
+            bound=test.bound,
+            above=f"H1: {test.elo1:+g} Elo",
+            below=f"H0: {test.elo0:+g} Elo",
+            before_names=f"{self.bots[0]} against ",
+        )
+        note = Note(f"The log-likelihood ratio. It decides at ±{test.bound:.2f}.")
+        return Section("trail", "The sequential test", [chart, note], Shown.ON_PAGES)
+
+    def split_sections(self) -> Iterator[Section]:
+        """Yield the table by class."""
+        yield class_section(self, self)
 
 
 def play_match(context: Context, bots: Sequence[str], asked: MatchSettings) -> RunResult:

@@ -10,6 +10,12 @@ from arena.replay.packed import pack_game
 from arena.replay.record import GameRecord
 from arena.runs.forfeits import Forfeit
 from arena.runs.results import Games, UnratedResult
+from arena.sections import (
+    Name,
+    Quoted,
+    Text,
+    fill,
+)
 from arena.settings.shared import Settings
 from arena.store import runs
 from arena.store.database import Store
@@ -20,10 +26,14 @@ from arena.store.pairs import add_game
 
 @dataclass(kw_only=True)
 class PlayResult(UnratedResult):
-    """`bots` are the person and then the bot."""
+    """The result of the one game. `bots` are the person and then the bot."""
 
     bots: list[str]
     outcome: str
+
+    def title(self) -> Text:
+        """Return who played, and how the game ended."""
+        return fill("{} against {}. {}", *map(Name, self.bots), Quoted(self.outcome))
 
 
 def store_game(

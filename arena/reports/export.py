@@ -17,7 +17,7 @@ from arena.text import printable
 
 
 class EventRow(NamedTuple):
-    """An attack or a cast has a row for each hit."""
+    """One event of a game. An attack or a cast has a row for each hit."""
 
     game: str
     event: int  # its place in the game
@@ -43,13 +43,14 @@ class EventRow(NamedTuple):
 
 
 def games_with_events(store: Store, run: Run) -> Iterator[codec.Map]:
-    """The events are as a replay file has them."""
+    """Yield each game's row with its events, which are as a replay file has them."""
     for game in list_games(store, run, GameFilter()):
         _, record = load_record(store, run, game.number)
         yield {**to_builtins(game), "events": codec.dump_events(record.events)}
 
 
 def event_rows(store: Store, run: Run) -> Iterator[EventRow]:
+    """Yield the rows of every event of the run's games."""
     for game in list_games(store, run, GameFilter()):
         _, record = load_record(store, run, game.number)
         for number, (before, event, after) in enumerate(each_event(record)):
@@ -87,6 +88,7 @@ def _rows(
 
 
 def write_csv(file: TextIO, columns: Sequence[str], rows: Iterable[object]) -> None:
+    """Write a header, and for each row its attributes of those names."""
     writer = csv.writer(file, lineterminator="\n")
     writer.writerow(columns)
     writer.writerows([_cell(getattr(row, column)) for column in columns] for row in rows)
@@ -103,7 +105,7 @@ def _cell(value: object) -> object:
 
 
 def write_json(file: TextIO, head: Mapping[str, Any], key: str, rows: Iterable[object]) -> None:
-    """One object: `head`, and then `rows` as a list under `key`."""
+    """Write one object: `head`, and then `rows` as a list under `key`."""
     file.write(json.dumps({**head, key: []}, allow_nan=False).removesuffix("]}"))
     for number, row in enumerate(rows):
         file.write(("," if number else "") + "\n" + json.dumps(to_builtins(row)))

@@ -1,17 +1,16 @@
 """What one entrant is told of a run. Its fields are the keys that `show --bot --json` prints."""
 
 from collections import defaultdict
-from collections.abc import Collection
-from dataclasses import dataclass
-from itertools import zip_longest
+from dataclasses import dataclass, replace
 
 from arena.competitions.final.result import FinalResult, Round
 from arena.competitions.ladder.result import Version
-from arena.competitions.league import LeagueResult
 from arena.game.board import SIDES
 from arena.paths import without_folders
 from arena.reports.grades import Contest, Grade
-from arena.runs.results import Conduct, OpponentScore, SideScore, score_of
+from arena.runs.audience import Audience
+from arena.runs.results import OpponentScore, SideScore
+from arena.runs.wording import in_turns
 from arena.store.games import GameRow, game_id, load_record
 from arena.store.highlights import Meeting, RepeatedFault, last_meetings, repeated_faults
 from arena.text import printable
@@ -21,7 +20,7 @@ _FAULTS, _REPLAYS = 10, 9
 
 @dataclass
 class OwnFault:
-    """All its faults of one kind and detail. The rest is of the last of them."""
+    """All of a bot's faults of one kind and detail. The game and the output are the last one's."""
 
     fault: str
     detail: str
@@ -34,6 +33,8 @@ class OwnFault:
 
 @dataclass(kw_only=True)
 class Feedback:
+    """One entrant's results, faults and games."""
+
     name: str  # of the run
     bot: str
     grade: Grade
@@ -51,113 +52,90 @@ class Feedback:
 class Feedbacks:
     """Reads a run once, for any number of its entrants."""
 
-    def __init__(
-        self, contest: Contest, field: Collection[str] | None = None, anonymous: bool = False
-    ) -> None:
-        """Choose games among the entrants of `field`, which has the best first.
-
-        If `anonymous`, the choice does not depend on the order in which they entered.
-        """
-        self.contest, self._anonymous = contest, anonymous
-        ranked = contest.grades if field is None else field
+    def __init__(self, contest: Contest, audience: Audience) -> None:
+        self.contest, self.audience = contest, audience
+        ranked = contest.grades if audience.names is None else audience.names
         self._order = {name: number for number, name in enumerate(ranked)}
         self._meetings: dict[int, list[Meeting]] = defaultdict(list)
         for meeting in last_meetings(contest.store, contest.run):
             slots = {meeting.left, meeting.right}
-            if field is None or all(contest.names[slot] in self._order for slot in slots):
+            if audience.names is None or all(contest.names[slot] in ranked for slot in slots):
                 for slot in slots:
                     self._meetings[slot].append(meeting)
         self._scores: dict[str, list[OpponentScore]] = defaultdict(list)
-        for score in sorted(self._cross_table(), key=lambda one: self._place(one.opponent)):
+        for score in sorted(
+            contest.result.opponent_scores(), key=lambda row: self._place(row.opponent)
+        ):
             self._scores[score.bot].append(score)
         self._faults: dict[int, list[RepeatedFault]] = defaultdict(list)
         for fault in repeated_faults(contest.store, contest.run):
             self._faults[fault.slot].append(fault)
 
-    def of(self, bot: str, *, faults: bool = True) -> Feedback:
+    def of(self, bot: str) -> Feedback:
+        """Return an entrant's feedback, with its faults only if the audience may read them."""
         contest, result = self.contest, self.contest.result
         slot = contest.playing[bot].slot if bot in contest.playing else -1
-        conducts = result.standings if isinstance(result, LeagueResult) else result.conduct
-        conduct: Conduct | None = next((one for one in conducts if one.bot == bot), None)
+        conduct = next((row for row in result.conducts() if row.bot == bot), None)
+        faults = self._chosen_faults(slot) if self.audience.may_read(bot) else []
         return Feedback(
             name=result.name,
             bot=bot,
-            grade=contest.grades[bot],
+            grade=replace(contest.grades[bot], reason=contest.reason(bot, self.audience)),
             ranked=sum(grade.rank is not None for grade in contest.grades.values()),
             median_ms=conduct.median_ms if conduct else None,
             worst_ms=conduct.worst_ms if conduct else None,
             opponents=self._scores[bot],
-            by_side=[one for one in result.by_side if one.bot == bot],
-            rounds=[
-                Round(one.number, one.name, ties)
-                for one in (result.rounds if isinstance(result, FinalResult) else [])
-                if (ties := [tie for tie in one.ties if bot in (tie.first, tie.second)])
-            ],
-            versions=[one for one in contest.versions if one.bot == bot],
-            faults=[self._told(one) for one in self._chosen_faults(slot)] if faults else [],
+            by_side=[row for row in result.by_side if row.bot == bot],
+            rounds=result.rounds_of(bot) if isinstance(result, FinalResult) else [],
+            versions=[version for version in contest.versions if version.bot == bot],
+            faults=[self._with_output(fault) for fault in faults],
             replays=self._replays(slot),
         )
 
     def _place(self, entrant: str) -> int:
         return self._order.get(entrant, len(self._order))
 
-    def _cross_table(self) -> list[OpponentScore]:
-        result = self.contest.result
-        if isinstance(result, LeagueResult):
-            return result.cross_table
-        counts = [result.losses, result.draws, result.wins]
-        return [
-            OpponentScore(**vars(score_of(counts[::way])), bot=bot, opponent=opponent)
-            for way in (1, -1)
-            for bot, opponent in [result.bots[::way]]
-            if result.games
-        ]
-
     def _chosen_faults(self, slot: int) -> list[RepeatedFault]:
-        """Each kind in turn, so that many of one kind do not hide another."""
+        """Take each kind in turn, so that many of one kind do not hide another."""
         kinds: dict[str, list[RepeatedFault]] = defaultdict(list)
-        for one in self._faults[slot]:
-            kinds[one.kind].append(one)
-        return [one for row in zip_longest(*kinds.values()) for one in row if one][:_FAULTS]
+        for fault in self._faults[slot]:
+            kinds[fault.kind].append(fault)
+        return in_turns(kinds.values())[:_FAULTS]
 
-    def _told(self, one: RepeatedFault) -> OwnFault:
+    def _with_output(self, fault: RepeatedFault) -> OwnFault:
         contest = self.contest
-        slots, record = load_record(contest.store, contest.run, one.game)
-        own = slots.index(one.slot)
-        output = next((fault.output for fault in record.faults if fault.side == SIDES[own]), "")
-        game, opponent = game_id(contest.run, one.game), contest.names[slots[1 - own]]
-        path = contest.paths[one.slot]
-        detail, output = (without_folders(printable(text), path) for text in (one.detail, output))
-        return OwnFault(one.kind, detail, one.times, game, one.turn, opponent, output)
+        slots, record = load_record(contest.store, contest.run, fault.game)
+        own = slots.index(fault.slot)
+        output = next((found.output for found in record.faults if found.side == SIDES[own]), "")
+        game, opponent = game_id(contest.run, fault.game), contest.names[slots[1 - own]]
+        detail, output = (
+            without_folders(printable(text), contest.paths[fault.slot], contest.store.root)
+            for text in (fault.detail, output)
+        )
+        return OwnFault(fault.kind, detail, fault.times, game, fault.turn, opponent, output)
 
     def _replays(self, slot: int) -> list[GameRow]:
-        """In turns: wins over the best bots, losses to the worst, and draws. Forfeits come last."""
-        names, groups = self.contest.names, defaultdict(list)
-        # The last game of a pair has the later entrant on the left.
-        for one in sorted(
-            self._meetings[slot], key=lambda m: (self._anonymous and m.left == slot, m)
-        ):
-            side, opponent = ("left", one.right) if one.left == slot else ("right", one.left)
-            group = 0 if one.winner == side else 2 if one.winner == "draw" else 1
-            place = self._place(names[opponent])
-            groups[group].append((one.reason == "forfeit", -place if group == 1 else place, one))
-        rows = zip_longest(*(_one_for_each(groups[group]) for group in sorted(groups)))
-        chosen = sorted((one for row in rows for one in row if one), key=_is_forfeit)[:_REPLAYS]
-        return [
-            GameRow(
-                game_id(self.contest.run, one.number),
-                *(names[one.left], names[one.right], one.winner, one.reason, one.turns),
-                *("", None, None),
-            )
-            for one in chosen
-        ]
+        """Alternate wins over the best bots, losses to the worst, and draws. Forfeits go last."""
+        meetings = sorted(self._meetings[slot])
+        if self.audience.pseudonyms:  # a pair's last game has the later entrant on the left
+            meetings.sort(key=lambda meeting: meeting.left == slot)
+        # Each keeps the last game listed against an opponent, under a key that orders them.
+        wins, losses, draws = (dict[tuple[bool, int], Meeting]() for _ in range(3))
+        for meeting in meetings:
+            on_left, forfeit = meeting.left == slot, meeting.reason == "forfeit"
+            place = self._place(self.contest.names[meeting.right if on_left else meeting.left])
+            if meeting.winner == "draw":
+                draws[forfeit, place] = meeting
+            elif (meeting.winner == "left") == on_left:
+                wins[forfeit, place] = meeting
+            else:
+                losses[forfeit, -place] = meeting
+        chosen = in_turns([group[key] for key in sorted(group)] for group in (wins, losses, draws))
+        chosen.sort(key=lambda meeting: meeting.reason == "forfeit")
+        return [self._row(meeting) for meeting in chosen[:_REPLAYS]]
 
-
-def _one_for_each(keyed: list[tuple[bool, int, Meeting]]) -> list[Meeting]:
-    """The last one listed against each opponent, in the order of the keys."""
-    last = {(forfeit, place): one for forfeit, place, one in keyed}
-    return [last[key] for key in sorted(last)]
-
-
-def _is_forfeit(meeting: Meeting) -> bool:
-    return meeting.reason == "forfeit"
+    def _row(self, meeting: Meeting) -> GameRow:
+        game = game_id(self.contest.run, meeting.number)
+        left, right = self.contest.names[meeting.left], self.contest.names[meeting.right]
+        ending = meeting.winner, meeting.reason, meeting.turns
+        return GameRow(game, left, right, *ending, setup="", fault=None, detail=None)

@@ -3,23 +3,27 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, fields, replace
+from itertools import starmap
 from typing import Literal
 
 from arena.competitions import result_of
-from arena.competitions.final.result import FinalResult
 from arena.competitions.ladder.histories import HISTORIES
-from arena.competitions.ladder.result import LadderResult
+from arena.competitions.ladder.result import OLDER_PLAYS, LadderResult
 from arena.competitions.league import LeagueResult
 from arena.competitions.match import MatchResult
 from arena.errors import Invalid, NotFound, suggest
+from arena.game.board import SIDES
 from arena.paths import without_folders
-from arena.reports.finals import play_off_outcome, play_off_title
+from arena.replay.record import Replay
 from arena.reports.spreadsheet import spreadsheet_csv
-from arena.reports.wording import gist
+from arena.runs.audience import Audience
 from arena.runs.ranks import yardstick_slots
-from arena.runs.results import Score, score_of
+from arena.runs.results import Score
+from arena.runs.wording import short_reason
+from arena.sections import Interval
 from arena.store.database import Store
 from arena.store.entrants import Entrant, list_entrants
+from arena.store.games import load_record, shortened
 from arena.store.runs import Run
 from arena.store.totals import count_faults
 from arena.submissions.entrants import entrant_name
@@ -28,19 +32,18 @@ from arena.text import spelling_in
 Status = Literal["played", "unplayed", "benched", "broken", "removed"]
 
 # All that others are told of a reason, which may quote an entrant's code.
-STATUS_WORDS: dict[Status, str] = {
+_STATUS_WORDS: dict[Status, str] = {
     "played": "",
     "unplayed": "It has not played yet.",
     "benched": "It was benched for its faults.",
     "broken": "It could not be started.",
     "removed": "It was removed.",
 }
-BROKEN_UPDATE = "The newest hand-in is broken, so an older one plays"
 
 
 @dataclass(frozen=True, kw_only=True)
 class Grade:
-    """The fields are the columns of the grade sheet. What was not measured is None, never 0."""
+    """An entrant's row of the grade sheet. What was not measured is None, never 0."""
 
     entrant: str
     rank: int | None = None
@@ -57,26 +60,43 @@ class Grade:
     reason: str = ""
     yardstick: bool = False
 
+    @property
+    def interval(self) -> Interval | None:
+        """Return its rating with the interval, if it has one."""
+        if self.rating is None or self.low is None or self.high is None:
+            return None
+        return Interval(self.rating, self.low, self.high)
+
+    @property
+    def record(self) -> str:
+        """Return its wins, losses and draws, or nothing if it has not played."""
+        return f"{self.wins:,}-{self.losses:,}-{self.draws:,}" if self.games else ""
+
 
 class Contest:
-    """A match, league or ladder by entrant. On a ladder, one entrant may have several versions."""
+    """A match, league or ladder by entrant. On a ladder, one entrant may have several versions.
+
+    Raises `Invalid` for a run of another kind.
+    """
 
     def __init__(self, store: Store, run: Run) -> None:
-        if run.kind not in ("match", "league", "final", "ladder"):
-            raise Invalid(f"{run.name!r} is a {run.kind}, and not a match, league or ladder")
         result = result_of(store, run.name, forfeits=False)
-        assert isinstance(result, LeagueResult | MatchResult)
+        if not isinstance(result, LeagueResult | MatchResult):
+            raise Invalid(f"{run.name!r} is a {run.kind}, and not a match, league or ladder")
         self.store, self.run, self.result = store, run, result
-        self.versions = result.versions if isinstance(result, LadderResult) else []
-        stored, owners = list_entrants(store, run), {one.label: one.bot for one in self.versions}
-        self.names = [owners.get(one.label, one.label) for one in stored]  # by slot
-        self.paths = [one.path for one in stored]  # likewise
+        self.league = result if isinstance(result, LeagueResult) else None
+        ladder = result if isinstance(result, LadderResult) else None
+        self.versions = ladder.versions if ladder else []
+        self._outdated = {row.bot for row in ladder.broken_updates} if ladder else set()
+        stored = list_entrants(store, run)
+        owners = {version.label: version.bot for version in self.versions}
+        self.names = [owners.get(bot.label, bot.label) for bot in stored]  # by slot
+        self.paths = [bot.path for bot in stored]  # likewise
         self.playing: dict[str, Entrant] = {  # the version that bears the entrant's name
-            self.names[one.slot]: one
-            for one in sorted(stored, key=lambda e: e.label == self.names[e.slot])
+            self.names[bot.slot]: bot
+            for bot in sorted(stored, key=lambda bot: bot.label == self.names[bot.slot])
         }
-        rated = run.kind in ("league", "ladder")
-        self._yardsticks = yardstick_slots(stored) if rated else set()
+        self._yardsticks = yardstick_slots(stored) if run.kind in ("league", "ladder") else set()
         self.faults = count_faults(store, run)
         rows = [*self._in_standings(), *self._left_out()]
         rows.sort(key=lambda row: not (row.rank or row.games))  # the standings' order is kept
@@ -87,29 +107,43 @@ class Contest:
                 number += 1
                 name = f"{row.entrant}#{number}"
             path = self.playing[name].path if name in self.playing else ""
-            self.grades[name] = replace(row, entrant=name, reason=without_folders(row.reason, path))
+            reason = without_folders(row.reason, path, store.root)
+            self.grades[name] = replace(row, entrant=name, reason=reason)
 
     def find(self, typed: str) -> str:
+        """Return the name of the entrant that the user means. Raises `NotFound`."""
         if name := spelling_in(self.grades, typed):
             return name
         raise NotFound(f"this run has no entrant named {typed!r}. {suggest(typed, self.grades)}")
 
     def faults_of(self, entrant: str) -> Counter[str]:
-        one = self.playing.get(entrant)
-        return self.faults[one.slot] if one else Counter()
+        """Return how many faults of each kind the entrant's current version has had."""
+        bot = self.playing.get(entrant)
+        return self.faults[bot.slot] if bot else Counter()
+
+    def reason(self, entrant: str, audience: Audience) -> str:
+        """Return what the audience is told of why the entrant does not play as it might."""
+        grade = self.grades[entrant]
+        if audience.may_read(entrant):
+            return grade.reason
+        return f"{OLDER_PLAYS}." if entrant in self._outdated else _STATUS_WORDS[grade.status]
+
+    def replay(self, game: str, audience: Audience) -> Replay:
+        """Return one of the run's games, as the audience may see it."""
+        slots, record = load_record(self.store, self.run, int(game.rpartition("/")[2]))
+        sides = dict(zip(SIDES, slots, strict=True))
+        paths = {side: self.paths[slot] for side, slot in sides.items()}
+        record = shortened(self.store, record, paths, without_folders)
+        for turn, note in record.notes.items():
+            record.notes[turn] = without_folders(note, store=self.store.root)
+        return audience.replay(record, {side: self.names[slot] for side, slot in sides.items()})
 
     def _in_standings(self) -> Iterator[Grade]:
-        result = self.result
-        if isinstance(result, MatchResult):
-            yield self._scored(result.bots[0], result)
-            yield self._scored(result.bots[1], score_of((result.wins, result.draws, result.losses)))
+        if isinstance(self.result, MatchResult):
+            yield from starmap(self._scored, self.result.scores().items())
             return
-        updates = result.broken_updates if isinstance(result, LadderResult) else []
-        notes = {one.bot: f"{BROKEN_UPDATE}: {one.reason}" for one in updates}
-        if isinstance(result, FinalResult) and result.play_off:
-            title, contenders = play_off_title(result.play_off), result.play_off.contenders
-            notes = {one.bot: f"{title}: {play_off_outcome(one)}." for one in contenders}
-        for row in result.standings:
+        notes = self.result.entrant_notes()
+        for row in self.result.standings:
             grade = replace(self._scored(row.bot, row), rank=row.rank, yardstick=row.yardstick)
             if row.games:
                 grade = replace(grade, rating=row.rating, low=row.low, high=row.high)
@@ -126,15 +160,15 @@ class Contest:
             draws=score.draws,
             faults=self.faults_of(entrant).total(),
             status=status,
-            reason=STATUS_WORDS[status],
+            reason=_STATUS_WORDS[status],
         )
 
     def _left_out(self) -> Iterator[Grade]:
-        gone = {one.label for one in HISTORIES.read(self.store, self.run) if not one.present}
-        told = {one.bot: one.reason for one in self.result.left_out}
-        for one in self.playing.values():  # a result is silent on those removed by hand
-            if one.off_the_ladder:
-                told.setdefault(self.names[one.slot], STATUS_WORDS["removed"])
+        gone = {row.label for row in HISTORIES.read(self.store, self.run) if not row.present}
+        told = {row.bot: row.reason for row in self.result.left_out}
+        for entrant, bot in self.playing.items():  # a result is silent on those removed by hand
+            if bot.off_the_ladder:
+                told.setdefault(entrant, _STATUS_WORDS["removed"])
         for text, reason in told.items():
             stored = self.playing.get(text)
             status: Status = "broken"
@@ -149,12 +183,14 @@ class Contest:
 
 
 def grade_sheet(contest: Contest, decimal_comma: bool) -> str:
+    """Return every entrant's grade as CSV for a spreadsheet."""
     columns = [field.name for field in fields(Grade)]
     return spreadsheet_csv(columns, map(_on_sheet, contest.grades.values()), decimal_comma)
 
 
 def _on_sheet(grade: Grade) -> Iterator[object]:
-    cells = vars(grade) | {"reason": gist(grade.reason), "yardstick": "yes" * grade.yardstick}
+    yardstick = "yes" if grade.yardstick else ""
+    cells = vars(grade) | {"reason": short_reason(grade.reason), "yardstick": yardstick}
     for column, value in cells.items():
         digits = 4 if column == "score" else 1
         yield round(value, digits) + 0 if isinstance(value, float) else value  # never -0.0

@@ -23,6 +23,7 @@ _ANIMALS = (
 
 
 def pseudonyms_for(store: Store, entrants: Collection[str]) -> dict[str, str]:
+    """Return each entrant's pseudonym. One is drawn and stored for any who has none yet."""
     with store.transaction():
         known = list_pseudonyms(store)
         taken = {name.casefold() for name in (*known.values(), *known, *entrants)}
@@ -63,8 +64,6 @@ def _draw(taken: Collection[str]) -> str:
         [word for word in words.split() if word not in taken] or ["entrant"]
         for words in (_COLOURS, _ANIMALS)
     )
-    drawn = (
-        f"{secrets.choice(colours)}-{secrets.choice(animals)}" + f"-{tries // 20}" * (tries >= 40)
-        for tries in count()
-    )
+    names = (f"{secrets.choice(colours)}-{secrets.choice(animals)}" for _ in count())
+    drawn = (name if tries < 40 else f"{name}-{tries // 20}" for tries, name in enumerate(names))
     return next(name for name in drawn if name not in taken)

@@ -22,7 +22,7 @@ _GUESSED = re.compile(
 def spreadsheet_csv(
     columns: Sequence[str], rows: Iterable[Iterable[object]], decimal_comma: bool = False
 ) -> str:
-    """It starts with a byte-order mark, without which Excel does not read UTF-8."""
+    """Return the table as CSV, after the byte-order mark that Excel needs to read UTF-8."""
     file, delimiter = io.StringIO(), ";" if decimal_comma else ","
     file.write("\ufeff" + delimiter.join(columns) + "\r\n")
     # All text is quoted, as LibreOffice splits at both delimiters.

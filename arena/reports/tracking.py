@@ -29,15 +29,14 @@ _DEFAULTS = {
 }
 _FACTS = ("kind", "seed", "bot", "bots", "baseline", "policy", "suite")
 _FIGURES = (
-    *("games", "turns", "seconds", "wins", "losses", "draws", "void_pairs", "repeated_pairs"),
-    *("elo", "rank", "rating", "low", "high", "los", "llr", "median_ms", "worst_ms"),
-    *("total", "candidate", "baseline", "baseline_score", "more_games"),
+    "games turns seconds wins losses draws void_pairs repeated_pairs elo rank rating low high los "
+    "llr median_ms worst_ms total candidate baseline baseline_score more_games"
 )
 _LONGEST_VALUE = 6000  # MLflow's limit for a parameter
 
 
 def check_mlflow(uri: str) -> None:
-    """Opens the store, so that a mistake shows before any game is played."""
+    """Open the store, so that a mistake shows before any game. Raises `Invalid`."""
     try:
         _open(uri)
     except ImportError as error:
@@ -50,6 +49,7 @@ def check_mlflow(uri: str) -> None:
 
 
 def log_to_mlflow(uri: str, result: RunResult, settings: Mapping[str, Any]) -> None:
+    """Log a result with its settings and its reports. Raises `Invalid` if MLflow refuses."""
     try:
         _log(*_open(uri), result, settings)
     except Exception as error:
@@ -66,7 +66,7 @@ def _trouble(uri: str, error: Exception) -> str:
 
 
 def _open(uri: str) -> tuple["MlflowClient", str]:
-    """A client, and the id of the experiment."""
+    """Return a client, and the id of the experiment."""
     artifacts = _artifact_folder(uri)
     os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"  # read as MLflow is imported
     for key, value in _DEFAULTS.items():
@@ -136,7 +136,7 @@ def _parameters(summary: Map, settings: Mapping[str, Any]) -> Iterator[tuple[str
 def _metrics(summary: Map) -> Iterator[tuple[str, float]]:
     yield from _figures("", summary)
     yield "forfeits", len(summary["forfeits"])
-    if summary["kind"] == "gate":
+    if "verdict" in summary:
         yield "passed", float(summary["verdict"] == "pass")
         yield "warnings", len(summary["warnings"])
         yield "regressions", len(summary["regressions"])
@@ -149,7 +149,7 @@ def _metrics(summary: Map) -> Iterator[tuple[str, float]]:
 
 
 def _figures(prefix: str, row: Map) -> Iterator[tuple[str, float]]:
-    for key in _FIGURES:
+    for key in _FIGURES.split():
         if isinstance(row.get(key), int | float):
             yield prefix + key, row[key]
 

@@ -15,6 +15,7 @@ from arena.store.games import game_id, load_history, load_record
 from arena.store.pairs import key_of
 from arena.store.runs import Run, Secrecy
 from arena.store.totals import StoredForfeit
+from arena.text import count
 
 _BARE = ("cmd:", "wait:")  # names that take no options
 _WITH_OUTPUT = 100  # forfeits; the rest have theirs in their replays
@@ -22,6 +23,8 @@ _WITH_OUTPUT = 100  # forfeits; the rest have theirs in their replays
 
 @dataclass
 class Forfeit:
+    """A game that a bot lost by its fault."""
+
     bot: str
     fault: str
     detail: str
@@ -34,25 +37,30 @@ class Forfeit:
 
     @property
     def reason(self) -> str:
-        """The detail, and how many games came before, as the cause may lie in those."""
-        games = f"{self.games_before:,} game{'s' * (self.games_before > 1)}"
-        return self.detail + f" (its process had played {games} before)" * bool(self.games_before)
+        """Return the detail, and how many games came before, as the cause may lie in those."""
+        if not self.games_before:
+            return self.detail
+        return f"{self.detail} (its process had played {count(self.games_before, 'game')} before)"
 
 
 def forfeits_of(store: Store, run: Run, entrants: Sequence[Entrant]) -> Iterator[Forfeit]:
-    for number, one in enumerate(stored.list_forfeits(store, run)):
-        faults = load_record(store, run, one.game)[1].faults if number < _WITH_OUTPUT else []
+    """Yield the run's forfeits in the order of its games."""
+    for number, lost in enumerate(stored.list_forfeits(store, run)):
+        faults = load_record(store, run, lost.game)[1].faults if number < _WITH_OUTPUT else []
         output = next((fault.output for fault in faults if fault.forfeits), "")
-        bot, opponent = entrants[one.slot].label, entrants[one.first + one.second - one.slot].label
-        before, pairs = 0, range(one.match_pair, one.match_pair + 1)
-        if history := load_history(store, run, one.game, one.slot):
-            before, pairs = history.games, _pairs_with(store, run, one, history)
-        game, again = game_id(run, one.game), _reproduce(run, entrants, one, pairs)
-        yield Forfeit(bot, one.kind, one.detail, opponent, game, one.turn, output, again, before)
+        bot, opponent = (
+            entrants[lost.slot].label,
+            entrants[lost.first + lost.second - lost.slot].label,
+        )
+        before, pairs = 0, range(lost.match_pair, lost.match_pair + 1)
+        if history := load_history(store, run, lost.game, lost.slot):
+            before, pairs = history.games, _pairs_with(store, run, lost, history)
+        game, again = game_id(run, lost.game), _reproduce(run, entrants, lost, pairs)
+        yield Forfeit(bot, lost.kind, lost.detail, opponent, game, lost.turn, output, again, before)
 
 
 def _pairs_with(store: Store, run: Run, forfeit: StoredForfeit, history: History) -> range:
-    """The pairs of a match that has the forfeit's game, and all that its process had played.
+    """Return the pairs of a match that has the forfeit, and all that its process had played.
 
     A match has one opponent, so further games against this one stand in for those against others.
     """
@@ -74,8 +82,8 @@ def _reproduce(run: Run, entrants: Sequence[Entrant], forfeit: StoredForfeit, pa
         words += ["--jobs", "1"]
     for name, value in Settings.model_validate(run.settings).conditions().items():
         words += Settings.described()[name].words(value)
-    for label, one in zip(label_bots([(one.name, one.text) for one in both]), both, strict=True):
-        for key, value in one.overrides.items() if one.text.startswith(_BARE) else ():
+    for label, bot in zip(label_bots([(bot.name, bot.text) for bot in both]), both, strict=True):
+        for key, value in bot.overrides.items() if bot.text.startswith(_BARE) else ():
             words += ["--set", f"{label}.{key}={value}"]
     return shlex.join(words)
 

@@ -3,11 +3,13 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import get_args
+from typing import NamedTuple, get_args
 
 from arena import codec
 from arena.game.outcome import Reason
+from arena.runs.audience import Audience
 from arena.runs.forfeits import Forfeit, forfeits_of
+from arena.sections import Name, Section, Text
 from arena.store import totals as sums
 from arena.store.database import Store
 from arena.store.entrants import left_out_slots, list_entrants
@@ -100,6 +102,16 @@ class RunHeading:
     games: int
     seed: int | None  # None while it is secret
 
+    @property
+    def started(self) -> str:
+        """Return the day and the minute at which it began, in UTC."""
+        return self.created[:16].replace("T", " ")
+
+    @property
+    def unfinished(self) -> bool:
+        """Say whether it has games left to play. A ladder has no end to fall short of."""
+        return not self.finished and self.kind != "ladder"
+
 
 def heading_of(run: Run) -> RunHeading:
     """Return the run's heading, which never has a secret seed."""
@@ -113,9 +125,19 @@ def heading_of(run: Run) -> RunHeading:
     )
 
 
+class StoredRun(NamedTuple):
+    """Where to read more of a run than its result holds."""
+
+    store: Store
+    run: Run
+
+
 @dataclass(kw_only=True)
 class RunResult(RunHeading):
-    """A run's games, summed up. `games` has only those that count."""
+    """A run's games, summed up. `games` has only those that count.
+
+    Each kind of run overrides those of the methods in which its report differs.
+    """
 
     turns: int
     seconds: float
@@ -129,12 +151,49 @@ class RunResult(RunHeading):
     endings: dict[Reason, int] = field(default_factory=dict)
     by_ending: list[EndingScore] = field(default_factory=list)
 
+    @property
+    def kind_title(self) -> str:
+        """Return what a report calls this kind of run."""
+        return self.kind.capitalize()
+
+    def title(self) -> Text:
+        """Return the first line of its report in text."""
+        return f"{self.kind_title} ", Name(self.name)
+
+    def badges(self) -> list[str]:
+        """Return the words that stand beside its name on a page."""
+        return ["unfinished"] if self.unfinished else []
+
+    def sections(self, stored: StoredRun | None) -> Iterator[Section]:
+        """Yield its own sections for the organiser. Only a page's report has `stored`."""
+        yield from ()
+
+    def split_sections(self) -> Iterator[Section]:
+        """Yield its own sections that stand among the scores by side and by lineup."""
+        yield from ()
+
+    def public_sections(self, audience: Audience, entrant: str | None = None) -> Iterator[Section]:
+        """Yield the sections that any audience gets, of the whole run or of one entrant."""
+        yield from ()
+
+    def pseudonym_risk(self) -> str | None:
+        """Return how those sections may tell who is who in spite of pseudonyms, if they may."""
+        return None
+
+    def conducts(self) -> Sequence[Conduct]:
+        """Return the conduct of each bot that plays, in the order in which reports list them."""
+        return []
+
 
 @dataclass(kw_only=True)
 class UnratedResult(RunResult):
     """The result of a run that has no standings."""
 
     conduct: list[Conduct]
+
+    def conducts(self) -> Sequence[Conduct]:
+        """Return the conduct of each bot, in the order in which they were named."""
+        return self.conduct
 
 
 class Games:

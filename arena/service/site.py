@@ -7,7 +7,6 @@ from collections.abc import Callable
 from functools import partial
 from importlib import import_module
 from pathlib import Path
-from typing import Any
 from urllib.parse import urlencode
 
 from starlette.exceptions import HTTPException
@@ -15,9 +14,11 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 from starlette.routing import Route
 
+from arena.competitions import result_type
 from arena.competitions.final.play_off import STAGES
 from arena.competitions.final.rounds import ROUNDS
 from arena.competitions.ladder.histories import HISTORIES
+from arena.competitions.league import LeagueResult
 from arena.errors import NotFound, SetupError
 from arena.runs.results import heading_of
 from arena.store.database import Store
@@ -33,6 +34,7 @@ from arena.store.games import (
 )
 from arena.store.runs import Run, get_run, list_runs
 from arena.text import printable, quote
+from arena.web.html import Links
 from arena.web.pages import render
 from arena.web.projector import projector_page, recent_game
 from arena.web.report import served_report
@@ -43,6 +45,7 @@ _ROWS = 50
 
 
 def site_routes(root: Path, reviews: Reviews) -> list[Route]:
+    """Return the routes of the pages, which read the store in this folder."""
     for slow in ("arena.stats.ratings", "scipy.optimize"):
         import_module(slow)  # now, so that the first visitor does not wait for it
     gc.freeze()  # or each large report has the collector walk through all of SciPy
@@ -78,16 +81,22 @@ def _runs(store: Store, request: Request) -> Response:
 
 def _run(reviews: Reviews, store: Store, request: Request) -> Response:
     run = get_run(store, request.query_params.get("name", ""))
-    if run.kind == "play":
+    if run.games == 1:  # a person's game
         return RedirectResponse(_watch(game_id(run, 0)))
     asked = reviews if _wants_review(request) else None
-    return _live(request, _state(store, run), partial(served_report, store, run, asked))
+    links = Links(
+        watch=_watch,
+        watch_review=partial(_watch, review=1),
+        bot=lambda bot: _url("/games", run=run.name, bot=bot),
+        site=_url,
+    )
+    return _live(request, _state(store, run), partial(served_report, store, run, asked, links))
 
 
 def _games(store: Store, request: Request) -> Response:
     run = get_run(store, request.query_params.get("run", ""))
     entrants = list_entrants(store, run)
-    choices = {"bot": [one.label for one in entrants], "outcome": OUTCOMES, "fault": FAULTS}
+    choices = {"bot": [entrant.label for entrant in entrants], "outcome": OUTCOMES, "fault": FAULTS}
     chosen = {key: value for key in choices if (value := request.query_params.get(key))}
     for key, value in chosen.items():
         if value not in choices[key]:
@@ -106,7 +115,7 @@ def _games(store: Store, request: Request) -> Response:
             total=total,
             number=number,
             pages=pages,
-            watch=partial(_watch, turn=None, **_place_in_list(request)),
+            links=Links(watch=lambda game, turn: _watch(game, turn, **_place_in_list(request))),
             left_out=[entrants[slot].label for slot in left_out_slots(entrants)],
             **form,
         )
@@ -118,7 +127,7 @@ def _game(reviews: Reviews, store: Store, request: Request) -> Response:
     game = request.query_params.get("id", "")
     replay, run = load_replay(store, game), get_run(store, game.rpartition("/")[0])
     nav, place = [("Runs", "/")], _place_in_list(request)
-    if run.kind != "play":
+    if run.games > 1:
         games = _url("/games", run=run.name, **place)
         nav += [(run.name, _url("/run", name=run.name)), ("Games", games)]
     if not _wants_review(request):
@@ -144,17 +153,17 @@ def _projector_game(store: Store, request: Request) -> Response:
 
 
 def _projected(store: Store, request: Request) -> Run:
-    """The run that is named, or else the newest with standings."""
+    """Return the run that is named, or else the newest with standings."""
     if name := request.query_params.get("run") or request.query_params.get("name"):
         return get_run(store, name)
     for run in list_runs(store):
-        if run.kind in ("league", "final", "ladder"):
+        if issubclass(result_type(run.kind), LeagueResult):
             return run
     raise NotFound("there is no league or ladder to show yet")
 
 
 def _place_in_list(request: Request) -> dict[str, str]:
-    """The filter and the page. A replay's address carries them, for the way back."""
+    """Return the filter and the page, which a replay's address carries for the way back."""
     keys = "bot", "outcome", "fault", "page"
     return {key: value for key in keys if (value := request.query_params.get(key))}
 
@@ -170,20 +179,18 @@ def _live(request: Request, state: object, draw: Callable[[Callable[..., str]], 
     version = f'"{hashlib.sha256(repr(state).encode()).hexdigest()}"'
     if request.headers.get("if-none-match") == version:
         return Response(status_code=304, headers={"ETag": version})
-    links: dict[str, Any] = {"url": _url, "watch": _watch}
-    links["watch_review"] = partial(_watch, review=1)
-    page = partial(render, styles=("report", "contest"), script="site", data=version, **links)
+    page = partial(render, styles=("report", "contest"), script="site", data=version, url=_url)
     return HTMLResponse(draw(page), headers={"ETag": version})
 
 
 def _state(store: Store, run: Run) -> object:
-    """Leaves out the seed, which may be secret: a hash of it could be searched for."""
+    """Return what a page depends on, but not a secret seed: its hash could be searched for."""
     kept = (table.read(store, run) for table in (HISTORIES, ROUNDS, STAGES))
     return heading_of(run), run.id, *kept, list_entrants(store, run)
 
 
 def _paging(request: Request, rows: int) -> tuple[int, int]:
-    """The page to show, and how many there are."""
+    """Return the page to show, and how many there are."""
     asked, pages = request.query_params.get("page", "1"), max(math.ceil(rows / _ROWS), 1)
     if not (asked.isdecimal() and len(asked) < 18 and int(asked)):
         raise HTTPException(400, f"a page is a number from 1, not {quote(asked)}")

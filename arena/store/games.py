@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any, get_args
 
 from arena.errors import Invalid, NotFound
@@ -75,12 +76,12 @@ def list_games(
     )
     return (
         GameRow(game_id(run, number), labels[left], labels[right], *rest)
-        for number, left, right, *rest in map(_with_short_detail, rows)
+        for number, left, right, *rest in (_with_short_detail(row, store) for row in rows)
     )
 
 
-def _with_short_detail(row: tuple[Any, ...]) -> tuple[Any, ...]:
-    return (*row[:-1], short_paths(row[-1])) if row[-1] else row
+def _with_short_detail(row: tuple[Any, ...], store: Store) -> tuple[Any, ...]:
+    return (*row[:-1], short_paths(row[-1], store=store.root)) if row[-1] else row
 
 
 def count_games(store: Store, run: Run, wanted: GameFilter) -> int:
@@ -118,16 +119,19 @@ def load_replay(store: Store, game: str, *, own_paths: bool = False) -> Replay:
     left, right = (entrants[slot] for slot in slots)
     bots: dict[Side, Entrant] = {"left": left, "right": right}
     paths = {side: one.path for side, one in bots.items() if one.hand_in or not own_paths}
-    return Replay(bots, shortened(record, paths), game=f"{run.name}/{int(digits)}")
+    return Replay(bots, shortened(store, record, paths), game=f"{run.name}/{int(digits)}")
 
 
 def shortened(
-    record: GameRecord, bots: Mapping[Side, str], shorten: Callable[[str, str], str] = short_paths
+    store: Store,
+    record: GameRecord,
+    bots: Mapping[Side, str],
+    shorten: Callable[[str, str, Path], str] = short_paths,
 ) -> GameRecord:
     """Return the record with short paths in the faults and output of the bots at these paths."""
 
     def short(side: Side, text: str) -> str:
-        return shorten(text, bots[side]) if side in bots else text
+        return shorten(text, bots[side], store.root) if side in bots else text
 
     faults = [
         replace(one, detail=short(one.side, one.detail), output=short(one.side, one.output))

@@ -32,13 +32,13 @@ def render(
     data: object = None,
     **context: object,
 ) -> str:
-    """`styles` and `script` name files in static/. The script finds `data` in `#data`."""
+    """Return a page with these files of static/ in it. The script finds `data` in `#data`."""
     scripts = []
     if script:
         scripts = [json.dumps({"imports": _modules(script, {})}), f'import "{script}";']
     theme = _static("theme.js")
-    hashes = (_base64(hashlib.sha256(one.encode()).digest()) for one in (theme, *scripts))
-    allowed = " ".join(f"'sha256-{one}'" for one in hashes)
+    hashes = (_base64(hashlib.sha256(code.encode()).digest()) for code in (theme, *scripts))
+    allowed = " ".join(f"'sha256-{digest}'" for digest in hashes)
     policy = (
         f"default-src 'none'; script-src data: {allowed}; style-src 'unsafe-inline'; "
         "img-src data:; connect-src 'self'; form-action 'self'; base-uri 'none'"
@@ -46,7 +46,7 @@ def render(
     return TEMPLATES.get_template(template).render(
         policy=policy,
         style=Markup("\n".join(_static(f"{name}.css") for name in ("theme", *styles))),
-        scripts=[Markup(one) for one in scripts],
+        scripts=[Markup(code) for code in scripts],
         theme_script=Markup(theme),
         data=data,
         **context,
@@ -54,11 +54,12 @@ def render(
 
 
 def save_page(path: Path, page: str) -> None:
+    """Write a page to the file that the user named."""
     write_file(path, page.encode())
 
 
 def _modules(name: str, found: dict[str, str]) -> dict[str, str]:
-    """An import map of a module and all that it imports, by their bare names."""
+    """Return an import map of a module and all that it imports, by their bare names."""
     if name not in found:
         source = _static(f"{name}.js")
         found[name] = f"data:text/javascript;charset=utf-8;base64,{_base64(source.encode())}"

@@ -3,65 +3,67 @@
 import hashlib
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
 from functools import cache
-from itertools import zip_longest
 
 from arena import codec
-from arena.competitions.final.result import FinalResult, Round, Tie
 from arena.errors import SetupError
-from arena.reports.feedback import Feedback, Feedbacks
-from arena.reports.grades import BROKEN_UPDATE, STATUS_WORDS, Contest, Grade
-from arena.reports.wording import gist
-from arena.runs.results import OpponentScore, SideScore
-from arena.store.games import GameRow
-from arena.store.runs import now
-from arena.web.charts import Axis
-from arena.web.feedback import entrant_page, page_with_replays, shown_replay
-from arena.web.finals import drawn_final, games_of_ties
+from arena.reports.entrants import entrant_report, standings_report
+from arena.reports.feedback import Feedbacks
+from arena.reports.grades import Contest
+from arena.runs.audience import Audience, Role
+from arena.runs.wording import in_turns
+from arena.sections import Report
+from arena.web.html import Links
+from arena.web.report import games_of, page_with_replays
 from arena.web.site_folder import ENTRANTS, INDEX
-from arena.web.unseeded import unseeded
+from arena.web.viewer import inside, viewer_data
 
 _TIES = 32  # that have a replay
 _TURNS_FOR_EACH_REPLAY = 400  # on average, so that long games cannot make a site huge
-_REMOVED = "a former entrant"
 
 
 class Site:
+    """An index, and a page for each entrant who was not removed. `aliases` are pseudonyms."""
+
     def __init__(
         self, contest: Contest, title: str | None, aliases: Mapping[str, str] | None, details: bool
     ) -> None:
-        self.contest, self.aliases, self.details = contest, aliases, details
-        self.title = title or self._default_title()
-        self.entrants = _staying(contest.grades.values(), aliases or {})
-        self._final = self._shown_final()
-        self._numbers: dict[str, str] = {}
+        self.contest = contest
+        self.title = title or (contest.run.name if aliases is None else contest.result.kind_title)
+        shown = aliases or {name: name for name in contest.grades}
+        staying = [grade for grade in contest.grades.values() if grade.status != "removed"]
+        # Level ones go by the names shown, as the order of the real ones would tell who is who.
+        staying.sort(key=lambda grade: (grade.rank is None, grade.rank, shown[grade.entrant]))
+        self.entrants = {grade.entrant: shown[grade.entrant] for grade in staying}
+        self.audience = Audience(
+            Role.PUBLIC, details=details, names=self.entrants, pseudonyms=aliases is not None
+        )
         self.games: set[str] = set()  # whose replays it holds
         self.damaged: set[str] = set()
+        self._numbers: dict[str, str] = {}
+        self._files = {name: _file_name(name) for name in self.entrants.values()}
         self._replay = cache(self._load)
 
     def pages(self, most_replays: int) -> dict[str, str]:
-        """By their paths."""
-        contest, final = self.contest, self._final
-        reader = Feedbacks(contest, self.entrants, anonymous=self.aliases is not None)
-        feedbacks = [reader.of(bot, faults=self.details) for bot in self.entrants]
-        ties = games_of_ties(final)[:_TIES] if final else []
-        wanted = [[row.game for row in one.replays] for one in feedbacks]
-        on_index, *on_pages = self._share_out(ties, wanted, most_replays)
-        files = {self._name(bot): _file_name(self._name(bot)) for bot in self.entrants}
-        pages = {INDEX: self._index(final, on_index, files)}
-        for one, games in zip(feedbacks, on_pages, strict=True):
-            shown = self._feedback(one, games)
-            page = entrant_page(shown, contest.faults_of(one.bot), self._replays(games), files)
-            pages[f"{ENTRANTS}/{files[shown.bot]}"] = page
+        """Return the pages by their paths, with at most so many replays among them."""
+        contest, audience = self.contest, self.audience
+        index = standings_report(contest, audience, self.title)
+        feedbacks = list(map(Feedbacks(contest, audience).of, self.entrants))
+        wanted = [[game.game for game in feedback.replays] for feedback in feedbacks]
+        on_index, *on_pages = self._share_out(games_of(index, _TIES), wanted, most_replays)
+        pages = {INDEX: self._page(index, on_index, f"{ENTRANTS}/")}
+        for feedback, games in zip(feedbacks, on_pages, strict=True):
+            feedback.replays = [game for game in feedback.replays if game.game in games]
+            report = entrant_report(contest, feedback, audience, self.title)
+            page = self._page(report, games, "", entrant_in=self.title, index=f"../{INDEX}")
+            pages[f"{ENTRANTS}/{self._files[report.name]}"] = page
         return pages
 
     def _share_out(self, ties: list[str], wanted: list[list[str]], most: int) -> list[list[str]]:
-        """The index's games and each entrant's: the ties first, then one for each in turn."""
+        """Return the index's games and each entrant's: the ties first, then one each in turn."""
         queue = [(0, game) for game in ties]
-        for row in zip_longest(*wanted):
-            queue += [(page, game) for page, game in enumerate(row, 1) if game]
+        queue += in_turns([(page, game) for game in games] for page, games in enumerate(wanted, 1))
         chosen: list[list[str]] = [[] for _ in range(len(wanted) + 1)]
         turns = most * _TURNS_FOR_EACH_REPLAY
         for page, game in queue[:most]:
@@ -76,131 +78,28 @@ class Site:
                 break
         return chosen
 
-    def _index(self, final: FinalResult | None, games: list[str], files: Mapping[str, str]) -> str:
-        result, shown = self.contest.result, map(self._grade, self.entrants.values())
-        rows = [replace(one, reason=gist(one.reason)) for one in shown]
-        drawn = None
-        if final:
-            places = [replace(one, bot=self._name(one.bot)) for one in final.places]
-            drawn = drawn_final(final, self._rounds(final.rounds), places)
-            if drawn.play_off and (game := drawn.play_off.first_game):
-                play_off = replace(drawn.play_off, first_game=self._number(game))
-                drawn = replace(drawn, play_off=play_off)
-        return page_with_replays(
-            "published.html",
-            self._replays(games),
-            title=self.title,
-            games=result.games,
-            unfinished=not result.finished and result.kind != "ladder",
-            published=now()[:16].replace("T", " "),
-            grades=rows,
-            axis=Axis.around(end for row in rows for end in (row.low, row.high) if end),
-            final=drawn,
-            seeds=not self.hides_seeds,
-            links={name: f"{ENTRANTS}/{file}" for name, file in files.items()},
+    def _page(self, report: Report, games: Sequence[str], folder: str, **context: object) -> str:
+        links = Links(
+            watch=lambda game, turn: inside(self._number(game), turn),
+            games=games,
+            number=self._number,
+            bot=lambda name: folder + self._files[name] if name in self._files else None,
         )
-
-    @property
-    def hides_seeds(self) -> bool:
-        """Say whether this is a final under pseudonyms that was seeded in the order of names."""
-        result = self.contest.result
-        if self.aliases is None or not isinstance(result, FinalResult):
-            return False
-        return not (result.from_run or any(one.seed_by_lot for one in result.places))
-
-    def _shown_final(self) -> FinalResult | None:
-        final = self.contest.result
-        if not isinstance(final, FinalResult):
-            return None
-        return replace(final, rounds=self._in_order(final.rounds, final.format == "knockout"))
-
-    def _in_order(self, rounds: list[Round], knockout: bool) -> list[Round]:
-        return unseeded(rounds, knockout, self._name) if self.hides_seeds else rounds
-
-    def _default_title(self) -> str:
-        run = self.contest.run
-        if self.aliases is None:
-            return run.name
-        return run.kind.capitalize()
+        replays = {self._number(game): self._replay(game) for game in games}
+        return page_with_replays(report, replays, links, **context)
 
     def _number(self, game: str) -> str:
-        """Without the run's name. Under pseudonyms, not its own, which follows the real names."""
-        if self.aliases is None:
-            return game.rpartition("/")[2]
-        return self._numbers.setdefault(game, str(len(self._numbers) + 1))
-
-    def _name(self, entrant: str) -> str:
-        if entrant not in self.entrants:
-            return _REMOVED
-        return entrant if self.aliases is None else self.aliases[entrant]
+        """Return a game's number. Under pseudonyms it gets a new one, as its own follows names."""
+        if self.audience.pseudonyms:
+            return self._numbers.setdefault(game, str(len(self._numbers) + 1))
+        return game.rpartition("/")[2]
 
     def _load(self, game: str) -> codec.Map:
-        own = self.contest.names if self.details else ()
-        return shown_replay(self.contest, game, self._name, own)
-
-    def _replays(self, games: Iterable[str]) -> dict[str, codec.Map]:
-        return {self._number(game): self._replay(game) for game in games}
-
-    def _grade(self, grade: Grade) -> Grade:
-        reason = STATUS_WORDS[grade.status]
-        if grade.reason.startswith(BROKEN_UPDATE):
-            reason = f"{BROKEN_UPDATE}."
-        name = self._name(grade.entrant)
-        return replace(grade, entrant=name, reason=grade.reason if self.details else reason)
-
-    def _rounds(self, rounds: Iterable[Round]) -> list[Round]:
-        def shown(tie: Tie) -> Tie:
-            return Tie(
-                first=self._name(tie.first),
-                second=tie.second and self._name(tie.second),
-                first_score=tie.first_score,
-                second_score=tie.second_score,
-                games=tie.games,
-                first_game=tie.first_game and self._number(tie.first_game),
-                winner=tie.winner and self._name(tie.winner),
-                decided_by=tie.decided_by,
-            )
-
-        return [Round(one.number, one.name, list(map(shown, one.ties))) for one in rounds]
-
-    def _feedback(self, real: Feedback, games: list[str]) -> Feedback:
-        bot = self._name(real.bot)
-        opponents: list[OpponentScore] = [
-            replace(one, bot=bot, opponent=self._name(one.opponent)) for one in real.opponents
-        ]
-        sides: list[SideScore] = [replace(one, bot=bot) for one in real.by_side]
-        return Feedback(
-            name=self.title,
-            bot=bot,
-            grade=self._grade(real.grade),
-            ranked=real.ranked,
-            median_ms=real.median_ms,
-            worst_ms=real.worst_ms,
-            opponents=opponents,
-            by_side=sides,
-            rounds=self._rounds(self._in_order(real.rounds, knockout=False)),
-            versions=[],
-            faults=[
-                replace(one, game=self._number(one.game), opponent=self._name(one.opponent))
-                for one in real.faults
-            ],
-            replays=[self._game(one) for one in real.replays if one.game in games],
-        )
-
-    def _game(self, real: GameRow) -> GameRow:
-        game, left, right = self._number(real.game), self._name(real.left), self._name(real.right)
-        return GameRow(game, left, right, real.winner, real.reason, real.turns, "", None, None)
-
-
-def _staying(grades: Iterable[Grade], aliases: Mapping[str, str]) -> dict[str, Grade]:
-    """Level ones go by the names shown, as the order of the real ones would tell who is who."""
-    staying = [one for one in grades if one.status != "removed"]
-    staying.sort(key=lambda e: (e.rank is None, e.rank, aliases.get(e.entrant, e.entrant)))
-    return {one.entrant: one for one in staying}
+        return viewer_data(self.contest.replay(game, self.audience))
 
 
 def _file_name(name: str) -> str:
-    """Safe in any URL and file system, and the same from week to week."""
+    """Return a name that is safe in any URL and file system, and the same from week to week."""
     plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode().lower()
     stem = "-".join(re.findall("[a-z0-9]+", plain))[:60]
     if stem != name:  # no plain name has an underscore, so the two sorts cannot meet

@@ -1,223 +1,90 @@
-"""A run's report: one page, saved with a few replays in it or served with links to them all."""
+"""A run's page or an entrant's: saved with a few replays in it, or served with links to all."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import replace
-from heapq import nsmallest
-from itertools import islice, zip_longest
-from typing import Any
+from itertools import islice
 
+from arena import codec
 from arena.competitions import result_of
-from arena.competitions.final.result import FinalResult
-from arena.competitions.gate.comparison import Comparison, list_comparisons
-from arena.competitions.gate.policy import GATE_TEST, Tally
-from arena.competitions.gate.regressions import Regression
-from arena.competitions.gate.result import GateResult
-from arena.competitions.gate.settings import GatePlan
-from arena.competitions.ladder.histories import HISTORIES
-from arena.competitions.ladder.result import rate_versions
-from arena.competitions.league import LeagueResult
-from arena.competitions.match import MatchResult, MatchSettings
-from arena.reports.summary import class_table, endings_lines
-from arena.reports.wording import decision, gist
+from arena.reports.entrants import entrant_report
+from arena.reports.feedback import Feedbacks
+from arena.reports.grades import Contest
 from arena.review.mistakes import WORDS
-from arena.runs.results import LEFT_OUT, RunResult, Score, UnratedResult, score_of
+from arena.runs.audience import Audience, Role
+from arena.runs.report import report_of
+from arena.runs.results import StoredRun
+from arena.sections import Losses, Report, Shown
 from arena.store.database import Store
-from arena.store.entrants import left_out_slots, list_entrants
-from arena.store.games import GameFilter, GameRow, count_games, game_id, list_games, load_replay
+from arena.store.games import game_id, load_replay
 from arena.store.runs import Run, get_run
-from arena.store.totals import evidence_so_far
-from arena.submissions.entrants import entrant_name
-from arena.text import one_line
-from arena.web.charts import Axis, LineChart, Point, heat_map, line_chart, percent
-from arena.web.finals import drawn_final, games_of_ties
+from arena.web.html import Links, linked_games, page_context
 from arena.web.pages import render
-from arena.web.reviews import Reviews, losses_to_review, review_losses
-from arena.web.viewer import VIEWER_STYLES, inside, replay_page, viewer_data
+from arena.web.reviews import LossReview, Reviews, review_losses
+from arena.web.viewer import VIEWER_STYLES, replay_page, viewer_data
 
-_WINNERS, _FAULTS, _REGRESSIONS, _TIES = 6, 8, 10, 15
-_WINS_SEARCHED = 100
-_LONGEST_REASON = 300
+_MOST_GAMES_OF_A_SECTION = 20
 
 
 def saved_report(store: Store, name: str, reviews: Reviews | None = None) -> str:
-    """With `reviews`, a failed gate's losses are judged."""
+    """Return a run's page, which needs no server. With `reviews`, it has its losses judged."""
     with store.transaction(write=False):  # the run may be going on in another process
         run = get_run(store, name)
-        if run.kind == "play":
+        if run.games == 1:  # a person's game
             return replay_page(load_replay(store, game_id(run, 0)))
-        parts = _parts(store, run, reviews)
-        games = [one.game for one in (*parts["picks"], *parts["faulty"])]
-        for one in parts["regressions"]:
-            games += one.baseline_game, one.candidate_game
-        if isinstance(parts["run"], FinalResult):
-            games += games_of_ties(parts["run"])[:_TIES]
-        curves = parts["review"].curves if parts["review"] else ()
-        judged = {one.review.game: one.review for one in curves}
+        report, review = _reviewed(store, run, reviews)
+        if not review:  # nor can the page ask for one
+            kept = [section for section in report.sections if section.key != "review"]
+            report = replace(report, sections=kept)
+        judged = {curve.review.game: curve.review for curve in review.curves} if review else {}
         replays = {
             game: viewer_data(load_replay(store, game), judged.get(game))
-            for game in dict.fromkeys([*games, *judged])
+            for game in dict.fromkeys([*games_of(report), *judged])
         }
+    return page_with_replays(report, replays, Links(games=replays), review=review, words=WORDS)
+
+
+def served_report(
+    store: Store, run: Run, reviews: Reviews | None, links: Links, page: Callable[..., str]
+) -> str:
+    """Return a run's page for `arena serve`, whose `page` renders a template."""
+    report, review = _reviewed(store, run, reviews)
+    return page("report.html", **page_context(report, links), review=review, words=WORDS)
+
+
+def _reviewed(store: Store, run: Run, reviews: Reviews | None) -> tuple[Report, LossReview | None]:
+    report = report_of(result_of(store, run.name, forfeits=False), StoredRun(store, run))
+    for section in report.sections:
+        for block in section.blocks:
+            if reviews and isinstance(block, Losses):
+                return report, review_losses(store, block.games, block.bot, reviews)
+    return report, None
+
+
+def saved_feedback(contest: Contest, bot: str) -> str:
+    """Return a page to send to one entrant. Of what bots said, it holds only what this one did."""
+    owner = Audience(Role.OWNER, bot)
+    feedback = Feedbacks(contest, owner).of(bot)
+    report = entrant_report(contest, feedback, owner, feedback.name)
+    replays = {game: viewer_data(contest.replay(game, owner)) for game in games_of(report)}
+    return page_with_replays(report, replays, Links(games=replays), entrant_in=feedback.name)
+
+
+def games_of(report: Report, most: int = _MOST_GAMES_OF_A_SECTION) -> list[str]:
+    """Return the games that a saved page of the report holds: the first few of each section."""
+    sections = report.sections_for(Shown.ON_PAGES)
+    games = (game for section in sections for game in islice(linked_games(section.blocks), most))
+    return list(dict.fromkeys(games))
+
+
+def page_with_replays(
+    report: Report, replays: Mapping[str, codec.Map], links: Links, **context: object
+) -> str:
+    """Return a report as a page that holds these replays. `context` is for report.html."""
     return render(
         "report.html",
-        styles=(*VIEWER_STYLES, "report", "contest"),
-        script="report",
+        styles=(*(VIEWER_STYLES if replays else ()), "report", "contest"),
+        script="report" if replays else None,
         data=replays,
-        watch=inside,
-        watch_review=inside,
-        watchable=replays,
-        url=None,
-        **parts,
+        **page_context(report, links),
+        **context,
     )
-
-
-def served_report(store: Store, run: Run, reviews: Reviews | None, page: Callable[..., str]) -> str:
-    """`page` renders a template with the server's links."""
-    return page("report.html", watchable=None, **_parts(store, run, reviews))
-
-
-def _parts(store: Store, run: Run, reviews: Reviews | None) -> dict[str, Any]:
-    result = result_of(store, run.name, forfeits=False)
-    assert isinstance(result, LeagueResult | UnratedResult)
-    league = result if isinstance(result, LeagueResult) else None
-    conduct = result.standings if isinstance(result, LeagueResult) else result.conduct
-    bots, lineups = [row.bot for row in conduct], sorted({row.lineup for row in result.by_lineup})
-    order = {"bot": bots, "opponent": bots, "side": ["left", "right"], "lineup": lineups}
-    rated, faulty = _rated(result), GameFilter(fault="any")
-    regressions = result.regressions if isinstance(result, GateResult) else []
-    shown = _in_turns(regressions)[:_REGRESSIONS]
-    losses = losses_to_review(store, run, result, shown) if isinstance(result, GateResult) else []
-    review = None
-    if reviews and losses and isinstance(result, GateResult):
-        review = review_losses(store, losses, result.bot, reviews)
-    final = result if isinstance(result, FinalResult) else None
-    return {
-        "run": result,
-        "final": final and drawn_final(final, final.rounds, final.places),
-        "played": run.games,
-        "decision": _decision(result),
-        "left_out": _left_out(store, run, result),
-        "rated": rated,
-        "axis": Axis.around(row[end] for row in rated if row["games"] for end in ("low", "high")),
-        "trail": trail(store, run, bots),
-        "cross": heat_map(league.cross_table if league else [], "bot", "opponent", order),
-        "sides": heat_map(result.by_side, "bot", "side", order),
-        "lineups": heat_map(result.by_lineup, "lineup", "bot", order),
-        "conduct": conduct,
-        "endings": endings_lines(result),
-        "classes": class_table(result) if isinstance(result, MatchResult | LeagueResult) else None,
-        "faulty": list(list_games(store, run, faulty, _FAULTS)),
-        "faulty_games": count_games(store, run, faulty),
-        "picks": _picks(store, run, bots),
-        "regressions": shown,
-        "losses": losses,
-        "drawn": any(
-            one.candidate_result == "draw" and one.candidate_game in losses for one in shown
-        ),
-        "review": review,
-        "mistake_words": WORDS,
-    }
-
-
-def _decision(result: RunResult) -> str | None:
-    if isinstance(result, MatchResult) and result.sprt:
-        return decision(result.sprt, result.bots[0])
-    return None
-
-
-def _left_out(store: Store, run: Run, result: RunResult) -> list[tuple[str, str]]:
-    """Each name and reason. A bot that never started is stored under its path."""
-    paths = {row.bot for row in LEFT_OUT.read(store, run)}
-    return [
-        (
-            entrant_name(one.bot) if one.bot in paths else one.bot,
-            one_line(gist(one.reason.removeprefix(f"{one.bot} ")), _LONGEST_REASON),
-        )
-        for one in result.left_out
-    ]
-
-
-def _rated(result: RunResult) -> list[dict[str, Any]]:
-    """The rows of the plot: a field's ratings, or a bot's lead over its opponent."""
-
-    def row(score: Score, **others: object) -> dict[str, Any]:
-        return {**vars(score), "percent": percent(score), **others}
-
-    if isinstance(result, GateResult):
-        return [row(one, rating=one.elo) for one in result.opponents]
-    if isinstance(result, MatchResult):
-        theirs = score_of((result.wins, result.draws, result.losses))
-        return [
-            row(result, rating=result.elo, bot=result.bots[0]),
-            row(theirs, rating=-result.elo, low=-result.high, high=-result.low, bot=result.bots[1]),
-        ]
-    assert isinstance(result, LeagueResult)
-    return [row(one) for one in result.standings]
-
-
-def _picks(store: Store, run: Run, bots: Sequence[str]) -> list[GameRow]:
-    """For each leading bot, an early win over the best bot that it beat; and a draw."""
-    rank, picks = {bot: place for place, bot in enumerate(bots)}, []
-
-    def ranks(game: GameRow) -> int:
-        return sum(rank.get(bot, len(rank)) for bot in (game.left, game.right))
-
-    for bot in bots[:_WINNERS]:
-        picks += nsmallest(1, list_games(store, run, GameFilter(bot, "win"), _WINS_SEARCHED), ranks)
-    return [*picks, *list_games(store, run, GameFilter(outcome="draw"), 1)]
-
-
-def _in_turns(regressions: Sequence[Regression]) -> list[Regression]:
-    """One against each opponent in turn, so that the first few show them all."""
-    against: dict[str, list[Regression]] = {}
-    for one in regressions:
-        against.setdefault(one.opponent, []).append(one)
-    return [one for row in zip_longest(*against.values()) for one in row if one]
-
-
-_TEST_STEPS = 120
-# Each step of a ladder is a whole fit, whose cost grows with the field.
-_FEWEST_STEPS, _MOST_STEPS, _RATINGS = 4, 40, 600
-
-
-def trail(store: Store, run: Run, bots: Sequence[str]) -> LineChart | None:
-    """A ladder's ratings, in the order of `bots`, or a sequential test's log-likelihood ratio."""
-    if run.kind == "ladder":
-        return line_chart(_rating_lines(store, run, bots))
-    if run.kind == "gate" and GatePlan.model_validate(run.settings).policy != "strict":
-        tested = [one for one in list_comparisons(store, run) if one.rule.test and one.rule.pairs]
-        if not tested:
-            return None
-        bound = (tested[0].rule.test or GATE_TEST).bound
-        return line_chart({one.opponent.label: _llr_line(one, bound) for one in tested}, bound)
-    if run.kind == "match" and (test := MatchSettings.model_validate(run.settings).test):
-        steps = evidence_so_far(store, run, (), _TEST_STEPS)
-        points = [(games, test.llr(evidence[0, 1])) for games, evidence in steps]
-        return line_chart({list_entrants(store, run)[1].label: [(0, 0), *points]}, test.bound)
-    return None
-
-
-def _rating_lines(store: Store, run: Run, bots: Sequence[str]) -> dict[str, list[Point]]:
-    entrants, histories = list_entrants(store, run), HISTORIES.read(store, run)
-    lines: dict[str, list[Point]] = {bot: [] for bot in bots}
-    steps = max(_FEWEST_STEPS, min(_MOST_STEPS, _RATINGS // max(len(entrants), 1)))
-    for games, evidence in evidence_so_far(store, run, left_out_slots(entrants), steps):
-        ratings = rate_versions(histories, entrants, evidence)
-        for slot in {slot for pairing in evidence for slot in pairing}:
-            if entrants[slot].label in lines:
-                lines[entrants[slot].label].append((games, ratings[slot].rating))
-    return {bot: line for bot, line in lines.items() if line}
-
-
-def _llr_line(comparison: Comparison, bound: float) -> list[Point]:
-    """Scaled, if its own test has another bound than the chart."""
-    if rule := comparison.no_worse:
-        steps = [*rule.trail[:: len(rule.trail) // _TEST_STEPS + 1], (2 * rule.pairs, rule.llr)]
-        return [(0, 0), *((games, llr * bound / rule.test.bound) for games, llr in steps)]
-    ended = comparison.own.tally
-    series = replace(comparison.own, tally=Tally(ended.round_pairs, ended.most_pairs, ended.test))
-    points: list[Point] = [(0, 0)]
-    for pairs, pair in enumerate(islice(series.stored(), ended.pairs), 1):
-        series.add(pair)
-        if pairs == ended.pairs or pairs % (ended.pairs // _TEST_STEPS + 1) == 0:
-            points.append((2 * pairs, series.tally.llr))
-    return points

@@ -1,12 +1,9 @@
 """Reviews for pages: of one game for the viewer, and of a failed gate's losses for its report."""
 
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
 
-from arena.competitions.gate.regressions import Regression
-from arena.competitions.gate.result import GateResult
 from arena.errors import Invalid, SetupError
 from arena.game import Side
 from arena.replay.record import Replay
@@ -14,8 +11,7 @@ from arena.review.game import MARKED, GameReview, TurnReview, review_game, worst
 from arena.review.judging import CheckedJudge, find_judge
 from arena.review.run import Findings
 from arena.store.database import Store
-from arena.store.games import GameFilter, list_games, load_replay
-from arena.store.runs import Run
+from arena.store.games import load_replay
 
 _MOST_TURNS = 1000  # a reader is waiting
 _KEPT, _LOSSES, _MARKS = 32, 4, 12
@@ -32,6 +28,7 @@ class Reviews:
         self._lock = threading.Lock()
 
     def of(self, game: str, replay: Replay) -> GameReview:
+        """Return a game's review. Raises a kind of `SetupError` if it cannot be judged."""
         if replay.record.turns > _MOST_TURNS:
             raise Invalid(
                 f"{game} has more than {_MOST_TURNS:,} turns, so only `arena review` judges it"
@@ -56,6 +53,7 @@ class Curve:
     turns: list[TurnReview]  # its own
 
     def place(self, turn: TurnReview) -> tuple[float, float]:
+        """Return where a turn is on the curve, from the left and from the top."""
         return round(100 * turn.turn / len(self.review.turns), 2), round(100 - 100 * turn.chance, 2)
 
     @property
@@ -65,54 +63,34 @@ class Curve:
 
     @property
     def points(self) -> str:
+        """Return the curve as the points of an SVG polyline."""
         end = 100, 50 if self.drawn else 100
         places = [(0, self.place(self.turns[0])[1]), *map(self.place, self.turns), end]
         return " ".join(f"{x},{y}" for x, y in places)
 
     @property
     def marks(self) -> list[TurnReview]:
-        """The worst has one in any case, as the text under the curve names it."""
+        """Return the turns that get a dot. The worst always does, as the text names it."""
         worst = worst_of(self.turns, _MARKS)
-        return [*worst[:1], *(one for one in worst[1:] if one.loss >= MARKED)]
+        return [*worst[:1], *(turn for turn in worst[1:] if turn.loss >= MARKED)]
 
     @property
     def worst(self) -> TurnReview | None:
+        """Return the turn that gave most away, if any gave much."""
         return next(iter(worst_of(self.turns, 1)), None)
 
 
 @dataclass(frozen=True, slots=True)
-class GateReview:
+class LossReview:
+    """The curves of a few games and what they have in common, or why there are none."""
+
     curves: Sequence[Curve] = ()
     findings: Sequence[str] = ()
     problem: str | None = None
 
 
-def losses_to_review(
-    store: Store, run: Run, result: GateResult, regressions: Sequence[Regression]
-) -> list[str]:
-    """A few games that a failed candidate did not win: `regressions`, then other losses."""
-    if result.verdict != "fail":
-        return []
-    failed = {one.bot for one in result.opponents if one.verdict == "fail"}
-    played = (
-        row.game
-        for row in list_games(store, run, GameFilter(result.bot, "loss"))
-        if row.turns and row.won_by in failed
-    )
-    lost = chain((one.candidate_game for one in regressions if one.turn is not None), played)
-    return list(islice(_each_once(lost), _LOSSES))
-
-
-def _each_once(games: Iterator[str]) -> Iterator[str]:
-    seen = set()
-    for game in games:
-        if game not in seen:
-            seen.add(game)
-            yield game
-
-
-def review_losses(store: Store, games: Sequence[str], bot: str, reviews: Reviews) -> GateReview:
-    """A judge's failure costs the report only this part."""
+def review_losses(store: Store, games: Sequence[str], bot: str, reviews: Reviews) -> LossReview:
+    """Judge the bot's turns in these games. A judge's failure costs a report only this part."""
     curves, findings = [], Findings()
     for game in games:
         replay = load_replay(store, game)
@@ -120,11 +98,11 @@ def review_losses(store: Store, games: Sequence[str], bot: str, reviews: Reviews
             review = reviews.of(game, replay)
         except SetupError as error:
             reviews.warn(f"the report has no review: {error}")
-            return GateReview(problem=str(error))
+            return LossReview(problem=str(error))
         side: Side = "left" if replay.bots["left"].label == bot else "right"
         opponent = replay.bots["right" if side == "left" else "left"].label
-        if turns := [one for one in review.turns if one.side == side]:
+        if turns := [turn for turn in review.turns if turn.side == side]:
             curves.append(Curve(review, side, opponent, turns))
         for turn in turns:
             findings.add(turn)
-    return GateReview(curves, list(findings.sentences()))
+    return LossReview(curves, list(findings.sentences()))

@@ -13,7 +13,7 @@ from arena.output_files import DRAFTS, write_file
 
 INDEX, ENTRANTS = "index.html", "entrants"
 
-_OLD_DRAFT = re.compile(r"\.(.+\.html)\.\d+")  # as release 0.3.0 named them
+_OLD_DRAFT = re.compile(r"\.(.+\.html)\.\d+")  # a site may hold drafts that are named so
 _DIGEST = re.compile(rb"<!-- 'sha256-([\w+/=]+)' -->\n")
 
 _State = Literal["absent", "ours", "changed", "foreign"]
@@ -91,6 +91,6 @@ def _state(folder: Path, name: str) -> _State:
     content = path.read_bytes().replace(b"\r\n", b"\n")  # git may have changed the line ends
     if _mark(name) not in content[:500]:
         return "foreign"
-    if not (noted := _DIGEST.search(content, 0, 600)):  # release 0.3.0 wrote none
+    if not (noted := _DIGEST.search(content, 0, 600)):  # a page need not have one
         return "ours"
     return "ours" if noted[1] == _digest(content.replace(noted[0], b"", 1)) else "changed"

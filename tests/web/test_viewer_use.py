@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 from arena.game import CLASSIC, End, Game, Outcome, random_setup
 from arena.replay.file import read_replay
 from arena.replay.record import Fault, GameRecord, Player, Replay
-from arena.reports.redaction import redacted
+from arena.runs.audience import redacted
 from arena.setups.suite import find_rules
 from arena.store.database import Store
 from arena.store.games import load_replay

@@ -36,11 +36,6 @@ class Regression:
     baseline_result: GameResult | None = None  # None if the store cannot give the game back
     candidate_result: GameResult | None = None
 
-    def choices(self) -> Iterator[tuple[str, str, str]]:
-        """Who, what it did, and the command that shows it."""
-        did = self.baseline_choice, self.candidate_choice
-        return zip(("baseline", "candidate"), did, self.commands, strict=True)
-
 
 REGRESSIONS = RunTable("regressions", Regression)
 

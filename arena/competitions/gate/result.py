@@ -1,24 +1,57 @@
 """A gate's verdict, worked out from its stored games."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
+from arena.competitions.gate.chart import chart_section
 from arena.competitions.gate.comparison import BASELINE, CANDIDATE, Comparison, list_comparisons
 from arena.competitions.gate.margin import margin_warnings
 from arena.competitions.gate.policy import GATE_TEST, Verdict, unsettled
 from arena.competitions.gate.regressions import REGRESSIONS, Regression, completed
 from arena.competitions.gate.settings import MAX_GATE_GAMES, GatePlan
-from arena.runs.results import Games, Score, UnratedResult, score_of
+from arena.runs import wording
+from arena.runs.results import Games, Score, StoredRun, UnratedResult, score_of
+from arena.sections import (
+    Badge,
+    Block,
+    BotName,
+    Code,
+    Column,
+    Either,
+    GameLink,
+    Interval,
+    Item,
+    Items,
+    Layout,
+    Losses,
+    Name,
+    Note,
+    Paragraph,
+    Quoted,
+    Row,
+    Section,
+    Shown,
+    Strong,
+    Table,
+    Text,
+    fill,
+)
 from arena.stats.elo import estimate_elo
+from arena.store.games import GameFilter, list_games
 from arena.store.pairs import StoredPair
 from arena.store.suites import kept_suite
 from arena.store.tables import RunTable
+from arena.text import count
 
 _WORST_FIRST = ("fail", "inconclusive", "pass")
+_REGRESSIONS_IN_BRIEF, _REGRESSIONS_ON_PAGE, _LOSSES_REVIEWED = 3, 10, 4
 
 
 @dataclass(kw_only=True)
 class OpponentVerdict(Score):
+    """The candidate's score against one opponent, and the verdict on it."""
+
     bot: str
     verdict: Verdict
     reason: str
@@ -32,15 +65,37 @@ class OpponentVerdict(Score):
     more_games: int | None = None  # that it is likely to need, if --max-games ended it
     skipped: bool = False  # by --fail-fast
 
+    def cells(self) -> Row:
+        """Return its row in a report."""
+        verdict = "skipped" if self.skipped else self.verdict
+        lead = Interval(self.elo, self.low, self.high) if self.games else None
+        compared = "" if self.baseline_score is None else wording.percent(self.baseline_score)
+        llr = "-" if self.llr is None or not self.games else f"{self.llr:+.2f}"
+        cells: Row = {
+            Column("Opponent"): (BotName(self.bot), Either(page=(" ", Badge(verdict)))),
+            Column("Verdict", shown=Shown.IN_TEXT): Badge(verdict),
+        }
+        cells |= wording.rating_cells("Lead", lead) | wording.score_cells(self)
+        cells[replace(wording.SCORE, title="Baseline's")] = compared
+        return cells | {Column("LLR", numeric=True, shown=Shown.IN_TEXT): llr}
+
 
 @dataclass
 class PositionsVerdict:
+    """How many test positions each bot solved, and which the candidate has lost."""
+
     suite: str
     total: int
     candidate: int
     baseline: int | None
     lost: list[str]
     verdict: Verdict
+
+    @property
+    def score(self) -> str:
+        """Return the two counts in words."""
+        solved = f"{self.candidate} of {self.total} solved"
+        return solved if self.baseline is None else f"{solved}; the baseline solved {self.baseline}"
 
 
 @dataclass
@@ -56,6 +111,8 @@ STOPS = RunTable("gate_stops", Stop)
 
 @dataclass(kw_only=True)
 class GateResult(UnratedResult):
+    """Whether `bot` may ship, and the evidence."""
+
     verdict: Verdict
     bot: str
     baseline: str | None
@@ -68,10 +125,111 @@ class GateResult(UnratedResult):
     bounds: list[float] | None = None
     warnings: list[str] = field(default_factory=list)
 
+    def title(self) -> Text:
+        """Return the verdict."""
+        return fill("The gate's verdict on {}: {}", Name(self.bot), Badge(self.verdict))
+
+    def badges(self) -> list[str]:
+        """Return the verdict, and whether the gate is unfinished."""
+        return [self.verdict, *super().badges()]
+
+    def sections(self, stored: StoredRun | None) -> Iterator[Section]:
+        """Yield the verdict with its reasons, the opponents, and what got worse."""
+        yield Section("terms", "", list(self._terms()), layout=Layout.HEAD)
+        verdict: list[Block] = [Paragraph(("Verdict: ", Badge(self.verdict)), Shown.IN_TEXT)]
+        verdict.append(Items([Item(Quoted(reason)) for reason in self.reasons]))
+        verdict.append(
+            Items([Item((Strong("Warning:"), " ", Quoted(text))) for text in self.warnings])
+        )
+        yield Section("verdict", "", verdict, layout=Layout.VERDICT)
+        whose = f"{wording.INTERVAL_NOTE}The lead, wins and losses are {self.bot}'s."
+        blocks: list[Block] = [Table([row.cells() for row in self.opponents])]
+        blocks.append(Note(Either(page=whose)))
+        if any(row.verdict == "fail" and row.losses for row in self.opponents):
+            blocks.append(wording.how_to_review(self.name, self.bot))
+        yield Section("ratings", Either(page=f"{self.bot} against each opponent"), blocks)
+        against = defaultdict(list)
+        for regression in self.regressions:
+            against[regression.opponent].append(regression)
+        regressions = wording.in_turns(against.values())
+        if stored and self.verdict == "fail":
+            yield self._losses(stored, regressions[:_REGRESSIONS_ON_PAGE])
+        if stored and self.policy != "strict":
+            yield chart_section(stored, ratchet=self.policy == "ratchet")
+        if regressions:
+            yield _regressions_section(regressions)
+
+    def _terms(self) -> Iterator[Paragraph]:
+        policy = self.policy
+        if self.bounds:
+            policy += f" with bounds {self.bounds[0]:+zg} and {self.bounds[1]:+zg} Elo"
+        baseline = Name(self.baseline) if self.baseline else "none, so the references alone"
+        yield Paragraph(
+            fill("Policy {}, suite {}. Baseline: {}.", policy, Name(self.suite), baseline)
+        )
+        if self.positions:
+            yield Paragraph(f"Test positions: {self.positions.score}.")
+
+    def _losses(self, stored: StoredRun, regressions: Sequence[Regression]) -> Section:
+        """Choose a few games that the candidate did not win: regressions, then other losses."""
+        failed = {row.bot for row in self.opponents if row.verdict == "fail"}
+        games = [row.candidate_game for row in regressions if row.turn is not None]
+        lost = list_games(*stored, GameFilter(self.bot, "loss"))
+        games += (game.game for game in lost if game.turns and game.won_by in failed)
+        games = list(dict.fromkeys(games))[:_LOSSES_REVIEWED]
+        drawn = any(
+            row.candidate_result == "draw" and row.candidate_game in games for row in regressions
+        )
+        title = "Why it did not win" if drawn else "Why it lost"
+        blocks = [Losses(self.bot, games, drawn)] if games else []
+        return Section("review", title, blocks, Shown.ON_PAGES)
+
+
+def _regressions_section(regressions: Sequence[Regression]) -> Section:
+    items = Items(
+        [_regression_item(regression) for regression in regressions],
+        most_in_brief=_REGRESSIONS_IN_BRIEF,
+        most_on_page=_REGRESSIONS_ON_PAGE,
+        style="regression",
+    )
+    games = count(len(regressions), "game")
+    note = Note(f"{games} in which the baseline did better, with the same side and dice.")
+    return Section("regressions", "What got worse", [note, items])
+
+
+def _regression_item(row: Regression) -> Item:
+    where = fill("{}, as {} against {}", Name(row.setup), row.side, Name(row.opponent))
+    when = "before the first turn" if row.turn is None else f"in turn {row.turn}"
+    both = [
+        ("Baseline", row.baseline_result, row.baseline_game, row.baseline_choice),
+        ("Candidate", row.candidate_result, row.candidate_game, row.candidate_choice),
+    ]
+    details = []
+    for (who, result, game, choice), command in zip(both, row.commands, strict=True):
+        link = GameLink(f"{who}'s {result or 'game'}", game, row.turn)
+        details.append(Paragraph((Either(text=f"{who}: ", page=link), Quoted(choice))))
+        details.append(Paragraph(("  ", Code(command)), Shown.IN_TEXT))
+    return Item((where, Either(text=both_results(row)), f": they part {when}"), details)
+
+
+def both_results(row: Regression) -> str:
+    """Return how a regression's two games ended, in brackets after a space, if that is known."""
+    if not (row.baseline_result and row.candidate_result):
+        return ""
+    return f" (the baseline's {row.baseline_result}, the candidate's {row.candidate_result})"
+
 
 @dataclass(kw_only=True)
 class ReleaseResult(GateResult):
+    """The result of a gate that releases the bot on a pass."""
+
     released: str | None
+
+    def sections(self, stored: StoredRun | None) -> Iterator[Section]:
+        """Yield a gate's sections, and what was released."""
+        yield from super().sections(stored)
+        line = ("Released ", Name(self.released), ".") if self.released else "Nothing was released."
+        yield Section("released", "", [Paragraph(line)], layout=Layout.VERDICT)
 
 
 def read_result(games: Games) -> GateResult:
@@ -112,7 +270,7 @@ def read_result(games: Games) -> GateResult:
 
 
 def setting_warnings(comparisons: Sequence[Comparison]) -> Iterator[str]:
-    """What is known before any game."""
+    """Yield the warnings that follow from the settings, before any game."""
     settings = comparisons[0].settings
     if settings.must_beat:
         yield (
@@ -131,14 +289,14 @@ def setting_warnings(comparisons: Sequence[Comparison]) -> Iterator[str]:
 
 
 def _row(comparison: Comparison, failed_fast: bool) -> OpponentVerdict:
-    """Against a reference, the worst of the verdicts beside the baseline and earlier releases."""
+    """Return the worst of the verdicts beside the baseline and beside earlier releases."""
     row = _verdict(comparison, failed_fast)
     for earlier in comparison.earlier():
         other = _verdict(earlier, failed_fast)
         if _WORST_FIRST.index(other.verdict) < _WORST_FIRST.index(row.verdict):
             assert earlier.release
-            unsettled_by = f" (beside {earlier.release.label})" * (other.verdict != "fail")
-            reason = other.reason + unsettled_by
+            beside = "" if other.verdict == "fail" else f" (beside {earlier.release.label})"
+            reason = other.reason + beside
             row = replace(other, reason=reason, baseline_score=row.baseline_score)
     return row
 

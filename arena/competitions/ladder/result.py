@@ -1,6 +1,6 @@
 """A stored ladder's result."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import TYPE_CHECKING
@@ -9,11 +9,31 @@ from arena.competitions import league
 from arena.competitions.ladder.histories import HISTORIES, History
 from arena.competitions.league import LeagueResult
 from arena.game.board import SIDES
-from arena.runs.results import Games, LeftOut
-from arena.store.entrants import Entrant
+from arena.runs import wording
+from arena.runs.results import Games, LeftOut, StoredRun
+from arena.sections import (
+    Chart,
+    Column,
+    Layout,
+    Name,
+    Note,
+    Quoted,
+    Row,
+    Section,
+    Shown,
+    Table,
+    fill,
+)
+from arena.store.entrants import Entrant, left_out_slots, list_entrants
+from arena.store.totals import evidence_so_far
+from arena.text import count
 
 if TYPE_CHECKING:
     from arena.stats.ratings import Rating
+
+OLDER_PLAYS = "The newest hand-in is broken, so an older one plays"
+# Each step of the chart is a whole fit, whose cost grows with the field.
+_FEWEST_STEPS, _MOST_STEPS, _MOST_RATINGS = 4, 40, 600
 
 
 @dataclass(kw_only=True)
@@ -35,6 +55,53 @@ class LadderResult(LeagueResult):
 
     broken_updates: list[LeftOut] = field(default_factory=list)  # an older version plays on
     versions: list[Version] = field(default_factory=list)
+
+    def entrant_notes(self) -> dict[str, str]:
+        """Return why the newest hand-in does not play, for each entrant with a broken update."""
+        return {row.bot: f"{OLDER_PLAYS}: {row.reason}" for row in self.broken_updates}
+
+    def sections(self, stored: StoredRun | None) -> Iterator[Section]:
+        """Yield a league's sections, the ratings over time, and the entrants' updates."""
+        standings, *rest = super().sections(stored)
+        yield standings
+        if stored and (lines := self._rating_lines(stored)):
+            chart = Chart(lines, "Each bot's rating, by games played")
+            yield Section("trail", "Ratings over time", [chart], Shown.ON_PAGES)
+        yield from rest
+        yield Section("updates", "", list(self._updates()), layout=Layout.REMARK)
+        versions = Table([_version_cells(version) for version in self.versions])
+        yield Section("versions", "Versions", [versions], Shown.ON_REQUEST)
+
+    def _updates(self) -> Iterator[Note]:
+        for row in self.broken_updates:
+            why = Name(row.bot), Quoted(wording.short_reason(row.reason))
+            yield Note(fill("Broken update, so an older version plays: {}: {}", *why))
+        if updates := sum(version.number > 1 for version in self.versions):
+            command = wording.command("ladder", "show", "--name", self.name, "--versions")
+            yield Note((f"{count(updates, 'update')} so far: ", command), Shown.IN_TEXT)
+
+    def _rating_lines(self, stored: StoredRun) -> dict[str, list[tuple[float, float]]]:
+        entrants, histories = list_entrants(*stored), HISTORIES.read(*stored)
+        lines: dict[str, list[tuple[float, float]]] = {row.bot: [] for row in self.standings}
+        steps = max(_FEWEST_STEPS, min(_MOST_STEPS, _MOST_RATINGS // max(len(entrants), 1)))
+        for games, evidence in evidence_so_far(*stored, left_out_slots(entrants), steps):
+            ratings = rate_versions(histories, entrants, evidence)
+            for slot in {slot for pairing in evidence for slot in pairing}:
+                if entrants[slot].label in lines:
+                    lines[entrants[slot].label].append((games, ratings[slot].rating))
+        return {bot: line for bot, line in lines.items() if line}
+
+
+def _version_cells(version: Version) -> Row:
+    return {
+        wording.BOT: Name(version.bot),
+        Column("Version", numeric=True): str(version.number),
+        Column("Label"): Name(version.label),
+        Column("Frozen as"): Name(version.frozen),
+        Column("Joined (UTC)"): (version.joined or "-")[:16].replace("T", " "),
+        wording.GAMES: f"{version.games:,}",
+        Column(""): "plays" if version.current else "",
+    }
 
 
 def rate_versions(

@@ -1,0 +1,171 @@
+"""The reports that leave the organiser's hands: one entrant's, and the standings of them all."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from arena.reports.feedback import Feedback, OwnFault
+from arena.reports.grades import Contest
+from arena.runs import wording
+from arena.runs.audience import Audience
+from arena.sections import (
+    Block,
+    BotName,
+    Column,
+    Either,
+    Figures,
+    GameLink,
+    GameList,
+    Item,
+    Items,
+    Layout,
+    Muted,
+    Name,
+    Note,
+    Output,
+    Paragraph,
+    Quoted,
+    Report,
+    Row,
+    Section,
+    Share,
+    Shown,
+    Table,
+    Trouble,
+    fill,
+)
+from arena.store.runs import now
+from arena.text import count
+
+
+def entrant_report(contest: Contest, feedback: Feedback, audience: Audience, run: str) -> Report:
+    """Return an entrant's feedback as a report, in which the run is called `run`."""
+    grade, bot = feedback.grade, audience.name(feedback.bot)
+    standing = f"rank {grade.rank} of {feedback.ranked}" if grade.rank else grade.status
+    badges: list[str] = [] if grade.status == "played" else [grade.status]
+    if grade.yardstick:
+        standing += ", as a yardstick, which has no rank"
+        badges.append("yardstick")
+    facts = [Paragraph(run, Shown.ON_PAGES)]
+    if (versions := len(feedback.versions)) > 1 and audience.names is None:
+        facts.append(
+            Paragraph(f"These results are of the last of its {versions} versions to play.")
+        )
+    games = [
+        replace(game, left=audience.name(game.left), right=audience.name(game.right))
+        for game in feedback.replays
+    ]
+    sections = [
+        Section("facts", "", facts, layout=Layout.HEAD),
+        Section("why", "", list(_reason(grade.reason))),
+        Section("figures", "", [Figures(list(_figures(feedback)))], layout=Layout.PLAIN),
+        _faults(contest, feedback, audience),
+        *contest.result.public_sections(audience, feedback.bot),
+        Section(
+            "picks", "Games to watch", [GameList(games)] if games else [], layout=Layout.HALF_CARD
+        ),
+        _opponents(feedback, audience),
+    ]
+    title = fill("{} in {}: {}", Name(bot), Name(run), standing)
+    return Report(name=bot, title=title, badges=badges, sections=sections)
+
+
+def _reason(reason: str) -> Iterator[Block]:
+    if reason:
+        yield Paragraph(Quoted(wording.short_reason(reason)), key="reason")
+    if "\n" in reason:
+        yield Output(reason, last_lines=200)
+
+
+def _figures(feedback: Feedback) -> Iterator[tuple[str, str, str]]:
+    grade = feedback.grade
+    if grade.rank:
+        yield "Rank", str(grade.rank), f"of {feedback.ranked}"
+    if rating := grade.interval:
+        ends = wording.interval(rating.low, rating.high)
+        yield "Rating", wording.elo(rating.value), f"95% interval {ends}"
+    if grade.games:
+        record = f"{grade.wins:,} won, {grade.losses:,} lost, {grade.draws:,} drawn"
+        yield "Score", wording.percent(grade.score), record
+    if feedback.median_ms is not None:
+        yield "Median turn", f"{feedback.median_ms:g} ms", f"worst {feedback.worst_ms:g} ms"
+
+
+def _faults(contest: Contest, feedback: Feedback, audience: Audience) -> Section:
+    counts, blocks = contest.faults_of(feedback.bot), list[Block]()
+    if feedback.faults:
+        items = [_fault_item(fault, audience) for fault in feedback.faults]
+        blocks.append(Items(items, style="own-fault"))
+    elif counts:
+        blocks.append(Note("The organiser has the details."))
+    if (rest := counts.total() - sum(fault.times for fault in feedback.faults)) > 0:
+        command = wording.command("games", feedback.name, "--bot", feedback.bot, "--fault")
+        blocks.append(Note((f"And {rest:,} more: ", command), Shown.IN_TEXT))
+    kinds = ", ".join(
+        f"{times:,} \u00d7 {kind.replace('_', ' ')}" for kind, times in counts.items()
+    )
+    return Section("faults", ("Faults: ", Trouble(kinds)), blocks)
+
+
+def _fault_item(fault: OwnFault, audience: Audience) -> Item:
+    times = "Once," if fault.times == 1 else f"{fault.times:,} times, last"
+    when = fill(
+        "{} against {} in turn {}. ", times, Name(audience.name(fault.opponent)), str(fault.turn)
+    )
+    watch = Either(
+        text=wording.command("replay", fault.game),
+        page=GameLink("Watch it", fault.game, fault.turn),
+    )
+    details = Paragraph((when, watch)), Output(fault.output)
+    return Item((Either(text=f"{fault.fault}: "), Quoted(fault.detail)), details)
+
+
+def _opponents(feedback: Feedback, audience: Audience) -> Section:
+    rows: list[Row] = [
+        {
+            Column("Opponent"): BotName(audience.name(row.opponent)),
+            wording.RECORD: wording.record(row),
+            Column("Score", numeric=True): Share(wording.percent(row.share), row.share or 0),
+        }
+        for row in feedback.opponents
+    ]
+    sides = (
+        f" On the {row.side} it scored {wording.percent(row.share)}." for row in feedback.by_side
+    )
+    blocks: list[Block] = [Table(rows), Note(("The best opponent first.", *sides))] if rows else []
+    return Section("opponents", "Against each opponent", blocks, layout=Layout.HALF_CARD)
+
+
+def standings_report(contest: Contest, audience: Audience, title: str) -> Report:
+    """Return the standings of all the entrants who may be named, for a published site."""
+    result, grades = contest.result, [contest.grades[name] for name in audience.names or ()]
+    points = contest.league.points() if contest.league else {}
+    rated, rows = any(grade.interval for grade in grades), []
+    for grade in grades:
+        name, reason = audience.name(grade.entrant), contest.reason(grade.entrant, audience)
+        cells = wording.name_cells(name, grade.rank, grade.yardstick, Column("Entrant"))
+        cells[wording.POINTS] = (
+            wording.halves(points[grade.entrant]) if grade.entrant in points else ""
+        )
+        if rated:
+            cells |= wording.rating_cells("Rating", grade.interval)
+            cells[wording.PLOT] = grade.interval or Muted(wording.short_reason(reason))
+        cells[wording.GAMES] = f"{grade.games:,}" if grade.games else ""
+        cells[wording.RECORD] = grade.record
+        cells[wording.SCORE] = wording.percent(grade.score) if grade.games else ""
+        cells[wording.FAULTS] = f"{grade.faults:,}" if grade.faults else ""
+        cells[Column("")] = "" if rated or not reason else Muted(wording.short_reason(reason))
+        rows.append(cells)
+    entrants = count(sum(not grade.yardstick for grade in grades), "entrant")
+    published = now()[:16].replace("T", " ")
+    facts = f"{entrants} · {count(result.games, 'game')} · published {published} UTC"
+    note = (
+        wording.INTERVAL_NOTE if rated else "",
+        "The rounds decide the places, and the ratings do not. " if points else "",
+        "A name leads to that entrant's results and games.",
+    )
+    sections = [
+        Section("facts", "", [Paragraph(facts)], layout=Layout.HEAD),
+        *result.public_sections(audience),
+        Section("ratings", "Standings", [Table(rows), Note(note)]),
+    ]
+    return Report(name=title, title=Name(title), badges=result.badges(), sections=sections)
