@@ -3,7 +3,7 @@
 import re
 import reprlib
 import unicodedata
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from itertools import islice
 from pathlib import Path
 
@@ -106,3 +106,19 @@ def place_in(data: object, keys: Iterable[str | int], *, tables: bool = True) ->
 def count(number: int, noun: str, plural: str = "") -> str:
     """Return the number with its noun, such as "1 game" or "2,000 games"."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def table_lines(
+    titles: Sequence[str], to_right: Sequence[bool], rows: Sequence[Sequence[str]]
+) -> list[str]:
+    """Return a table as wide as it needs to be, as a name or a number that is cut misleads."""
+    from rich.cells import cell_len  # not at the top, as every bot on the SDK loads this module
+
+    cells = [[printable(cell).replace("\n", " ") for cell in row] for row in (titles, *rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+    lines = []
+    for row in cells:
+        gaps = (" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True))
+        padded = zip(row, gaps, to_right, strict=True)
+        lines.append("  ".join(gap + cell if right else cell + gap for cell, gap, right in padded))
+    return [line.rstrip() for line in (lines[0], "─" * cell_len(lines[0]), *lines[1:])]

@@ -13,8 +13,7 @@ import msgspec
 
 from arena.game import Rules, Square
 from arena.observer import Observer
-from arena.reports.terminal import table_lines
-from arena.text import printable
+from arena.text import printable, table_lines
 
 if TYPE_CHECKING:
     from rich.progress import Progress

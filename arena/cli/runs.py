@@ -26,9 +26,8 @@ from arena.reports.feedback import Feedbacks
 from arena.reports.grades import Contest, grade_sheet
 from arena.reports.terminal import terminal_text
 from arena.runs.audience import Audience, Role
-from arena.runs.results import heading_of
 from arena.store.games import FAULTS, OUTCOMES, GameFilter, GameRow, count_games, list_games
-from arena.store.runs import delete_run, get_run, hold, list_runs
+from arena.store.runs import delete_run, get_run, hold
 from arena.text import count
 
 _STANDING_COLUMNS = "bot games wins losses draws rating low high median_ms worst_ms rank yardstick"

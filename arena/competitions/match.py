@@ -125,7 +125,7 @@ class MatchResult(ClassSummary, Score, EloResult, UnratedResult):
         leads = Interval(self.elo, self.low, self.high), Interval(-self.elo, -self.high, -self.low)
         rows = [
             {wording.BOT: BotName(bot)}
-            | wording.rating_cells("Lead", lead if self.games else None)
+            | wording.rating_cells("Elo lead", lead if self.games else None)
             | wording.score_cells(score)
             | wording.conduct_cells(conduct)
             for (bot, score), lead, conduct in zip(

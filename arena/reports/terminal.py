@@ -1,6 +1,6 @@
 """Draws a report for a terminal."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import assert_never
 
 from rich.cells import cell_len
@@ -22,7 +22,7 @@ from arena.sections import (
     Text,
     spans_of,
 )
-from arena.text import last_lines, one_line, printable
+from arena.text import last_lines, one_line, printable, table_lines
 
 _LONGEST_QUOTE, _MOST_ITEMS = 1000, 200
 
@@ -85,20 +85,6 @@ def _items(block: Items, where: Shown, command: str) -> Iterator[str]:
             yield from (f"    {line}" for line in _lines(detail, where))
     if rest := len(block.items) - len(shown):
         yield f"  And {rest:,} more: {command} {'--splits' if brief else '--json'}"
-
-
-def table_lines(
-    titles: Sequence[str], to_right: Sequence[bool], rows: Sequence[Sequence[str]]
-) -> list[str]:
-    """Return a table as wide as it needs to be, as a name or a number that is cut misleads."""
-    cells = [[printable(cell).replace("\n", " ") for cell in row] for row in (titles, *rows)]
-    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
-    lines = []
-    for row in cells:
-        gaps = (" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True))
-        padded = zip(row, gaps, to_right, strict=True)
-        lines.append("  ".join(gap + cell if right else cell + gap for cell, gap, right in padded))
-    return [line.rstrip() for line in (lines[0], "─" * cell_len(lines[0]), *lines[1:])]
 
 
 def _bracket(block: Rounds) -> Iterator[str]:

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 from heapq import nsmallest
 from operator import attrgetter
 
-from arena.submissions.entrants import entrant_name
 from arena.game.board import SIDES
 from arena.game.outcome import Reason
 from arena.runs import wording
@@ -38,6 +37,7 @@ from arena.sections import (
     fill,
 )
 from arena.store.games import GameFilter, GameRow, count_games, list_games
+from arena.submissions.entrants import entrant_name
 from arena.text import count
 
 _FORFEITS_IN_BRIEF, _FAULTY_GAMES = 3, 8
@@ -137,11 +137,10 @@ def _splits(result: RunResult) -> Iterator[Section]:
     cells = grid_cells(result.by_lineup, "lineup", "bot")
     grid = Grid(rows=lineups, columns=bots, cells=cells, joint="with", row_title="Lineup")
     yield Section("lineups", "By lineup", [grid], splits)
-    endings: list[Row] = [
-        {wording.BOT: Name(row.bot), Column("Ending"): row.ending.replace("_", " ")}
-        | wording.score_cells(row)
-        for row in result.by_ending
-    ]
+    endings = []
+    for row in result.by_ending:
+        names: Row = {wording.BOT: Name(row.bot), Column("Ending"): row.ending.replace("_", " ")}
+        endings.append(names | wording.score_cells(row))
     yield Section("by-ending", "By ending", [Table(endings)], Shown.ON_REQUEST)
 
 

@@ -5,7 +5,8 @@ from pathlib import Path
 from arena.competitions import result_of
 from arena.reports.junit import junit_xml
 from arena.reports.markdown import markdown_summary
-from arena.reports.wording import explain_gate
+from arena.reports.terminal import terminal_text
+from arena.runs.report import report_of
 from arena.store.database import Store
 from arena.store.runs import get_run, save_run
 from arena.web import reviews
@@ -32,7 +33,12 @@ def failed_gate(candidate, suite, *flags):
     printed = arena("regress", candidate, *bots, *flags, "--turn-ms", 0, status=1).stdout
     with Store.from_environment() as store:
         result = result_of(store, "gate")
-    return result, [printed, markdown_summary(result), junit_xml(result), explain_gate(result)]
+    return result, [
+        printed,
+        markdown_summary(result),
+        junit_xml(result),
+        terminal_text(report_of(result)),
+    ]
 
 
 def test_a_draw_is_a_draw(page, monkeypatch):  # noqa: F811

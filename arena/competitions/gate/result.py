@@ -25,6 +25,7 @@ from arena.sections import (
     Items,
     Layout,
     Losses,
+    Muted,
     Name,
     Note,
     Paragraph,
@@ -67,15 +68,18 @@ class OpponentVerdict(Score):
 
     def cells(self) -> Row:
         """Return its row in a report."""
+        name = BotName(self.bot)
         verdict = "skipped" if self.skipped else self.verdict
         lead = Interval(self.elo, self.low, self.high) if self.games else None
         compared = "" if self.baseline_score is None else wording.percent(self.baseline_score)
         llr = "-" if self.llr is None or not self.games else f"{self.llr:+.2f}"
         cells: Row = {
-            Column("Opponent"): (BotName(self.bot), Either(page=(" ", Badge(verdict)))),
+            Column("Opponent"): Either(
+                text=name, page=(Muted("against "), name, " ", Badge(verdict))
+            ),
             Column("Verdict", shown=Shown.IN_TEXT): Badge(verdict),
         }
-        cells |= wording.rating_cells("Lead", lead) | wording.score_cells(self)
+        cells |= wording.rating_cells("Elo lead", lead) | wording.score_cells(self)
         cells[replace(wording.SCORE, title="Baseline's")] = compared
         return cells | {Column("LLR", numeric=True, shown=Shown.IN_TEXT): llr}
 
