@@ -3,7 +3,7 @@
 import re
 import reprlib
 import unicodedata
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from itertools import islice
 from pathlib import Path
 
@@ -21,22 +21,23 @@ _quoter.maxlevel, _quoter.maxstring, _quoter.maxother = 2, 80, 80
 
 
 def printable(text: str) -> str:
-    """`text` with nothing left in it that a terminal would obey."""
+    """Return `text` with nothing left in it that a terminal would obey."""
     return _UNPRINTABLE.sub("\ufffd", _COLOURS.sub("", text).replace("\r\n", "\n"))
 
 
 def one_line(text: str, limit: int = 200) -> str:
+    """Return `text` as one printable line of at most `limit` characters."""
     line = " ".join(printable(text).split())
     return line if len(line) <= limit else line[: limit - 1] + "…"
 
 
 def composed(text: str) -> str:
-    """With each accent joined to its letter, as keyboards type it. macOS keeps them apart."""
+    """Join each accent to its letter, as keyboards type it. macOS keeps them apart."""
     return unicodedata.normalize("NFC", text)
 
 
 def spelling_in(names: Collection[str], typed: str) -> str | None:
-    """The name that `typed` means, however the accents of either are encoded."""
+    """Return the name that `typed` means, however the accents of either are encoded."""
     if typed in names:
         return typed
     wanted = composed(typed)
@@ -44,18 +45,22 @@ def spelling_in(names: Collection[str], typed: str) -> str | None:
 
 
 def quote(value: object) -> str:
-    """A short `repr`, however large or deeply nested the value."""
+    """Return a short `repr`, however large or deeply nested the value."""
     text = _quoter.repr(value)
     return text if len(text) <= 200 else text[:199] + "…"
 
 
 def last_lines(output: str, count: int, prefix: str = "    | ") -> str:
+    """Return the last lines of a program's output, each printable, short and after `prefix`."""
     lines = printable(output).rstrip().splitlines()[-count:]
     return "\n".join(prefix + line[:300] for line in lines)
 
 
 def read_text(path: Path, limit: int) -> str:
-    """At most `limit` bytes of UTF-8, with or without a byte-order mark."""
+    """Read at most `limit` bytes of UTF-8, with or without a byte-order mark.
+
+    Raises `NotFound` or `Invalid`, with the path in the message.
+    """
     try:
         with path.open("rb") as file:
             # One read of the limit would ask for that much memory, however small the file.
@@ -76,31 +81,13 @@ def read_text(path: Path, limit: int) -> str:
         ) from None
 
 
-def complaint(message: str) -> str:
-    """One of pydantic's, to follow a colon."""
-    return message[:1].lower() + message[1:].replace(" after validation", "")
-
-
-def place_in(data: object, keys: Iterable[str | int], *, tables: bool = True) -> str:
-    """Where pydantic's `keys` lead, without its labels for the branches of a union.
-
-    `setup 'ambush': left.squares[0]`. With `tables`, a map in a list goes by its name, or its
-    number from 1, as a TOML file's do.
-    """
-    place, joint = "", ""
-    for key in keys:
-        if isinstance(data, list) and isinstance(key, int) and key < len(data):
-            data = data[key]
-            if tables and isinstance(data, dict):
-                name = data.get("name")
-                place, joint = f"{place} {quote(name) if isinstance(name, str) else key + 1}", ": "
-            else:
-                place, joint = f"{place}[{key}]", "."
-        elif key in getattr(data, "__struct_fields__", data if isinstance(data, dict) else ()):
-            data = data[key] if isinstance(data, dict) else getattr(data, str(key))
-            shown = key if re.fullmatch(r"[\w-]{1,80}", str(key)) else quote(key)
-            place, joint = f"{place}{joint}{shown}", "."
-    return place
+def split_error(error: Exception) -> tuple[str, str]:
+    """Split one of msgspec's errors into its place, such as `events[2].x`, and its complaint."""
+    parts = re.fullmatch(r"(.*?)(?: - at (`key` in )?`\$\.?([\w.\[\]]*)`)?", str(error), re.DOTALL)
+    assert parts is not None
+    problem = one_line(parts[1]).replace("Object missing required field", "it lacks the key")
+    problem = problem[:1].lower() + problem[1:]
+    return parts[3] or "", f"in a key, {problem}" if parts[2] else problem
 
 
 def count(number: int, noun: str, plural: str = "") -> str:

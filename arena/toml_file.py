@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from arena.errors import Invalid, suggest
-from arena.text import complaint, place_in, quote, read_text
+from arena.text import quote, read_text
 
 MAX_BYTES = 1_000_000
 MAX_DEPTH = 32
@@ -54,7 +54,7 @@ class FileModel(BaseModel):
 
 
 def read_toml(path: Path, model: type[M]) -> M:
-    """The file as a `model`, or a `SetupError` that names the file, the place and the value."""
+    """Read a file as a `model`. Raises a `SetupError` that names the file, place and value."""
     data = _parse(path, read_text(path, MAX_BYTES))
     try:
         _check_limits(data, data, ())
@@ -90,14 +90,14 @@ def _line_at(text: str, offset: int) -> str:
 
 def _check_limits(data: object, value: object, keys: Keys) -> None:
     if len(keys) > MAX_DEPTH:
-        raise _LimitError(f"{place_in(data, keys[:3])} is {_TOO_DEEP}")
+        raise _LimitError(f"{_place_in(data, keys[:3])} is {_TOO_DEEP}")
     if isinstance(value, int) and not -(2**63) <= value < 2**63:
         shown = quote(value) if value.bit_length() < 1000 else f"{value.bit_length()} bits long"
-        raise _LimitError(f"{place_in(data, keys)} is {shown}, too large for 64 bits")
+        raise _LimitError(f"{_place_in(data, keys)} is {shown}, too large for 64 bits")
     # No path, command or variable can hold one.
     texts = () if keys[-1:] == ("description",) else (value, *keys[-1:])
     if any(isinstance(text, str) and "\0" in text for text in texts):
-        raise _LimitError(f"{place_in(data, keys)} has a NUL character (\\u0000)")
+        raise _LimitError(f"{_place_in(data, keys)} has a NUL character (\\u0000)")
     if isinstance(value, dict | list):
         for key, item in value.items() if isinstance(value, dict) else enumerate(value):
             _check_limits(data, item, (*keys, key))
@@ -107,13 +107,35 @@ def _explain(data: object, error: ValidationError) -> str:
     first = error.errors(include_url=False)[0]
     kind, keys, value = first["type"], first["loc"], first["input"]
     if kind == "missing":
-        parts = [place_in(data, keys[:-1]), f"the key {keys[-1]!r} is missing"]
+        parts = [_place_in(data, keys[:-1]), f"the key {keys[-1]!r} is missing"]
     elif kind == "value_error":
-        parts = [place_in(data, keys), str(first["ctx"]["error"])]
+        parts = [_place_in(data, keys), str(first["ctx"]["error"])]
     elif kind == "list_type" and isinstance(value, dict):
-        parts = [place_in(data, keys), f"must be a list. Write [[{keys[-1]}]], not [{keys[-1]}]"]
+        parts = [_place_in(data, keys), f"must be a list. Write [[{keys[-1]}]], not [{keys[-1]}]"]
     elif kind in _EXPECTED:
-        parts = [f"{place_in(data, keys)} is {quote(value)}, but must be {_EXPECTED[kind]}"]
+        parts = [f"{_place_in(data, keys)} is {quote(value)}, but must be {_EXPECTED[kind]}"]
     else:
-        parts = [f"{place_in(data, keys)} is {quote(value)}", complaint(first["msg"])]
+        problem = first["msg"][:1].lower() + first["msg"][1:].replace(" after validation", "")
+        parts = [f"{_place_in(data, keys)} is {quote(value)}", problem]
     return ": ".join(filter(None, parts))
+
+
+def _place_in(data: object, keys: Keys) -> str:
+    """Name where pydantic's `keys` lead, as in `setup 'ambush': left.squares[0]`.
+
+    A table in a list goes by its name, or its number from 1. Labels of a union are left out.
+    """
+    place, joint = "", ""
+    for key in keys:
+        if isinstance(data, list) and isinstance(key, int) and key < len(data):
+            data = data[key]
+            if isinstance(data, dict):
+                name = data.get("name")
+                place, joint = f"{place} {quote(name) if isinstance(name, str) else key + 1}", ": "
+            else:
+                place, joint = f"{place}[{key}]", "."
+        elif isinstance(data, dict) and key in data:
+            data = data[key]
+            shown = key if re.fullmatch(r"[\w-]{1,80}", str(key)) else quote(key)
+            place, joint = f"{place}{joint}{shown}", "."
+    return place

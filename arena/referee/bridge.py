@@ -17,6 +17,7 @@ _LONGEST_LINE = 8 * MAX_BOT_MESSAGE  # JSON's escapes take more room than msgpac
 
 
 def main(command: list[str]) -> None:
+    """Run the bot, and pass messages between it and the referee until either ends."""
     try:
         bot = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
     except OSError as error:

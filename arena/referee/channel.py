@@ -25,6 +25,8 @@ _CURVE_OVERHEAD = 33  # bytes in each frame, which ZeroMQ counts toward its limi
 
 
 class Channel:
+    """The socket to one process of a bot. Whoever first sends the token is the bot."""
+
     def __init__(self, launch: Launch) -> None:
         invitation = launch.invitation
         self.token = invitation.token if invitation else secrets.token_hex(16)
@@ -80,10 +82,11 @@ class Channel:
 
     @property
     def flooded(self) -> bool:
+        """Tell whether the relay cut the bot off for sending too much."""
         return bool(self._relay and self._relay.flooded)
 
     def accept(self) -> dict[str, Any] | None:
-        """The next message if it holds the token. Its sender is the bot from then on."""
+        """Return the next message if it holds the token. Its sender is then the bot."""
         identity, first = self.socket.recv(), self.socket.recv(copy=False)
         count, last = self._read_on(first)
         try:
@@ -112,10 +115,11 @@ class Channel:
         return message
 
     def pending(self) -> bool:
+        """Tell whether a message is waiting."""
         return bool(self.socket.get(_EVENTS) & 1)  # type: ignore[operator]
 
     def receive(self) -> bytes | None:
-        """The next message's frame. None if a stranger sent it, or none comes in a moment."""
+        """Return the next frame, or None if a stranger sent it or none comes in a moment."""
         socket, identity = self.socket, None
         try:
             if (identity := socket.recv()) != self._identity:
@@ -140,6 +144,7 @@ class Channel:
         return count, frame
 
     def send(self, payload: bytes) -> None:
+        """Send a frame to the bot. If it has gone, this sets `dropped`."""
         if self._relay:
             self._relay.allow_answer()
         try:
@@ -152,7 +157,7 @@ class Channel:
             self.dropped = True
 
     def attend(self) -> None:
-        """Once the bot is known, nobody else may stay connected."""
+        """Note who has come and gone. Once the bot is known, nobody else may stay."""
         if self._identity:
             self._cut_off_strangers()
         else:
@@ -177,6 +182,7 @@ class Channel:
                 connection.shutdown(socket.SHUT_RDWR)
 
     def close(self) -> None:
+        """Close every socket, and remove their folder."""
         if self._relay:
             self._relay.close()
         self.socket.disable_monitor()

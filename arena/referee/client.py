@@ -1,12 +1,10 @@
 """The referee's hold on one bot: requests and answers, against the clock."""
 
 import contextlib
-import json
 import math
 import re
 import secrets
 import shlex
-import time
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from time import perf_counter
@@ -15,10 +13,9 @@ from typing import Any, Literal, TypeVar
 import msgpack
 import msgspec
 import zmq
-from msgspec import to_builtins
 
 from arena import codec
-from arena.errors import SetupError, writing
+from arena.errors import SetupError
 from arena.referee import lacks
 from arena.referee.channel import Channel
 from arena.referee.clock import WALL_TIMES, Clock, OverloadError, wall_limit
@@ -26,13 +23,14 @@ from arena.referee.launch import Invitation, Launch, as_authored, cannot_start
 from arena.referee.messages import (
     Answer,
     BotError,
+    CannotRunError,
     Hello,
     bad_message,
     read_frame,
     read_hello,
-    unpack,
 )
 from arena.referee.process import BotProcess, NoProcess
+from arena.referee.trace import write_trace
 from arena.referee.usage import Meter, is_slowed
 from arena.replay.record import History
 from arena.text import one_line
@@ -50,7 +48,7 @@ _NOTICE = re.compile(r"^arena: (.*)\n", re.MULTILINE)
 class Client:
     """A bot across games: one long-lived process, which is started afresh after `kill`.
 
-    After any `BotError`, call that.
+    Call `kill` after any `BotError`.
     """
 
     _channel: Channel
@@ -66,7 +64,7 @@ class Client:
 
     @property
     def history(self) -> History | None:
-        """The games that the running process has begun, if there are any."""
+        """Return the games that the running process has begun, if there are any."""
         return History(self._games, self._first_game) if self.hello and self._games else None
 
     def start(self) -> None:
@@ -83,9 +81,7 @@ class Client:
         self._poller.register(channel.socket, zmq.POLLIN)
         self._poller.register(channel.monitor, zmq.POLLIN)
         if invitation := self.launch.invitation:
-            invitation = replace(
-                invitation, endpoint=channel.endpoint
-            )  # it comes back to that port
+            invitation = replace(invitation, endpoint=channel.endpoint)  # to come back to
             self.launch = replace(self.launch, invitation=invitation)
             self.notify(_invite(invitation, self._starts))
             return
@@ -152,17 +148,18 @@ class Client:
             raise
 
     def ask(self, message: dict[str, Any], limit_ms: int | None) -> tuple[Answer, float]:
-        """Send a request. Returns the answer and the seconds that it took."""
+        """Send a request, and return the answer and the seconds that it took."""
         self.post(message)
         return self.collect(limit_ms)
 
     def post(self, message: dict[str, Any]) -> None:
+        """Number a request, send it and start the bot's clock."""
         self.greet()
         channel = self._channel
         if not channel.takes_turns and channel.pending() and channel.receive() is not None:
             raise BotError("bad_message", "it sent an answer that nobody asked for")
-        for one in message.get("messages", ()):
-            self._number(one)
+        for batched in message.get("messages", ()):
+            self._number(batched)
         self._number(message)
         self._trace("to", message)
         self.process.allow(True)
@@ -179,7 +176,7 @@ class Client:
             self._games += 1
 
     def glance(self) -> None:
-        """While the referee waits on another bot: stop this one's clock if it has answered."""
+        """Stop this bot's clock if it has answered while the referee waits on another."""
         if not self._answered:
             self._answered = self._poll(0)
             self._clock.look(None, self._answered)
@@ -187,6 +184,10 @@ class Client:
     def collect(
         self, limit_ms: int | None, meanwhile: Callable[[], None] | None = None
     ) -> tuple[Answer, float]:
+        """Wait for the answer to the last request, and return it with its seconds.
+
+        Raises `BotError` for the bot's fault, and `OverloadError` if the machine is too busy.
+        """
         if self.launch.invitation and self.launch.invitation.patient:
             limit_ms = None
         # Most answers come at once, and a plain receive costs far less than watching everything.
@@ -220,7 +221,7 @@ class Client:
             raise lacks.refusal(lacking, self.launch.text, names)
 
     def say_quit(self) -> float:
-        """Returns the moment by which the bot must have gone."""
+        """Send `quit`, and return the moment by which the bot must have gone."""
         message = {"type": "quit", "id": self._id + 1}
         self._trace("to", message)
         self.process.allow(True)
@@ -228,6 +229,8 @@ class Client:
         return perf_counter() + _QUIT_S
 
     def await_exit(self, deadline: float) -> bool:
+        """Wait until the bot has gone or the deadline has passed, and tell whether it went."""
+
         def gone() -> bool:
             return self._channel.dropped if self.launch.invitation else bool(self.process.ending)
 
@@ -238,7 +241,7 @@ class Client:
         return gone()
 
     def kill(self) -> str:
-        """End the process. Returns the tail of its output."""
+        """End the process, and return the tail of its output."""
         if self._open:
             self._open, self.hello = False, None
             self._channel.close()
@@ -246,14 +249,14 @@ class Client:
         return self.process.output
 
     def take_output(self) -> str:
-        """The tail of what the bot wrote since this was last called."""
+        """Return the tail of what the bot wrote since this was last called."""
         if self._open:
             self.process.read_output()
         output = self.process.output
         self.process.forget_output()
         return output
 
-    def _trace(self, way: Literal["to", "from"], traffic: object) -> None:
+    def _trace(self, way: Literal["to", "from"], traffic: codec.Map | bytes) -> None:
         if self.launch.trace:
             head = {"bot": self.launch.text, "connection": self._name, "way": way}
             write_trace(self.launch.trace, head, traffic)
@@ -266,19 +269,19 @@ class Client:
         meanwhile: Callable[[], None] | None = None,
     ) -> T:
         clock, wall = self._clock, wall_limit(limit_ms)
-        overloaded: list[bool] = []
+        overloaded: bool | None = None  # until it is tried
         while not (self.process.ending or self._channel.dropped):
             # The last poll starts after the time is up, so an answer that is waiting always stands.
             seconds = clock.until_next_look(limit_ms)
             if self._poll(seconds) and (found := read()) is not None:
                 return found
             if seconds <= 0:
-                hint = ". Does it flush stdout after each line?" * self.launch.stdio
+                hint = ". Does it flush stdout after each line?" if self.launch.stdio else ""
                 waited = f"{clock.spent * 1000:.0f} ms, with {limit_ms} ms allowed"
                 raise BotError("timeout", f"no {awaited} after {waited}{hint}")
             if clock.wall >= wall:
                 waited = f"no {awaited} after {clock.wall:.0f} s, with {limit_ms} ms allowed"
-                if not any(overloaded) and not self._is_overloaded():
+                if not overloaded and not self._is_overloaded():
                     raise BotError("timeout", f"{waited}: it kept giving up its core")
                 self.kill()
                 raise OverloadError(
@@ -286,11 +289,11 @@ class Client:
                     f"from a core ({waited}). No bot is blamed. Try again when it is quieter."
                 )
             clock.look(limit_ms)
-            if clock.wall >= wall / 2 and not overloaded:  # the load may be gone by the end
-                overloaded.append(self._is_overloaded())
+            if clock.wall >= wall / 2 and overloaded is None:  # the load may be gone by the end
+                overloaded = self._is_overloaded()
             if meanwhile:
                 meanwhile()
-        return self._last_words(read)
+        return self._answer_or_death(read)
 
     def _is_overloaded(self) -> bool:
         """Judged without the bot, which can wait for ever under a light load by yielding."""
@@ -302,7 +305,7 @@ class Client:
         self.process.allow(True)
         return slowed
 
-    def _last_words(self, read: Callable[[], T | None]) -> T:
+    def _answer_or_death(self, read: Callable[[], T | None]) -> T:
         """A bot may answer and then die: the answer stands, whichever news comes first."""
         deadline = perf_counter() + _GRACE_S
         while True:
@@ -313,7 +316,8 @@ class Client:
             if settled and self._channel.flooded:
                 raise bad_message("it sent a flood of frames, but a message is one frame")
             if settled:
-                raise BotError("crash", self.process.ending or _DROPPED)
+                kind = BotError if self.process.runnable else CannotRunError
+                raise kind("crash", self.process.ending or _DROPPED)
 
     def _poll(self, seconds: float) -> bool:
         """Attend to the process for up to `seconds`. True as soon as a message is pending."""
@@ -349,7 +353,7 @@ def _invite(invitation: Invitation, times: int) -> str:
 
 
 def greet(client: Client) -> Hello:
-    """A bot's first start in a command, whose failure is a setup error."""
+    """Start a bot for the first time in a command. Raises `CannotStartError` if that fails."""
     try:
         return client.greet()
     except BotError as error:
@@ -360,19 +364,6 @@ def greet(client: Client) -> Hello:
 
 def stop_clients(clients: Iterable[Client]) -> None:
     """Say `quit` to all at once, and kill what is left after the time allowed."""
-    for client, deadline in [(one, one.say_quit()) for one in clients if one.hello]:
+    for client, deadline in [(running, running.say_quit()) for running in clients if running.hello]:
         client.await_exit(deadline)
         client.kill()
-
-
-def write_trace(path: str, head: codec.Map, traffic: object) -> None:
-    """A JSON line for a message or a frame. A frame that is not a message is kept in hex."""
-    head = {"time": round(time.time(), 6), **head}
-    try:
-        message = unpack(traffic) if isinstance(traffic, bytes) else to_builtins(traffic)
-        line = json.dumps({**head, "message": message}, allow_nan=False)
-    except (BotError, TypeError, ValueError, RecursionError):
-        line = json.dumps({**head, "hex": traffic.hex() if isinstance(traffic, bytes) else None})
-    # One write to a file in append mode, so that the lines of several workers never mix.
-    with writing(f"--trace {path}"), open(path, "ab", buffering=0) as file:
-        file.write(f"{line}\n".encode())

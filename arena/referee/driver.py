@@ -85,7 +85,7 @@ def _attempt(spec: GameSpec, clients: Clients) -> tuple[GameRecord, dict[Side, O
     drive(referee, ask)
     record = referee.record
     record.output = {side: text for side in clients if (text := clients[side].take_output())}
-    record.history = {one.side: games for one in record.faults if (games := before[one.side])}
+    record.history = {fault.side: games for fault in record.faults if (games := before[fault.side])}
     return record, overloaded
 
 
@@ -101,7 +101,10 @@ class SpoiltBatchError(Exception):
 def play_batched(
     games: Iterator[tuple[GameSpec, Clients]], size: int
 ) -> Generator[tuple[int, GameRecord], None, None]:
-    """Keeps `size` games under way, and yields each with its number as it ends."""
+    """Keep `size` games under way, and yield each with its number as it ends.
+
+    Raises `SpoiltBatchError` at any fault.
+    """
     batch = _Batch(games)
     try:
         yield from batch.play(size)
@@ -185,4 +188,4 @@ class _Batch:
             if client not in self._thinking and len(self._thinking) < (1 if self._confined else 2):
                 self._thinking[client] = games = self._waiting.pop(client)
                 self.suspect = client
-                client.post({"type": "batch", "messages": [one.request.payload for one in games]})
+                client.post({"type": "batch", "messages": [game.request.payload for game in games]})

@@ -18,6 +18,8 @@ FOLDER = ".lacks"  # at the top of a working copy
 
 @dataclass(frozen=True, slots=True)
 class Lacks:
+    """The files that a bot's snapshot lacks, and what follows if the bot reaches for one."""
+
     names: tuple[str, ...]  # from the bot's working folder
     folder: str  # of the links
     remedy: str
@@ -27,7 +29,7 @@ class Lacks:
 
 
 def make_links(folder: Path, count: int) -> None:
-    """A bot's link for name number N must lead to `folder/any/N`."""
+    """Make the links to watch. A bot's link for name number N must lead to `folder/any/N`."""
     (folder / "written").mkdir(parents=True)
     (folder / "any").symlink_to(".")
     for number in range(count):
@@ -38,12 +40,12 @@ def make_links(folder: Path, count: int) -> None:
 
 
 def can_be_seen(folder: Path) -> bool:
-    """Whether the file system of these links keeps their access times."""
+    """Tell whether the file system of these links keeps their access times."""
     return not (folder / "probe").exists() and (folder / "probe").lstat().st_atime_ns > 0
 
 
 def reached(lacks: Lacks, folder_fd: int) -> list[str]:
-    """The names that the bot has tried to open or look at, but for files that it then made."""
+    """List the names that the bot has tried to open or look at, but for files that it made."""
     if not _was_followed("any", folder_fd):
         return []
     return [
@@ -72,7 +74,7 @@ def _was_followed(link: str, folder_fd: int) -> bool:
 
 
 def refusal(lacks: Lacks, text: str, names: list[str]) -> Exception:
-    """What to raise when the bot `text` has reached for these."""
+    """Return the error to raise when the bot `text` has reached for these names."""
     listed = one_line(", ".join(names))
     detail = f"it reached for {listed}, which its snapshot lacks. {lacks.remedy}"
     if lacks.place:

@@ -18,6 +18,8 @@ Transport = Literal["ipc", "tcp"]
 
 @dataclass(frozen=True, slots=True)
 class Sandbox:
+    """The start of a bubblewrap command, and the limits that hold inside it."""
+
     bubblewrap: tuple[str, ...]
     search_path: str
     memory_mb: int
@@ -29,7 +31,7 @@ class Sandbox:
 
 @dataclass(frozen=True, slots=True)
 class Invitation:
-    """For a bot that someone else starts. `keys` are CURVE's, public and secret."""
+    """Where a bot that someone else starts may join. `keys` are CURVE's, public and secret."""
 
     endpoint: str
     token: str
@@ -39,6 +41,8 @@ class Invitation:
 
 @dataclass(frozen=True, slots=True)
 class Launch:
+    """All that a worker needs to start one bot."""
+
     command: tuple[str, ...]
     folder: str
     transport: Transport = "ipc"
@@ -65,6 +69,7 @@ class CannotStartError(BotFailed):
 
 
 def cannot_start(launch: Launch, detail: str, output: str) -> CannotStartError:
+    """Return the error for a failed start, with the command, the output and a likely cause."""
     hint = launch.hint or script_hint(launch)
     if detail.endswith("status 0") and launch.command[-1].endswith(".py"):
         hint = " before `hello`. A bot on the SDK is run by `python -m arena.sdk FILE`."
@@ -87,7 +92,7 @@ def cannot_start(launch: Launch, detail: str, output: str) -> CannotStartError:
 
 
 def as_authored(launch: Launch, text: str) -> str:
-    """With the paths of the bot's own files in place of those of its working copy.
+    """Put the paths of the bot's own files in place of those of its working copy.
 
     Unless the bot has an author's folder here, nothing is left of this machine's paths either.
     """
@@ -99,7 +104,7 @@ def as_authored(launch: Launch, text: str) -> str:
 
 
 def script_hint(launch: Launch) -> str:
-    """A sentence to follow a failure, if the command names a script that Windows has saved."""
+    """Return a sentence to follow a failure, if the command names a script saved by Windows."""
     folder, files = launch.folder, launch.sandbox and launch.sandbox.files
     if files:
         folder = files + folder.removeprefix("/bot")

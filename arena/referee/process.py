@@ -1,7 +1,6 @@
 """A bot's process: its supervisor, its output and how it ended."""
 
 import contextlib
-import fcntl
 import os
 import signal
 import socket
@@ -10,14 +9,14 @@ import sys
 from collections.abc import Mapping
 from dataclasses import replace
 
+from arena import system
 from arena.referee import supervisor
 from arena.referee.launch import Launch, as_authored
-from arena.referee.messages import BotError
+from arena.referee.messages import CannotRunError
 from arena.referee.sandbox import confined_command
 
 OUTPUT_KEPT = 8 * 1024
 _PIPE_BYTES = 1024 * 1024
-_F_SETPIPE_SZ = 1031  # Linux's; some builds of Python lack the name
 
 # The same for a bot wherever it plays, whatever the user or a cluster has set.
 _FIXED = {
@@ -38,13 +37,14 @@ _adopting = False
 
 
 def adopt_orphans() -> None:
-    """For a process whose only children are supervisors: end what a killed one leaves."""
+    """End what any killed supervisor leaves. This process may have no other children."""
     global _adopting
     _adopting = True
     supervisor.adopt_orphans()
 
 
 def bot_environment(launch: Launch) -> dict[str, str]:
+    """Return a bot's environment variables, without the endpoint and the token."""
     inherited = dict(os.environ)
     if launch.sandbox:
         inherited = {"PATH": launch.sandbox.search_path, "HOME": "/tmp", "LANG": "C.UTF-8"}
@@ -55,10 +55,12 @@ def bot_environment(launch: Launch) -> dict[str, str]:
 
 
 class BotProcess:
+    """A running command under its supervisor. `ending` says how it ended, once it has."""
+
     def __init__(self, launch: Launch, environment: Mapping[str, str], socket_folder: str) -> None:
         self.ending: str | None = None
         self.code: int | None = None
-        self.output_open = True
+        self.output_open = self.runnable = True
         self.lost_supervisor = False  # known once it has been killed
         self._tail = bytearray()
         self._launch, self._lacks_fd = launch, 0
@@ -67,26 +69,17 @@ class BotProcess:
         self.output_fd, output_end = os.pipe()
         self._held_fd, closing_end = os.pipe()  # ends the bot's group if the supervisor is killed
         os.set_blocking(self.output_fd, False)
-        if sys.platform == "linux":
-            with contextlib.suppress(OSError):  # roomy, so that logging seldom blocks a bot
-                fcntl.fcntl(output_end, _F_SETPIPE_SZ, _PIPE_BYTES // 4)
+        system.enlarge_pipe(output_end, _PIPE_BYTES // 4)  # so that logging seldom blocks a bot
         command, folder, passed = [*launch.command], launch.folder, [status_end, closing_end]
         if launch.sandbox:
             self._init, far_end = socket.socketpair()
             self._init.setblocking(False)
             passed.append(far_end.detach())
             command, folder = confined_command(launch, socket_folder, passed[-1]), "/"
+        arguments = [str(status_end), str(self._held_fd), str(closing_end), socket_folder]
         try:
             self._supervisor = subprocess.Popen(
-                [
-                    sys.executable,
-                    "-I",
-                    "-S",
-                    supervisor.__file__,
-                    *map(str, (status_end, self._held_fd, closing_end)),
-                    socket_folder,
-                    *command,
-                ],
+                [sys.executable, "-I", "-S", supervisor.__file__, *arguments, *command],
                 cwd=folder,
                 env={**bot_environment(launch), **environment},
                 stdin=subprocess.PIPE,
@@ -97,7 +90,8 @@ class BotProcess:
             )
         except (FileNotFoundError, NotADirectoryError, PermissionError) as error:
             self._close()
-            raise BotError("crash", f"its folder cannot be entered: {error.strerror}") from None
+            why = f"its folder cannot be entered: {error.strerror}"
+            raise CannotRunError("crash", why) from None
         finally:
             for fd in (*passed, output_end):
                 os.close(fd)
@@ -105,13 +99,13 @@ class BotProcess:
         _supervisors.add(self.pid)
 
     def allow(self, running: bool) -> None:
-        """In a sandbox, a bot is stopped while it owes no answer."""
+        """Stop or continue a bot in a sandbox, where it runs only while it owes an answer."""
         if self._init:
             with contextlib.suppress(OSError):  # a death shows in its status
                 self._init.send(b"g" if running else b"s")
 
     def read_output(self) -> None:
-        """One bounded read, so that a flood cannot keep the referee from its clock."""
+        """Read a bounded amount, so that a flood cannot keep the referee from its clock."""
         with contextlib.suppress(BlockingIOError):
             chunk = os.read(self.output_fd, _PIPE_BYTES)
             self.output_open = bool(chunk)
@@ -120,10 +114,11 @@ class BotProcess:
 
     @property
     def output(self) -> str:
+        """Return the tail of what the bot has written."""
         return as_authored(self._launch, self._tail.decode(errors="replace"))
 
     def lacks_fd(self) -> int:
-        """The open folder of the links for what the bot lacks, or 0 while there is none."""
+        """Return the open folder of the links for what the bot lacks, or 0 if it has none yet."""
         if not self._lacks_fd and self._launch.lacks:
             with contextlib.suppress(OSError, ValueError):
                 if self._init:  # the first thing that it sends
@@ -133,10 +128,11 @@ class BotProcess:
         return self._lacks_fd
 
     def forget_output(self) -> None:
+        """Drop the output that has been read."""
         self._tail.clear()
 
     def read_status(self) -> None:
-        """Call when `status_fd` is readable. Sets `ending` once the bot is gone."""
+        """Set `ending` if the bot has gone. Call this when `status_fd` is readable."""
         lines = os.read(self.status_fd, 4096).decode().splitlines()
         if not lines and not self.ending:
             self.ending = "its parent process was killed"
@@ -144,13 +140,12 @@ class BotProcess:
             word, _, rest = line.partition(" ")
             if word == "exit":
                 self.code = int(rest)
-                self.ending = self.ending or self._sentence() or _exit(self.code)
+                self.ending = self.ending or self._why_init_ended_it() or _exit(self.code)
             else:
-                self.ending = f"it cannot be run: {rest}"
+                self.ending, self.runnable = f"it cannot be run: {rest}", False
 
-    def _sentence(self) -> str:
-        """Why the init ended the bot, if it did."""
-        self.lacks_fd()
+    def _why_init_ended_it(self) -> str:
+        self.lacks_fd()  # which comes first on that socket
         with contextlib.suppress(OSError):
             return self._init.recv(1000).decode(errors="replace") if self._init else ""
         return ""
@@ -159,7 +154,7 @@ class BotProcess:
         """End the bot and all that it started, keeping the output that it left."""
         assert self._supervisor.stdin is not None
         self._supervisor.stdin.close()
-        self._supervisor.send_signal(signal.SIGCONT)
+        system.resume(self._supervisor)
         try:
             self.lost_supervisor = self._supervisor.wait(5) != 0
         except subprocess.TimeoutExpired:
@@ -187,7 +182,10 @@ class BotProcess:
 class NoProcess:
     """Stands in for the process of a bot that someone else started."""
 
-    ending, output, lost_supervisor = None, "", False
+    ending = code = None
+    output = ""
+    lost_supervisor = False
+    runnable = True
 
     def allow(self, running: bool) -> None: ...
     def read_output(self) -> None: ...

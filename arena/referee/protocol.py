@@ -29,7 +29,7 @@ from arena.game.rules import MECHANICS
 from arena.game.setup import check_placement, with_squares
 from arena.referee.messages import Act, Answer, BotError, Placement, game_actions
 from arena.replay.record import Fault, GameRecord, Player, Stage
-from arena.text import one_line
+from arena.text import one_line, plural
 from arena_protocol import MAX_NOTE
 
 _OTHER_MS = 10_000  # for `start`, `place` and `result`
@@ -50,13 +50,15 @@ class GameSpec:
 
 
 class Request(Struct, frozen=True, gc=False):
+    """A message for one side's bot, and the time allowed for its answer."""
+
     side: Side
     payload: codec.Map  # to send as it is: its state and events are still structs
     limit_ms: int | None
 
     @property
     def message(self) -> codec.Map:
-        """A copy in plain maps, to read or change."""
+        """Return a copy in plain maps, to read or change."""
         plain: codec.Map = to_builtins(self.payload)
         return plain
 
@@ -66,6 +68,8 @@ Conversation = Generator[Request, tuple[Answer, float], None]
 
 
 class Referee:
+    """Conducts one game, and keeps its `record` up to date."""
+
     def __init__(self, spec: GameSpec, kill: Callable[[Side], str] = lambda _: "") -> None:
         """`kill` ends a faulty bot's process and returns its output."""
         self.record = GameRecord(spec.rules, spec.setup, spec.seed)
@@ -76,6 +80,7 @@ class Referee:
         self._bank_ms = dict.fromkeys(SIDES, spec.bank_ms)
 
     def requests(self) -> Conversation:
+        """Yield each request of the game. The caller sends in its answer, or throws a fault."""
         position = self._spec.position
         return self._whole_game() if position is None else self._one_turn(position)
 
@@ -130,9 +135,9 @@ class Referee:
             "side": side,
             "seed": bot_seed(spec.seed, side),
             "rules": codec.dump_rules(spec.rules),
-            "lineups": {one: list(spec.setup.team(one).lineup) for one in SIDES},
+            "lineups": {team: list(spec.setup.team(team).lineup) for team in SIDES},
             "options": dict(player.options),
-            "features": [one for one in player.features if one not in unused],
+            "features": [name for name in player.features if name not in unused],
             "turn_ms": spec.turn_ms,
         }
         yield Request(side, message, _OTHER_MS)
@@ -225,11 +230,11 @@ def _legal(view: State) -> codec.Map:
 
 
 def require_features(player: Player, needed: Iterable[str]) -> None:
-    """A bot that does not know of a mechanic would forfeit for no fault of its own."""
-    if lacking := [one for one in needed if one not in player.features]:
-        named = ", ".join(f"`{one}`" for one in lacking)
+    """Raise `Invalid` if the bot lacks a mechanic, as it would forfeit for no fault of its own."""
+    if lacking := [name for name in needed if name not in player.features]:
+        named = ", ".join(f"`{name}`" for name in lacking)
         raise Invalid(
-            f"{one_line(player.label)} lacks the feature{'s' * (len(lacking) > 1)} {named}, which "
+            f"{one_line(player.label)} lacks the {plural(len(lacking), 'feature')} {named}, which "
             "these rules need. A bot declares its features in `hello`; one that was frozen by "
             "release 0.2.0 has none of these until it is added again from its files."
         )

@@ -14,6 +14,8 @@ _MOST_CONNECTIONS = 16  # before `hello`, when strangers cannot be told from the
 
 
 class Relay:
+    """Threads that serve each connection to `listener`, and cut off any that floods."""
+
     def __init__(self, listener: socket.socket, referee_path: str, carriers: set[int]) -> None:
         """It keeps in `carriers` the ids of the threads that pass bytes on."""
         self._carriers = carriers
@@ -28,6 +30,7 @@ class Relay:
         self._requests += 1
 
     def close(self) -> None:
+        """Cut every connection, and stop listening."""
         self._requests += 1
         _cut(self._listener, *self._connections)
         self._listener.close()

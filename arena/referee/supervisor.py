@@ -24,7 +24,7 @@ READ_ONLY = "ARENA_READ_ONLY"  # if this is set, read-only files are so for root
 
 
 def main(status: int, held: int, closing: int, socket_folder: str, command: list[str]) -> bool:
-    """False if a signal ended it."""
+    """Run the bot and clean up after it. Return False if a signal ended the supervisor."""
     for fd in (status, held, closing):
         os.set_inheritable(fd, False)
     adopt_orphans()
@@ -73,7 +73,7 @@ def _kill_group_on_close(pipe: int) -> None:
 
 
 def adopt_orphans() -> None:
-    """A descendant whose parent dies then becomes our child, for `kill_children` to find."""
+    """Make each descendant whose parent dies our child, for `kill_children` to find."""
     _prctl(_PR_SET_CHILD_SUBREAPER, 1)
 
 
@@ -122,6 +122,7 @@ def _end(bot: int) -> int:
 
 
 def kill_children(besides: frozenset[int] = frozenset()) -> None:
+    """Kill and reap every descendant, but for the children in `besides` and theirs."""
     while children := set(_children()) - besides:  # each death hands us that process's children
         for child in children:
             with contextlib.suppress(OSError):

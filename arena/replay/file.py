@@ -1,45 +1,39 @@
 """The replay file: one game as JSON."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from pathlib import Path
 
 from arena import codec
-from arena.codec import dump_setup
-from arena.errors import Invalid, SetupError
+from arena.errors import Invalid
 from arena.game.rules import has_only_classic_mechanics
 from arena.output_files import write_file
-from arena.replay.record import Replay
+from arena.replay.parsing import parse_replay
+from arena.replay.record import Replay, SavedReplay
 from arena.text import read_text
 
 FORMAT = 2  # a game with only the classic mechanics is still written as 1
 MAX_BYTES = 32_000_000
 
 
-@dataclass(frozen=True, slots=True)
-class SavedReplay(Replay):
-    """A replay from a file, with the digest that the file claims for it."""
-
-    digest: bytes
-
-
 def dump_replay(replay: Replay) -> codec.Map:
+    """Return the content of the replay's file as plain values."""
     record = replay.record
     # A file keeps its own digest, or copying it would make an edit look original.
     digest = replay.digest if isinstance(replay, SavedReplay) else record.digest()
     return {
         "format": 1 if has_only_classic_mechanics(record.rules) else FORMAT,
         "rules": codec.dump_rules(record.rules),
-        "setup": dump_setup(record.setup),
+        "setup": codec.dump_setup(record.setup),
         "seed": record.seed,
         "bots": {
             side: {
-                "bot": one.label,
-                "name": one.name,
-                "version": one.version,
-                "options": one.options,
+                "bot": player.label,
+                "name": player.name,
+                "version": player.version,
+                "options": player.options,
             }
-            for side, one in replay.bots.items()
+            for side, player in replay.bots.items()
         },
         "events": codec.dump_events(record.events),
         "outcome": record.outcome and asdict(record.outcome),
@@ -53,7 +47,7 @@ def dump_replay(replay: Replay) -> codec.Map:
 
 
 def replay_text(replay: Replay) -> str:
-    """The file's text, with a line for each event, so that two games can be compared by `diff`."""
+    """Return the file's text, with a line for each event, so that `diff` can compare games."""
     entries = []
     for key, value in dump_replay(replay).items():
         if key == "events" and value:
@@ -65,6 +59,7 @@ def replay_text(replay: Replay) -> str:
 
 
 def write_replay(replay: Replay, path: Path) -> None:
+    """Write a replay file. Raises `Invalid` if it would be too large to read back."""
     content = replay_text(replay).encode()
     if len(content) > MAX_BYTES:
         raise Invalid(
@@ -75,12 +70,9 @@ def write_replay(replay: Replay, path: Path) -> None:
 
 
 def read_replay(path: Path) -> Replay:
-    """A replay that can be shown. Whether it is true to the rules is for `verify` to say."""
-    from arena.replay.parsing import parse_replay
-
+    """Read a replay that can be shown. Whether it is true to the rules is for `verify` to say."""
     content = read_text(path, MAX_BYTES).encode()
     try:
-        bots, record, digest = parse_replay(content, FORMAT)
-    except SetupError as error:
+        return parse_replay(content, FORMAT)
+    except Invalid as error:
         raise Invalid(f"{path}: {error}") from None
-    return Replay(bots, record) if digest is None else SavedReplay(bots, record, digest)

@@ -26,7 +26,7 @@ from arena.game.board import SIDES, opponent
 from arena.game.play import opening
 from arena.game.view import View
 from arena.replay.record import Fault, Replay
-from arena.text import one_line, printable
+from arena.text import one_line, plural, printable
 
 _STAGES = {
     "start": "at the start",
@@ -37,6 +37,8 @@ _STAGES = {
 
 @dataclass(frozen=True, slots=True)
 class PlayedTurn:
+    """One turn of a replay, with its states and its sentences."""
+
     number: int  # from 0, as bots count
     before: State  # as its bot first saw it: the bars have filled, and the actor is `active`
     after: State
@@ -47,7 +49,7 @@ class PlayedTurn:
 
 
 def opening_state(replay: Replay, side: Side | None = None) -> State | None:
-    """The position before the first turn. None if a side never placed its units."""
+    """Return the position before the first turn, or None if a side never placed its units."""
     record = replay.record
     if any(record.setup.team(side).squares is None for side in SIDES):
         return None
@@ -56,16 +58,16 @@ def opening_state(replay: Replay, side: Side | None = None) -> State | None:
 
 
 def narrate(replay: Replay, side: Side | None = None) -> list[PlayedTurn]:
-    """Every turn that began, the one cut short by a forfeit too. It tells, and checks nothing.
+    """List every turn that began, also one that a forfeit cut short. This checks nothing.
 
-    With a `side`, the states, events and sentences are those of its view, and under fog the
-    notes only its own.
+    With a `side`, the states, events and sentences are those of its view, and under fog the notes
+    only its own.
     """
     return list(each_turn(replay, side))
 
 
 def each_turn(replay: Replay, side: Side | None = None) -> Iterator[PlayedTurn]:
-    """One at a time, as the states of a long game take far more room than its events."""
+    """Yield the turns of `narrate` singly, as a long game's states take much room."""
     record, state = replay.record, opening_state(replay)
     if state is None:
         return
@@ -95,6 +97,7 @@ def _view_of(opening: State, events: list[Event], side: Side) -> tuple[State, li
 
 
 def find_turn(replay: Replay, number: int, side: Side | None = None) -> PlayedTurn:
+    """Return the turn with this number. Raises `NotFound` if the game has none."""
     turn = None
     for turn in each_turn(replay, side):
         if turn.number == number:
@@ -113,7 +116,7 @@ def _by_turn(events: list[Event]) -> list[list[Event]]:
 
 
 def tell_event(before: State, event: Event, after: State) -> Iterator[str]:
-    """Of the truth or of a view."""
+    """Yield the sentences for an event, which may be of the truth or of a view."""
     actor = before.units[event.unit]
     who = unit_name(actor)
     match event:
@@ -137,7 +140,7 @@ def tell_event(before: State, event: Event, after: State) -> Iterator[str]:
         case Lost():
             yield f"{who} is lost from sight."
         case Waited():
-            yield f"{who} lets {event.ticks} tick{'s' * (event.ticks != 1)} pass."
+            yield f"{who} lets {event.ticks} {plural(event.ticks, 'tick')} pass."
         case Ended():
             if not (before.moved or before.attacked):
                 yield f"{who} does nothing."
@@ -147,7 +150,7 @@ def tell_event(before: State, event: Event, after: State) -> Iterator[str]:
 
 def _damage(hit: Hit, target: Unit) -> str:
     rest = f": {target.hp} HP left" if target.hp else " and knocks it out"
-    return f"{unit_name(target)} for {'a critical ' * hit.critical}{hit.damage}{rest}"
+    return f"{unit_name(target)} for {'a critical ' if hit.critical else ''}{hit.damage}{rest}"
 
 
 def _results(name: str, hit: Hit, before: State, after: State) -> Iterator[str]:
@@ -158,30 +161,33 @@ def _results(name: str, hit: Hit, before: State, after: State) -> Iterator[str]:
     changes += [f"{now.bar - was.bar:+} bar"] if ability.bar else []
     stats = {"attack": ability.attack, "defense": ability.defense, "speed": ability.speed}
     if lasting := ", ".join(f"{by:+} {stat}" for stat, by in stats.items() if by):
-        changes.append(f"{lasting} for {ability.turns} turn{'s' * (ability.turns != 1)}")
+        changes.append(f"{lasting} for {ability.turns} {plural(ability.turns, 'turn')}")
     if changes and now.hp:
         yield f"{unit_name(now)} gets {', '.join(changes)}."
 
 
 def unit_tag(unit: Unit) -> str:
-    """`L0`, `R3`: the side and the id."""
+    """Return a unit's side and id, as in `L0` or `R3`."""
     return f"{unit.side[0].upper()}{unit.id}"
 
 
 def unit_name(unit: Unit) -> str:
+    """Return a unit's tag and class, as in `L0 archer`."""
     return f"{unit_tag(unit)} {one_line(unit.kind.name)}"
 
 
 def player_name(replay: Replay, side: Side) -> str:
+    """Return a bot's label and side, as in `ninja (left)`."""
     return f"{one_line(replay.bots[side].label)} ({side})"
 
 
 def tell_outcome(replay: Replay) -> str:
+    """Say who won, when and why."""
     record = replay.record
     if record.outcome is None:
         return "The game is void: it has no winner and is not scored."
     winner, reason = record.outcome.winner, record.outcome.reason
-    when = f"after {record.turns:,} turn{'s' * (record.turns != 1)}"
+    when = f"after {record.turns:,} {plural(record.turns, 'turn')}"
     if not record.events:
         when = "before the first turn"
     goals = "goals held, " if record.rules.board.goals else ""
@@ -201,6 +207,7 @@ def tell_outcome(replay: Replay) -> str:
 
 
 def tell_fault(replay: Replay, fault: Fault) -> str:
+    """Say whose fault it was, when and what."""
     when = _STAGES.get(fault.stage, f"in turn {fault.turn}")
     detail = one_line(fault.detail, 1000)
     return f"Fault of {player_name(replay, fault.side)} {when}: {fault.kind}: {detail}"

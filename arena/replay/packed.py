@@ -42,15 +42,16 @@ PackedPair = tuple[PackedGame, PackedGame]
 
 
 def half_points(games: PackedPair) -> tuple[int, int] | None:
-    """What the first bot took as left and as right: 0, 1 or 2. None if either game is void."""
-    one, two = games[0].outcome, games[1].outcome
-    if one is None or two is None:
+    """Return what the first bot took as left and as right (0 to 2), or None if a game is void."""
+    as_left, as_right = games[0].outcome, games[1].outcome
+    if as_left is None or as_right is None:
         return None
     for_left = {"left": 2, "draw": 1, "right": 0}
-    return for_left[one.winner], 2 - for_left[two.winner]
+    return for_left[as_left.winner], 2 - for_left[as_right.winner]
 
 
 def pack_game(record: GameRecord) -> PackedGame:
+    """Return a game in the form that is stored."""
     body = {
         "setup": dump_setup(record.setup),
         "seed": record.seed,
@@ -78,7 +79,7 @@ def pack_game(record: GameRecord) -> PackedGame:
 
 
 def unpack_game(rules: str, packed: bytes, digest: bytes) -> GameRecord:
-    """Raises ValueError unless the result is the very game that was packed."""
+    """Play a stored game again. Raises `ValueError` unless that gives the game that was packed."""
     try:
         body = msgpack.unpackb(zlib.decompress(packed))
     except zlib.error as error:
@@ -110,7 +111,7 @@ def unpack_history(packed: bytes) -> dict[Side, History]:
         history = msgpack.unpackb(zlib.decompress(packed)).get("history", {})
     except (zlib.error, ValueError):
         return {}
-    return {side: History(*one) for side, one in history.items()}
+    return {side: History(*games) for side, games in history.items()}
 
 
 def _encode(events: Iterable[Event]) -> list[object]:

@@ -18,6 +18,8 @@ Stage = Literal["start", "place", "turn", "result"]
 
 @dataclass(frozen=True, slots=True)
 class Fault:
+    """What a bot did wrong, and the end of its output."""
+
     side: Side
     kind: FaultKind
     stage: Stage  # the message that the bot was answering
@@ -27,7 +29,7 @@ class Fault:
 
     @property
     def forfeits(self) -> bool:
-        """By `result` the game is decided, so a fault there changes nothing."""
+        """Tell whether it costs the game, which by `result` is decided already."""
         return self.stage != "result"
 
 
@@ -40,6 +42,8 @@ class History(NamedTuple):
 
 @dataclass(slots=True)
 class GameRecord:
+    """All that happened in one game."""
+
     rules: Rules
     setup: Setup  # with the squares that the bots chose
     seed: int
@@ -55,7 +59,7 @@ class GameRecord:
     history: dict[Side, History] = field(default_factory=dict, compare=False)
 
     def digest(self) -> bytes:
-        """Covers what was played, and nothing that depends on names, clocks or the machine."""
+        """Hash what was played, and nothing that depends on names, clocks or the machine."""
         setup = codec.dump_setup(self.setup)
         played = {
             "rules": codec.dump_rules(self.rules),
@@ -90,3 +94,10 @@ class Replay:
     bots: Mapping[Side, Player]
     record: GameRecord
     game: str = field(default="", compare=False, kw_only=True)  # `RUN/NUMBER`, if from the store
+
+
+@dataclass(frozen=True, slots=True)
+class SavedReplay(Replay):
+    """A replay from a file, with the digest that the file claims for it."""
+
+    digest: bytes

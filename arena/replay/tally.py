@@ -26,6 +26,7 @@ class ClassFigures:
     knocked_out: int = 0
 
     def add(self, other: "ClassFigures") -> None:
+        """Add another's figures to these."""
         for name, value in vars(other).items():
             setattr(self, name, getattr(self, name) + value)
 
@@ -38,13 +39,14 @@ class HpChange(NamedTuple):
 
 
 def hp_change(before: State, hit: Hit, after: State) -> HpChange:
+    """Return the HP that one hit took and gave."""
     was, now = before.units[hit.unit].hp, after.units[hit.unit].hp
     dealt = min(hit.damage, was)
     return HpChange(dealt, healed=now - (was - dealt))
 
 
 def each_event(record: GameRecord) -> Iterator[tuple[State, Event, State]]:
-    """With the states before and after it."""
+    """Yield each event between the states before and after it."""
     if not record.events:  # a side may never have placed its units
         return
     after = opening(record.rules, record.setup, Dice(record.seed))
@@ -54,7 +56,7 @@ def each_event(record: GameRecord) -> Iterator[tuple[State, Event, State]]:
 
 
 def tally_game(record: GameRecord) -> dict[tuple[Side, str], ClassFigures]:
-    """By side and class. Empty for a game that ended before its first turn."""
+    """Return the figures by side and class. A game that ended before its first turn has none."""
     tally: dict[tuple[Side, str], ClassFigures] = defaultdict(ClassFigures)
     of_unit: list[ClassFigures] = []
     for before, event, after in each_event(record):

@@ -7,13 +7,12 @@ from arena import codec
 from arena.game import Began, Event, Game, IllegalActionError, Outcome
 from arena.game.board import opponent
 from arena.game.play import step_of, take_step
-from arena.replay.file import SavedReplay
-from arena.replay.record import Fault, GameRecord, Replay
+from arena.replay.record import Fault, GameRecord, Replay, SavedReplay
 from arena.text import one_line
 
 
 def verify(replay: Replay) -> str | None:
-    """The first place where the record departs from the rules, or None if there is none."""
+    """Name the first place where the record departs from the rules, or return None."""
     record = replay.record
     game = Game(record.rules, record.setup, record.seed) if record.events else None
     # Lazy, so that each check may rely on those before it.
@@ -21,7 +20,7 @@ def verify(replay: Replay) -> str | None:
         _events(record, game) if game else (),
         _faults(record, game),
         _outcome(record, game),
-        _asides(record),
+        _notes_and_times(record),
         _digest(replay),
     )
     departure = next(departures, None)
@@ -37,8 +36,8 @@ def _events(record: GameRecord, game: Game) -> Iterator[str]:
         if refusal:
             yield f"{place}: {refusal}"
         elif event != (due := game.events[number]):
-            given = f"the rules and the seed give {_show(due)}"
-            yield f"{place}: the record has {_show(event)}, but {given}"
+            truth = f"the rules and the seed give {_show(due)}"
+            yield f"{place}: the record has {_show(event)}, but {truth}"
     if len(game.events) > (count := len(record.events)):
         yield f"the events stop after {count}, but the rules go on: {_show(game.events[count])}"
 
@@ -61,9 +60,8 @@ def _show(event: Event) -> str:
     kind, hits = fields.pop("type"), fields.pop("hits", [])
     parts = [f"{key} {value}" for key, value in fields.items()]
     for hit in hits[:16]:
-        parts.append(
-            f"{'critical ' * ('critical' in hit)}damage {hit['damage']} to unit {hit['unit']}"
-        )
+        damage = "critical damage" if "critical" in hit else "damage"
+        parts.append(f"{damage} {hit['damage']} to unit {hit['unit']}")
     return f"{kind} ({', '.join(parts)})"
 
 
@@ -125,7 +123,7 @@ def _words(outcome: Outcome | None) -> str:
     return f"{result} by {outcome.reason}"
 
 
-def _asides(record: GameRecord) -> Iterator[str]:
+def _notes_and_times(record: GameRecord) -> Iterator[str]:
     begun = sum(isinstance(event, Began) for event in record.events)
     for key, last in ("notes", max(record.notes, default=-1)), ("micros", len(record.micros) - 1):
         if last >= begun:

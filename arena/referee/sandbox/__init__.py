@@ -1,6 +1,7 @@
 """The bubblewrap command that confines a bot or its build."""
 
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -21,12 +22,13 @@ _FILES = "/files"
 _ONLINE = "/sys/devices/system/cpu/online"  # where the C library counts the cores
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64")
 _SETTINGS = ("alternatives", "ld.so.*", "java*", "localtime", "perl")
-_ISOLATION = (
-    *("--unshare-all", "--unshare-user", "--disable-userns", "--cap-drop", "ALL"),
-    *("--die-with-parent", "--as-pid-1", "--hostname", "sandbox"),
-    *("--proc", "/proc", "--remount-ro", "/proc", "--dev", "/dev"),
-    *("--size", str(64 << 20), "--tmpfs", "/dev/shm", "--remount-ro", "/dev"),  # for semaphores
-)
+_SEMAPHORE_BYTES = 64 << 20
+_ISOLATION = shlex.split(f"""
+    --unshare-all --unshare-user --disable-userns --cap-drop ALL
+    --die-with-parent --as-pid-1 --hostname sandbox
+    --proc /proc --remount-ro /proc --dev /dev
+    --size {_SEMAPHORE_BYTES} --tmpfs /dev/shm --remount-ro /dev
+""")
 _APPARMOR = (
     ". This system lets no ordinary program make a user namespace, as AppArmor does on Ubuntu "
     "24.04. There, install apparmor-profiles and load its bwrap-userns-restrict profile, or run: "
@@ -42,7 +44,11 @@ def make_sandbox(
     scratch_mb: int,
     hide_built_ins: bool = False,
 ) -> Sandbox:
-    """Mounts are given as inside path to outside path. `private` folders are never shown."""
+    """Make a sandbox that shows the system's programs and these mounts, and nothing `private`.
+
+    A mount maps its path inside to its path outside. Raises `Invalid` if nothing can be confined
+    here.
+    """
     system, (runtimes, tools) = _system(), _runtimes()
     args = [require_bubblewrap(), *_ISOLATION, "--size", str(scratch_mb << 20), "--tmpfs", "/tmp"]
     shown = dict.fromkeys((*system, *runtimes), "--ro-bind")
@@ -65,27 +71,28 @@ def make_sandbox(
         for inside, outside in paths.items():
             if not (Path(inside) == outside and _is_shown(outside, mounts)):
                 args += [how, str(outside), inside]
-    args += [
-        word for path, how in mounts if how == "--tmpfs" for word in ("--remount-ro", str(path))
-    ]
+    for path, how in mounts:
+        if how == "--tmpfs":
+            args += ["--remount-ro", str(path)]
     search = os.pathsep.join([*map(str, tools), "/usr/local/bin", "/usr/bin", "/bin"])
     return Sandbox(tuple(args), search, memory_mb, scratch_mb, hides_built_ins=hide_built_ins)
 
 
 def with_own_copy(sandbox: Sandbox, files: Path) -> Sandbox:
-    """Each process finds `files` at /bot, where what it writes is its own and ends with it."""
+    """Give each process `files` at /bot, where what it writes is its own and ends with it."""
     room, page, waiting = sandbox.file_mb << 20, os.sysconf("SC_PAGE_SIZE"), [files]
     while waiting:
         for entry in list(os.scandir(waiting.pop())):  # by hand, so as to follow no link
             size = entry.stat(follow_symlinks=False).st_size
-            room += page + size * (size <= init.LARGEST_COPIED)
-            waiting += [Path(entry)] * entry.is_dir(follow_symlinks=False)
+            room += page + (size if size <= init.LARGEST_COPIED else 0)
+            if entry.is_dir(follow_symlinks=False):
+                waiting.append(Path(entry))
     mounts = ("--ro-bind", str(files), _FILES, "--size", str(room), "--tmpfs", init.COPY)
     return replace(sandbox, bubblewrap=(*sandbox.bubblewrap, *mounts), files=str(files))
 
 
 def with_build_folders(sandbox: Sandbox, folders: Mapping[str, Path], room_mb: int) -> Sandbox:
-    """Gives a build copies of `folders`, by their names under /bot, with `room_mb` for them all."""
+    """Give a build copies of `folders`, by their names under /bot, with `room_mb` for them all."""
     mounts = ["--size", str(room_mb << 20), "--tmpfs", init.COPY]
     for name, folder in folders.items():
         mounts += ["--ro-bind", str(folder), f"{_FILES}/{name}"]
@@ -107,39 +114,31 @@ def _is_shown(path: Path, mounts: Sequence[tuple[Path, str]]) -> bool:
 
 
 def confined_command(launch: Launch, socket_folder: str, control_fd: int) -> list[str]:
-    """Returns the command that starts `launch`, and leaves files for it in `socket_folder`."""
+    """Return the command that starts `launch`, and leave files for it in `socket_folder`."""
     sandbox = launch.sandbox
     assert sandbox is not None
     socket = f"{socket_folder}/bot"
     relayed = socket if launch.transport == "tcp" else ""
     core = "" if sandbox.for_build else str(own_core())
-    given = {init.FILTER: compiled_filter()} | ({_ONLINE: f"{core}\n".encode()} if core else {})
-    mounts = []
-    for inside, content in given.items():
+    contents = {init.FILTER: compiled_filter()}
+    if core:
+        contents[_ONLINE] = f"{core}\n".encode()
+    command = list(sandbox.bubblewrap)
+    for inside, content in contents.items():
         (outside := Path(socket_folder, Path(inside).name)).write_bytes(content)
-        mounts += ["--ro-bind", str(outside), inside]
-    return [
-        *sandbox.bubblewrap,
-        *mounts,
-        *("--ro-bind-try", socket, socket),  # a build has none
-        *("--dir", launch.folder, "--chdir", launch.folder, "--remount-ro", "/", "--"),
-        *(sys.executable, "-I", "-S", init.__file__),
-        *(
-            str(control_fd),
-            str(sandbox.memory_mb),
-            str(sandbox.file_mb),
-            core,
-            relayed,
-            _FILES if sandbox.files or sandbox.for_build else "",
-            launch.lacks.folder if launch.lacks else "",
-        ),
-        *launch.command,
-    ]
+        command += ["--ro-bind", str(outside), inside]
+    command += ["--ro-bind-try", socket, socket]  # a build has none
+    command += ["--dir", launch.folder, "--chdir", launch.folder, "--remount-ro", "/", "--"]
+    command += [sys.executable, "-I", "-S", init.__file__, str(control_fd)]
+    command += [str(sandbox.memory_mb), str(sandbox.file_mb), core, relayed]
+    command.append(_FILES if sandbox.files or sandbox.for_build else "")
+    command.append(launch.lacks.folder if launch.lacks else "")
+    return [*command, *launch.command]
 
 
 @cache
 def require_bubblewrap() -> str:
-    """The program's path. Raises `SetupError`, with the remedy, if it cannot confine a bot."""
+    """Return the program's path. Raises `Invalid`, with the remedy, if it cannot confine a bot."""
     if not (program := shutil.which("bwrap")):
         raise _no_sandbox("`bwrap` is not installed. On Debian or Ubuntu: apt install bubblewrap")
     try:
@@ -186,13 +185,15 @@ def _runtimes() -> tuple[list[Path], list[Path]]:
         if not asked.returncode:
             tools.append(Path(os.fsdecode(asked.stdout.strip()), "bin"))
     programs = [Path(sys.executable).resolve().parent, *tools[1:]]
-    folders = [Path(sys.prefix), Path(sys.base_prefix), *(one.parent for one in programs)]
+    folders = [Path(sys.prefix), Path(sys.base_prefix), *(path.parent for path in programs)]
     packages = "arena", "arena_bots", "arena_protocol"  # elsewhere in an editable install
     folders += filter(None, map(_package_folder, packages))
-    folders += [Path(one) for one in os.environ.get("ARENA_SANDBOX_PATHS", "").split(":") if one]
+    folders += [Path(path) for path in os.environ.get("ARENA_SANDBOX_PATHS", "").split(":") if path]
     # A program in ~/bin or ~/.local/bin must not bring the whole home folder in.
     too_wide = {Path.home(), Path.home() / ".local", *Path.home().parents}
-    return [one.absolute() for one in folders if one.exists() and one not in too_wide], tools
+    return [
+        folder.absolute() for folder in folders if folder.exists() and folder not in too_wide
+    ], tools
 
 
 def _package_folder(name: str) -> Path | None:

@@ -19,7 +19,7 @@ _held = ExitStack()
 
 @cache
 def own_core() -> int:
-    """Claims the usable core with the fewest claims: by this command's workers, then by anyone."""
+    """Claim the usable core with the fewest claims: by this command's workers, then by anyone."""
     cores = list(os.sched_getaffinity(0))
     random.SystemRandom().shuffle(cores)  # commands in other containers see none of our claims
     cores.sort(key=_is_second_thread)

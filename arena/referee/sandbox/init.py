@@ -27,11 +27,13 @@ MAX_FILES = 100_000
 COPY, FILTER = "/bot", "/run/filter"
 LARGEST_COPIED = 4 << 20  # a larger file is linked, and stays read-only
 _PR_SET_DUMPABLE, _PR_SET_SECCOMP, _SECCOMP_MODE_FILTER = 4, 22, 2
-_PATROL_S = 0.05
+_CHECK_S = 0.05
 _STRAY_TICKS = 5  # of CPU, in hundredths of a second: stopping many threads takes a moment
 
 
 class Init:
+    """Obeys the referee, and holds all the bot's processes together to their limits."""
+
     def __init__(self, control: int, memory_mb: int) -> None:
         self._control, self._memory_mb = control, memory_mb
         self._stopped = False
@@ -39,9 +41,10 @@ class Init:
         self._files_at_start = _count_files()
 
     def watch(self, bot: int, woken: int) -> NoReturn:
-        patrol = 0.0
+        """Serve until the bot ends, and then exit as it did."""
+        next_check = 0.0
         while True:
-            ready = select.select([self._control, woken], [], [], _PATROL_S)[0]
+            ready = select.select([self._control, woken], [], [], _CHECK_S)[0]
             if self._control in ready:
                 self._obey(os.read(self._control, 4096)[-1:])
             if woken in ready:
@@ -52,11 +55,12 @@ class Init:
                         if code < 0:
                             self.end(f"it was killed by signal {-code} ({signal.strsignal(-code)})")
                         os._exit(code)
-            if time.monotonic() >= patrol:
-                patrol = time.monotonic() + _PATROL_S
-                self._patrol()
+            if time.monotonic() >= next_check:
+                next_check = time.monotonic() + _CHECK_S
+                self._enforce_limits()
 
     def end(self, why: str) -> NoReturn:
+        """Tell the referee why, and end everything in the sandbox."""
         os.write(self._control, why.encode())
         os._exit(1)
 
@@ -67,7 +71,7 @@ class Init:
         with contextlib.suppress(ProcessLookupError):
             os.kill(-1, signal.SIGSTOP if self._stopped else signal.SIGCONT)
 
-    def _patrol(self) -> None:
+    def _enforce_limits(self) -> None:
         """Resource limits bind each process alone, and root's number of processes not at all."""
         tasks = ticks = pages = 0
         for name in os.listdir("/proc"):
@@ -94,21 +98,15 @@ class Init:
 def _count_files() -> int:
     """Each takes the kernel's memory, and bubblewrap can limit only their bytes."""
     mounts = [os.statvfs(path) for path in ("/tmp", "/dev/shm", COPY) if os.path.exists(path)]
-    return sum(one.f_files - one.f_ffree for one in mounts)
+    return sum(mount.f_files - mount.f_ffree for mount in mounts)
 
 
-def main(
-    control: int,
-    memory_mb: int,
-    file_mb: int,
-    core: str,
-    path: str,
-    files: str,
-    lacks: str,
-    command: list[str],
-) -> None:
+def main(arguments: list[str]) -> None:
+    """Copy the bot's files, start it under its limits, and watch it."""
     if os.getpid() != 1:  # anywhere else, signalling process -1 would stop all that the user runs
         sys.exit("the init runs only as process 1 of a sandbox")
+    control, memory_mb, file_mb = map(int, arguments[:3])
+    core, path, files, lacks, *command = arguments[3:]
     ctypes.CDLL(None).prctl(_PR_SET_DUMPABLE, 0, 0, 0, 0)  # so that the bot cannot trace us
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # process 1 gets only signals that it handles
     os.set_inheritable(control, False)
@@ -190,6 +188,4 @@ def _relay(listener: socket.socket, path: str) -> None:
 
 
 if __name__ == "__main__":
-    control, memory_mb, file_mb = map(int, sys.argv[1:4])
-    core, path, files, lacks, *command = sys.argv[4:]
-    main(control, memory_mb, file_mb, core, path, files, lacks, command)
+    main(sys.argv[1:])

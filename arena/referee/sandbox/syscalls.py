@@ -82,7 +82,7 @@ class _Comparison(ctypes.Structure):
 
 @cache
 def compiled_filter() -> bytes:
-    """Returns the filter as a BPF program. Raises `OSError` if libseccomp cannot make it."""
+    """Return the filter as a BPF program. Raises `OSError` if libseccomp cannot make it."""
     library = ctypes.CDLL("libseccomp.so.2")
     library.seccomp_init.restype = ctypes.c_void_p
     context = ctypes.c_void_p(library.seccomp_init(_ERRNO | errno.ENOSYS))
