@@ -16,6 +16,8 @@ from arena.replay.record import Player, Replay
 
 @dataclass(slots=True)
 class TurnResult:
+    """A turn as it was recorded, and as the bot played it now."""
+
     recorded: PlayedTurn
     played: PlayedTurn | None = None
     fault: str | None = None
@@ -24,6 +26,8 @@ class TurnResult:
 
 
 class Debugger:
+    """Plays a replay up to turn `number` with a bot that follows it, and then lets the bot act."""
+
     def __init__(self, replay: Replay, number: int, client: Client, player: Player) -> None:
         self._replay, self._number, self._client = replay, number, client
         self._result = TurnResult(find_turn(replay, number))
@@ -37,6 +41,7 @@ class Debugger:
         self._referee = Referee(spec, lambda _: client.kill())
 
     def run(self) -> TurnResult:
+        """Play, and return what the bot did."""
         result, record = self._result, self._referee.record
 
         def over() -> bool:

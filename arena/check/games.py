@@ -13,13 +13,14 @@ from arena.game import CLASSIC, Action, Attack, Cast, End, Move, Rules, Setup, S
 from arena.game.board import SIDES, opponent
 from arena.referee.client import Client
 from arena.referee.driver import SpoiltBatchError, drive, play_batched
-from arena.referee.launch import Launch
+from arena.referee.launch import Launch, cannot_start
 from arena.referee.messages import (
     READY,
     Act,
     Answer,
     Answers,
     BotError,
+    CannotRunError,
     Hello,
     Ready,
     act_of,
@@ -34,7 +35,7 @@ LINEUP = ("archer", "fighter", "black_belt")
 
 
 def scripted_action(state: State) -> Action:
-    """The opponent: it casts or attacks if it can, and otherwise closes in."""
+    """Choose the opponent's action: it casts or attacks if it can, and otherwise closes in."""
     if casts := state.legal_casts():
         name = list(casts)[state.actor.mp % len(casts)]  # a different one as its MP runs down
         return Cast(name, *casts[name][0])
@@ -62,6 +63,7 @@ class CheckGame:
     patient: bool = False  # a late answer is no failure
 
     def setup(self) -> Setup:
+        """Return the setup, in which the bot has no squares if it `places`."""
         return Setup(self._team("left"), self._team("right"))
 
     def _team(self, side: Side) -> Team:
@@ -78,7 +80,7 @@ class CheckGame:
 
 
 def with_stats(name: str, **stats: Any) -> Rules:
-    """The short game, with other numbers for one class."""
+    """Return the short game, with other numbers for one class."""
     kind = replace(SHORT.classes[name], name=name, **stats)
     return replace(SHORT, classes={**SHORT.classes, name: kind})
 
@@ -89,6 +91,8 @@ _SEED = 1
 
 @dataclass
 class NonconformanceError(Exception):
+    """A bot failed a check. This holds the evidence."""
+
     problem: str
     kind: str | None = None  # of fault
     sent: codec.Map | None = None
@@ -98,30 +102,35 @@ class NonconformanceError(Exception):
 
 @dataclass
 class CheckedBot:
+    """The bot under test, and what the checks have learnt of it."""
+
     client: Client
     turn_ms: int | None
     player: Player = field(default_factory=Player)
     hello: Hello | None = None  # once it has said one
     games: int = 0
-    worn: NonconformanceError | None = None  # a failure that a fresh process did not repeat
+    unrepeated: NonconformanceError | None = None  # one that a fresh process did not repeat
     _used: bool = False
 
     def connect(self) -> Client:
-        """The bot's process, which is started unless it is running."""
+        """Return the bot's client, and start its process unless it is running."""
         self._used &= bool(self.client.hello)
         try:
             self.hello = self.client.greet()
         except BotError as error:
+            if isinstance(error, CannotRunError) and self.hello is None:
+                raise cannot_start(self.client.launch, error.detail, self.client.kill()) from None
             raise self.failure(error, None) from None
         self.client.notify = lambda _: None  # the user has heard its notices
         return self.client
 
     def failure(self, error: BotError, sent: codec.Map | None) -> NonconformanceError:
+        """End the bot, and return the evidence of its fault."""
         output = self.client.kill()
         return NonconformanceError(error.detail, error.kind, sent, _show(error.received), output)
 
     def play(self, game: CheckGame) -> GameRecord:
-        """A game is blamed only if it fails in a fresh process: earlier games may be the cause."""
+        """Play a game, and blame it only if it also fails in a fresh process."""
         self.connect()
         used, self._used = self._used, True
         try:
@@ -130,11 +139,11 @@ class CheckedBot:
             if not used:
                 raise
             record = self.play(game)
-            self.worn = self.worn or failure
+            self.unrepeated = self.unrepeated or failure
             return record
 
     def play_batched(self, games: Sequence[CheckGame]) -> list[GameRecord]:
-        """Several games at once, each of the bot's requests in a batch."""
+        """Play several games at once, with each of the bot's requests in a batch."""
         client, turn_ms = self.connect(), self.turn_ms and self.turn_ms + _PATIENCE_MS
         specs = [replace(self.spec(game), turn_ms=turn_ms) for game in games]
         with_clients = (
@@ -148,6 +157,7 @@ class CheckedBot:
         return [records[spec.number] for spec in specs]
 
     def spec(self, game: CheckGame) -> GameSpec:
+        """Give a game the next number, and return it as the referee takes it."""
         self.games += 1
         setup, players = game.setup(), dict.fromkeys(SIDES, self.player)
         return GameSpec(self.games, game.rules, setup, _SEED, self.turn_ms, game.position, players)
@@ -165,7 +175,7 @@ class _ScriptedOpponent(Client):
         pass
 
     def collect(self, limit_ms: int | None, meanwhile: object = None) -> tuple[Answer, float]:
-        answers = (_scripted_answer(self._rules, one) for one in self.asked["messages"])
+        answers = (_scripted_answer(self._rules, message) for message in self.asked["messages"])
         return Answers(0, tuple(answers)), 0
 
 

@@ -44,15 +44,17 @@ _ABILITIES = (
 
 
 def _with_abilities(rules: Rules, mp: int) -> Rules:
-    rules = replace(rules, abilities={one.name: one for one in _ABILITIES})
+    rules = replace(rules, abilities={ability.name: ability for ability in _ABILITIES})
     return _for_all(rules, mp=mp, abilities=tuple(rules.abilities))
 
 
 def critical_games() -> list[CheckGame]:
+    """List games in which every hit is critical."""
     return [CheckGame(rules=_for_all(SHORT, luck=100))]
 
 
 def terrain_games() -> list[CheckGame]:
+    """List games on maps, which have a terrain that is not built in."""
     rules = with_map(_OWN_TERRAIN, _MAP)
     # A wall hides the enemy, and every square that seems to be in reach is barred or too dear.
     walled = with_map(_OWN_TERRAIN, [".#...", "≈~...", "....."])
@@ -64,6 +66,7 @@ def terrain_games() -> list[CheckGame]:
 
 
 def ability_games() -> list[CheckGame]:
+    """List games with casts on enemies and on friends."""
     rules = _with_abilities(_BASE, mp=3)
     return [
         CheckGame(rules=rules, leads=False, theirs=LINEUP[:1] * 2),
@@ -73,6 +76,7 @@ def ability_games() -> list[CheckGame]:
 
 
 def fog_games(features: list[str]) -> list[CheckGame]:
+    """List games under fog, the last of which also has the other mechanics among `features`."""
     rules = _for_all(replace(_BASE, fog=True), sight=1)
     games = [
         CheckGame(rules=rules, leads=False),

@@ -43,6 +43,8 @@ Depth = Annotated[int, Field(ge=1, le=MAX_DEPTH)]
 
 
 class UnitTable(FileModel):
+    """One unit of a position."""
+
     kind: str = Field(alias="class")
     hp: int | None = None
     x: int
@@ -52,6 +54,7 @@ class UnitTable(FileModel):
     effects: dict[str, int] = Field(default_factory=dict)
 
     def build(self, rules: Rules, number: int, side: Side, acts: bool) -> Unit:
+        """Make the unit, whose HP and MP are full unless given, as is its bar if it `acts`."""
         name = plain_name(self.kind)
         if name not in rules.classes:
             raise Invalid(f"unknown class {quote(self.kind)}. {suggest(name, rules.classes)}")
@@ -72,7 +75,9 @@ class UnitTable(FileModel):
         return Unit(number, side, kind, hp, *square, bar if hp else 0, mp=mp, effects=effects)
 
     def _effects(self, rules: Rules) -> dict[str, int]:
-        lasting = {name: one.turns for name, one in rules.abilities.items() if one.turns}
+        lasting = {
+            name: ability.turns for name, ability in rules.abilities.items() if ability.turns
+        }
         effects = {}
         for typed, turns in self.effects.items():
             if (name := plain_name(typed)) not in lasting:
@@ -88,6 +93,8 @@ class UnitTable(FileModel):
 
 
 class GoalTable(FileModel):
+    """What a right turn must do."""
+
     hit: list[int] = Field(default_factory=list)
     knock_out: list[int] = Field(default_factory=list)
     out_of_reach: bool = False
@@ -96,6 +103,7 @@ class GoalTable(FileModel):
     turns: list[str] = Field(default_factory=list)
 
     def build(self, state: State) -> Goal:
+        """Make the goal. Raises `Invalid` if it asks for nothing, or does not fit the state."""
         for key in ("survive_for", "win_within") if state.rules.fog else ():
             if getattr(self, key):
                 raise Invalid(
@@ -104,9 +112,11 @@ class GoalTable(FileModel):
                 )
         enemies = [enemy.id for enemy in state.enemies]
         for key, ids in (("hit", self.hit), ("knock_out", self.knock_out)):
-            for one in ids:
-                if one not in enemies:
-                    raise Invalid(f"{key} names unit {one}, but the standing enemies are {enemies}")
+            for unit in ids:
+                if unit not in enemies:
+                    raise Invalid(
+                        f"{key} names unit {unit}, but the standing enemies are {enemies}"
+                    )
         goal = Goal(
             hit=tuple(sorted(set(self.hit))),
             knock_out=tuple(sorted(set(self.knock_out))),
@@ -122,8 +132,8 @@ class GoalTable(FileModel):
 
 def _legal_turn(state: State, text: str) -> WholeTurn:
     turn = tuple(
-        replace(one, ability=plain_name(one.ability)) if isinstance(one, Cast) else one
-        for one in read_turn(text)
+        replace(action, ability=plain_name(action.ability)) if isinstance(action, Cast) else action
+        for action in read_turn(text)
     )
     try:
         return turn_of(play_turn(state, turn).events)
@@ -135,6 +145,8 @@ Units = Annotated[list[UnitTable], Field(min_length=1, max_length=MAX_TEAM)]
 
 
 class PositionTable(FileModel):
+    """One `[[position]]` table."""
+
     name: str
     description: str = ""
     rules: RulesChoice | None = None
@@ -147,11 +159,13 @@ class PositionTable(FileModel):
     goal: GoalTable
 
     def build(self, rules: Rules) -> Position:
+        """Make the position with its goal."""
         state = self.state(rules)
         with at_place("goal"):
             return Position(self.name.strip(), state, self.goal.build(state), self.description)
 
     def state(self, rules: Rules) -> State:
+        """Make the state. Raises `Invalid` or `RulesError` if no turn could begin so."""
         units: list[Unit] = []
         for side, team in zip(SIDES, (self.left, self.right), strict=True):
             for table in team:
@@ -192,13 +206,15 @@ def _check_state(state: State) -> None:
 
 
 class PositionsTable(FileModel):
+    """A whole file of positions."""
+
     description: str = ""
     rules: RulesChoice = "classic"
     position: list[PositionTable] = Field(default_factory=list)
 
 
 def read_positions(path: Path) -> PositionSuite:
-    """The file's positions, of which there may be none."""
+    """Read a file's positions, of which there may be none. Raises `Invalid` at a flaw."""
     table = read_toml(path, PositionsTable)
     find = rule_finder(path.parent)
     with at_place(str(path)):
@@ -220,17 +236,22 @@ class PositionFile:
     def __init__(self, path: Path) -> None:
         self._path = path
         held = read_positions(path).positions if path.exists() else ()
-        self._positions = {one.name: one for one in held}
+        self._positions = {position.name: position for position in held}
 
     def find(self, state: State, goal: Goal) -> Position | None:
-        same = (one for one in self._positions.values() if (one.state, one.goal) == (state, goal))
+        """Return the position that has this state and goal, if the file has one."""
+        same = (
+            known
+            for known in self._positions.values()
+            if (known.state, known.goal) == (state, goal)
+        )
         return next(same, None)
 
     def add(self, source: str, state: State, goal: codec.Map, description: str) -> Position:
-        """`source` names the game in which a turn began with `state`."""
+        """Append a position. `source` names the game in which a turn began with `state`."""
         stem = f"{''.join(filter(str.isprintable, source))[-50:].strip()} turn {state.turn}"
         names = (stem if number == 1 else f"{stem} #{number}" for number in count(1))
-        name = next(one for one in names if one not in self._positions)
+        name = next(free for free in names if free not in self._positions)
         table = _position_table(name, state, goal, description)
         with at_place(f"turn {state.turn} cannot be saved"):
             position = PositionTable.model_validate(table).build(state.rules)
@@ -277,14 +298,14 @@ def _goal(turn: PlayedTurn) -> codec.Map:
     if not hit:
         return {"turns": [write_turn(played)]}
     # A move after the attack may have needed the square of a lucky knock-out.
-    attack = played[: 1 + max(i for i, one in enumerate(played) if not isinstance(one, Move))]
+    attack = played[: 1 + max(i for i, action in enumerate(played) if not isinstance(action, Move))]
     try:
         units = play_turn(turn.before, attack).state.units
     except IllegalActionError as error:
         raise Invalid(str(error)) from None
     goal = {
-        "knock_out": [one for one in hit if not units[one].hp],
-        "hit": [one for one in hit if units[one].hp],
+        "knock_out": [unit for unit in hit if not units[unit].hp],
+        "hit": [unit for unit in hit if units[unit].hp],
     }
     return {key: ids for key, ids in goal.items() if ids}
 
@@ -292,7 +313,7 @@ def _goal(turn: PlayedTurn) -> codec.Map:
 def _append(path: Path, text: str) -> None:
     try:
         old = path.read_bytes() if path.exists() else b""
-        added = ("\n\n" if old else "").removeprefix("\n" * old.endswith(b"\n")) + text
+        added = ("" if not old else "\n" if old.endswith(b"\n") else "\n\n") + text
         new = added.replace("\n", "\r\n" if b"\r\n" in old else "\n").encode()
         if len(old + new) > MAX_BYTES:
             raise Invalid(f"{path}: one more position would pass the limit of {MAX_BYTES:,} bytes")

@@ -33,6 +33,8 @@ class Goal:
 
 @dataclass(frozen=True, slots=True)
 class Position:
+    """A state in which a unit is to act, and the goal of its turn."""
+
     name: str
     state: State
     goal: Goal
@@ -41,13 +43,15 @@ class Position:
 
 @dataclass(frozen=True, slots=True)
 class PositionSuite:
+    """The positions of one file."""
+
     name: str
     positions: tuple[Position, ...]
     description: str = ""
 
 
 def play_turn(state: State, turn: WholeTurn) -> Game:
-    """The unlucky game after `turn`. Raises `IllegalActionError`."""
+    """Return the game after `turn` with the worst dice. Raises `IllegalActionError`."""
     game = unlucky_game(state)
     for action in (*turn, End()):
         if game.state.turn == state.turn:
@@ -56,16 +60,18 @@ def play_turn(state: State, turn: WholeTurn) -> Game:
 
 
 def turn_of(events: Iterable[Event]) -> WholeTurn:
+    """Return the actions that brought about one turn's events."""
     return tuple(step for step in steps_of(events) if isinstance(step, Move | Attack | Cast))
 
 
 def hit_in(events: Iterable[Event]) -> list[int]:
-    """Who took damage, which a cast without `power` does not do."""
+    """List the units that took damage, which a cast without `power` does not do."""
     strikes = (event for event in events if isinstance(event, Attacked | Casted))
     return [hit.unit for event in strikes for hit in event.hits if hit.damage]
 
 
 def read_turn(text: str) -> WholeTurn:
+    """Read a turn such as `move 1,2; attack 3,2`. Raises `Invalid` if the text is none."""
     parts = [part.strip() for part in text.lower().rstrip("; ").split(";")]
     if parts[-1] == "end":
         parts.pop()
@@ -86,18 +92,22 @@ def _read_action(match: re.Match[str]) -> Move | Attack | Cast:
 
 
 def write_turn(turn: WholeTurn) -> str:
-    verbs = (f"cast {one.ability}" if isinstance(one, Cast) else one.type for one in turn)
-    actions = (f"{verb} {one.x},{one.y}" for verb, one in zip(verbs, turn, strict=True))
+    """Write a turn as `read_turn` reads it."""
+    verbs = (
+        f"cast {action.ability}" if isinstance(action, Cast) else action.type for action in turn
+    )
+    actions = (f"{verb} {action.x},{action.y}" for verb, action in zip(verbs, turn, strict=True))
     return "; ".join(actions) or "end"
 
 
 def tell_turn(state: State, turn: WholeTurn) -> str:
+    """Say what the actor does by playing `turn`."""
     game = play_turn(state, turn)
     return tell_events(state.actor, game.events, game.state)
 
 
 def tell_events(actor: Unit, events: Iterable[Event], after: State) -> str:
-    """One turn's, without the figures that the dice gave."""
+    """Say what the actor did in one turn, without the figures that the dice gave."""
     words = []
     for event in events:
         if isinstance(event, Moved):
@@ -115,10 +125,11 @@ def _tell_hit(target: Unit, damage: int) -> str:
 
 
 def tell_goal(position: Position) -> str:
+    """Say what a right turn must do."""
     goal, units, parts = position.goal, position.state.units, []
     for verb, ids in (("knock out", goal.knock_out), ("hit", goal.hit)):
         if ids:
-            parts.append(f"{verb} {' and '.join(unit_name(units[one]) for one in ids)}")
+            parts.append(f"{verb} {' and '.join(unit_name(units[unit]) for unit in ids)}")
     if goal.out_of_reach:
         parts.append("end out of every enemy's reach")
     if goal.survive_for:

@@ -26,6 +26,7 @@ from arena.game.outcome import outcome_after_turn
 from arena.game.play import unlucky_game
 from arena.positions.position import Position, WholeTurn, hit_in, play_turn, turn_of, write_turn
 from arena.positions.timeline import Timeline
+from arena.text import plural
 
 MAX_STEPS = 1_000_000
 
@@ -35,6 +36,8 @@ WIN = 100 * UNIT
 
 
 class TooLargeError(Invalid):
+    """A search would take too long."""
+
     def __init__(self) -> None:
         super().__init__(f"the search takes more than the limit of {MAX_STEPS:,} steps")
 
@@ -59,12 +62,13 @@ class Search:
         self._team = [unit.id for unit in state.standing(self._side)]
 
     def worth(self, turn: WholeTurn, floor: int = -WIN, ceiling: int = WIN) -> int:
-        """Exact between `floor` and `ceiling`, and otherwise the one that it passes."""
+        """Return a turn's worth: exact between `floor` and `ceiling`, or else that bound."""
         if self._root.rules.fog:
             raise Invalid("a search of later turns cannot serve fog")
         return self._follow(turn, Timeline.of(self._root), self._root, floor, ceiling)
 
     def best(self, turns: Iterable[WholeTurn]) -> tuple[WholeTurn, int]:
+        """Return the turn that is worth the most, and its worth."""
         turns = list(turns)
         best, most = turns[0], -WIN
         for turn in turns:
@@ -105,8 +109,8 @@ class Search:
         # The likeliest choice of the dice comes first, which lets alpha-beta cut the rest short.
         order = -1 if (state.actor.side == self._side) == self._lucky else 1
         targets = targets_of(state, strike)
-        rolls = [_damages(state, strike, one)[::order] for one in targets]
-        ids, x, y = [one.id for one in targets], strike.x, strike.y
+        rolls = [_damages(state, strike, target)[::order] for target in targets]
+        ids, x, y = [target.id for target in targets], strike.x, strike.y
 
         def after(damages: tuple[int, ...]) -> Choice:
             hits = tuple(map(Hit, ids, damages))
@@ -114,8 +118,8 @@ class Search:
                 return partial(then, timeline, apply(state, Attacked(state.active, x, y, hits)))
             cast, later = apply(state, Casted(state.active, strike.ability, x, y, hits)), timeline
             bar = state.rules.abilities[strike.ability].bar
-            for one in targets:
-                later = later.after_cast(state, cast, one, bar)
+            for target in targets:
+                later = later.after_cast(state, cast, target, bar)
             return partial(then, later, cast)
 
         return self._choose(map(after, product(*rolls)), self._lucky, low, high)
@@ -133,12 +137,12 @@ class Search:
         if not moves_count:
             stands += map(state.after_move, state.legal_moves())
         strikes = {
-            (_ability(strike), *(unit.id for unit in targets_of(one, strike))): (one, strike)
-            for one in stands
-            for strike in self._counted(legal_strikes(one))
+            (_ability(strike), *(unit.id for unit in targets_of(stand, strike))): (stand, strike)
+            for stand in stands
+            for strike in self._counted(legal_strikes(stand))
         }
-        for one, strike in strikes.values():
-            yield partial(self._strike, then, timeline, one, strike)
+        for stand, strike in strikes.values():
+            yield partial(self._strike, then, timeline, stand, strike)
         if moves_count:
             for square in state.legal_moves():
                 yield partial(then, timeline, state.after_move(square))
@@ -149,7 +153,7 @@ class Search:
         return strikes
 
     def _end(self, left: int, timeline: Timeline, state: State, low: int, high: int) -> int:
-        if self._guarding and not all(state.units[one].hp for one in self._team):
+        if self._guarding and not all(state.units[unit].hp for unit in self._team):
             return -WIN
         if not state.enemies:
             return WIN if state.actor.side == self._side else -WIN
@@ -160,15 +164,18 @@ class Search:
             return 0 if self._guarding else lead(state, self._side)
         choices = (
             partial(
-                self._act, left - 1, later, state.replace(active=one, moved=False, attacked=False)
+                self._act, left - 1, later, state.replace(active=unit, moved=False, attacked=False)
             )
-            for one, later in timeline.next_turns(state)
+            for unit, later in timeline.next_turns(state)
         )
         return self._choose(choices, self._lucky, low, high)
 
 
 def lead(state: State, side: str) -> int:
-    return sum((UNIT + one.hp) * (1 if one.side == side else -1) for one in state.units if one.hp)
+    """Return by how much a side leads, in units and then in HP."""
+    return sum(
+        (UNIT + unit.hp) * (1 if unit.side == side else -1) for unit in state.units if unit.hp
+    )
 
 
 def _squares_count(left: int, state: State) -> bool:
@@ -181,6 +188,7 @@ def _squares_count(left: int, state: State) -> bool:
 
 
 def legal_strikes(state: State) -> list[Strike]:
+    """List the actor's legal attacks and casts."""
     strikes: list[Strike] = [Attack(*square) for square in state.legal_attacks()]
     for name, squares in state.legal_casts().items():
         strikes += (Cast(name, *square) for square in squares)
@@ -192,11 +200,12 @@ def _ability(strike: Strike) -> str | None:
 
 
 def targets_of(state: State, strike: Strike) -> list[Unit]:
+    """List the units in sight that an attack or a cast would hit."""
     return state.hit_by((strike.x, strike.y), _ability(strike))
 
 
 def force_of(state: State, strike: Strike) -> tuple[int, int]:
-    """The attack before jitter, and the chance in 100 of a critical hit."""
+    """Return the attack before jitter, and the chance in 100 of a critical hit."""
     if isinstance(strike, Cast):
         return state.rules.abilities[strike.ability].power, 0
     return state.attack_of(state.actor), state.actor.kind.luck
@@ -214,24 +223,24 @@ def _damages(state: State, strike: Strike, target: Unit) -> tuple[int, ...]:
 def _rolled(attack: int, jitter: int, luck: int, defense: int, hp: int) -> tuple[int, ...]:
     if jitter > MAX_STEPS // 1000:
         raise TooLargeError
-    factors = [1] * (luck < 100) + [2] * (luck > 0)
-    plain = {damage(attack + one, defense) for one in range(-jitter, jitter + 1)}
-    return tuple(sorted({min(hp, factor * one) for factor in factors for one in plain}))
+    factors = {0: [1], 100: [2]}.get(luck, [1, 2])
+    plain = {damage(attack + roll, defense) for roll in range(-jitter, jitter + 1)}
+    return tuple(sorted({min(hp, factor * dealt) for factor in factors for dealt in plain}))
 
 
 def whole_turns(state: State) -> Iterator[WholeTurn]:
-    """Every turn that is legal whatever the dice do."""
+    """Yield every turn that is legal whatever the dice do."""
     yield ()
     for strike in legal_strikes(state):
         yield (strike,)
         game = unlucky_game(state)
         game.play(strike)
         if not game.outcome:
-            yield from ((strike, Move(*one)) for one in game.state.legal_moves())
+            yield from ((strike, Move(*square)) for square in game.state.legal_moves())
     for square in state.legal_moves():
         move = Move(*square)
         yield (move,)
-        yield from ((move, one) for one in legal_strikes(state.after_move(square)))
+        yield from ((move, strike) for strike in legal_strikes(state.after_move(square)))
 
 
 DEPTH = 3
@@ -239,18 +248,20 @@ _MAX_TURNS = 20_000
 
 
 class GoalCheck:
+    """Judges turns in one position."""
+
     def __init__(self, position: Position) -> None:
         self._state, self._goal = position.state, position.goal
         self._winning = Search(self._state, self._goal.win_within)
         self._surviving = Search(self._state, self._goal.survive_for, guarding=True)
 
     def is_right(self, turn: WholeTurn) -> bool:
-        """Whether `turn` meets the goal whatever the dice and the opponent do."""
+        """Tell whether `turn` meets the goal whatever the dice and the opponent do."""
         goal, game = self._goal, play_turn(self._state, turn)
         return (
             (not goal.turns or turn_of(game.events) in goal.turns)
             and set(goal.hit) <= set(hit_in(game.events))
-            and not any(game.state.units[one].hp for one in goal.knock_out)
+            and not any(game.state.units[unit].hp for unit in goal.knock_out)
             and not (goal.out_of_reach and any(map(within_reach, self._ends(turn, game))))
             and (not goal.survive_for or self._surviving.worth(turn, -1, 0) >= 0)
             and (not goal.win_within or self._winning.worth(turn, WIN - 1, WIN) >= WIN)
@@ -260,26 +271,26 @@ class GoalCheck:
         """With each set of enemies that luck could also knock out, which frees their squares."""
         before, after = self._state, unlucky.state.replace(active=self._state.active)
         frail = []
-        for strike, one in product(turn, hit_in(unlucky.events)):
-            if not isinstance(strike, Move) and after.units[one].hp:
-                (attack, luck), target = force_of(before, strike), before.units[one]
+        for strike, unit in product(turn, hit_in(unlucky.events)):
+            if not isinstance(strike, Move) and after.units[unit].hp:
+                (attack, luck), target = force_of(before, strike), before.units[unit]
                 most = damage(attack + before.rules.attack_jitter, before.defense_of(target))
                 if most * (2 if luck else 1) >= target.hp:
-                    frail.append(one)
+                    frail.append(unit)
         for size in range(len(frail) + 1):
             for fallen in combinations(frail, size):
-                units = (one.replace(hp=0) if one.id in fallen else one for one in after.units)
+                units = (unit.replace(hp=0) if unit.id in fallen else unit for unit in after.units)
                 yield after.replace(units=tuple(units))
 
 
 def within_reach(state: State) -> bool:
-    """Whether some enemy could damage the actor, if it had the next turn."""
+    """Tell whether some enemy could damage the actor, if it had the next turn."""
     prey, abilities = state.actor, state.rules.abilities
     for enemy in state.enemies:
         turn = state.replace(active=enemy.id, moved=False, attacked=False)
         weapons: dict[str | None, UnitClass | Ability] = {None: enemy.kind}
         weapons |= {name: abilities[name] for name in enemy.kind.abilities if abilities[name].power}
-        reach = max(one.range + one.area for one in weapons.values())
+        reach = max(weapon.range + weapon.area for weapon in weapons.values())
         for square in enemy.square, *turn.legal_moves():
             if prey.distance_to(square) <= reach:
                 # By the area and not `hit_by`, as a splash also hits a unit that fog hides.
@@ -292,6 +303,8 @@ def within_reach(state: State) -> bool:
 
 @dataclass(frozen=True, slots=True)
 class Proof:
+    """What a search found of one position."""
+
     name: str
     depth: int
     right: int = 0
@@ -303,7 +316,7 @@ class Proof:
 
 
 def prove(position: Position) -> Proof:
-    """Proved: some right turn with the worst dice beats every wrong turn with the best."""
+    """Try to show that some right turn with the worst dice beats every wrong turn with the best."""
     depth = max(DEPTH, position.goal.win_within, position.goal.survive_for)
     try:
         return _prove(position, depth)
@@ -335,7 +348,8 @@ def _prove(position: Position, depth: int) -> Proof:
 
 
 def tell_worth(worth: int) -> str:
+    """Put a worth into words, such as `+1 unit, -30 HP`."""
     if abs(worth) == WIN:
         return "a win" if worth > 0 else "a loss"
     units = round(worth / UNIT)
-    return f"{units:+} unit{'s' * (abs(units) != 1)}, {worth - units * UNIT:+} HP"
+    return f"{units:+} {plural(abs(units), 'unit')}, {worth - units * UNIT:+} HP"

@@ -19,6 +19,8 @@ from arena.text import one_line
 
 @dataclass(frozen=True, slots=True)
 class PositionResult:
+    """What a bot played in one position, and whether that was right."""
+
     name: str
     passed: bool
     played: str
@@ -27,7 +29,7 @@ class PositionResult:
 
 
 def find_positions(name: str = "tactics-1") -> PositionSuite:
-    """A shipped suite of positions, or the file at a path."""
+    """Read a shipped suite of positions, or the file at a path."""
     from arena.positions.file import read_positions
 
     path = locate("positions", name)
@@ -40,14 +42,14 @@ def find_positions(name: str = "tactics-1") -> PositionSuite:
 def score_positions(
     client: Client, player: Player, suite: PositionSuite, turn_ms: int
 ) -> list[PositionResult]:
-    """One result for each position, in order. With `turn_ms` 0 there is no clock."""
+    """Return a result for each position, in order. With `turn_ms` 0 there is no clock."""
     results = []
     try:
         for number, position in enumerate(suite.positions):
             state, side = position.state, position.state.actor.side
             left, right = (
-                Team(tuple(unit.kind.name for unit in state.units if unit.side == one))
-                for one in SIDES
+                Team(tuple(unit.kind.name for unit in state.units if unit.side == team))
+                for team in SIDES
             )
             # By name, so that adding a position changes nothing in the others.
             seed, setup = derive_seed(0, "position", position.name), Setup(left, right)

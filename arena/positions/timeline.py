@@ -22,27 +22,28 @@ class Timeline(NamedTuple):
 
     @classmethod
     def of(cls, state: State) -> Self:
+        """Return the timeline of a state, in which every bar is known."""
         scale, full = math.lcm(*map(state.speed_of, state.units)), state.rules.bar_full
         moments = ((full - unit.bar) * scale // state.speed_of(unit) for unit in state.units)
-        return cls(scale, (0, 0), tuple((one, one) for one in moments))
+        return cls(scale, (0, 0), tuple((moment, moment) for moment in moments))
 
     def next_turns(self, state: State) -> Iterator[tuple[int, "Timeline"]]:
-        """Each unit that may act now that the actor's turn is over, with the timeline by then."""
+        """Yield each unit that may act after the actor's turn, with the timeline by then."""
         speed = state.speed_of(state.actor)
         scale, (early, late), spans = self._finer(speed) if self.scale % speed else self
         low, high = state.rules.refill[state.moved + state.attacked]
         full, step, fills = state.rules.bar_full, scale // speed, list(spans)
         fills[state.active] = early + (full - high) * step, late + (full - low) * step
         standing = [unit.id for unit in state.units if unit.hp]
-        last, holder = min((fills[one][1], one) for one in standing)
-        for one in standing:
-            first = fills[one][0]
-            if (first, one) <= (last, holder):
+        last, holder = min((fills[unit][1], unit) for unit in standing)
+        for unit in standing:
+            first = fills[unit][0]
+            if (first, unit) <= (last, holder):
                 now = max(early, first + -first % scale), max(late, last + -last % scale)
-                yield one, Timeline(scale, now, tuple((max(a, first), b) for a, b in fills))
+                yield unit, Timeline(scale, now, tuple((max(a, first), b) for a, b in fills))
 
     def after_cast(self, before: State, after: State, target: Unit, bar: int) -> "Timeline":
-        """Once a cast has added `bar` to the target's, and perhaps changed its speed."""
+        """Return the timeline once a cast has changed the target's speed or added `bar`."""
         old, new = before.speed_of(target), after.speed_of(after.units[target.id])
         if old == new and not bar:
             return self

@@ -11,6 +11,7 @@ from arena.game.board import SIDES
 from arena.game.dice import SEED_LIMIT, derive_seed
 from arena.setups.maps import generate_maps
 from arena.setups.suite import MAX_SETUP_NAME, Scenario, Suite, find_suite
+from arena.text import plural
 
 _MAX_SETUPS = 5000
 _MAX_MAPS = 500
@@ -19,6 +20,7 @@ _DRAWS = 2000  # for each setup, before the search for a new one is given up
 
 
 def find_fixed_suite(name: str, rules: str | None = None) -> Suite:
+    """Find a suite as `find_suite` does. Raises `Invalid` for `random`."""
     suite = find_suite(name, rules)
     if not suite.scenarios:
         raise Invalid("`random` has no fixed setups. Write some with `arena setups generate FILE`.")
@@ -37,7 +39,7 @@ def generate_suite(
     maps: int | None = None,
     size: tuple[int, int] | None = None,
 ) -> Suite:
-    """Different setups, each with one lineup for both sides. They take `maps` new maps in turn."""
+    """Make different setups, each with one lineup for both sides, on `maps` new maps in turn."""
     require("--seed", seed, 0, SEED_LIMIT - 1)
     if count is not None:
         require("--count", count, 1, _MAX_SETUPS)
@@ -74,7 +76,7 @@ def generate_suite(
         f"{'on random squares' if squares else 'placed by the bots'}"
     )
     if maps:
-        description += f", on {maps} {'map' if maps == 1 else 'maps'}"
+        description += f", on {maps} {plural(maps, 'map')}"
     return Suite(name, rules, tuple(found.values()), seed, description)
 
 
@@ -106,16 +108,16 @@ def _all_lineups(classes: list[str], size: int, count: int | None) -> list[tuple
 
 
 def find_duplicates(suite: Suite) -> list[tuple[str, str]]:
-    """Each setup that repeats an earlier one, and that one. The order of units does not count."""
+    """Pair each setup that repeats an earlier one with that one. The order of units is ignored."""
     first: dict[Hashable, str] = {}
     duplicates = []
-    for one in suite.scenarios:
-        rules = one.rules
+    for scenario in suite.scenarios:
+        rules = scenario.rules
         tables = rules.classes, rules.abilities, rules.terrain  # a rule set's hash leaves them out
         named = frozenset(item for table in tables for item in table.items())
-        key = rules, named, _units(one.setup.left), _units(one.setup.right)
-        if (earlier := first.setdefault(key, one.setup.name)) != one.setup.name:
-            duplicates.append((one.setup.name, earlier))
+        key = rules, named, _units(scenario.setup.left), _units(scenario.setup.right)
+        if (earlier := first.setdefault(key, scenario.setup.name)) != scenario.setup.name:
+            duplicates.append((scenario.setup.name, earlier))
     return duplicates
 
 

@@ -20,7 +20,7 @@ _STEPS = (-1, 0), (0, -1), (0, 1), (1, 0)
 def generate_maps(
     rules: Rules, seed: int, count: int, size: tuple[int, int] | None, team_size: int
 ) -> list[Rules]:
-    """`rules` on `count` different maps, each of which is the same after a half turn."""
+    """Return `rules` on `count` different maps, each of which is the same after a half turn."""
     width, height = size or (rules.width, rules.height)
     columns = rules.deploy_columns
     require(f"the width of --size (with {columns} deploy columns)", width, 2 * columns, MAX_BOARD)
@@ -45,15 +45,17 @@ class _MapMaker:
         self.columns, self.kinds = rules.deploy_columns, rules.terrain or rules.legend
         self.squares = [(x, y) for x in range(width) for y in range(height)]
         # A square that costs more than a class's move is a wall to that class.
-        move = min((one.move for one in rules.classes.values() if one.move), default=1)
-        self.open = {key for key, one in self.kinds.items() if one.cost and one.cost <= move}
+        move = min((kind.move for kind in rules.classes.values() if kind.move), default=1)
+        self.open = {
+            key for key, terrain in self.kinds.items() if terrain.cost and terrain.cost <= move
+        }
         if not self.open:
             raise Invalid(
                 f"--maps needs a terrain that every class can enter: one of cost {move} or less"
             )
         # Each symbol as often as it is to be drawn. With no map to follow, cover is doubled.
         mix = "".join(rules.map) or "".join(
-            key * (1 + one.opaque) for key, one in sorted(self.kinds.items())[:MAX_TERRAINS]
+            key * (1 + terrain.opaque) for key, terrain in sorted(self.kinds.items())[:MAX_TERRAINS]
         )
         often = Counter(mix if rules.map else ".")
         self.ground = min(self.open, key=lambda key: (self.kinds[key].goal, -often[key], key))
@@ -79,10 +81,12 @@ class _MapMaker:
             twin = self._twin(square)
             return 2 * abs(square[0] - twin[0]) + abs(square[1] - twin[1])
 
-        half = sorted((one for one in self.squares if one <= self._twin(one)), key=off_centre)
+        half = sorted(
+            (square for square in self.squares if square <= self._twin(square)), key=off_centre
+        )
         centre = [half.pop(0)] if half[0] == self._twin(half[0]) else []
         centre = centre[: self.goal_count % 2]
-        half = [one for one in half if one[0] >= self.columns] or half
+        half = [square for square in half if square[0] >= self.columns] or half
         pairs = min((self.goal_count - len(centre) + 1) // 2, len(half))
         for square in centre + self.dice.sample(half[: 2 * pairs + 2], pairs):
             cells[square] = cells[self._twin(square)] = self.dice.pick(self.goals)
@@ -102,7 +106,9 @@ class _MapMaker:
             run = {(x + n * east, y + n * south) for n in range(self.dice.roll(1, longest))}
             run |= set(map(self._twin, run))
             changed = dict.fromkeys(run, symbol)
-            if all(cells.get(one) == self.ground for one in run) and self._sound(cells | changed):
+            if all(cells.get(square) == self.ground for square in run) and self._sound(
+                cells | changed
+            ):
                 cells |= changed
                 left -= len(run)
                 waiting = waiting[:-1]
@@ -118,7 +124,7 @@ class _MapMaker:
         # One unit could hold a goal that has few ways in against a whole team.
         if any(len(closed.intersection(_around(goal))) > 1 for goal in goals):
             return False
-        costly = (one for one in closed if self.kinds[cells[one]].cost)
+        costly = (square for square in closed if self.kinds[cells[square]].cost)
         return _area([min(walkable)], walkable) == walkable and all(
             walkable.intersection(_around(square)) for square in costly
         )
@@ -140,7 +146,7 @@ def _area(starts: Iterable[Square], walkable: Collection[Square]) -> set[Square]
 
 
 def cut_off(scenario: Scenario) -> str | None:
-    """Who can never meet an enemy on the scenario's map, if anyone."""
+    """Say who can never meet an enemy on the scenario's map, if anyone."""
     rules, setup = scenario.rules, scenario.setup
     if not rules.map:
         return None
@@ -148,7 +154,11 @@ def cut_off(scenario: Scenario) -> str | None:
 
     def areas(side: Side) -> list[set[Square]]:
         team, anywhere = setup.team(side), tuple(rules.deploy_squares(side))
-        starts = [(one,) for one in team.squares] if team.squares else [anywhere] * len(team.lineup)
+        starts = (
+            [(square,) for square in team.squares]
+            if team.squares
+            else [anywhere] * len(team.lineup)
+        )
         moves = (rules.classes[name].move for name in team.lineup)
         return [_area_on(costs, *unit) for unit in zip(starts, moves, strict=True)]
 

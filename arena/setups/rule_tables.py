@@ -21,7 +21,7 @@ TwoNumbers = Annotated[list[int], Field(min_length=2, max_length=2)]
 
 
 def plain_name(typed: str) -> str:
-    """`Black Belt` and `black-belt` are `black_belt`."""
+    """Spell a name in the one way: `Black Belt` and `black-belt` become `black_belt`."""
     return re.sub(r"[\s_-]+", "_", unicodedata.normalize("NFKC", typed).strip().lower())
 
 
@@ -65,21 +65,24 @@ def _optional(*keys: str) -> Any:
 
 
 _Stats: Any = _optional(*STATS)
-_Numbers: Any = _optional(*(one.name for one in fields(Rules) if one.type is int))
-_Results: Any = _optional(*(one.name for one in fields(Ability) if one.default == 0))
+_Numbers: Any = _optional(*(field.name for field in fields(Rules) if field.type is int))
+_Results: Any = _optional(*(field.name for field in fields(Ability) if field.default == 0))
 
 
 class ClassTable(_Stats):  # type: ignore[misc]
+    """A new class, or the changes to a classic one."""
+
     abilities: list[str] = Field(default_factory=list)
 
     def build(self, name: str, known: Mapping[str, Ability]) -> UnitClass:
+        """Make the class. Raises `RulesError` if it lacks a stat or has an unknown ability."""
         stats = self.model_dump(exclude_none=True)
         stats["abilities"] = tuple(map(plain_name, self.abilities))
-        for one in stats["abilities"]:
-            if one not in known:
+        for ability in stats["abilities"]:
+            if ability not in known:
                 raise RulesError(
-                    f"classes.{name} has the ability {quote(one)}, which no [abilities] table "
-                    f"defines. {suggest(one[:80], known)}"
+                    f"classes.{name} has the ability {quote(ability)}, which no [abilities] table "
+                    f"defines. {suggest(ability[:80], known)}"
                 )
         if name in CLASSIC.classes:
             return replace(CLASSIC.classes[name], **stats)
@@ -92,6 +95,8 @@ class ClassTable(_Stats):  # type: ignore[misc]
 
 
 class AbilityTable(_Results):  # type: ignore[misc]
+    """An ability, with any of its results."""
+
     cost: int
     range: int
     area: int
@@ -99,6 +104,8 @@ class AbilityTable(_Results):  # type: ignore[misc]
 
 
 class TerrainTable(FileModel):
+    """A new terrain, or the changes to a built-in one."""
+
     symbol: str | None = None
     cost: int | None = None
     defense: int | None = None
@@ -107,7 +114,8 @@ class TerrainTable(FileModel):
     goal: bool | None = None
 
     def build(self, name: str) -> tuple[str, Terrain]:
-        built_in = ((key, one) for key, one in BUILT_IN.items() if one.name == name)
+        """Return the symbol and the terrain. Raises `RulesError` if the table is unsound."""
+        built_in = ((key, known) for key, known in BUILT_IN.items() if known.name == name)
         symbol, base = next(built_in, ("", PLAIN))
         symbol = symbol if self.symbol is None else composed(self.symbol)
         if not is_symbol(symbol):
@@ -115,12 +123,14 @@ class TerrainTable(FileModel):
         passable = base.cost is not None if self.passable is None else self.passable
         if self.cost is not None and not passable:
             raise RulesError(f"terrain.{name} has a cost, so it needs passable = true")
-        given = self.model_dump(exclude={"symbol", "passable"}, exclude_none=True)
+        stated = self.model_dump(exclude={"symbol", "passable"}, exclude_none=True)
         cost = (base.cost or 1) if passable else None
-        return symbol, replace(base, **{"name": name, "cost": cost, **given})
+        return symbol, replace(base, **{"name": name, "cost": cost, **stated})
 
 
 class RulesTable(_Numbers):  # type: ignore[misc]
+    """What differs from the classic rules."""
+
     description: str = ""
     start_bar: TwoNumbers | None = None
     refill: Annotated[list[TwoNumbers], Field(min_length=3, max_length=3)] | None = None
@@ -132,24 +142,23 @@ class RulesTable(_Numbers):  # type: ignore[misc]
     abilities: dict[str, AbilityTable] = Field(default_factory=dict)
 
     def build(self) -> Rules:
-        """Raises `RulesError` for a value beyond the game's limits."""
+        """Make the rule set. Raises `RulesError` for a value beyond the game's limits."""
         changes = self.model_dump(include={*_Numbers.model_fields, "fog"}, exclude_none=True)
         if self.start_bar:
             changes["start_bar"] = tuple(self.start_bar)
         if self.refill:
             changes["refill"] = tuple(map(tuple, self.refill))
         if self.map:
-            changes = {
-                "width": len(self.map[0]),
-                "height": len(self.map),
-                "map": self.map,
-                **changes,
-            }
+            changes["map"] = self.map
+            changes.setdefault("width", len(self.map[0]))
+            changes.setdefault("height", len(self.map))
         abilities = {
             name: Ability(name, **table.model_dump(exclude_none=True))
             for name, table in _named("abilities", self.abilities)
         }
-        own = {name: one.build(name, abilities) for name, one in _named("classes", self.classes)}
+        own = {
+            name: table.build(name, abilities) for name, table in _named("classes", self.classes)
+        }
         classes = {**CLASSIC.classes, **own} if self.classic_classes else own
         return replace(
             CLASSIC, **changes, classes=classes, abilities=abilities, legend=self._legend()
@@ -158,7 +167,7 @@ class RulesTable(_Numbers):  # type: ignore[misc]
     def _legend(self) -> dict[str, Terrain]:
         require("the number of terrains", len(self.terrain), 0, MAX_TERRAINS)
         own = dict(_named("terrain", self.terrain))
-        legend = {symbol: one for symbol, one in BUILT_IN.items() if one.name not in own}
+        legend = {symbol: known for symbol, known in BUILT_IN.items() if known.name not in own}
         for name, table in own.items():
             symbol, terrain = table.build(name)
             if symbol in legend:

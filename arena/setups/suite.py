@@ -36,13 +36,13 @@ class Suite:
 
     @property
     def mechanics(self) -> list[str]:
-        """Those that any of its games has."""
-        every = [one.rules for one in self.scenarios] or [self.rules]
+        """List the mechanics that any of its games has."""
+        every = [scenario.rules for scenario in self.scenarios] or [self.rules]
         used = {name for rules in every for name in rules.mechanics}
         return [name for name in MECHANICS if name in used]
 
     def scenario(self, seed: int, pair: int) -> Scenario:
-        """What pair number `pair` of a match with this seed plays."""
+        """Return what pair number `pair` of a match with this seed plays."""
         if self.scenarios:
             return self.scenarios[pair % len(self.scenarios)]
         return Scenario(self.rules, random_setup(self.rules, derive_seed(seed, "setup", pair)))
@@ -52,12 +52,16 @@ Kind = Literal["rules", "suites", "positions"]
 
 
 def shipped(kind: Kind) -> dict[str, Path]:
+    """Return the files of this kind that come with the arena, by name."""
     folder = Path(str(files("arena_setups") / kind))
     return {path.stem: path for path in sorted(folder.glob("*.toml"))}
 
 
 def locate(kind: Kind, name: str, folder: Path = Path()) -> Path:
-    """A path has a separator or ends in `.toml`, and counts from `folder`. The rest are names."""
+    """Return the file for a shipped name, or for a path, which counts from `folder`.
+
+    A path has a separator or ends in `.toml`. Raises `NotFound` for an unknown name.
+    """
     if name.isprintable() and (os.sep in name or name.lower().endswith(".toml")):
         return folder / os.path.expanduser(name)
     known = shipped(kind)
@@ -72,7 +76,7 @@ def locate(kind: Kind, name: str, folder: Path = Path()) -> Path:
 
 
 def find_rules(name: str, folder: Path = Path()) -> Rules:
-    """A shipped rule set, or the rule file at a path that counts from `folder`."""
+    """Read a shipped rule set, or the rule file at a path that counts from `folder`."""
     if name == "classic":
         return CLASSIC  # the usual run reads no file, and so never waits for pydantic
     from arena.setups.rule_tables import RulesTable
@@ -89,7 +93,7 @@ def find_rules(name: str, folder: Path = Path()) -> Rules:
 
 
 def rule_finder(folder: Path) -> Callable[[str], Rules]:
-    """`find_rules` that reads each file once, however its path is spelt."""
+    """Return a `find_rules` that reads each file once, however its path is spelt."""
     known: dict[tuple[int, int], Rules] = {}
 
     @cache
@@ -106,7 +110,7 @@ def rule_finder(folder: Path) -> Callable[[str], Rules]:
 
 
 def find_suite(setups: str = "random", rules: str | None = None) -> Suite:
-    """The suite that `--setups` names. `rules` replaces every rule set that the suite names."""
+    """Read the suite that `--setups` names. `rules` replaces every rule set in it."""
     override = None if rules is None else find_rules(rules)
     if setups.strip().lower() == "random":
         return Suite("random", override or CLASSIC)

@@ -26,12 +26,16 @@ RulesChoice = Annotated[
 
 
 class TeamTable(FileModel):
+    """What a setup says of one side."""
+
     lineup: Lineup | None = None
     squares: list[TwoNumbers] | None = None
     bars: list[int] | None = None
 
 
 class SetupTable(FileModel):
+    """One `[[setup]]` table."""
+
     name: str | None = None
     rules: RulesChoice | None = None
     map: MapRows | None = None
@@ -40,6 +44,7 @@ class SetupTable(FileModel):
     right: TeamTable = TeamTable()
 
     def build(self, name: str, rules: Rules) -> Setup:
+        """Make the setup. Raises `RulesError` unless it can be played under `rules`."""
         setup = Setup(self._team("left", rules), self._team("right", rules), name)
         setup.check(rules)
         return setup
@@ -65,6 +70,8 @@ class SetupTable(FileModel):
 
 
 class SuiteTable(FileModel):
+    """A whole suite file."""
+
     description: str = ""
     seed: Annotated[int, Field(ge=0, lt=SEED_LIMIT)] | None = None
     rules: RulesChoice = "classic"
@@ -72,6 +79,7 @@ class SuiteTable(FileModel):
 
 
 def read_suite(path: Path, override: Rules | None) -> Suite:
+    """Read a suite file, with `override` in place of its rules. Raises `Invalid` at a flaw."""
     table = read_toml(path, SuiteTable)
     if not table.setup:
         raise Invalid(f"{path}: a suite needs at least one [[setup]] table")
@@ -91,6 +99,7 @@ def read_suite(path: Path, override: Rules | None) -> Suite:
 
 
 def require_new_name(what: str, name: str, earlier: Container[str]) -> None:
+    """Raise `Invalid` unless the name is printable, short and not among the `earlier`."""
     if not (0 < len(name) <= MAX_SETUP_NAME and name.isprintable()):
         raise Invalid(f"a name must be 1 to {MAX_SETUP_NAME} printable characters")
     if name in earlier:
@@ -98,12 +107,14 @@ def require_new_name(what: str, name: str, earlier: Container[str]) -> None:
 
 
 def chosen_rules(choice: str | RulesTable, find: Callable[[str], Rules]) -> Rules:
+    """Return the rule set that a `rules` key names or spells out."""
     with at_place("rules"):
         return find(choice) if isinstance(choice, str) else choice.build()
 
 
 @contextmanager
 def at_place(place: str) -> Iterator[None]:
+    """Put `place` before the message of any error in the user's input, and raise `Invalid`."""
     try:
         yield
     except (RulesError, SetupError) as error:

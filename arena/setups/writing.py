@@ -18,7 +18,7 @@ from arena.toml_file import MAX_BYTES
 
 
 def require_free(path: Path, overwrite: bool) -> None:
-    """Call this before long work too, so that a wrong path does not waste it."""
+    """Raise `Invalid` unless a suite may be written here. Call this before long work too."""
     try:
         if path.suffix.lower() != ".toml":
             raise Invalid(f"{path}: the name of a suite file must end in .toml")
@@ -31,11 +31,12 @@ def require_free(path: Path, overwrite: bool) -> None:
 
 
 def write_suite(suite: Suite, path: Path, *, overwrite: bool = False) -> None:
+    """Write a suite file. Raises `Invalid` if it is too large, or the path is not free."""
     _write(suite_text(suite), path, overwrite)
 
 
 def write_rules(rules: Rules, description: str, path: Path, overwrite: bool) -> None:
-    """Every class is written out in full, for a designer to go on from."""
+    """Write a rule file with every class in full, for a designer to go on from."""
     classes = {"classic_classes": False, "classes": codec.dump_rules(rules)["classes"]}
     document = {"description": description, **rules_table(rules), **classes}
     _write(tomlkit.dumps(_with_drawn_map(document)), path, overwrite)
@@ -49,7 +50,8 @@ def _write(text: str, path: Path, overwrite: bool) -> None:
 
 
 def suite_text(suite: Suite) -> str:
-    document = _given(description=suite.description or None, seed=suite.seed)
+    """Return the text of a suite's file."""
+    document = _without_none(description=suite.description or None, seed=suite.seed)
     shared_table = rules_table(suite.rules)
     too_long_for_a_line = suite.rules.mechanics or "terrain" in shared_table
     document["rules"] = (
@@ -60,10 +62,10 @@ def suite_text(suite: Suite) -> str:
         setup = scenario.setup
         own = _own_rules(scenario.rules, suite.rules)
         shared = setup.left.lineup if setup.left.lineup == setup.right.lineup else None
-        table = _given(name=setup.name or None, **own, lineup=shared)
+        table = _without_none(name=setup.name or None, **own, lineup=shared)
         for side in SIDES:
             team = setup.team(side)
-            own = _given(
+            own = _without_none(
                 lineup=None if shared else team.lineup, squares=team.squares, bars=team.bars
             )
             table |= {tomlkit.key([side, key]): value for key, value in own.items()}
@@ -71,7 +73,7 @@ def suite_text(suite: Suite) -> str:
     return tomlkit.dumps(document)
 
 
-def _given(**keys: object) -> dict[Any, Any]:
+def _without_none(**keys: object) -> dict[Any, Any]:
     return {key: value for key, value in keys.items() if value is not None}
 
 
@@ -101,14 +103,16 @@ def _inline(rules: Rules) -> object:
 
 
 def rules_table(rules: Rules) -> codec.Map:
-    """As a rule file has them: only what differs from `classic`."""
+    """Return what differs from `classic`, as a rule file has it."""
 
     def differing(now: codec.Map, classic: codec.Map) -> codec.Map:
         return {key: value for key, value in now.items() if value != classic.get(key)}
 
     now, classic = codec.dump_rules(rules), codec.dump_rules(CLASSIC)
     known = classic["classes"]
-    classes = {name: differing(one, known.get(name, {})) for name, one in now["classes"].items()}
+    classes = {
+        name: differing(stats, known.get(name, {})) for name, stats in now["classes"].items()
+    }
     changes = differing(now, classic | {"classes": now["classes"]})
     for key in ("terrain", "width", "height") if rules.map else ():
         changes.pop(key, None)
@@ -122,14 +126,14 @@ def rules_table(rules: Rules) -> codec.Map:
 
 def _terrain_tables(rules: Rules) -> codec.Map:
     return {
-        one.name: _given(
+        terrain.name: _without_none(
             symbol=symbol,
-            passable=one.cost is not None,
-            cost=one.cost,
-            defense=one.defense,
-            opaque=one.opaque,
-            goal=one.goal,
+            passable=terrain.cost is not None,
+            cost=terrain.cost,
+            defense=terrain.defense,
+            opaque=terrain.opaque,
+            goal=terrain.goal,
         )
-        for symbol, one in rules.legend.items()
-        if one != BUILT_IN.get(symbol)
+        for symbol, terrain in rules.legend.items()
+        if terrain != BUILT_IN.get(symbol)
     }
