@@ -11,11 +11,6 @@ import time
 import msgpack
 import zmq
 
-when, code = sys.argv[1:] or ("", "")
-context = zmq.Context()
-socket = context.socket(zmq.DEALER)
-socket.connect(os.environ["ARENA_ENDPOINT"])
-
 
 def send(*frames):
     packed = [one if isinstance(one, bytes) else msgpack.packb(one) for one in frames]
@@ -30,16 +25,26 @@ def reply(message, answer):
         send(scope["answer"])
 
 
-hello = {"type": "hello", "protocol": 1, "token": os.environ["ARENA_TOKEN"], "name": "raw"}
-reply({"type": "hello"}, hello)
-while (message := msgpack.unpackb(socket.recv_multipart()[1]))["type"] != "quit":
+def usual_answer(message, start):
     answer = {"type": "ready", "id": message["id"]}
-    if message["type"] == "start":
-        start = message
-    elif message["type"] == "place":
+    if message["type"] == "place":
         size = len(start["lineups"][start["side"]])
         answer |= {"type": "placement", "squares": message["squares"][:size]}
     elif message["type"] == "turn":
         answer |= {"type": "act", "actions": [{"type": "end"}]}
-    reply(message, answer)
-reply(message, None)
+    return answer
+
+
+if __name__ == "__main__":
+    when, code = sys.argv[1:] or ("", "")
+    context = zmq.Context()
+    socket = context.socket(zmq.DEALER)
+    socket.connect(os.environ["ARENA_ENDPOINT"])
+    hello = {"type": "hello", "protocol": 1, "token": os.environ["ARENA_TOKEN"], "name": "raw"}
+    reply({"type": "hello"}, hello)
+    start = None
+    while (message := msgpack.unpackb(socket.recv_multipart()[1]))["type"] != "quit":
+        if message["type"] == "start":
+            start = message
+        reply(message, usual_answer(message, start))
+    reply(message, None)

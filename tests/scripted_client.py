@@ -1,9 +1,14 @@
 """Stands in for a referee's client, where a bot's process would add nothing."""
 
-from arena.game import End
+import time
+from dataclasses import replace
+
+from arena.game import CLASSIC, End, Setup, Team
+from arena.referee.driver import play_game
 from arena.referee.launch import Launch
 from arena.referee.messages import READY, act_of
 from arena.referee.process import NoProcess
+from arena.referee.protocol import GameSpec
 
 
 class ScriptedClient:
@@ -27,3 +32,24 @@ class ScriptedClient:
 
     def take_output(self):
         return ""
+
+
+class SlowClient(ScriptedClient):
+    """Takes this many seconds over each turn."""
+
+    def __init__(self, seconds):
+        super().__init__()
+        self._seconds = seconds
+
+    def ask(self, message, limit_ms):
+        if message["type"] == "turn":
+            time.sleep(self._seconds)
+        return super().ask(message, limit_ms)
+
+
+def play_left(client, turn_ms=60_000, turns=4, opponent=None, number=0):
+    """The record of a duel in which `client` is on the left, and the sides take turns."""
+    rules = replace(CLASSIC, turn_limit=turns, refill=((0, 0),) * 3)
+    left, right = Team(("fighter",), ((0, 0),), (9000,)), Team(("fighter",), ((5, 5),), (8000,))
+    spec = GameSpec(number, rules, Setup(left, right), 1, turn_ms)
+    return play_game(spec, {"left": client, "right": opponent or ScriptedClient()})

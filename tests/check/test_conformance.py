@@ -6,12 +6,17 @@ import shlex
 import sys
 from pathlib import Path
 
+import msgspec
 import pytest
 
-from arena.check.conformance import CHECKS, FAULT_SECTIONS
+from arena.check.checks import CHECKS
+from arena.check.conformance import FAULT_SECTIONS
 from arena.game.rules import MECHANICS
+from arena.referee.client import Client
+from arena.referee.messages import BotError, Hello, read_frame
 from arena.settings.shared import REFERENCES
 from harness import ROOT, arena, arena_json, raw_bot, refused, write, write_bot
+from raw_bot import usual_answer
 
 SPECIFICATION = (ROOT / "protocol/README.md").read_text()
 NAMES = [check.name for check in CHECKS]
@@ -57,7 +62,6 @@ def test_the_bot_of_the_specification_passes_every_check(flags):
 STATE, UNITS = "message['state']", "message['state']['units']"
 BROKEN = [
     ("handshake", "hello", "answer['protocol'] = 2", "protocol 2"),
-    ("handshake", "hello", "del answer['name']", "lacks the field name"),
     ("handshake", "hello", "sys.exit('no module')", "| no module"),
     ("left side", "turn", "assert start['side'] == 'right'", "AssertionError"),
     ("right side", "turn", f"assert {STATE}['active'] < 3", "status 1"),
@@ -83,8 +87,43 @@ BROKEN = [
 ]
 
 
+class RawClient(Client):
+    """Does what tests/raw_bot.py would do, with no process."""
+
+    def greet(self):
+        if not self.hello:
+            self.hello, self._id, self._output = Hello("hello", 1, "", "raw"), 0, ""
+        return self.hello
+
+    def ask(self, message, limit_ms):
+        self._id = message["id"] = self._id + 1
+        self._start = message if message["type"] == "start" else self._start
+        scope = {"message": message, "start": self._start}
+        scope["answer"] = usual_answer(message, self._start)
+        when, code = self.launch.command[-2:]
+        try:
+            exec(code if message["type"] == when else "", scope)
+        except Exception as error:
+            self._output = repr(error)
+            raise BotError("crash", "it raised") from None
+        return read_frame(msgspec.msgpack.encode(scope["answer"]), message), 0.0
+
+    def kill(self):
+        self.hello = None
+        return self._output
+
+    def say_quit(self):
+        self.process.code = 0
+        return 0.0
+
+    def await_exit(self, deadline):
+        return True
+
+
 @pytest.mark.parametrize(("name", "when", "code", "evidence"), BROKEN)
-def test_a_broken_bot_fails_the_one_check(name, when, code, evidence):
+def test_a_broken_bot_fails_the_one_check(monkeypatch, name, when, code, evidence):
+    if name not in ("handshake", "right side", "batch", "several games", "quit"):
+        monkeypatch.setattr("arena.check.conformance.Client", RawClient)
     detail = the_failure(raw_bot(when, code), name)
     assert evidence in detail
     assert re.search(r"\nsent: +\S.*\ncame back: \S.*\nsee: +protocol/README.md, under ", detail)

@@ -130,6 +130,10 @@ def games():
     return heard
 
 
+def forfeited(games):
+    return [record for record, _ in games[::2] if record.faults]
+
+
 def test_every_message_fits_its_model_with_no_undeclared_key(games):
     for _, messages in games:
         for message in messages:
@@ -144,23 +148,32 @@ def test_an_undeclared_key_would_be_noticed(games):
 
 
 def test_events_turn_the_previous_state_into_the_new_one(games):
+    kinds = set()
     for _, (start, *messages) in games:
         for before, after in itertools.pairwise(one for one in messages if "state" in one):
             assert applied(start["rules"], before["state"], after["events"]) == after["state"]
+            kinds.update(event["type"] for event in after["events"])
+    assert kinds == {"began", "moved", "attacked", "ended"}
 
 
 def test_a_bot_that_sees_the_result_has_heard_every_event_once(games):
-    for record, messages in games:
-        if messages[-1]["type"] == "result":
-            events = [event for message in messages for event in message.get("events", [])]
-            assert [*map(codec.load_event, events)] == record.events
+    told = [(record, messages) for record, messages in games if messages[-1]["type"] == "result"]
+    # Only a bot that has made a fault hears no result.
+    assert len(told) == sum(not record.faults for record, _ in games) + len(forfeited(games))
+    for record, messages in told:
+        events = [event for message in messages for event in message.get("events", [])]
+        assert [*map(codec.load_event, events)] == record.events != []
 
 
 def test_legal_comes_with_the_feature_and_follows_the_rules(games):
+    sides = set()
     for _, (start, *messages) in games:
         for turn in (message for message in messages if message["type"] == "turn"):
-            expected = legal(start["rules"], turn["state"]) if start["features"] else None
+            asked_for = start["side"] == "left"  # only that player has the feature
+            expected = legal(start["rules"], turn["state"]) if asked_for else None
             assert turn.get("legal") == expected
+            sides.add(start["side"])
+    assert sides == set(SIDES)
 
 
 def test_waited_fills_the_bars():

@@ -56,7 +56,7 @@ for fd in range(3, 30):
 @pytest.mark.parametrize("flags", [(), ("--transport", "tcp"), ("--sandbox",)])
 def test_a_flood_while_the_opponent_thinks_is_the_senders_fault(flags):
     need(*["bwrap"] * ("--sandbox" in flags))
-    slow = write_bot("slow.py", "time.sleep(1); return End()")
+    slow = raw_bot("turn", "sleep(1)")
     match = ("match", raw_bot("turn", FLOOD), slow, "--setups", write("duel.toml", DUEL))
     summary = arena_json(*match, "--games", 2, "--turn-ms", 60_000, *flags)
     flooder, honest = summary["conduct"]
@@ -73,7 +73,7 @@ for _ in range(1500):
     plain.create_connection((host, int(port))).close()
     time.sleep(0.0002)  # a full backlog would make each retry wait a second
 """
-    slow = write_bot("slow.py", "time.sleep(1); return End()")
+    slow = raw_bot("turn", "sleep(1)")
     match = ("match", raw_bot("turn", code), slow, "--setups", write("duel.toml", DUEL))
     summary = arena_json(*match, "--games", 2, "--turn-ms", 20_000, "--transport", "tcp")
     assert summary["conduct"][1]["faults"] == {}
@@ -91,7 +91,7 @@ WAITS_ONCE = """
 def waiting_match(turn_ms):
     bot = write_bot("b.py", WAITS_ONCE, top=in_this_folder() + "import subprocess")
     flags = ("--games", 2, "--seed", 1, "--turn-ms", turn_ms, *short_games(6), "--json")
-    run = start_arena("match", bot, "random", *flags)
+    run = start_arena("match", bot, raw_bot(), *flags)
     eventually(lambda: Path("waiting").exists() and Path("waiting").read_text().endswith("\n"))
     return run, *(psutil.Process(int(pid)) for pid in Path("waiting").read_text().split())
 
@@ -116,31 +116,17 @@ def test_an_interrupted_worker_is_replaced_without_a_traceback():
 @pytest.mark.alone
 @pytest.mark.parametrize("whole_machine", [False, True])
 def test_time_for_which_the_referee_stood_still_is_no_bots(whole_machine):
-    run, bot, _ = waiting_match(1000)
+    run, bot, _ = waiting_match(600)
     stopped = [(bot.parent().ppid(), WORKER), *[(bot.pid, "b.py")] * whole_machine]
     try:
         assert all(signal_own(pid, signal.SIGSTOP, role) for pid, role in stopped)
-        time.sleep(1.2)
+        time.sleep(0.8)
     finally:
         for pid, role in stopped:
             signal_own(pid, signal.SIGCONT, role)
     time.sleep(0.1)
     Path("go").touch()
     assert json.loads(run.communicate()[0])["forfeits"] == []
-
-
-@pytest.mark.parametrize(
-    ("when", "code"),
-    [
-        ("turn", "answer['scores'] = {0: 1.5, (1, 2): None}"),
-        ("turn", "answer['note'] = msgpack.ExtType(0, b'\\0')"),
-        ("hello", "answer |= dict(options=[], features={})"),
-    ],
-    ids=["any map under an unknown key", "undefined", "empty tables"],
-)
-def test_what_other_languages_libraries_write_is_accepted(when, code):
-    summary = arena_json("match", raw_bot(when, code), "random", "--games", 2, *short_games(4))
-    assert summary["forfeits"] == []
 
 
 def test_a_frame_of_the_largest_size_passes_under_curve():
@@ -159,7 +145,7 @@ def test_a_frame_of_the_largest_size_passes_under_curve():
             answer = dict(type=kind, id=asked["id"], actions=[dict(type="end")])
     """
     flags = ("--games", 2, *short_games(4), "--json")
-    run = start_arena("match", "wait:", "random", *flags, env=os.environ | {"ARENA_ENCRYPT": "1"})
+    run = start_arena("match", "wait:", raw_bot(), *flags, env=os.environ | {"ARENA_ENCRYPT": "1"})
     try:
         run.stderr.readline()
         variables = run.stderr.readline().strip()

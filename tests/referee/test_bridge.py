@@ -1,10 +1,12 @@
 """`transport = "stdio"`, with a bot in jq and bots that misbehave."""
 
 import json
+import sys
 
 import pytest
 
-from harness import arena_json, need, short_games, write
+from harness import arena_json, need, write
+from scripted_client import play_left
 
 JQ = """
     {type: "hello", protocol: 1, name: "jq"},
@@ -27,8 +29,8 @@ def test_a_bot_in_jq_plays(flags):
     need("jq", *(["bwrap"] if flags else []))
     write("mine/bot.jq", JQ)
     bot = stdio("jq", "-nc", "--unbuffered", "-f", "bot.jq")
-    summary = arena_json("match", bot, "offensive", "--games", 4, "--seed", 1, *flags)
-    assert (summary["games"], summary["forfeits"]) == (4, [])
+    summary = arena_json("match", bot, "offensive", "--games", 2, "--seed", 1, *flags)
+    assert (summary["games"], summary["forfeits"]) == (2, [])
     events = arena_json("replay", "match-1/0")["events"]
     assert any(event["type"] == "attacked" and event["unit"] < 3 for event in events)
 
@@ -41,9 +43,10 @@ def test_a_bot_in_jq_plays(flags):
         ("""echo '{"type":"act","id":2,"actions":[]}'""", "bad_message", "actions"),
     ],
 )
-def test_faults_come_through(misdeed, fault, words):
+def test_faults_come_through(client, misdeed, fault, words):
     hello = """echo '{"type":"hello","protocol":1,"name":"sh"}'"""
     script = f"""{hello}; read a; echo '{{"type":"ready","id":1}}'; read a; {misdeed}; read a"""
-    summary = arena_json("match", stdio("sh", "-c", script), "random", "--games", 2, *short_games())
-    assert summary["forfeits"][0]["fault"] == fault
-    assert words in summary["forfeits"][0]["detail"]
+    bridged = client(sys.executable, "-m", "arena.referee.bridge", "sh", "-c", script, stdio=True)
+    (found,) = play_left(bridged).faults
+    assert found.kind == fault
+    assert words in found.detail

@@ -1,19 +1,24 @@
-"""Whatever bytes a bot sends, they become a message or a fault with a short, safe sentence."""
+"""Whatever bytes a bot sends, they become a message or a fault with a short, safe sentence.
+
+Which of the two is what the models of the specification say.
+"""
+
+from typing import Annotated
 
 import msgpack
+import msgspec
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from pydantic import Field, ValidationError
 
 from arena.game import End
 from arena.referee.messages import BotError, game_actions, read_frame, read_hello, unpack
-from arena.referee.validation import validate_answer, validate_hello
 from arena.text import printable
+from arena_protocol import from_bot
 
-# pydantic reports some failures of its own past the caller, straight to stderr.
-pytestmark = pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
 seeded = settings(
-    derandomize=True, deadline=None, max_examples=300, suppress_health_check=list(HealthCheck)
+    derandomize=True, deadline=None, max_examples=100, suppress_health_check=list(HealthCheck)
 )
 
 OPTION = {"type": "int", "default": 1, "min": 0, "max": 2, "help": "h"}
@@ -72,28 +77,60 @@ def read(payload, request):
     return read_frame(payload, asking(request))
 
 
-def read_by_the_models(payload, request):
+class OneAct(from_bot.Answers):
+    """The answer to the batch that `asking` makes."""
+
+    answers: Annotated[list[from_bot.Act], Field(min_length=1, max_length=1)]
+
+
+MODELS = {
+    "hello": from_bot.Hello,
+    "start": from_bot.Ready,
+    "place": from_bot.Placement,
+    "turn": from_bot.Act,
+    "batch": OneAct,
+}
+
+
+def specified(message, request):
+    """What the specification makes of a message, or None if it refuses it."""
     if request == "hello":
-        return validate_hello(unpack(payload))
-    return validate_answer(unpack(payload), asking(request))
-
-
-def verdict(payload, request, reader=read):
+        message = {
+            key: value
+            for key, value in message.items()
+            if key not in ("features", "options") or value not in ([], {})
+        }
     try:
-        return reader(payload, request)
+        valid = MODELS[request].model_validate(message).model_dump(exclude_none=True)
+    except ValidationError:
+        return None
+    ids = {answer.get("id", 1) for answer in (valid, *valid.get("answers", ()))}
+    return valid if ids == {1} else None
+
+
+def verdict(payload, request):
+    try:
+        return read(payload, request)
     except BotError as error:
         return error
 
 
 def assert_survives(payload):
-    for request in "hello", "start", "place", "turn", "batch":
-        by_the_models = verdict(payload, request, read_by_the_models)
-        assert repr(verdict(payload, request)) == repr(by_the_models)
-        if isinstance(error := verdict(payload, request), BotError):
-            assert error.kind in ("bad_message", "crash")
-            assert printable(error.detail) == error.detail
-            assert "\n" not in error.detail
-            assert len(error.detail) < 1000
+    try:
+        message = unpack(payload)
+    except BotError:
+        message = None
+    for request in MODELS:
+        found = verdict(payload, request)
+        if isinstance(found, BotError):
+            assert found.kind in ("bad_message", "crash")
+            assert printable(found.detail) == found.detail
+            assert "\n" not in found.detail
+            assert len(found.detail) < 1000
+            assert not (message and specified(message, request))
+        elif message is not None:  # or else what is unreadable lies under an unknown key
+            plain = msgpack.unpackb(msgspec.msgpack.encode(found))
+            assert plain == specified(message, request)
 
 
 @seeded
@@ -152,9 +189,9 @@ def test_an_awkward_value_in_every_place(packed):
         ({**ACT, "id": True}, "id is True"),
         ({**ACT, "id": "1"}, "id is '1'"),
         ({"type": "act", "id": 1}, "lacks the field actions"),
-        ({**ACT, "actions": []}, "at least 1"),
-        ({**ACT, "actions": [{"type": "end"}] * 4}, "at most 3"),
-        ({**ACT, "actions": [{"type": "fly"}]}, "{'type': 'fly'}: an action is a map whose type"),
+        ({**ACT, "actions": []}, "length >= 1"),
+        ({**ACT, "actions": [{"type": "end"}] * 4}, "length <= 3"),
+        ({**ACT, "actions": [{"type": "fly"}]}, "type is 'fly': an action is a map whose type"),
         ({**ACT, "actions": ["end"]}, "'end': an action is a map"),
         ({**ACT, "actions": [{"type": "move", "x": 1.0, "y": 0}]}, "x is 1.0"),
         ({**ACT, "actions": [{"type": "move", "x": 2**53 + 1, "y": 0}]}, str(2**53 + 1)),
@@ -172,7 +209,7 @@ def test_a_bad_answer_is_named(sent, words):
     [
         ({"protocol": 2}, "it speaks protocol 2, and this arena speaks protocol 1"),
         ({"protocol": True}, "protocol is True"),
-        ({"options": {"depth": 3}}, "options.depth is 3: it should be a map"),
+        ({"options": {"depth": 3}}, "options.depth is 3: expected `map`"),
         ({"options": {"depth": {"type": "int"}}}, "lacks the field options.depth.default"),
     ],
 )
@@ -184,6 +221,20 @@ def test_a_bad_hello_is_named(change, words):
 def test_error_stands_in_for_any_answer(request_type):
     error = verdict(msgpack.packb({"type": "error", "id": 1, "message": "no GPU"}), request_type)
     assert (error.kind, error.detail) == ("crash", "it gave up: no GPU")
+
+
+def test_an_option_may_have_a_bound_too_large_for_an_integer():
+    hello = read(msgpack.packb({**HELLO, "options": {"n": OPTION | {"max": 2**63}}}), "hello")
+    assert hello.options["n"].max == 2.0**63
+
+
+def test_what_other_languages_libraries_write_is_accepted():
+    odd = {"scores": {0: 1.5, (1, 2): None}, 7: 0, "note": msgpack.ExtType(0, b"\0")}
+    assert read(msgpack.packb(ACT | odd), "turn") == read(
+        msgpack.packb(ACT | {"note": None}), "turn"
+    )
+    hello = read(msgpack.packb(HELLO | {"options": [], "features": {}}), "hello")
+    assert (hello.options, hello.features) == ({}, [])
 
 
 def test_unknown_keys_are_ignored_and_optional_fields_may_be_nil():

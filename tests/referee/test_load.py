@@ -5,20 +5,16 @@ import subprocess
 import sys
 from contextlib import contextmanager
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 
 from arena.game import CLASSIC, random_setup
 from arena.game.board import SIDES
 from arena.referee import clock
-from arena.referee.client import Client
 from arena.referee.clock import OverloadError
 from arena.referee.driver import play_batched, play_game
-from arena.referee.launch import Launch
 from arena.referee.protocol import GameSpec
-from arena.referee.sandbox import make_sandbox
-from harness import need, write
+from harness import write
 from scripted_client import ScriptedClient
 
 pytestmark = [
@@ -86,22 +82,14 @@ def busy(programs):
 
 
 @pytest.fixture
-def bot():
+def bot(client):
     """Makes a client whose bot runs these lines in each turn."""
-    made = []
 
-    def make(turn, start="", confined=False, **more):
-        folder = os.getcwd()
-        command = (sys.executable, os.path.abspath(write("bot.py", BOT)), turn, start)
-        if confined:
-            need("bwrap")
-            more["sandbox"] = make_sandbox([], {folder: Path(folder)}, {}, 1024, 16)
-        made.append(Client(Launch(command, folder, text="b", **more)))
-        return made[-1]
+    def make(turn, start="", confined=False, **fields):
+        command = (sys.executable, write("bot.py", BOT), turn, start)
+        return client(*command, memory_mb=1024 if confined else None, **fields)
 
-    yield make
-    for client in made:
-        client.kill()
+    return make
 
 
 def spec(turn_ms, bank_ms=0, number=0):

@@ -10,6 +10,8 @@ from pathlib import Path
 import psutil
 import pytest
 
+from arena.game.dice import derive_seed
+from arena.referee.client import stop_clients
 from arena.system import usable_cores
 from harness import (
     alive,
@@ -24,6 +26,7 @@ from harness import (
     write,
     write_bot,
 )
+from scripted_client import play_left
 
 SPIN = """
 import subprocess
@@ -41,7 +44,7 @@ def test_nothing_outlives_the_arena(number):
     bot = write_bot("spin.py", SPIN, in_this_folder())
     with tempfile.TemporaryDirectory() as sockets:
         env = os.environ | {"TMPDIR": sockets}
-        run = start_arena("match", bot, "random", "--turn-ms", 0, "--jobs", 2, env=env)
+        run = start_arena("match", bot, raw_bot(), "--turn-ms", 0, "--jobs", 2, env=env)
         eventually(lambda: len(list(Path().glob("spinning-*"))) == 2)
         family = psutil.Process(run.pid).children(recursive=True)
         family += [psutil.Process(int(path.read_text())) for path in Path().glob("orphan-*")]
@@ -54,56 +57,51 @@ def test_nothing_outlives_the_arena(number):
     assert "Traceback" not in errors
 
 
-def test_a_child_behind_a_shell_ends_with_the_bot():
-    script = f"sleep 600 & echo $! > sleeper; {raw_bot()[4:]}"
-    arena("match", f"cmd:sh -c {shlex.quote(script)}", "random", "--games", 2)
+def test_a_child_behind_a_shell_ends_with_the_bot(client):
+    bot = client("sh", "-c", f"sleep 600 & echo $! > sleeper; {raw_bot()[4:]}")
+    bot.greet()
+    stop_clients([bot])
     assert not psutil.pid_exists(int(Path("sleeper").read_text()))
 
 
 def test_one_process_plays_all_the_games_of_a_worker():
-    bot = write_bot("b.py", top="print(os.getpid(), file=open('starts', 'a'))")
-    arena("match", bot, "random", "--games", 12, "--jobs", 2, *short_games())
+    bot = raw_bot("hello", "print(os.getpid(), file=open('starts', 'a'))")
+    arena("match", bot, raw_bot(), "--games", 12, "--jobs", 2, *short_games())
     assert len(Path("starts").read_text().split()) == 2
 
 
 NOISE = "for fd in 1, 2: os.write(fd, b'\\xff\\x1b]0;title\\x07\\x1b[2J' * 70_000)"
 
 
-def test_a_noisy_bot_plays_like_its_silent_twin():
-    act = "return [Move(*self.rng.choice(state.legal_moves())), End()]"
-    flags = ("random", "--games", 2, "--seed", 1, "--turn-ms", 0, *short_games())
-    noisy = arena_json("match", write_bot("noisy.py", f"{NOISE}\n{act}"), *flags)
-    assert noisy["digest"] == arena_json("match", write_bot("silent.py", act), *flags)["digest"]
-    assert noisy["forfeits"] == []
+def test_a_noisy_bot_plays_like_its_silent_twin_and_its_output_is_capped(raw):
+    noisy = play_left(raw("turn", NOISE), turn_ms=None)
+    assert noisy.digest() == play_left(raw()).digest()
+    assert noisy.faults == []
+    assert 0 < len(noisy.output["left"]) <= 8192
 
 
-def test_output_is_capped_and_its_escape_codes_never_reach_the_terminal():
-    bot = write_bot("noisy.py", f"{NOISE}\nraise ValueError('\\x1b[2J\\x9b')")
+def test_an_exception_is_a_crash_whose_traceback_is_shown_without_escape_codes():
+    bot = write_bot("b.py", f"{NOISE}\nraise ValueError('\\x1b[2J\\x9b')")
     done = arena("match", bot, "random", "--games", 2)
-    assert "ValueError" in done.stdout
+    for words in ("crash", "raise ValueError(", "again: arena match ./b.py random"):
+        assert words in done.stdout
     assert not set("\x1b\x07\x9b") & set(done.stdout + done.stderr)
-    assert len(arena_json("match", bot, "random", "--games", 2)["forfeits"][0]["output"]) <= 8192
 
 
+@pytest.mark.bots_in_process
 def test_numpy_integers_are_accepted():
     act = "return [Move(*numpy.array(state.legal_moves())[0]), End()]"
     bot = write_bot("b.py", act, top="import numpy")
     assert arena_json("match", bot, "random", "--games", 2, *short_games())["forfeits"] == []
 
 
-def test_an_exception_is_a_crash_with_its_traceback():
-    output = arena("match", write_bot("b.py", "return 1 / 0"), "random", "--games", 2).stdout
-    for words in ("crash", "ZeroDivisionError", "return 1 / 0", "again: arena match ./b.py random"):
-        assert words in output
-
-
 def test_a_bot_that_cannot_start_is_a_setup_error():
     assert "no such file" in refused("match", "./absent.py", "random")
-    assert "No such file" in refused("match", "cmd:./absent --flag", "random")
-    message = refused("match", "cmd:" + write("no-run-bit", "#!/bin/sh\n"), "random")
+    assert "No such file" in refused("match", "cmd:./absent --flag", raw_bot())
+    message = refused("match", "cmd:" + write("no-run-bit", "#!/bin/sh\n"), raw_bot())
     for words in ("Permission denied", "command: ./no-run-bit", f"folder:  {Path.cwd()}"):
         assert words in message
-    message = refused("match", write_bot("b.py", top="import nothing_here"), "random")
+    message = refused("match", write_bot("b.py", top="import nothing_here"), raw_bot())
     assert "status 1" in message
     assert "No module named 'nothing_here'" in message
 
@@ -112,7 +110,7 @@ def test_awkward_folders_work():
     folder = Path.cwd() / ("très long dossier " * 8).strip()
     bot = write_bot(folder / "mon été.py")
     env = os.environ | {"TMPDIR": str(folder)}
-    summary = arena_json("match", bot, "random", "--games", 2, cwd=folder, env=env)
+    summary = arena_json("match", bot, raw_bot(), "--games", 2, cwd=folder, env=env)
     assert (summary["bots"][0], summary["forfeits"]) == ("mon été", [])
 
 
@@ -121,14 +119,12 @@ def test_the_users_own_modules_hide_nothing():
         write(name, "raise SystemExit('the wrong module')")
     write("neighbour.py", "")
     bot = write_bot("b.py", top="import random, neighbour")
-    assert arena_json("league", "random", "ninja", bot, "--games", 2)["forfeits"] == []
+    assert arena_json("match", "random", bot, "--games", 2, *short_games(4))["forfeits"] == []
 
 
 def test_the_dice_seed_never_reaches_a_bot():
-    from arena.game.dice import derive_seed
-
     spy = raw_bot("start", "print(message, os.environ, sys.argv, file=open('seen', 'a'))")
-    arena("match", spy, "random", "--games", 2, "--seed", 987654321)
+    arena("match", spy, raw_bot(), "--games", 2, *short_games(2), "--seed", 987654321)
     seen = Path("seen").read_text()
     assert "ARENA_TOKEN" in seen
     assert "987654321" not in seen
@@ -137,7 +133,10 @@ def test_the_dice_seed_never_reaches_a_bot():
 
 def test_a_start_up_notice_reaches_the_user_once():
     bot = write_bot("b.py", top="print('arena: loading weights'); time.sleep(1)")
-    assert arena("match", bot, "random", "--games", 4).stderr == "b: loading weights\n"
+    assert (
+        arena("match", bot, raw_bot(), "--games", 4, *short_games(2)).stderr
+        == "b: loading weights\n"
+    )
 
 
 @pytest.mark.parametrize(("flag", "toml"), [("tcp", "ipc"), ("ipc", "tcp")])
@@ -145,7 +144,7 @@ def test_tcp_is_on_loopback(flag, toml):
     write_bot("mine/b.py", top="open('endpoint', 'w').write(os.environ['ARENA_ENDPOINT'])")
     run = shlex.join([sys.executable, "-m", "arena.sdk", "./b.py"])
     write("mine/bot.toml", f"run = '{run}'\ntransport = '{toml}'\n")
-    arena("match", "./mine/", "random", "--games", 2, "--transport", flag)
+    arena("match", "./mine/", raw_bot(), "--games", 2, *short_games(2), "--transport", flag)
     assert Path("mine/endpoint").read_text().startswith("tcp://127.0.0.1:")
 
 

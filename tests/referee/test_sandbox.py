@@ -7,6 +7,7 @@ import socket
 import subprocess
 import sys
 import sysconfig
+import textwrap
 from pathlib import Path
 
 import psutil
@@ -26,6 +27,7 @@ from harness import (
     write,
     write_bot,
 )
+from scripted_client import SlowClient, play_left
 
 TRY = """
 import json, socket, subprocess
@@ -44,9 +46,9 @@ def _bubblewrap():
     need("bwrap")
 
 
-def match(bot, *flags, against="random", **options):
-    flags = ("--games", 2, "--turn-ms", 60_000, *short_games(), *flags)
-    return arena_json("match", bot, against, *flags, **options)
+def match(bot, *flags, **options):
+    flags = ("--games", 2, "--turn-ms", 60_000, *short_games(4), *flags)
+    return arena_json("match", bot, raw_bot(), *flags, **options)
 
 
 def attempts(actions, *flags, top=TRY, **options):
@@ -112,11 +114,10 @@ HOG = "[sys.executable, '-c', 'import time; x = bytearray(b\"x\") * (100 << 20);
         ),
     ],
 )
-def test_limits_hold_for_all_its_processes_together(act, words):
-    bot = write_bot("b.py", f"{act}\ntime.sleep(50)", top=HOSTILE)
-    memory = 300 if "Popen" in act else 2000
-    detail = match(bot, "--sandbox", "--memory-mb", memory)["forfeits"][0]["detail"]
-    assert any(one in detail for one in words)
+def test_limits_hold_for_all_its_processes_together(raw, act, words):
+    bot = raw("turn", f"{HOSTILE}{act}\nsleep(50)", memory_mb=300 if "Popen" in act else 2000)
+    (fault,) = play_left(bot).faults
+    assert any(text in fault.detail + fault.output for text in words)
 
 
 SPIN = "ulimit -t 120; while :; do :; done"
@@ -143,7 +144,7 @@ def test_a_bot_is_stopped_while_it_is_not_its_turn_and_dies_with_the_arena():
 
 
 @pytest.mark.alone
-def test_a_bot_that_wakes_itself_forfeits():
+def test_a_bot_that_wakes_itself_forfeits(raw):
     act = """
         import ctypes, signal, struct, threading
         signal.signal(signal.SIGCONT, lambda *_: None)
@@ -154,18 +155,18 @@ def test_a_bot_that_wakes_itself_forfeits():
             while time.process_time() < 120:
                 pass
         threading.Thread(target=spin, daemon=True).start()
-        return End()
     """
-    slow = write_bot("slow.py", "time.sleep(0.6); return End()")
-    summary = match(write_bot("b.py", act, HOSTILE), "--sandbox", "--seed", 1, against=slow)
-    assert "not its turn" in summary["forfeits"][0]["detail"]
+    bot = raw("turn", HOSTILE + textwrap.dedent(act), memory_mb=1024)
+    (fault,) = play_left(bot, opponent=SlowClient(0.6)).faults
+    assert "not its turn" in fault.detail
 
 
 @pytest.mark.parametrize("transport", ["ipc", "tcp"])
 def test_a_flood_costs_that_bot_the_game_and_the_league_goes_on(transport):
     flooder = raw_bot("turn", "send(*[bytes(60_000)] * 5000); answer = None")
     flags = ("--games", 2, "--sandbox", "--transport", transport, "--turn-ms", 60_000)
-    summary = arena_json("league", flooder, "ninja", "random", *flags)
+    honest = raw_bot("hello", "answer['name'] = 'a'"), raw_bot("hello", "answer['name'] = 'b'")
+    summary = arena_json("league", flooder, *honest, *flags, "--jobs", 1, *short_games())
     assert summary["games"] == 6
     assert [(one["bot"], one["fault"]) for one in summary["forfeits"]] == [
         ("raw", "bad_message")
@@ -183,7 +184,7 @@ def test_a_build_is_confined_too(tmp_path):
 
 def test_every_game_has_its_own_seeds_and_a_drawn_seed_waits_for_the_end():
     stuck = "os.system('sleep 600') if message['game'] == 2 else None"
-    run = start_arena("match", raw_bot("turn", stuck), "random", "--sandbox", "--turn-ms", 0)
+    run = start_arena("match", raw_bot("turn", stuck), raw_bot(), "--sandbox", "--turn-ms", 0)
     try:
         eventually(lambda: [one for one in arena_json("runs")["runs"] if one["games"]])
     finally:
@@ -192,10 +193,20 @@ def test_every_game_has_its_own_seeds_and_a_drawn_seed_waits_for_the_end():
     assert arena_json("show", "match-1")["seed"] is None
     assert "but was another" in refused("match", "a", "b", "--name", "match-1", "--seed", 1)
     assert len({arena_json("replay", f"match-1/{n}")["seed"] for n in (0, 1)}) == 2
-    first = match("mcts", "--sandbox", "--startup-ms", 400_000)
-    assert match("mcts", "--sandbox", "--seed", first["seed"])["digest"] == first["digest"]
 
 
+@pytest.mark.bots_in_process
+def test_the_drawn_seed_repeats_the_run():
+    command = ("match", "ninja", "random", "--games", 2, "--sandbox")
+    first = arena_json(*command)
+    assert arena_json(*command, "--seed", first["seed"])["digest"] == first["digest"]
+
+
+def test_a_built_in_bot_that_needs_numba_plays():
+    assert match("mcts", "--sandbox", "--startup-ms", 400_000)["forfeits"] == []
+
+
+@pytest.mark.bots_in_process
 def test_an_unchanged_bot_fails_the_gate_in_the_sandbox():
     flags = ("--baseline", "ninja", "--opponent", "random", "--max-games", 2, "--sandbox")
     assert "very same bot" in arena("regress", "ninja", *flags, status=1).stdout
@@ -232,9 +243,9 @@ def test_without_libseccomp_only_the_sandbox_refuses():
     said = refused("match", "random", "random", "--sandbox", env=env)
     assert "apt install libseccomp2" in said
     assert "--no-sandbox" in said
-    assert match("random", "--jobs", 1, env=env)["games"] == 2
+    assert match(raw_bot(), "--jobs", 1, env=env)["games"] == 2
 
 
-def test_a_bot_cannot_signal_the_sandboxs_init():
-    bot = write_bot("b.py", "os.kill(1, 2); os.kill(1, 9); return End()", top=HOSTILE)
-    assert match(bot, "--sandbox")["forfeits"] == []
+def test_a_bot_cannot_signal_the_sandboxs_init(raw):
+    bot = raw("turn", f"{HOSTILE}os.kill(1, 2); os.kill(1, 9)", memory_mb=1024)
+    assert play_left(bot).faults == []

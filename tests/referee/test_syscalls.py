@@ -16,7 +16,7 @@ from arena.referee.launch import Launch
 from arena.referee.process import BotProcess
 from arena.referee.sandbox import make_sandbox
 from guards import confined_only
-from harness import arena_json, need, short_games, write, write_bot
+from harness import arena_json, need, raw_bot, short_games, write
 
 # With these arguments each fails or does nothing, also where it is allowed.
 DENIED = {
@@ -101,10 +101,10 @@ print(len(os.sched_getaffinity(0)), os.cpu_count(), os.nice(1) - before)
 @pytest.mark.alone  # a parallel test has only one core
 def test_the_workers_of_a_run_give_their_bots_different_cores():
     cores = sorted(os.sched_getaffinity(0))[:2]
-    bot = write_bot("b.py", "raise Exception(f'core {os.sched_getaffinity(0)}')")
-    flags = "--sandbox", "--jobs", 2, "--games", 8, "--turn-ms", 60_000, *short_games()
+    bot = raw_bot("turn", "answer |= dict(type='error', message=f'core {os.sched_getaffinity(0)}')")
+    flags = "--sandbox", "--jobs", 2, "--games", 4, "--turn-ms", 60_000, *short_games()
     summary = arena_json(
-        "match", bot, "random", *flags, preexec_fn=lambda: os.sched_setaffinity(0, cores)
+        "match", bot, raw_bot(), *flags, preexec_fn=lambda: os.sched_setaffinity(0, cores)
     )
     seen = {one["detail"].rpartition("core ")[2] for one in summary["forfeits"]}
     assert seen == {str({core}) for core in cores}

@@ -12,7 +12,7 @@ import pytest
 import zmq
 
 from arena.catalog.finder import invite
-from harness import arena_json, refused, short_games, start_arena, write_bot
+from harness import arena_json, raw_bot, refused, short_games, start_arena, write_bot
 
 
 @contextmanager
@@ -37,7 +37,7 @@ def join(bot, variables):
 
 @pytest.mark.parametrize("encrypt", ["", "1"])
 def test_a_bot_joins_by_hand_and_a_stranger_changes_nothing(encrypt):
-    bot, flags = write_bot("b.py"), ("random", "--games", 4, "--seed", 1, *short_games())
+    bot, flags = write_bot("b.py"), (raw_bot(), "--games", 4, "--seed", 1, *short_games())
     with hosting("match", "wait:", *flags, ARENA_ENCRYPT=encrypt) as run, zmq.Context() as context:
         variables = invitation(run)
         assert variables["ARENA_ENDPOINT"].startswith("tcp://127.0.0.1:")
@@ -52,12 +52,12 @@ def test_a_bot_joins_by_hand_and_a_stranger_changes_nothing(encrypt):
             assert join(bot, variables).returncode == 0
             assert not stranger.poll(0)
         summary = json.loads(run.stdout.read())
-    assert summary["bots"] == ["Mine", "random"]
-    assert summary["digest"] == arena_json("match", bot, *flags)["digest"]
+    assert summary["bots"] == ["Mine", "raw"]
+    assert summary["digest"] == arena_json("match", raw_bot(), *flags)["digest"]  # it plays alike
 
 
 def test_after_a_fault_it_comes_back_to_the_same_place():
-    with hosting("match", "wait:", "random", "--games", 2, *short_games()) as run:
+    with hosting("match", "wait:", raw_bot(), "--games", 2, *short_games()) as run:
         variables = invitation(run)
         assert join(write_bot("bad.py", "1 / 0"), variables).returncode == 1
         assert invitation(run) == variables

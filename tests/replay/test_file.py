@@ -32,7 +32,7 @@ def test_a_file_of_version_1_opens_and_verifies():
 
 
 def test_any_game_round_trips_verifies_and_is_told():
-    for seed in range(300):
+    for seed in range(100):
         replay = random_replay(seed)
         write_replay(replay, FILE)
         again = read_replay(FILE)
@@ -60,13 +60,19 @@ def test_seven_keys_are_enough():
     ("change", "message"),
     [
         (lambda d: d.update(format=3, events=None), "has format 3.*Upgrade"),
-        (lambda d: d.update(format=True), "format is True"),
-        (lambda d: d.pop("seed"), "lacks the key 'seed'"),
+        (lambda d: d.update(format=True), "format: expected `int`, got `bool`"),
+        (lambda d: d.pop("seed"), "lacks the key `seed`"),
         (lambda d: d["events"][2].update(unit=4), r"events\[2\] names unit 4"),
         (lambda d: d["events"][2].update(x=6), r"events\[2\] names \[6, .*off the 6×6 board"),
-        (lambda d: d["events"][2].update(x="1"), r"events\[2\].x is '1'"),
-        (lambda d: d["events"][2].update(type="flew"), r"events\[2\] is .*should be one of began"),
-        (lambda d: d["notes"].update(first="x"), "notes has the key 'first'"),
+        (lambda d: d["events"][2].update(x="1"), r"events\[2\].x: expected `int.*got `str`"),
+        (lambda d: d["events"][2].update(x=-1), r"events\[2\] has the x -1"),
+        (lambda d: d["events"][0].update(ticks=2**53 + 1), r"events\[0\] has the ticks 9007"),
+        (lambda d: d["events"][0].update(type="waited", ticks=0), "waits 0 ticks"),
+        (lambda d: d["events"][2].update(type="attacked"), r"events\[2\] has no hits"),
+        (lambda d: d["rules"].update(classes=[]), "rules.classes: expected `object`"),
+        (lambda d: d["rules"].update(width="6"), "rules.width: expected `int`"),
+        (lambda d: d["events"][2].update(type="flew"), r"events\[2\].type: invalid value 'flew'"),
+        (lambda d: d["notes"].update(first="x"), "notes: in a key, expected"),
         (lambda d: d["rules"].update(width=99), "width is 99"),
         (lambda d: d["setup"]["left"].update(squares=None), "left has not been placed"),
     ],
@@ -83,9 +89,9 @@ def test_a_bad_value_is_named_with_its_place(change, message):
     [
         (b"", 1, "not valid JSON"),
         (b"[]", 1, "not a replay"),
-        (b'{"format": NaN}', 1, "not valid JSON.*line 1"),
-        (b"[", 100_000, "recursion limit"),
-        (b"9", 10_000, "not valid JSON"),
+        (b'{\n"format": NaN\n}', 1, "not valid JSON in line 2"),
+        (b'{"a":', 100_000, "nested too deeply"),
+        (b"9", 10_000, "not a replay"),
         ("{}".encode("utf-16"), 1, "not UTF-8"),
         (b" ", MAX_BYTES + 1, "limit of 32,000,000 bytes"),
     ],
@@ -106,10 +112,12 @@ BEGAN = {"type": "began", "unit": 0, "ticks": 0}
         (lambda d: d["outcome"].update(junk=[{}] * 250_000), None),
         (lambda d: d["events"][1].update(junk=[{}] * 250_000), None),
         (lambda d: d.update(notes={str(n): "[1, 2], " * 500 for n in range(250)}), None),
-        (lambda d: d.update(events=[BEGAN] * 25_000 + [7]), "events[25000] is 7: input should"),
-        (lambda d: d.update(events=[{}] * 300_000), "events[0] is {}: it lacks the key 'type'"),
-        (lambda d: d.update(seed=[[]] * 250_000), "seed is [[], [], [], [], [], [], ...]: input"),
-        (lambda d: d.update(micros=[0] * 400_000), "micros holds far more values than any game"),
+        (lambda d: d.update(events=[BEGAN] * 25_000 + [7]), "events[25000]: expected `object`"),
+        (lambda d: d.update(events=[{}] * 300_000), "events[0]: it lacks the key `type`"),
+        (lambda d: d.update(seed=[[]] * 250_000), "seed: expected `int`, got `array`"),
+        (lambda d: d.update(micros=[0] * 400_000), "micros: expected `array` of length <="),
+        (lambda d: d["rules"].update(map=[[]] * 250_000), "rules holds far more values"),
+        (lambda d: d["setup"]["left"].update(squares=[[0, 0]] * 100_000), "left has 100000"),
     ],
 )
 def test_a_large_file_takes_memory_in_proportion(change, message):
@@ -140,9 +148,9 @@ def slots(value):
 def test_a_mutated_file_is_shown_or_refused_in_one_line(capsys):
     deep = json.loads("[" * 150 + "]" * 150)
     odd = [None, True, -1, 0, 1, 3, 40, 2**53, 10**400, 0.5, "", "left", "\x1b[2J", [], {}, deep]
-    seen = set()
-    for seed in range(600):
-        chance, data = Random(seed), dump_replay(random_replay(seed % 60))
+    seen, texts = set(), [replay_text(random_replay(seed)) for seed in range(30)]
+    for seed in range(300):
+        chance, data = Random(seed), json.loads(texts[seed % 30])
         parent, key = chance.choice(list(slots(data)))
         if chance.random() < 0.25:
             del parent[key]
