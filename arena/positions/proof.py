@@ -26,7 +26,6 @@ from arena.game.outcome import outcome_after_turn
 from arena.game.play import unlucky_game
 from arena.positions.position import Position, WholeTurn, hit_in, play_turn, turn_of, write_turn
 from arena.positions.timeline import Timeline
-from arena.text import plural
 
 MAX_STEPS = 1_000_000
 
@@ -352,4 +351,4 @@ def tell_worth(worth: int) -> str:
     if abs(worth) == WIN:
         return "a win" if worth > 0 else "a loss"
     units = round(worth / UNIT)
-    return f"{units:+} {plural(abs(units), 'unit')}, {worth - units * UNIT:+} HP"
+    return f"{units:+} {'unit' if abs(units) == 1 else 'units'}, {worth - units * UNIT:+} HP"

@@ -29,7 +29,7 @@ from arena.game.rules import MECHANICS
 from arena.game.setup import check_placement, with_squares
 from arena.referee.messages import Act, Answer, BotError, Placement, game_actions
 from arena.replay.record import Fault, GameRecord, Player, Stage
-from arena.text import one_line, plural
+from arena.text import one_line
 from arena_protocol import MAX_NOTE
 
 _OTHER_MS = 10_000  # for `start`, `place` and `result`
@@ -233,8 +233,9 @@ def require_features(player: Player, needed: Iterable[str]) -> None:
     """Raise `Invalid` if the bot lacks a mechanic, as it would forfeit for no fault of its own."""
     if lacking := [name for name in needed if name not in player.features]:
         named = ", ".join(f"`{name}`" for name in lacking)
+        noun = "feature" if len(lacking) == 1 else "features"
         raise Invalid(
-            f"{one_line(player.label)} lacks the {plural(len(lacking), 'feature')} {named}, which "
+            f"{one_line(player.label)} lacks the {noun} {named}, which "
             "these rules need. A bot declares its features in `hello`; one that was frozen by "
             "release 0.2.0 has none of these until it is added again from its files."
         )

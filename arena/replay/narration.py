@@ -26,7 +26,7 @@ from arena.game.board import SIDES, opponent
 from arena.game.play import opening
 from arena.game.view import View
 from arena.replay.record import Fault, Replay
-from arena.text import one_line, plural, printable
+from arena.text import count, one_line, printable
 
 _STAGES = {
     "start": "at the start",
@@ -140,7 +140,7 @@ def tell_event(before: State, event: Event, after: State) -> Iterator[str]:
         case Lost():
             yield f"{who} is lost from sight."
         case Waited():
-            yield f"{who} lets {event.ticks} {plural(event.ticks, 'tick')} pass."
+            yield f"{who} lets {count(event.ticks, 'tick')} pass."
         case Ended():
             if not (before.moved or before.attacked):
                 yield f"{who} does nothing."
@@ -161,7 +161,7 @@ def _results(name: str, hit: Hit, before: State, after: State) -> Iterator[str]:
     changes += [f"{now.bar - was.bar:+} bar"] if ability.bar else []
     stats = {"attack": ability.attack, "defense": ability.defense, "speed": ability.speed}
     if lasting := ", ".join(f"{by:+} {stat}" for stat, by in stats.items() if by):
-        changes.append(f"{lasting} for {ability.turns} {plural(ability.turns, 'turn')}")
+        changes.append(f"{lasting} for {count(ability.turns, 'turn')}")
     if changes and now.hp:
         yield f"{unit_name(now)} gets {', '.join(changes)}."
 
@@ -187,7 +187,7 @@ def tell_outcome(replay: Replay) -> str:
     if record.outcome is None:
         return "The game is void: it has no winner and is not scored."
     winner, reason = record.outcome.winner, record.outcome.reason
-    when = f"after {record.turns:,} {plural(record.turns, 'turn')}"
+    when = f"after {count(record.turns, 'turn')}"
     if not record.events:
         when = "before the first turn"
     goals = "goals held, " if record.rules.board.goals else ""

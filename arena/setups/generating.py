@@ -11,7 +11,6 @@ from arena.game.board import SIDES
 from arena.game.dice import SEED_LIMIT, derive_seed
 from arena.setups.maps import generate_maps
 from arena.setups.suite import MAX_SETUP_NAME, Scenario, Suite, find_suite
-from arena.text import plural
 
 _MAX_SETUPS = 5000
 _MAX_MAPS = 500
@@ -76,7 +75,7 @@ def generate_suite(
         f"{'on random squares' if squares else 'placed by the bots'}"
     )
     if maps:
-        description += f", on {maps} {plural(maps, 'map')}"
+        description += f", on {maps} {'map' if maps == 1 else 'maps'}"
     return Suite(name, rules, tuple(found.values()), seed, description)
 
 

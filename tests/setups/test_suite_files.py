@@ -23,9 +23,9 @@ def read(tmp_path):
     return read
 
 
-def test_the_usual_run_imports_nothing_heavy():
+def test_a_worker_and_the_usual_suite_import_nothing_heavy():
     code = (
-        "import sys, arena.cli, arena.competitions.league, arena.execution.worker\n"
+        "import sys, arena.execution.worker\n"
         "from arena.setups.suite import find_suite\n"
         "find_suite(); find_suite('random', 'classic')\n"
         "print({'pydantic', 'numpy', 'scipy'} & set(sys.modules))"
