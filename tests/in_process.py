@@ -13,6 +13,7 @@ from arena.sdk.bot import declared_options
 from arena_bots import arena_bots
 
 TARGETS = {spec.name: spec.target for spec in arena_bots()}
+VERSIONS = {f"{spec.name}@{spec.version}": spec.target for spec in arena_bots()}
 REFERENCES = ["random", "offensive", "ninja", "montecarlo", "minimax", "mcts"]
 
 WIDE = replace(
@@ -29,8 +30,8 @@ WIDE = replace(
 
 
 def start_bot(name, seed=0, **options):
-    bot = pkgutil.resolve_name(TARGETS[name])()
-    defaults = {key: one["default"] for key, one in declared_options(type(bot)).items()}
+    bot = pkgutil.resolve_name((TARGETS | VERSIONS)[name])()
+    defaults = {key: option["default"] for key, option in declared_options(type(bot)).items()}
     assert options.keys() <= defaults.keys()
     vars(bot).update(defaults | options, seed=seed)
     bot.start()
@@ -62,19 +63,21 @@ def play_turn(game, bot):
     return answers
 
 
-def play_game(rules, setup, seed, names, **left_options):
-    """A whole game, in which the bots place their own units."""
-    bots, teams = {}, []
-    for side, name in zip(SIDES, names, strict=True):
-        options = left_options if side == "left" else {}
-        bot = bots[side] = start_bot(name, bot_seed(seed, side), **options)
-        bot.rules = rules
-        bot.side, bot.lineups = side, {one: setup.team(one).lineup for one in SIDES}
-        teams.append(Team(bot.lineups[side], tuple(bot.place(rules.deploy_squares(side)))))
+def play_bots(rules, setup, seed, bots):
+    """A whole game of two bots that have been started, in which they place their own units."""
+    lineups, teams = {side: setup.team(side).lineup for side in SIDES}, []
+    for side, bot in zip(SIDES, bots, strict=True):
+        bot.rules, bot.side, bot.lineups = rules, side, lineups
+        teams.append(Team(lineups[side], tuple(bot.place(rules.deploy_squares(side)))))
     game = Game(rules, Setup(*teams), seed)
     while not game.outcome:
-        play_turn(game, bots[game.state.actor.side])
+        play_turn(game, bots[SIDES.index(game.state.actor.side)])
     return game
+
+
+def play_game(rules, setup, seed, names, **left_options):
+    left = start_bot(names[0], bot_seed(seed, "left"), **left_options)
+    return play_bots(rules, setup, seed, [left, start_bot(names[1], bot_seed(seed, "right"))])
 
 
 def signature(name):

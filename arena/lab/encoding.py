@@ -94,7 +94,7 @@ def plane_count(rules: Rules) -> int:
 
 
 def _require_view(state: State, side: Side) -> None:
-    """A policy that was trained on the truth would fail in a match, with no sign of why."""
+    """Refuse the truth, as a policy trained on it would fail in a match with no sign of why."""
     for unit in state.units:
         own = unit.side == side
         if unit.standing and (own if unit.hidden else not state.sees(side, unit.square)):
@@ -119,11 +119,9 @@ def _planes(state: State, side: Side) -> NDArray[np.float32]:
     for unit in sorted(state.units, key=lambda unit: (unit.hidden, unit.id), reverse=True):
         if unit.standing:
             cell = board[unit.y, unit.x]
-            cell[:12] = (
-                *(unit.side == side, unit.side != side, unit.id == state.active),
-                *(unit.hp / greatest["hp"], min(HIGHEST, unit.bar / rules.bar_full)),
-                *(getattr(unit.kind, stat) / greatest[stat] for stat in STATS),
-            )
+            cell[:3] = unit.side == side, unit.side != side, unit.id == state.active
+            cell[3:5] = unit.hp / greatest["hp"], min(HIGHEST, unit.bar / rules.bar_full)
+            cell[5:12] = [getattr(unit.kind, stat) / greatest[stat] for stat in STATS]
             if further:
                 cell[_UNIT:] = _further_values(rules, unit, greatest)
             if unit.hidden:

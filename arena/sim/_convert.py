@@ -97,12 +97,11 @@ def unit_row(state: State, unit: Unit) -> tuple[int, ...]:
     defense = kind.defense + sum(rules.abilities[name].defense for name in unit.effects)
     known = sum(1 << sorted(rules.abilities).index(name) for name in kind.abilities)
     effects = sum(1 << sorted(rules.abilities).index(name) for name in unit.effects)
-    return (
-        *(unit.x, unit.y, unit.hp, unit.bar, state.speed_of(unit), SIDES.index(unit.side)),
-        *(sorted(rules.classes).index(kind.name), kind.hp, state.attack_of(unit), defense),
-        *(kind.range, kind.area, kind.move, 0, kind.luck, unit.mp, kind.sight),
-        *(kind.attack, kind.defense, kind.speed, known, effects),
-    )
+    side, number = SIDES.index(unit.side), sorted(rules.classes).index(kind.name)
+    standing = unit.x, unit.y, unit.hp, unit.bar, state.speed_of(unit), side
+    stats = number, kind.hp, state.attack_of(unit), defense, kind.range, kind.area, kind.move
+    last_hit, base = 0, (kind.attack, kind.defense, kind.speed)
+    return *standing, *stats, last_hit, kind.luck, unit.mp, kind.sight, *base, known, effects
 
 
 def to_state(position: Position, rules: Rules) -> State:

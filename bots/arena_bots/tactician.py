@@ -325,8 +325,21 @@ def advance(field: Field) -> Turn:
 
 
 TACTICS = (
-    *(step_back, knock_out, heal, blast, splash, flee, keep_distance, take_cover, strike),
-    *(prepare, hold_goal, lie_in_wait, scout, pick_cluster, advance),
+    step_back,
+    knock_out,
+    heal,
+    blast,
+    splash,
+    flee,
+    keep_distance,
+    take_cover,
+    strike,
+    prepare,
+    hold_goal,
+    lie_in_wait,
+    scout,
+    pick_cluster,
+    advance,
 )
 
 

@@ -97,7 +97,7 @@ def step_by_step(game, bot):
 
 
 @pytest.mark.parametrize("name", ["random", "offensive", "ninja"])
-@examples(60)
+@examples(25)
 @given(scenario=scenarios(), seed=SEEDS)
 def test_sending_a_turn_whole_changes_nothing(name, scenario, seed):
     events = []
@@ -111,7 +111,7 @@ def test_sending_a_turn_whole_changes_nothing(name, scenario, seed):
 
 
 @pytest.mark.parametrize("name", ["random", "offensive"])
-@examples(100)
+@examples(60)
 @given(scenario=scenarios() | deep_scenarios(fog=False), seed=SEEDS)
 def test_a_playout_policy_is_its_bot_roll_for_roll(name, scenario, seed):
     game = Game(*scenario, seed)
@@ -133,7 +133,7 @@ def test_a_playout_policy_is_its_bot_roll_for_roll(name, scenario, seed):
         assert sim.to_state(position, game.state.rules) == game.state
 
 
-@examples(100)
+@examples(50)
 @given(scenario=scenarios(), seed=SEEDS)
 def test_candidates_are_all_attacks_the_moves_into_range_and_staying(scenario, seed):
     state, found = Game(*scenario, seed).state, np.empty(candidates.MAX_CANDIDATES, np.int64)

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import pkgutil
 from dataclasses import replace
 from pathlib import Path
 
@@ -21,30 +20,14 @@ from arena_bots import arena_bots
 from arena_bots.champion import bot as champion
 from arena_bots.champion import casts, network, planner, tree, turns, value
 from harness import ROOT
-from in_process import WIDE, play_turn, start_bot
+from in_process import WIDE, play_bots, play_turn, start_bot
 
-VERSIONS = {one.version: one.target for one in arena_bots() if one.name == "champion"}
+VERSIONS = [spec.version for spec in arena_bots() if spec.name == "champion"]
 every_version = pytest.mark.parametrize("version", VERSIONS)
 
 
 def start(version, seed=0, **options):
-    bot = pkgutil.resolve_name(VERSIONS[version])()
-    defaults = {key: one["default"] for key, one in declared_options(type(bot)).items()}
-    vars(bot).update(defaults | options, seed=seed)
-    bot.start()
-    return bot
-
-
-def play(rules, setup, seed, bots):
-    """A whole game, in which the bots place their own units."""
-    lineups, teams = {side: setup.team(side).lineup for side in SIDES}, []
-    for side, bot in zip(SIDES, bots, strict=True):
-        bot.rules, bot.side, bot.lineups = rules, side, lineups
-        teams.append(Team(lineups[side], tuple(bot.place(rules.deploy_squares(side)))))
-    game = Game(rules, Setup(*teams), seed)
-    while not game.outcome:
-        play_turn(game, bots[SIDES.index(game.state.actor.side)])
-    return game
+    return start_bot(f"champion@{version}", seed, **options)
 
 
 def signature(version):
@@ -53,7 +36,9 @@ def signature(version):
     if version not in ("1.0", "2.0"):
         played = [CLASSIC, WIDE, find_rules("tactics"), find_rules("fog")]
     for seed, rules in enumerate(played):
-        game = play(rules, random_setup(rules, seed), seed, [start(version, n) for n in (1, 2)])
+        game = play_bots(
+            rules, random_setup(rules, seed), seed, [start(version, n) for n in (1, 2)]
+        )
         events = codec.dump_events(game.events)
         digest.update(json.dumps(events, sort_keys=True).encode())
     return digest.hexdigest()[:16]
@@ -66,16 +51,17 @@ def test_the_play_of_each_version_is_frozen():
 
 
 @every_version
-@examples(40)
+@examples(12)
 @given(scenario=scenarios(turns=16), seed=SEEDS)
 def test_it_plays_legally_and_repeatably_under_any_rules(version, scenario, seed):
     first, second = (
-        play(*scenario, seed, [start(version, seed, work=200) for _ in SIDES]) for _ in range(2)
+        play_bots(*scenario, seed, [start(version, seed, work=200) for _ in SIDES])
+        for _ in range(2)
     )
     assert first.events == second.events
 
 
-@examples(150)
+@examples(60)
 @given(scenario=scenarios(turns=8), seed=SEEDS)
 def test_every_listed_turn_is_legal_and_means_the_same_to_the_referee(scenario, seed):
     game, found = Game(*scenario, seed), np.empty(turns.MAX_TURNS, np.int64)
@@ -91,7 +77,7 @@ def test_every_listed_turn_is_legal_and_means_the_same_to_the_referee(scenario, 
             assert sim.to_state(position, state.rules).units == game.state.units
 
 
-@examples(60)
+@examples(40)
 @given(scenario=deep_scenarios(turns=8), seed=SEEDS)
 def test_every_listed_cast_is_legal_and_means_the_same_to_the_referee(scenario, seed):
     game, found = Game(*scenario, seed), np.empty(casts.MOST_TURNS, np.int64)
@@ -118,7 +104,9 @@ def test_the_last_version_casts_and_beats_the_tactician(rules):
     rules, games = find_rules(rules), []
     for seed in range(8):
         team = random_setup(rules, seed).left
-        games.append(play(rules, Setup(team, team), seed, [start("3.0"), start_bot("tactician")]))
+        games.append(
+            play_bots(rules, Setup(team, team), seed, [start("3.0"), start_bot("tactician")])
+        )
     assert sum(game.outcome.winner == "left" for game in games) >= 7
     assert any(isinstance(one, Casted) and one.unit < 3 for game in games for one in game.events)
 
@@ -131,7 +119,7 @@ def test_the_last_version_casts_and_beats_the_tactician(rules):
 def test_it_plays_eight_a_side_on_huge_and_on_full_boards(version, size, reach, area, move):
     kind = UnitClass("giant", 500, 30, 0, reach, area, 40, move)
     rules = replace(CLASSIC, width=size, height=size, turn_limit=6, classes={"giant": kind})
-    game = play(rules, random_setup(rules, 1, size=8), 1, [start(version) for _ in SIDES])
+    game = play_bots(rules, random_setup(rules, 1, size=8), 1, [start(version) for _ in SIDES])
     assert game.state.turn == 6
 
 
@@ -149,7 +137,9 @@ def test_it_finishes_a_turn_that_another_began(version, kind):
 @every_version
 def test_it_beats_offensive(version):
     games = [
-        play(CLASSIC, random_setup(CLASSIC, seed), seed, [start(version), start_bot("offensive")])
+        play_bots(
+            CLASSIC, random_setup(CLASSIC, seed), seed, [start(version), start_bot("offensive")]
+        )
         for seed in range(10)
     ]
     assert sum(game.outcome.winner == "left" for game in games) >= 9

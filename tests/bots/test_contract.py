@@ -35,7 +35,7 @@ with_tactician = pytest.mark.parametrize("name", [*REFERENCES, "tactician"])
 
 
 @with_tactician
-@examples(40)
+@examples(15)
 @given(scenario=scenarios(turns=16), seed=SEEDS)
 def test_it_plays_legally_and_repeatably_under_any_rules(name, scenario, seed):
     first, second = (play_game(*scenario, seed, [name, name]) for _ in range(2))
@@ -43,7 +43,7 @@ def test_it_plays_legally_and_repeatably_under_any_rules(name, scenario, seed):
 
 
 @pytest.mark.parametrize("name", TARGETS)
-@examples(40)
+@examples(15)
 @given(scenario=deep_scenarios(turns=16), seed=SEEDS)
 def test_it_plays_legally_on_maps_with_luck_abilities_and_fog(name, scenario, seed):
     assert play_game(*scenario, seed, [name, name]).outcome

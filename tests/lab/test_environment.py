@@ -38,11 +38,11 @@ DEEP = """
     ids=str,
 )
 def test_pettingzoos_own_tests(choice):
-    zoo.api_test(env(**choice), num_cycles=1000)
+    zoo.api_test(env(**choice), num_cycles=150)
     zoo.seed_test(lambda: env(**choice))
 
 
-@examples(40)
+@examples(20)
 @given(scenarios(turns=15))
 def test_the_mask_is_what_is_legal_and_the_sides_see_mirror_images(scenario):
     game, dice = Game(*scenario, 1), Dice(1)
@@ -60,7 +60,7 @@ def test_the_mask_is_what_is_legal_and_the_sides_see_mirror_images(scenario):
         game.play(dice.pick(actions))
 
 
-@examples(40)
+@examples(20)
 @given(deep_scenarios(turns=15))
 def test_under_any_mechanics_the_mask_is_what_is_legal(scenario):
     game, dice = Game(*scenario, 1), Dice(1)

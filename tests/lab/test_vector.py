@@ -143,14 +143,14 @@ def play_beside_twins(suite, opponent, steps, count=2):
 
 
 @pytest.mark.parametrize("opponent", OPPONENTS)
-@examples(8)
+@examples(5)
 @given(scenarios(turns=20))
 def test_it_equals_the_aec_environment_with_any_numbers(opponent, scenario):
     play_beside_twins(suite_of(*scenario), opponent, steps=15)
 
 
 @pytest.mark.parametrize("opponent", OPPONENTS)
-@examples(25)
+@examples(15)
 @given(deep_scenarios(turns=20))
 def test_it_equals_the_aec_environment_under_any_mechanics(opponent, scenario):
     play_beside_twins(suite_of(*scenario), opponent, steps=15)

@@ -7,25 +7,31 @@ import sys
 
 import pytest
 
-# Numba runs nothing here: `compile` only builds, and the scratch cache stays out of other runs.
+# Numba runs nothing here. The second function shows what the first would become without `unit_at`.
 ASSEMBLY = """
+import re
 import numba
 from arena import sim
-kind = numba.typeof(sim.positions(1)[0])
-sim.play_random.compile((kind, numba.int64))
-print(*sim.play_random.inspect_asm().values())
+from arena.sim._play import begin_turn
+
+def fill_bars(position):
+    for number in range(position.unit_count):
+        unit = position.units[number & 15]
+        unit.bar += position.tick * unit.speed * (unit.hp > 0)
+
+for function in begin_turn.py_func, fill_bars:
+    compiled = numba.njit((numba.typeof(sim.positions(1)[0]),))(function)
+    [code] = compiled.inspect_asm().values()
+    print(bool(re.search("gather|scatter", code)))
 """
 
 
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="needs an x86-64 compiler target")
-@pytest.mark.slow
-def test_with_avx_512_the_loops_over_units_stay_scalar(tmp_path):
+def test_with_avx_512_the_loops_over_units_stay_scalar():
     target = {
         "NUMBA_CPU_NAME": "icelake-server",
         "NUMBA_CPU_FEATURES": "+avx512f,+avx512vl,+avx512dq,+avx512bw,+avx2,+bmi,+bmi2,+popcnt",
-        "NUMBA_CACHE_DIR": str(tmp_path),
     }
     command = [sys.executable, "-c", ASSEMBLY]
-    code = subprocess.check_output(command, env=os.environ | target, text=True)
-    assert "play_random" in code
-    assert [line for line in code.splitlines() if "gather" in line or "scatter" in line] == []
+    printed = subprocess.check_output(command, env=os.environ | target, text=True)
+    assert printed.split() == ["False", "True"]

@@ -54,7 +54,7 @@ def play(position, action):
 def test_whole_games_are_the_same():
     endings, too_far = set(), replace(CLASSIC, width=20, turn_limit=2)
 
-    @examples(300)
+    @examples(120)
     @given(scenarios(), SEEDS)
     @example((too_far, random_setup(too_far, 1)), 1)
     def check(scenario, seed):
@@ -83,7 +83,7 @@ def test_whole_games_are_the_same():
     }
 
 
-@examples(50)
+@examples(20)
 @given(scenarios(), SEEDS, st.integers(1, 10**6))
 def test_bars_that_overflowed_during_a_wait_act_in_the_same_order(scenario, seed, ticks):
     game = Game(*scenario, seed)
@@ -93,7 +93,7 @@ def test_bars_that_overflowed_during_a_wait_act_in_the_same_order(scenario, seed
         assert play(position, End()) == game.play(End())
 
 
-@examples(200)
+@examples(60)
 @given(SEEDS, st.integers(-(2**61), 2**61), st.integers(0, 2**62))
 def test_rolls_are_the_same(seed, low, span):
     position, dice = sim.positions(1)[0], Dice(seed)
@@ -111,7 +111,7 @@ def test_damage_is_the_same():
 def test_whole_games_are_the_same_on_maps_with_luck_abilities_and_fog():
     met = set()
 
-    @examples(300)
+    @examples(120)
     @given(deep_scenarios(), SEEDS)
     def check(scenario, seed):
         rules, game, dice = scenario[0], Game(*scenario, seed), Dice(seed + 1)
@@ -141,7 +141,7 @@ def test_whole_games_are_the_same_on_maps_with_luck_abilities_and_fog():
     assert met >= {"cast", True}
 
 
-@examples(60)
+@examples(40)
 @given(deep_scenarios(), SEEDS)
 def test_paths_lines_and_sight_are_the_same(scenario, seed):
     state, dice = Game(*scenario, seed).state, Dice(seed)

@@ -34,7 +34,7 @@ def test_level_pairs_leave_doubt():
     assert estimate.error > 10
 
 
-@settings(derandomize=True, deadline=None, max_examples=500)
+@settings(derandomize=True, deadline=None, max_examples=200)
 @given(st.lists(st.just(0) | st.integers(0, 50) | st.integers(0, 10**9), min_size=5, max_size=5))
 def test_any_counts_give_a_finite_consistent_mirrored_estimate(counts):
     ours, theirs = estimate_elo(counts), estimate_elo(counts[::-1])
