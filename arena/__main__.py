@@ -13,6 +13,7 @@ def _stop(*_: object) -> None:
 
 
 def main() -> None:
+    """Run the `arena` command."""
     signal.signal(signal.SIGINT, _stop)
     signal.signal(signal.SIGTERM, _stop)
     from arena import cli

@@ -118,7 +118,9 @@ def _is_trace(path: Path) -> bool:
 def _notes_on(path: Path) -> list[Path]:
     """The cache comes first, as a script may begin each time with a new store."""
     name = hashlib.sha256(os.fsencode(os.path.realpath(path))).hexdigest()[:32]
-    folders = [cache_folder(), *[store_folder()] * os.path.isdir(store_folder())]
+    folders = (
+        [cache_folder(), store_folder()] if os.path.isdir(store_folder()) else [cache_folder()]
+    )
     return [folder / "written" / name for folder in folders]
 
 

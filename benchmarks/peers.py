@@ -16,8 +16,8 @@ import time
 
 from arena import api
 from arena.game import CLASSIC
-from arena.lab.bench import round_trip_us
 from arena.sim.dealing import random_games
+from arena_bench.round_trip import round_trip_us
 
 PEERS = """
 import json, random, time

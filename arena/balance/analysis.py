@@ -25,6 +25,8 @@ _ROUNDS = 30
 
 @dataclass
 class SetupVerdict:
+    """Whether a side decides one setup."""
+
     setup: str
     pairs: int
     left: int  # the pairs in which that side won both games
@@ -36,6 +38,8 @@ class SetupVerdict:
 
 @dataclass
 class Analysis:
+    """The verdicts on a suite's setups. The fields are the keys that `--json` prints."""
+
     suite: str
     name: str
     seed: int | None
@@ -45,6 +49,7 @@ class Analysis:
 
     @property
     def decided(self) -> list[str]:
+        """Return the names of the setups that a side decides."""
         return [row.setup for row in self.setups if row.verdict in ("left", "right")]
 
 
@@ -65,7 +70,10 @@ def analyse_suite(
     named = field * 2 if len(field) == 1 else bots or field
     league = play_league(context, named, LeagueSettings.read(flags))
     assert isinstance(league, LeagueResult)
-    tallies, names = _tally(store, league.name), [one.setup.name for one in suite.scenarios]
+    tallies, names = (
+        _tally(store, league.name),
+        [scenario.setup.name for scenario in suite.scenarios],
+    )
     rows = [judge(name, tallies[name], len(names)) for name in names]
     if untested := sum(row.verdict == "untested" for row in rows):
         observer.warn(
@@ -92,7 +100,9 @@ def _tally(store: Store, name: str) -> defaultdict[str, Counter[str]]:
 
 
 def judge(name: str, tally: Counter[str], setups: int) -> SetupVerdict:
-    """On a fair setup either side is as likely to win both games, so neither has a chance above a
+    """Judge one of so many setups by its tally of pairs.
+
+    On a fair setup either side is as likely to win both games, so neither has a chance above a
     half, whoever plays. Bonferroni's correction covers both sides of every setup.
     """
     left, right = tally["left"], tally["right"]
@@ -109,8 +119,9 @@ def judge(name: str, tally: Counter[str], setups: int) -> SetupVerdict:
 
 
 def without_decided(suite: Suite, analysis: Analysis) -> Suite:
+    """Return the suite without the setups that a side decides. Raises `Invalid` if that is all."""
     dropped = set(analysis.decided)
-    kept = tuple(one for one in suite.scenarios if one.setup.name not in dropped)
+    kept = tuple(scenario for scenario in suite.scenarios if scenario.setup.name not in dropped)
     if not kept:
         raise Invalid("the side decides every setup, so there is no suite to write")
     description = f"The setups of {suite.name!r} that the side was not found to decide"

@@ -1,16 +1,18 @@
 """The smallest changes that leave every class about as strong as the others."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import permutations, product
 from math import sqrt
 from typing import Any
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
 from arena import sim
-from arena.balance import Effort, Genes, Sample, evolve
+from arena.balance.effort import Effort, Sample
+from arena.balance.search import Genes, evolve
 from arena.errors import Invalid
 from arena.game import Rules
 from arena.game.dice import derive_seed
@@ -23,8 +25,38 @@ _NUDGES = 8
 _LUCK_CHANGE = 25  # points, either way
 
 
+@dataclass
+class Change:
+    """A stat's old and new value."""
+
+    before: int
+    after: int
+
+
+class ClassReport(msgspec.Struct, rename={"name": "class"}):
+    """A class's strength before and after, and its stats that changed."""
+
+    name: str
+    before: float
+    after: float
+    changes: dict[str, Change]
+
+
+@dataclass
+class ClassesReport:
+    """What a search for equal classes found. The fields are keys that `--json` prints."""
+
+    reached: bool
+    classes: list[ClassReport]
+    change: float  # the sum of all changes, each as a share of its stat
+    margin: float  # of a strength, at 95%
+
+
 def strengths(rules: Rules, sample: Sample) -> NDArray[np.float64]:
-    """By sorted name: a team's score with the class, against the same team with another for it."""
+    """Return each class's strength, in the order of their names.
+
+    That is a team's score with the class, against the same team with another in its place.
+    """
     count, size = len(rules.classes), min(_TEAM, rules.team_limit)
     pairs = np.array(list(permutations(range(count), 2)))
     rivals = np.tile(pairs, (-(-sample.games // len(pairs)), 1))
@@ -59,7 +91,9 @@ class _Search:
         changed: dict[str, dict[str, Any]] = {
             name: {stat: next(values) for stat in self.stats} for name in self.names
         }
-        classes = {name: replace(one, **changed[name]) for name, one in self.rules.classes.items()}
+        classes = {
+            name: replace(kind, **changed[name]) for name, kind in self.rules.classes.items()
+        }
         return replace(self.rules, classes=classes)
 
     def cost(self, genes: Genes) -> float:
@@ -103,8 +137,8 @@ class _Search:
 
 def balance_classes(
     rules: Rules, stats: Sequence[str], tolerance: float, effort: Effort, new_luck: bool = False
-) -> tuple[Rules, dict[str, Any]]:
-    """The new rules, and a report. Each strength is to be within `tolerance` of a half.
+) -> tuple[Rules, ClassesReport]:
+    """Return rules with each strength within `tolerance` of a half if it can, and a report.
 
     A class without luck gets some only with `new_luck`.
     """
@@ -115,23 +149,13 @@ def balance_classes(
     genes = evolve(search.judge, bounds, search.first(effort), effort, search.tidy)
     found = search.rules_of(genes)
     before, after = strengths(rules, effort.check), strengths(found, effort.check)
-    rows = [
-        {
-            "class": name,
-            "before": float(before[number]),
-            "after": float(after[number]),
-            "changes": {
-                stat: {"before": old, "after": new}
-                for stat in stats
-                if (old := getattr(rules.classes[name], stat))
-                != (new := getattr(found.classes[name], stat))
-            },
-        }
-        for number, name in enumerate(search.names)
-    ]
-    return found, {
-        "reached": bool(abs(after - 0.5).max() <= tolerance),
-        "classes": rows,
-        "change": search.cost(genes),
-        "margin": 1.96 * search.error(effort.check),
-    }
+    rows = []
+    for number, name in enumerate(search.names):
+        old, new = rules.classes[name], found.classes[name]
+        values = {stat: Change(getattr(old, stat), getattr(new, stat)) for stat in stats}
+        changes = {stat: value for stat, value in values.items() if value.before != value.after}
+        rows.append(ClassReport(name, float(before[number]), float(after[number]), changes))
+    reached = bool(abs(after - 0.5).max() <= tolerance)
+    return found, ClassesReport(
+        reached, rows, search.cost(genes), 1.96 * search.error(effort.check)
+    )

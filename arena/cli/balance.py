@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from arena.balance.effort import Effort
 from arena.cli.command import group
 from arena.cli.file_guard import OutputFile, check_beside
 from arena.cli.flags import F, json_flag, require_extra, stacked
@@ -14,18 +15,21 @@ from arena.cli.output import say, say_json, say_table
 from arena.errors import Invalid, require
 from arena.game import Rules
 from arena.settings.shared import draw_seed
+from arena.setups.rule_tables import plain_name
 from arena.setups.suite import Scenario, Suite, find_rules
+from arena.setups.writing import require_free, write_rules, write_suite
 from arena.text import quote
 
 if TYPE_CHECKING:
-    from arena.balance import Effort
+    from arena.balance.classes import ClassesReport
+    from arena.balance.encounter import EncounterReport
 
 _SPAN = re.compile(r"\s*(-?\d{1,12})\s*(?::\s*(-?\d{1,12})\s*)?")
 _VARIABLE = ("hp", "attack", "defense", "speed", "luck")
 _USUAL = ("hp", "attack", "speed")
 
 
-def _shared(games: int, generations: int) -> Callable[[F], F]:
+def _search_flags(games: int, generations: int) -> Callable[[F], F]:
     return stacked(
         click.argument("path", metavar="FILE", type=OutputFile("asking")),
         click.option("--rules", default="classic", metavar="NAME|FILE", help="Start from these."),
@@ -51,27 +55,31 @@ def balance() -> None:
     help="A stat that may change. Repeat for more.  "
     "[default: hp, attack, speed, and the luck of classes that have some]",
 )
-@_shared(games=2000, generations=30)
-def classes(path: Path, tolerance: int, vary: tuple[str, ...], **flags: Any) -> None:
+@_search_flags(games=2000, generations=30)
+def classes(
+    path: Path, tolerance: int, vary: tuple[str, ...], force: bool, as_json: bool, **search: Any
+) -> None:
     """Find small changes that make the classes equally strong.
 
     A class's strength is the score of a team with it, against the same team with another class in
     its place, when both sides play as `offensive`. Exits with 1 if the target is not reached.
     """
     require("--tolerance", tolerance, 1, 49)
-    rules, effort = _prepare(flags, path)
+    rules, effort = _prepare([path], force, **search)
     from arena.balance.classes import balance_classes
-    from arena.setups.writing import write_rules
 
     lucky = any(kind.luck for kind in rules.classes.values())
     chosen = vary or ((*_USUAL, "luck") if lucky else _USUAL)
     stats = [stat for stat in _VARIABLE if stat in chosen]
     found, report = balance_classes(rules, stats, tolerance / 100, effort, "luck" in vary)
-    write_rules(found, f"Classes balanced from seed {effort.seed}", path, flags["force"])
-    if not flags["as_json"]:
+    write_rules(found, f"Classes balanced from seed {effort.seed}", path, force)
+    if as_json:
+        _say_json(report, effort, output=str(path))
+    else:
         _say_classes(report)
-    target = f"every strength from {50 - tolerance}% to {50 + tolerance}%"
-    _finish({**report, "output": str(path)}, rules, target, effort, flags["as_json"])
+        target = f"every strength from {50 - tolerance}% to {50 + tolerance}%"
+        _say_verdict(report.reached, target, rules, effort, str(path))
+    click.get_current_context().exit(0 if report.reached else 1)
 
 
 @balance.command(example="arena balance encounter ogre.toml --monster ogre --bound hp=300:900")
@@ -86,38 +94,45 @@ def classes(path: Path, tolerance: int, vary: tuple[str, ...], **flags: Any) -> 
 )
 @click.option("--turns", default="40:80", metavar="LOW:HIGH", help="Turns of all units together.")
 @click.option("--wins", default=90, help="Percent of games to win within those turns.")
-@_shared(games=1000, generations=50)
+@_search_flags(games=1000, generations=50)
 def encounter(
-    path: Path, party: str, monster: str, bound: tuple[str, ...], wins: int, **flags: Any
+    path: Path,
+    party: str,
+    monster: str,
+    count: int,
+    bound: tuple[str, ...],
+    turns: str,
+    wins: int,
+    force: bool,
+    as_json: bool,
+    **search: Any,
 ) -> None:
     """Find a monster that a party beats with as little HP left as possible.
 
     Both sides play as `offensive`. Beside FILE goes a suite that plays the encounter. Exits with 1
     if the target is not reached.
     """
-    from arena.setups.rule_tables import plain_name
-    from arena.setups.writing import write_suite
-
     require("--wins", wins, 1, 100)
-    turns, bounds = _span("--turns", flags["turns"]), _bounds(bound)
+    span, bounds = _span("--turns", turns), _bounds(bound)
     suite_path = path.parent / f"{path.stem}-suite.toml"
     check_beside(suite_path)
-    rules, effort = _prepare(flags, path, suite_path)
+    rules, effort = _prepare([path, suite_path], force, **search)
     from arena.balance.encounter import Encounter, balance_encounter
-    from arena.setups.writing import write_rules
 
     lineup = tuple(plain_name(name) for name in party.split(",") if name.strip())
-    wanted = Encounter(rules, lineup, plain_name(monster), flags["count"], turns, wins / 100)
+    wanted = Encounter(rules, lineup, plain_name(monster), count, span, wins / 100)
     found, report = balance_encounter(wanted, bounds, effort)
     about = f"{', '.join(lineup)} against {wanted.monster}, from seed {effort.seed}"
-    write_rules(found, about, path, flags["force"])
+    write_rules(found, about, path, force)
     suite = Suite(suite_path.stem, found, (Scenario(found, wanted.setup),), description=about)
-    write_suite(suite, suite_path, overwrite=flags["force"])
-    if not flags["as_json"]:
+    write_suite(suite, suite_path, overwrite=force)
+    if as_json:
+        _say_json(report, effort, output=str(path), suite=str(suite_path))
+    else:
         _say_encounter(report)
-    target = f"the party wins in {turns[0]} to {turns[1]} turns in {wins}% of games"
-    report |= {"output": str(path), "suite": str(suite_path)}
-    _finish(report, rules, target, effort, flags["as_json"])
+        target = f"the party wins in {span[0]} to {span[1]} turns in {wins}% of games"
+        _say_verdict(report.reached, target, rules, effort, f"{path} and {suite_path}")
+    click.get_current_context().exit(0 if report.reached else 1)
 
 
 def _span(flag: str, text: str) -> tuple[int, int]:
@@ -128,77 +143,66 @@ def _span(flag: str, text: str) -> tuple[int, int]:
     raise Invalid(f"{flag} is {quote(text)}, but must be a number or LOW:HIGH, such as 40:80")
 
 
-def _bounds(typed: tuple[str, ...]) -> dict[str, tuple[int, int]]:
+def _bounds(texts: tuple[str, ...]) -> dict[str, tuple[int, int]]:
     bounds = {}
-    for one in typed:
-        name, _, span = one.partition("=")
+    for text in texts:
+        name, _, span = text.partition("=")
         if (stat := name.strip().lower()) in bounds:
             raise Invalid(f"--bound names {quote(stat)} twice")
         bounds[stat] = _span(f"--bound {quote(stat)}", span)
     return bounds
 
 
-def _prepare(flags: dict[str, Any], *paths: Path) -> tuple[Rules, "Effort"]:
-    """The rules and the effort, once it is clear that the result can be found and saved."""
-    from arena.setups.writing import require_free
-
+def _prepare(
+    paths: list[Path], force: bool, rules: str, seed: int | None, games: int, generations: int
+) -> tuple[Rules, Effort]:
+    """Return the rules and the effort, once it is clear that a result can be found and saved."""
     require_extra("arena balance", "balance", "pymoo")
     for path in paths:
         if path.suffix.lower() != ".toml":
             raise Invalid(f"{path}: the name of a rule file must end in .toml")
-        require_free(path, flags["force"])
-    rules = find_rules(flags["rules"])
-    from arena.balance import Effort
-
-    seed = draw_seed() if flags["seed"] is None else flags["seed"]
-    return rules, Effort(seed, flags["games"], flags["generations"])
+        require_free(path, force)
+    return find_rules(rules), Effort(draw_seed() if seed is None else seed, games, generations)
 
 
-def _say_classes(report: dict[str, Any]) -> None:
+def _say_json(report: "ClassesReport | EncounterReport", effort: Effort, **files: str) -> None:
+    say_json({**vars(report), **files, "seed": effort.seed, "games": effort.check.games})
+
+
+def _say_classes(report: "ClassesReport") -> None:
     rows = []
-    for row in report["classes"]:
-        changes = (f"{k} {v['before']} → {v['after']}" for k, v in row["changes"].items())
-        rows.append(
-            [row["class"], f"{row['before']:.1%}", f"{row['after']:.1%}", ", ".join(changes)]
-        )
+    for row in report.classes:
+        changes = (f"{stat} {by.before} → {by.after}" for stat, by in row.changes.items())
+        rows.append([row.name, f"{row.before:.1%}", f"{row.after:.1%}", ", ".join(changes)])
     say_table(["Class", ">Before", ">After", "Changes"], rows)
     say(
-        f"\nStrengths are good to ±{100 * report['margin']:.1f} points (95%). "
-        f"The changes add up to {report['change']:.0%}."
+        f"\nStrengths are good to ±{100 * report.margin:.1f} points (95%). "
+        f"The changes add up to {report.change:.0%}."
     )
 
 
-def _say_encounter(report: dict[str, Any]) -> None:
-    both = report["before"], report["after"]
+def _say_encounter(report: "EncounterReport") -> None:
+    before, after = report.before, report.after
     rows = [
-        [stat, *(one["stats"][stat] for one in both), f"{low}:{high}"]
-        for stat, (low, high) in report["bounds"].items()
+        [stat, before.stats[stat], after.stats[stat], f"{low}:{high}"]
+        for stat, (low, high) in report.bounds.items()
     ]
-    for title, key, form in (
-        ("Party wins", "wins", ".1%"),
-        ("Wins within the turns", "wins_in_range", ".1%"),
-        ("HP left after a win", "hp_left", ".1%"),
-        ("Mean turns", "turns", ".1f"),
+    for title, figures, form in (
+        ("Party wins", (before.wins, after.wins), ".1%"),
+        ("Wins within the turns", (before.wins_in_range, after.wins_in_range), ".1%"),
+        ("HP left after a win", (before.hp_left, after.hp_left), ".1%"),
+        ("Mean turns", (before.turns, after.turns), ".1f"),
     ):
-        rows.append([title, *("-" if one[key] is None else f"{one[key]:{form}}" for one in both)])
+        rows.append([title, *("-" if figure is None else f"{figure:{form}}" for figure in figures)])
     say_table(["Monster", ">Before", ">After", ">Bounds"], rows)
     say()
 
 
-def _finish(
-    report: dict[str, Any], rules: Rules, target: str, effort: "Effort", as_json: bool
-) -> None:
-    if as_json:
-        say_json({**report, "seed": effort.seed, "games": effort.check.games})
-    else:
-        say(f"Checked on {effort.check.games:,} fresh games, with `offensive` on both sides.")
-        if rules.abilities:
-            say("It casts, but plans no cast ahead: abilities may be worth more in better hands.")
-        if rules.fog:
-            say("It keeps to the rules of fog, but knows where to look: scouting counts for less.")
-        say(f"Target {'reached' if report['reached'] else 'NOT reached'}: {target}.")
-        files = " and ".join(report[key] for key in ("output", "suite") if key in report)
-        nearest = "" if report["reached"] else "the nearest found to "
-        say(f"Wrote {nearest}{files}, from seed {effort.seed}.")
-    if not report["reached"]:
-        raise click.exceptions.Exit(1)
+def _say_verdict(reached: bool, target: str, rules: Rules, effort: Effort, files: str) -> None:
+    say(f"Checked on {effort.check.games:,} fresh games, with `offensive` on both sides.")
+    if rules.abilities:
+        say("It casts, but plans no cast ahead: abilities may be worth more in better hands.")
+    if rules.fog:
+        say("It keeps to the rules of fog, but knows where to look: scouting counts for less.")
+    say(f"Target {'reached' if reached else 'NOT reached'}: {target}.")
+    say(f"Wrote {'' if reached else 'the nearest found to '}{files}, from seed {effort.seed}.")

@@ -23,11 +23,11 @@ def bots(as_json: bool) -> None:
     rows = [
         {
             "name": name,
-            "version": str(one.version),
-            "rating": one.rating,
-            "summary": str(one.summary),
+            "version": str(bot.version),
+            "rating": bot.rating,
+            "summary": str(bot.summary),
         }
-        for name, one in installed_bots(Observer().warn).items()
+        for name, bot in installed_bots(Observer().warn).items()
     ]
     if as_json:
         say_json({"bots": rows})

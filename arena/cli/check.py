@@ -14,14 +14,14 @@ from arena.cli.flags import json_flag
 from arena.cli.output import say, say_json, say_table
 from arena.cli.replay import find_replay
 from arena.cli.settings_flags import BOT_SETTINGS, settings_flags
-from arena.codec import dump_action
+from arena.codec import Map, dump_action
 from arena.errors import require
 from arena.execution.context import Context
 from arena.game import State, Waited
 from arena.game.play import steps_of
 from arena.positions.position import PositionSuite, write_turn
 from arena.positions.proof import prove, tell_worth
-from arena.replay.narration import find_turn, unit_name
+from arena.replay.narration import PlayedTurn, find_turn, unit_name
 from arena.settings.shared import Settings
 from arena.text import count, last_lines, one_line
 
@@ -78,18 +78,18 @@ def _say_result(result: "CheckResult") -> None:
 def _as_json(results: list["CheckResult"]) -> dict[str, object]:
     checks = [
         {
-            "name": one.name,
-            "passed": one.status != "failed",
-            "warning": one.status == "warning",
-            "detail": one.detail,
+            "name": result.name,
+            "passed": result.status != "failed",
+            "warning": result.status == "warning",
+            "detail": result.detail,
         }
-        for one in results
-        if one.status != "skipped"
+        for result in results
+        if result.status != "skipped"
     ]
     return {
-        "passed": all(one["passed"] for one in checks),
+        "passed": all(check["passed"] for check in checks),
         "checks": checks,
-        "skipped": [one.name for one in results if one.status == "skipped"],
+        "skipped": [result.name for result in results if result.status == "skipped"],
     }
 
 
@@ -120,14 +120,16 @@ def debug(
         result = Debugger(replay, turn, client, entrant).run()
     recorded, played = result.recorded, result.played
     if as_json:
-        was, now = (
-            [dump_action(step) for step in steps_of(one.events) if not isinstance(step, Waited)]
-            if one
-            else []
-            for one in (recorded, played)
+        say_json(
+            {
+                "recorded": _actions(recorded),
+                "played": _actions(played),
+                "note": played and played.note,
+                "fault": result.fault,
+                "output": result.output,
+                "overruled": result.overruled,
+            }
         )
-        told = {"fault": result.fault, "output": result.output, "overruled": result.overruled}
-        say_json({"recorded": was, "played": now, "note": played and played.note, **told})
     else:
         say(f"Turn {turn} in the record, by {player.label}: {' '.join(recorded.sentences)}")
         if replay.record.rules.fog:
@@ -147,12 +149,18 @@ def debug(
         raise click.exceptions.Exit(1)
 
 
+def _actions(turn: PlayedTurn | None) -> list[Map]:
+    steps = steps_of(turn.events) if turn else ()
+    return [dump_action(step) for step in steps if not isinstance(step, Waited)]
+
+
 def _say_hidden(truth: State, view: State) -> None:
     """The sentences tell the truth, which the bot did not have."""
     hidden = [
-        f"{unit_name(one)} on {list(truth.units[one.id].square)}, last seen on {list(one.square)}"
-        for one in view.units
-        if one.hidden
+        f"{unit_name(unit)} on {list(truth.units[unit.id].square)}, "
+        f"last seen on {list(unit.square)}"
+        for unit in view.units
+        if unit.hidden
     ]
     say(f"Hidden from its side as the turn began: {'; '.join(hidden) or 'nobody'}.")
 
@@ -201,7 +209,9 @@ def _score(
     from arena.execution.roster import start_here
     from arena.positions.scoring import score_positions
 
-    needed = sorted({name for one in suite.positions for name in one.state.rules.mechanics})
+    needed = sorted(
+        {name for position in suite.positions for name in position.state.rules.mechanics}
+    )
     with start_here(context, [bot], needed, settings) as started:
         ((entrant, client),) = started
         results = score_positions(client, entrant, suite, settings.turn_ms)

@@ -28,7 +28,6 @@ def entries(context: Context, folder: Path, settings: DryRunSettings, as_json: b
 
     Exits with 1 if any is broken.
     """
-
     rows = try_entries(context, folder, settings)
     broken = sum(row.status == "broken" for row in rows)
     if as_json:
@@ -36,8 +35,9 @@ def entries(context: Context, folder: Path, settings: DryRunSettings, as_json: b
     else:
         cells = []
         for row in rows:
-            more = len(row.files) - _FILES_SHOWN
-            files = one_line(", ".join(row.files[:_FILES_SHOWN]), 60) + f" +{more}" * (more > 0)
+            files = one_line(", ".join(row.files[:_FILES_SHOWN]), 60)
+            if len(row.files) > _FILES_SHOWN:
+                files += f" +{len(row.files) - _FILES_SHOWN}"
             twin = f"Identical to {row.twin_of}. " if row.twin_of else ""
             cells.append((row.entrant, row.status, files, one_line(twin + row.detail, 1000)))
         say_table(("Entrant", "Status", "Files", "Detail"), cells)

@@ -4,14 +4,13 @@ import json
 import sys
 import threading
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, ClassVar, Self
 
 import click
 import msgspec
 
-from arena.game import Rules, Square
 from arena.observer import Observer
 from arena.text import printable, table_lines
 
@@ -39,16 +38,6 @@ def say_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     titles = [header.removeprefix(">") for header in headers]
     to_right = [header.startswith(">") for header in headers]
     say("\n".join(table_lines(titles, to_right, [list(map(str, row)) for row in rows])))
-
-
-def board_rows(rules: Rules, cells: Mapping[Square, str], size: int) -> list[str]:
-    """Return a board with its columns and rows numbered. Each cell is `size` wide."""
-    rows = ["    " + "".join(f"{x:<{size}}" for x in range(rules.width))]
-    for y in range(rules.height):
-        ground = rules.map[y] if rules.map else "." * rules.width
-        shown = (cells.get((x, y), symbol) for x, symbol in enumerate(ground))
-        rows.append(f"{y:>2}  " + "".join(c + " " * (size - len(click.unstyle(c))) for c in shown))
-    return rows
 
 
 @contextmanager

@@ -8,19 +8,19 @@ import click
 
 from arena.cli.command import group
 from arena.cli.context import with_context
+from arena.cli.drawing import say_scenario
 from arena.cli.file_guard import OutputFile
 from arena.cli.flags import json_flag
-from arena.cli.output import board_rows, say, say_json, say_table
+from arena.cli.output import say, say_json, say_table
 from arena.cli.settings_flags import settings_flags
 from arena.codec import dump_rules, dump_setup
 from arena.errors import Invalid, NotFound, SetupError, suggest
 from arena.execution.context import Context
-from arena.game import CLASSIC, Rules, Square, Terrain
-from arena.game.board import SIDES
 from arena.settings.shared import Settings, draw_seed
 from arena.setups.generating import find_duplicates, find_fixed_suite, generate_suite
 from arena.setups.maps import cut_off
-from arena.setups.suite import Scenario, Suite, find_rules, find_suite, shipped
+from arena.setups.suite import Suite, find_rules, find_suite, shipped
+from arena.setups.writing import require_free, write_suite
 from arena.text import count, one_line, quote
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ def setups() -> None:
 @json_flag
 def list_suites(as_json: bool) -> None:
     """List the shipped suites."""
-    rows = [describe(find_suite(name)) for name in shipped("suites")]
+    rows = [_describe(find_suite(name)) for name in shipped("suites")]
     if as_json:
         say_json({"suites": rows})
     else:
@@ -56,19 +56,22 @@ def list_suites(as_json: bool) -> None:
 def show(source: str, names: tuple[str, ...], rules: str | None, as_json: bool) -> None:
     """Draw a suite's setups, or only the named ones."""
     suite = find_fixed_suite(source, rules)
-    known = {one.setup.name: one for one in suite.scenarios}
+    known = {scenario.setup.name: scenario for scenario in suite.scenarios}
     for name in names:
         if name not in known:
             raise NotFound(f"{source} has no setup {quote(name)}. {suggest(name[:80], known)}")
     shown = [known[name] for name in names or known]
     if as_json:
-        rows = [{"rules": dump_rules(one.rules), "setup": dump_setup(one.setup)} for one in shown]
-        say_json({**describe(suite), "setups": rows})
+        rows = [
+            {"rules": dump_rules(scenario.rules), "setup": dump_setup(scenario.setup)}
+            for scenario in shown
+        ]
+        say_json({**_describe(suite), "setups": rows})
         return
     seed = "" if suite.seed is None else f", seed {suite.seed}"
     say(f"{suite.name}: {count(len(known), 'setup')}{seed}. {one_line(suite.description)}".strip())
-    for one in shown:
-        say_scenario(one)
+    for scenario in shown:
+        say_scenario(scenario)
 
 
 @setups.command(example="arena setups generate mine.toml --count 40 --maps 4")
@@ -87,24 +90,22 @@ def generate(
     path: Path, rules: str, seed: int | None, force: bool, as_json: bool, **shape: Any
 ) -> None:
     """Write a suite of random setups, no two alike."""
-    from arena.setups.writing import require_free, write_suite
-
     require_free(path, force)
     seed = draw_seed() if seed is None else seed
     shape["size"] = None if shape["size"] is None else _size(shape["size"])
     suite = generate_suite(path.stem, find_rules(rules), seed, **shape)
     write_suite(suite, path, overwrite=force)
     if as_json:
-        say_json({**describe(suite), "output": str(path)})
+        say_json({**_describe(suite), "output": str(path)})
     else:
         maps = f" on {count(shape['maps'], 'map')}" if shape["maps"] else ""
         say(f"Wrote {count(len(suite.scenarios), 'setup')}{maps} to {path}, from seed {seed}.")
 
 
-def _size(typed: str) -> tuple[int, int]:
-    if match := re.fullmatch(r"\s*(\d{1,9})\s*[xX×]\s*(\d{1,9})\s*", typed):
+def _size(text: str) -> tuple[int, int]:
+    if match := re.fullmatch(r"\s*(\d{1,9})\s*[xX×]\s*(\d{1,9})\s*", text):
         return int(match[1]), int(match[2])
-    raise Invalid(f"--size is {quote(typed)}, but must be a width and a height, such as 12x8")
+    raise Invalid(f"--size is {quote(text)}, but must be a width and a height, such as 12x8")
 
 
 @setups.command(example="arena setups check mine.toml")
@@ -127,10 +128,10 @@ def check(sources: tuple[str, ...], rules: str | None, as_json: bool) -> None:
         for name, earlier in find_duplicates(suite):
             row["duplicates"].append({"setup": name, "repeats": earlier})
             say(f"Warning: {source}: setup {name!r} repeats {earlier!r}", err=True)
-        for one in suite.scenarios:
-            if why := cut_off(one):
-                row.setdefault("cut_off", []).append({"setup": one.setup.name, "why": why})
-                say(f"Warning: {source}: in setup {one.setup.name!r}, {why}", err=True)
+        for scenario in suite.scenarios:
+            if why := cut_off(scenario):
+                row.setdefault("cut_off", []).append({"setup": scenario.setup.name, "why": why})
+                say(f"Warning: {source}: in setup {scenario.setup.name!r}, {why}", err=True)
         if not as_json:
             say(f"{source} is valid: {count(row['count'], 'setup')}.")
     if as_json:
@@ -163,7 +164,6 @@ def analyse(
     The bots play a league on SUITE. One bot plays itself; with none, offensive plays ninja.
     """
     from arena.balance.analysis import analyse_suite, without_decided
-    from arena.setups.writing import require_free, write_suite
 
     if "setups" in settings.typed:
         raise click.UsageError("the suite is the first argument: leave out --setups")
@@ -173,14 +173,14 @@ def analyse(
     if as_json:
         say_json(analysis)
     else:
-        say_analysis(analysis)
+        _say_analysis(analysis)
     if output:
         kept = without_decided(suite, analysis)
         write_suite(kept, output, overwrite=force)
         say(f"Wrote {count(len(kept.scenarios), 'setup')} to {output}.", err=as_json)
 
 
-def describe(suite: Suite) -> dict[str, Any]:
+def _describe(suite: Suite) -> dict[str, Any]:
     return {
         "suite": suite.name,
         "description": suite.description,
@@ -189,65 +189,18 @@ def describe(suite: Suite) -> dict[str, Any]:
     }
 
 
-def say_scenario(scenario: Scenario) -> None:
-    rules, setup = scenario.rules, scenario.setup
-    kind = "classic" if rules == CLASSIC else "custom"
-    mechanics = f" with {', '.join(rules.mechanics)}" if rules.mechanics else ""
-    say(f"\n{setup.name}  ({rules.width}×{rules.height}, {kind} rules{mechanics})")
-    cells: dict[Square, str] = {}
-    legend: list[str] = []
-    for side in SIDES:
-        team = setup.team(side)
-        if team.squares is None:
-            for x, y in rules.deploy_squares(side):
-                cells[x, y] = "?" + (rules.map[y][x].strip(".") if rules.map else "")
-        for slot, name in enumerate(team.lineup):
-            tag = f"{side[0].upper()}{len(legend)}"
-            if team.squares:
-                cells[team.squares[slot]] = tag
-            place = f"on {list(team.squares[slot])}" if team.squares else "placed by its bot"
-            notes = [f"bar {team.bars[slot]}"] if team.bars else []
-            notes += _unit_notes(rules, name, team.squares[slot] if team.squares else None)
-            legend.append(", ".join([f"{tag} {name} {place}", *notes]))
-    board = board_rows(rules, cells, 4)
-    for row in range(max(len(board), len(legend) + 1)):
-        drawn = board[row] if row < len(board) else " " * len(board[0])
-        say(f"{drawn}  {legend[row - 1] if 0 < row <= len(legend) else ''}".rstrip())
-    if rules.map:
-        kinds = (f"{symbol} {_terrain_text(one)}" for symbol, one in rules.terrain.items())
-        say("    " + "   ".join(kinds))
-
-
-def _unit_notes(rules: Rules, name: str, square: Square | None) -> list[str]:
-    """The terrain that its tag covers, and what it can cast."""
-    notes = []
-    if square and rules.map and rules.map[square[1]][square[0]] != ".":
-        notes.append(f"in {rules.board.terrain(square).name}")
-    if abilities := rules.classes[name].abilities:
-        notes.append(f"casts {'/'.join(abilities)}")
-    return notes
-
-
-def _terrain_text(terrain: Terrain) -> str:
-    traits = {
-        "impassable": terrain.cost is None,
-        f"cost {terrain.cost}": (terrain.cost or 1) > 1,
-        f"defense {terrain.defense:+}": terrain.defense,
-        "opaque": terrain.opaque,
-        "goal": terrain.goal,
-    }
-    shown = ", ".join(text for text, holds in traits.items() if holds)
-    return f"{terrain.name} ({shown})" if shown else terrain.name
-
-
-def say_analysis(analysis: "Analysis") -> None:
+def _say_analysis(analysis: "Analysis") -> None:
     decided = len(analysis.decided)
     verdicts = {"left": "left decides", "right": "right decides", "untested": "too few pairs"}
     say_table(
         ["Setup", ">Pairs", ">Left won both", ">Right won both", ">Forfeited", ">p", ""],
         [
             [
-                *(row.setup, row.pairs, row.left, row.right, row.forfeited),
+                row.setup,
+                row.pairs,
+                row.left,
+                row.right,
+                row.forfeited,
                 f"{row.p:.2g}",
                 verdicts.get(row.verdict, ""),
             ]

@@ -45,7 +45,10 @@ def _say_tuning(result: "TuningResult") -> None:
     rows = ("tuned", result.tuned), ("defaults", result.defaults)
     say_table(
         ["Options", ">Score", ">95% interval"],
-        [(key, f"{one.score:.1%}", f"{one.low:.1%} to {one.high:.1%}") for key, one in rows],
+        [
+            (key, f"{found.score:.1%}", f"{found.low:.1%} to {found.high:.1%}")
+            for key, found in rows
+        ],
     )
     say(f"\n{_verdict(result.gain)}")
     if result.gain and result.recommended == "defaults":
@@ -58,7 +61,7 @@ def _say_tuning(result: "TuningResult") -> None:
 def _verdict(gain: "Gain | None") -> str:
     if gain is None:
         return "No trial beat the defaults."
-    score, low, high = (f"{100 * one:+z.1f}" for one in (gain.score, gain.low, gain.high))
+    score, low, high = (f"{100 * share:+z.1f}" for share in (gain.score, gain.low, gain.high))
     figure = f"Gain {score} percentage points (95% interval {low} to {high})"
     if not gain.significant:
         return f"{figure}: these games do not show that the tuned options are better."

@@ -13,7 +13,7 @@ from arena.replay.record import Replay
 from arena.text import one_line
 
 if TYPE_CHECKING:
-    from arena.web.gif_painter import Painter
+    from arena.web.gif.painter import Painter
 
 METADATA: dict[str, Any] = {"render_modes": ["ansi", "human", "rgb_array"], "render_fps": 4}
 
@@ -40,7 +40,7 @@ class Renderer:
         if replay.record.outcome:
             view = view.replace(active=-1)
         if self._mode == "rgb_array":
-            from arena.web.gif_painter import Painter
+            from arena.web.gif.painter import Painter
 
             if not self._painter or self._painter.replay.record is not replay.record:
                 self._painter = Painter(replay, view)

@@ -35,6 +35,8 @@ _LISTED = 0.005  # less would be shown as 0%
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class TurnReview:
+    """The judge's verdict on a turn. `chance` is its side's expected score as it began."""
+
     game: str
     before: State  # the truth, which the judge was not given
     chance: float
@@ -48,13 +50,16 @@ class TurnReview:
 
     @property
     def turn(self) -> int:
+        """Return the turn's number."""
         return self.before.turn
 
     @property
     def side(self) -> Side:
+        """Return the side that played it."""
         return self.before.actor.side
 
     def dump(self) -> codec.Map:
+        """Return what `--json` prints."""
         return {
             "turn": self.turn,
             "side": self.side,
@@ -62,8 +67,8 @@ class TurnReview:
             "class": self.before.actor.kind.name,
             "chance": self.chance,
             "loss": self.loss,
-            "played": [codec.dump_action(one) for one in self.played],
-            "better": self.better and [codec.dump_action(one) for one in self.better],
+            "played": [codec.dump_action(action) for action in self.played],
+            "better": self.better and [codec.dump_action(action) for action in self.better],
             "mistake": self.mistake,
             "played_text": self.played_text,
             "better_text": self.better_text,
@@ -72,27 +77,46 @@ class TurnReview:
 
 @dataclass(frozen=True, slots=True)
 class GameReview:
+    """The verdicts on a game's turns."""
+
     game: str
     judge: str
     replay: Replay
     turns: list[TurnReview]
 
     def score(self, side: Side) -> float | None:
-        """What `side` did score. None in a void game."""
+        """Return what `side` did score, or None in a void game."""
         outcome = self.replay.record.outcome
         if outcome is None:
             return None
         return 0.5 if outcome.winner == "draw" else float(outcome.winner == side)
 
+    def dump(self, worst: Iterable[TurnReview]) -> codec.Map:
+        """Return what `--json` prints, with these turns as the worst."""
+        outcome = self.replay.record.outcome
+        return {
+            "game": self.game,
+            "judge": self.judge,
+            **{side: self.replay.bots[side].label for side in SIDES},
+            "winner": outcome and outcome.winner,
+            "reason": outcome and outcome.reason,
+            "turns": [turn.dump() for turn in self.turns],
+            "worst": [{"game": turn.game, **turn.dump()} for turn in worst],
+        }
+
 
 def worst_of(turns: Iterable[TurnReview], count: int) -> list[TurnReview]:
-    return nlargest(count, (one for one in turns if one.loss >= _LISTED), lambda one: one.loss)
+    """Return at most so many turns that gave something away, the costliest first."""
+    return nlargest(count, (turn for turn in turns if turn.loss >= _LISTED), lambda turn: turn.loss)
 
 
 def review_game(
     game: str, replay: Replay, judge: CheckedJudge, sides: Container[Side] = SIDES
 ) -> GameReview:
-    """`game` names the replay. Only the turns of `sides` are judged."""
+    """Judge the turns of `sides` in the replay, whose name is `game`.
+
+    Raises `Invalid` if the replay does not verify, and `JudgeError` if the judge fails.
+    """
     if departure := verify(replay):
         raise Invalid(f"{game} does not verify, so it cannot be reviewed: {departure}")
     try:
@@ -122,7 +146,7 @@ class _Reviewer:
         self._told = dict.fromkeys(SIDES, 0)
 
     def turns(self, sides: Container[Side]) -> Iterator[TurnReview]:
-        forfeit = next((one for one in self._replay.record.faults if one.forfeits), None)
+        forfeit = next((fault for fault in self._replay.record.faults if fault.forfeits), None)
         for turn in each_turn(self._replay):
             fault = forfeit if forfeit and forfeit.turn == turn.number else None
             if turn.before.actor.side in sides:
@@ -143,17 +167,20 @@ class _Reviewer:
                 choices.append(self._choice(step, played, game.events[first:]))
                 played += (step,)
             take_step(game, step)
-        worst = max(choices, key=lambda one: one.loss, default=None)
+        worst = max(choices, key=lambda choice: choice.loss, default=None)
         if fault and game.state.turn == turn.number:
             worst = self._choice(End(), played, game.events[first:])  # for its best way alone
             choices.append(worst)
         assert worst is not None
         chance = choices[0].chance
-        loss = chance if fault else min(chance, sum(one.loss for one in choices))
+        loss = chance if fault else min(chance, sum(choice.loss for choice in choices))
         better, way = worst if loss else None, Way(turn.events, turn.after)
         text = tell_events(actor, turn.events, turn.after)
+        mistake: Mistake | None = "forfeit"
         if fault:
             text += f", and forfeits by {fault.kind}: {one_line(fault.detail)}"
+        else:
+            mistake = mistake_of(view, way, better.way if better else None, chance, loss)
         return TurnReview(
             game=self._name,
             before=turn.before,
@@ -164,9 +191,7 @@ class _Reviewer:
             better=better.actions if better else None,
             better_text=_tell_way(turn.before, better.way) if better else None,
             better_is_whole=worst.way.whole,
-            mistake="forfeit"
-            if fault
-            else mistake_of(view, way, better.way if better else None, chance, loss),
+            mistake=mistake,
         )
 
     def _choice(self, action: Action, played: tuple[Action, ...], events: list[Event]) -> _Choice:
@@ -202,7 +227,7 @@ def _follow(state: State, best: Sequence[Action]) -> tuple[list[Action], Way]:
         try:
             game.play(action)
         except IllegalActionError:
-            freed = [Move(*state.units[one].square) for one in hit_in(game.events)]
+            freed = [Move(*state.units[unit].square) for unit in hit_in(game.events)]
             if not taken or not (state.rules.fog or action in freed):
                 raise
             break

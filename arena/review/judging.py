@@ -20,18 +20,21 @@ _ROUNDING = 1e-6
 
 
 class JudgeError(Invalid):
+    """A judge cannot be loaded, has failed, or has broken its contract."""
+
     def __init__(self, name: str, problem: str) -> None:
         super().__init__(f"the judge {name!r} {problem}")
 
 
 class CheckedJudge:
-    """It imports the judge at the first question, as that may load Numba."""
+    """A judge whose answers are checked. It is imported when first asked, as it may load Numba."""
 
     def __init__(self, spec: JudgeSpec) -> None:
         self.name, self._target = spec.name, spec.target
         self._judge: Judge | None = None
 
     def ask(self, state: State, belief: Belief, action: Action) -> Judgement:
+        """Return the verdict on the action. Raises `JudgeError`."""
         if self._judge is None:
             self._judge = self._load()
         with self._blamed(f"failed in turn {state.turn}"):
@@ -62,6 +65,7 @@ class CheckedJudge:
 
 
 def find_judge(name: str | None, warn: Callable[[str], None]) -> CheckedJudge:
+    """Return the installed judge of this name, or the default one. Raises `NotFound`."""
     specs, name = installed_judges(warn), DEFAULT_JUDGE if name is None else name
     if name not in specs:
         raise NotFound(f"no judge is named {quote(name)}. {suggest(name, specs)}")
@@ -73,11 +77,11 @@ def _checked(answer: object) -> Judgement:
     if not isinstance(answer, Judgement):
         raise TypeError(f"{quote(answer)} is not a Judgement")
     best = answer.best
-    if not (isinstance(best, list | tuple) and all(isinstance(one, Action) for one in best)):
+    if not (isinstance(best, list | tuple) and all(isinstance(action, Action) for action in best)):
         raise TypeError(f"best is {quote(best)}, not a list of actions")
     plain = [
-        one if isinstance(one, End) else replace(one, x=index(one.x), y=index(one.y))
-        for one in best
+        action if isinstance(action, End) else replace(action, x=index(action.x), y=index(action.y))
+        for action in best
     ]
     return Judgement(
         chance=_chance("chance", answer.chance),

@@ -46,22 +46,25 @@ class Way:
 
     @property
     def hit(self) -> set[int]:
+        """Return the units that it hit."""
         return set(hit_in(self.events))
 
     @property
     def cast(self) -> tuple[str, list[int]] | None:
-        casts = (one for one in self.events if isinstance(one, Casted))
-        return next(((one.ability, [hit.unit for hit in one.hits]) for one in casts), None)
+        """Return the ability that it cast and the targets, if it cast one."""
+        casts = (event for event in self.events if isinstance(event, Casted))
+        return next(((cast.ability, [hit.unit for hit in cast.hits]) for cast in casts), None)
 
     @property
     def moved(self) -> bool:
-        return any(isinstance(one, Moved) for one in self.events)
+        """Say whether the actor moved."""
+        return any(isinstance(event, Moved) for event in self.events)
 
 
 def mistake_of(
     view: State, played: Way, better: Way | None, chance: float, loss: float
 ) -> Mistake | None:
-    """`view` is what the side knew as its turn began. The first kind that fits is the one."""
+    """Return the first kind that fits, if any. `view` is what the side knew as its turn began."""
     if not loss and chance >= _HOPELESS:
         return None
     if plain := _plain_mistake(view, played, better):
@@ -77,14 +80,14 @@ def _plain_mistake(view: State, played: Way, better: Way | None) -> Mistake | No
         # If the judge would not strike either, the fault was the square.
         holds_fire = better and better.whole and not (better.hit or better.cast)
         return None if holds_fire and played.moved else "idle"
-    if any(not played.after.units[one].hp for one in played.hit):
+    if any(not played.after.units[target].hp for target in played.hit):
         return None
     # Only targets that the judge too would go for.
-    reached = [(one, least) for one, least in reached if not better or one.id in better.hit]
-    if any(least >= one.hp for one, least in reached):
+    reached = [(enemy, least) for enemy, least in reached if not better or enemy.id in better.hit]
+    if any(least >= enemy.hp for enemy, least in reached):
         return "missed_knock_out"
-    weakest = min((view.units[one].hp for one in played.hit), default=0)
-    spared = any(one.hp < min(weakest, one.kind.hp) for one, _ in reached)
+    weakest = min((view.units[target].hp for target in played.hit), default=0)
+    spared = any(enemy.hp < min(weakest, enemy.kind.hp) for enemy, _ in reached)
     return "split_fire" if spared and not (better and played.hit <= better.hit) else None
 
 
@@ -99,7 +102,7 @@ def _by_comparison(view: State, played: Way, better: Way) -> Mistake:
             return "wrong_strike"
     if better.moved and not (played.moved or played.hit or played.cast):
         return "stood_still"
-    ours, theirs = (one.after.replace(active=view.active) for one in (played, better))
+    ours, theirs = (way.after.replace(active=view.active) for way in (played, better))
     return "exposed" if within_reach(ours) and not within_reach(theirs) else "wrong_square"
 
 
@@ -109,6 +112,6 @@ def _in_reach(view: State) -> Iterator[tuple[Unit, int]]:
         for strike in legal_strikes(stand):
             attack, luck = force_of(stand, strike)
             if attack or strike.type == "attack":
-                for one in targets_of(stand, strike):
-                    least = damage(attack - view.rules.attack_jitter, stand.defense_of(one))
-                    yield one, least * (2 if luck == 100 else 1)
+                for enemy in targets_of(stand, strike):
+                    least = damage(attack - view.rules.attack_jitter, stand.defense_of(enemy))
+                    yield enemy, least * (2 if luck == 100 else 1)

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
+from arena import codec
 from arena.game import Side
 from arena.review.game import TurnReview, review_game, worst_of
 from arena.review.judging import CheckedJudge
@@ -19,28 +20,34 @@ _OUTCOMES = "loss", "draw", "win"  # in the order in which they explain a loss
 
 @dataclass(slots=True)
 class Total:
+    """Some turns, and the expected score that they gave away."""
+
     turns: int = 0
     loss: float = 0.0
 
     def add(self, turn: TurnReview) -> None:
+        """Count this turn."""
         self.turns += 1
         self.loss += turn.loss
 
 
 @dataclass(slots=True)
 class ClassTotal(Total):
+    """The turns of one class, with their mistakes."""
+
     mistakes: Counter[Mistake] = field(default_factory=Counter)
 
 
 @dataclass(slots=True)
 class Findings:
-    """Of one bot's turns."""
+    """One bot's turns, summed up in all, by class and by kind of mistake."""
 
     total: Total = field(default_factory=Total)
     classes: dict[str, ClassTotal] = field(default_factory=dict)
     mistakes: dict[Mistake, Total] = field(default_factory=dict)
 
     def add(self, turn: TurnReview) -> None:
+        """Count this turn."""
         of_class = self.classes.setdefault(turn.before.actor.kind.name, ClassTotal())
         self.total.add(turn)
         of_class.add(turn)
@@ -49,21 +56,22 @@ class Findings:
             self.mistakes.setdefault(turn.mistake, Total()).add(turn)
 
     def by_mistake(self) -> list[tuple[Mistake, Total]]:
-        """The costliest first."""
-        return sorted(self.mistakes.items(), key=lambda one: (-one[1].loss, -one[1].turns))
+        """Return each kind of mistake, the costliest first."""
+        return sorted(self.mistakes.items(), key=lambda item: (-item[1].loss, -item[1].turns))
 
     def by_class(self) -> list[tuple[str, ClassTotal]]:
-        """The costliest for each turn first."""
-        return sorted(self.classes.items(), key=lambda one: -one[1].loss / one[1].turns)
+        """Return each class, the costliest for each turn first."""
+        return sorted(self.classes.items(), key=lambda item: -item[1].loss / item[1].turns)
 
     def share(self, part: Total) -> float:
-        """Of all that the bot gave away."""
+        """Return this part's share of all that the bot gave away."""
         return part.loss / self.total.loss if self.total.loss else 0.0
 
     def sentences(self) -> Iterator[str]:
-        for kind, one in self.by_mistake()[:3]:
-            cost = f": {self.share(one):.0%} of all that it gave away" if self.total.loss else ""
-            yield f"It {WORDS[kind]} in {one.turns:,} of its {self.total.turns:,} turns{cost}."
+        """Yield the main findings in words."""
+        for kind, part in self.by_mistake()[:3]:
+            cost = f": {self.share(part):.0%} of all that it gave away" if self.total.loss else ""
+            yield f"It {WORDS[kind]} in {part.turns:,} of its {self.total.turns:,} turns{cost}."
         if not self.mistakes and self.total.turns:
             yield "The judge found no clear mistake in its turns."
         if self.mistakes and self.total.loss and len(self.classes) > 1:
@@ -76,6 +84,8 @@ class Findings:
 
 @dataclass(slots=True, kw_only=True)
 class BotReview:
+    """What a bot does wrong in a run."""
+
     run: str
     bot: str
     judge: str
@@ -87,14 +97,37 @@ class BotReview:
 
     @property
     def games(self) -> list[str]:
+        """Return the names of the games that were judged."""
         return [game for games in self.reviewed.values() for game in games]
 
     def sentences(self) -> Iterator[str]:
+        """Yield its forfeits and the main findings in words."""
         if self.forfeits:
             kinds = ", ".join(f"{times:,} by {kind}" for kind, times in self.forfeits.most_common())
             played = sum(self.outcomes.values())
             yield f"It forfeited {self.forfeits.total():,} of its {played:,} games: {kinds}."
         yield from self.findings.sentences()
+
+    def dump(self) -> codec.Map:
+        """Return what `--json` prints."""
+        return {
+            "run": self.run,
+            "bot": self.bot,
+            "judge": self.judge,
+            "games": sum(self.outcomes.values()),
+            "reviewed": self.games,
+            "forfeits": self.forfeits,
+            "findings": list(self.sentences()),
+            "mistakes": [
+                {"mistake": kind, "turns": part.turns, "loss": part.loss}
+                for kind, part in self.findings.by_mistake()
+            ],
+            "classes": [
+                {"class": name, "turns": part.turns, "loss": part.loss, "mistakes": part.mistakes}
+                for name, part in self.findings.by_class()
+            ],
+            "worst": [{"game": turn.game, **turn.dump()} for turn in self.worst],
+        }
 
 
 def review_bot(
@@ -102,15 +135,16 @@ def review_bot(
     run: Run,
     label: str,
     judge: CheckedJudge,
-    *,
     games: int,
     worst: int,
     progress: Callable[[int, int], None],
 ) -> BotReview:
-    """Of at most `games` games: its losses, then its draws, then its wins."""
+    """Judge at most `games` of the bot's games: its losses, then its draws, then its wins."""
     with store.transaction(write=False):  # the run may be going on in another process
         bot = find_entrant(list_entrants(store, run), label).label
-        outcomes = {one: count_games(store, run, GameFilter(bot, one)) for one in _OUTCOMES}
+        outcomes = {
+            outcome: count_games(store, run, GameFilter(bot, outcome)) for outcome in _OUTCOMES
+        }
         chosen: dict[str, list[GameRow]] = {}
         for outcome, total in outcomes.items():
             room = min(total, games - sum(map(len, chosen.values())))

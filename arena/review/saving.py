@@ -15,6 +15,8 @@ from arena.review.game import TurnReview
 
 @dataclass(frozen=True, slots=True)
 class Saved:
+    """What became of a turn that was to be saved."""
+
     game: str
     turn: int
     name: str | None  # of its position
@@ -22,6 +24,7 @@ class Saved:
 
 
 def save_turns(turns: Iterable[TurnReview], path: Path) -> list[Saved]:
+    """Add to the file each of the turns that makes a test position, unless it has it already."""
     file, saved = PositionFile(path), []
     for turn in turns:
         goal = None if turn.mistake == "forfeit" else _goal(turn)
@@ -55,8 +58,8 @@ def _goal(turn: TurnReview) -> codec.Map | None:
 def _goals(turn: TurnReview, better: WholeTurn) -> Iterator[codec.Map]:
     state, game = turn.before, play_turn(turn.before, better)
     side = state.actor.side
-    hit = [one for one in hit_in(game.events) if state.sees(side, state.units[one].square)]
-    if fallen := [one for one in hit if not game.state.units[one].hp]:
+    hit = [unit for unit in hit_in(game.events) if state.sees(side, state.units[unit].square)]
+    if fallen := [unit for unit in hit if not game.state.units[unit].hp]:
         yield {"knock_out": fallen}
     hits = {"hit": hit} if hit else {}
     if hits:
@@ -66,8 +69,8 @@ def _goals(turn: TurnReview, better: WholeTurn) -> Iterator[codec.Map]:
     if turn.better_is_whole:
         yield {"turns": [write_turn(better)]}
     else:
-        ways = (one for one in whole_turns(state) if one[: len(better)] == better)
-        yield {"turns": [write_turn(one) for one in ways]}
+        ways = (way for way in whole_turns(state) if way[: len(better)] == better)
+        yield {"turns": [write_turn(way) for way in ways]}
 
 
 def _passes(check: GoalCheck, turn: WholeTurn) -> bool:
@@ -78,4 +81,4 @@ def _passes(check: GoalCheck, turn: WholeTurn) -> bool:
 
 
 def _whole(actions: Iterable[Action]) -> WholeTurn:
-    return tuple(one for one in actions if not isinstance(one, End))
+    return tuple(action for action in actions if not isinstance(action, End))

@@ -34,11 +34,11 @@ class SecretLink:
         response.set_cookie(self._cookie, self._secret, httponly=True, samesite="lax")
         return response
 
-    def _matches(self, given: str | None) -> bool:
-        return secrets.compare_digest((given or "").encode(errors="replace"), self._secret.encode())
+    def _matches(self, shown: str | None) -> bool:
+        return secrets.compare_digest((shown or "").encode(errors="replace"), self._secret.encode())
 
 
 def _without_secret(request: Request) -> str:
-    query = urlencode([one for one in request.query_params.multi_items() if one[0] != _KEY])
+    query = urlencode([item for item in request.query_params.multi_items() if item[0] != _KEY])
     path = quote(request.scope["path"].lstrip("/"))  # two slashes would name another site
     return f"/{path}?{query}" if query else f"/{path}"

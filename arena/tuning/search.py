@@ -3,7 +3,7 @@
 import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, Literal
 
 from optuna.distributions import distribution_to_json
@@ -28,12 +28,22 @@ _CONFIRMATION = 5  # times the games of a trial
 
 
 @dataclass
+class Trial:
+    """One set of options, and its score in the search."""
+
+    options: Options
+    score: float | None
+
+
+@dataclass
 class TuningResult:
+    """What a tuning found. The fields are the keys that `--json` prints."""
+
     name: str
     seed: int
     bot: str
     against: list[str]
-    trials: list[dict[str, object]]  # each one's options and score
+    trials: list[Trial]
     options: Options
     left_alone: Options
     recommended: Literal["tuned", "defaults"]
@@ -56,7 +66,7 @@ def run_tuning(context: Context, bot: str, asked: TuneSettings) -> TuningResult:
         finder = context.finder(settings)
         bots = list(map(finder.find, with_revisions([bot, *(settings.against or [bot])])))
         if study.trials:  # they are of these very snapshots
-            bots = [replace(one, own=False) for one in bots]
+            bots = [replace(found, own=False) for found in bots]
         if bots[0].launch.invitation and not settings.against:
             raise Invalid(f"{bot} cannot play itself: name an opponent with --against")
         with Roster(context, settings, most_pairs(bots, settings)) as roster:
@@ -84,12 +94,12 @@ def _space(roster: Roster, bot: Entrant, asked: Sequence[str]) -> Space:
 
 
 def _terms(games: TrialGames, space: Space, settings: TuneSettings) -> dict[str, Any]:
-    bot, *opponents = ((one.content, one.options) for one in games.entrants)
+    bot, *opponents = ((entrant.content, entrant.options) for entrant in games.entrants)
     setups = [(codec.dump_rules(s.rules), codec.dump_setup(s.setup)) for s in games.suite.scenarios]
     return {
         "bot (its files or its options)": bot,
         "--against (the bots, their files or their options)": opponents,
-        "--option": {name: distribution_to_json(one) for name, one in space.items()},
+        "--option": {name: distribution_to_json(span) for name, span in space.items()},
         "--rules": codec.dump_rules(games.suite.rules),
         "--setups": setups,
         "--seed": settings.seed,
@@ -129,10 +139,10 @@ def _tune(study: Study, games: TrialGames, space: Space, settings: TuneSettings)
         name=study.name,
         seed=seed,
         bot=bot.label,
-        against=[one.label for one in opponents],
-        trials=[{"options": one.params, "score": one.value} for one in study.trials],
+        against=[entrant.label for entrant in opponents],
+        trials=[Trial(trial.params, trial.value) for trial in study.trials],
         options=best,
-        left_alone={key: one for key, one in bot.options.items() if key not in space},
+        left_alone={key: value for key, value in bot.options.items() if key not in space},
         recommended="defaults" if unchanged or worse else "tuned",
         arguments=_arguments(bot, {} if worse else best),
         games=_CONFIRMATION * in_a_trial,
@@ -145,7 +155,8 @@ def _tune(study: Study, games: TrialGames, space: Space, settings: TuneSettings)
 
 def _as_text(options: Options) -> dict[str, str]:
     return {
-        key: str(one).lower() if type(one) is bool else str(one) for key, one in options.items()
+        key: str(value).lower() if type(value) is bool else str(value)
+        for key, value in options.items()
     }
 
 
@@ -156,5 +167,5 @@ def _arguments(bot: Entrant, best: Options) -> list[str]:
     text = with_options(name.target, options)
     if name.form in ("name", "path", "revision") and parse_name(text).options == options:
         return [text]
-    sets = (("--set", f"{bot.label}.{key}={one}") for key, one in changed.items())
-    return [bot.text, *(word for one in sets for word in one)]
+    sets = (("--set", f"{bot.label}.{key}={value}") for key, value in changed.items())
+    return [bot.text, *chain.from_iterable(sets)]

@@ -31,4 +31,5 @@ class TuneSettings(Settings):
 
     @property
     def most_games(self) -> int:
+        """Return how many games a trial plays against one opponent."""
         return self.games

@@ -21,7 +21,10 @@ Space = dict[str, BaseDistribution]
 def read_space(
     label: str, declared: Mapping[str, Option], asked: Sequence[str], pinned: Container[str]
 ) -> Space:
-    """The options in `asked`, or with none, all that have bounds and are not `pinned`."""
+    """Return the ranges in `asked`, or with none, of each bounded option that is not `pinned`.
+
+    Raises `Invalid` for a bad range, and if there is nothing to search.
+    """
     space: Space = {}
     for item in asked:
         name, equals, text = (part.strip() for part in item.partition("="))
@@ -31,17 +34,17 @@ def read_space(
             if name in space:
                 raise Invalid(f"the option {name} is given twice")
             option = declared[name]
-            found = _typed(label, name, option, text) if equals else _bounded(option)
+            found = _read_range(label, name, option, text) if equals else _bounded(option)
             if found is None:
                 raise Invalid(f"{label} declares no bounds for it. Write {_hint(name, option)}")
         except SetupError as error:
             raise Invalid(f"--option {item}: {error}") from None
         space[name] = found
     if not asked:
-        free = {name: _bounded(one) for name, one in declared.items() if name not in pinned}
+        free = {name: _bounded(option) for name, option in declared.items() if name not in pinned}
         space = {name: found for name, found in free.items() if found}
     if not space:
-        hints = [_hint(name, one) for name, one in declared.items()]
+        hints = [_hint(name, option) for name, option in declared.items()]
         raise Invalid(
             f"{label} has no free option with bounds. Add {' or '.join(hints)}"
             if hints
@@ -68,7 +71,7 @@ def _span(option: Option, low: float, high: float) -> BaseDistribution:
     return FloatDistribution(low, high)
 
 
-def _typed(label: str, name: str, option: Option, text: str) -> BaseDistribution:
+def _read_range(label: str, name: str, option: Option, text: str) -> BaseDistribution:
     def value(word: str) -> Any:
         return resolve_options(label, {name: option}, {name: word.strip()})[name]
 
@@ -81,20 +84,21 @@ def _typed(label: str, name: str, option: Option, text: str) -> BaseDistribution
 
 
 def allows(space: Space, options: Mapping[str, Any]) -> bool:
+    """Say whether these options lie within the space."""
     return all(
-        options[name] in one.choices
-        if isinstance(one, CategoricalDistribution)
-        else isinstance(one, IntDistribution | FloatDistribution)
-        and one.low <= options[name] <= one.high
-        for name, one in space.items()
+        options[name] in span.choices
+        if isinstance(span, CategoricalDistribution)
+        else isinstance(span, IntDistribution | FloatDistribution)
+        and span.low <= options[name] <= span.high
+        for name, span in space.items()
     )
 
 
 def rounded(space: Space, options: Mapping[str, Value]) -> dict[str, Value]:
-    """To a thousandth of each range or finer, so that what is played is short enough to print."""
+    """Round options to a thousandth of their ranges or finer, so that they are short to print."""
     short = dict(options)
-    for name, one in space.items():
-        if isinstance(one, FloatDistribution) and one.low < one.high:
-            digits = 3 - floor(log10(one.high - one.low))
-            short[name] = min(max(round(float(options[name]), digits), one.low), one.high)
+    for name, span in space.items():
+        if isinstance(span, FloatDistribution) and span.low < span.high:
+            digits = 3 - floor(log10(span.high - span.low))
+            short[name] = min(max(round(float(options[name]), digits), span.low), span.high)
     return short

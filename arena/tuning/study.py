@@ -34,6 +34,8 @@ class _Held(JournalFileOpenLock):
 
 
 class Study:
+    """A named search, which is stored from its first finished trial on."""
+
     def __init__(self, store: Store, name: str) -> None:
         self.name, self._path = name, _journal(store, name)
         self._stored = self._load() if self._path.exists() else None
@@ -59,15 +61,19 @@ class Study:
 
     @property
     def trials(self) -> list[optuna.trial.FrozenTrial]:
+        """Return the finished trials."""
         return self._stored.get_trials(deepcopy=False) if self._stored else []
 
     @property
     def kept(self) -> dict[str, Any]:
-        """What `keep` was last given. Until a trial has finished, nothing binds the name."""
+        """Return what `keep` last stored. Until a trial has finished, nothing binds the name."""
         return self._stored.user_attrs["arena"] if self._stored and self.trials else {}
 
     def keep(self, flags: Mapping[str, Any], terms: Mapping[str, Any]) -> None:
-        """`terms` are all that makes trials comparable, each under its name for the user."""
+        """Store the flags and terms. Raises `Invalid` if a term differs from the stored one.
+
+        `terms` are all that makes trials comparable, each under its name for the user.
+        """
         now = json.loads(json.dumps(terms))
         for what, was in self.kept.get("terms", {}).items():
             if now.get(what, was) != was:
@@ -76,6 +82,7 @@ class Study:
         self._stored.set_user_attr("arena", {"flags": dict(flags), "terms": now})
 
     def differs(self, difference: str) -> SetupError:
+        """Return the error for a search that cannot go on with this difference."""
         return Invalid(
             f"the tuning {self.name!r} cannot go on: {difference}. "
             "Put that back, or choose another --name."
@@ -84,7 +91,7 @@ class Study:
     def search(
         self, space: Space, defaults: Options, seed: int, score: Callable[[Options], float]
     ) -> Iterator[optuna.trial.FrozenTrial]:
-        """One more trial after another. Each is stored whole, once it has its score."""
+        """Yield one more trial after another. Each is stored whole, once it has its score."""
         assert self._stored
         while True:
             number = len(self.trials)
@@ -93,7 +100,7 @@ class Study:
             else:
                 options = rounded(space, self._propose(space, derive_seed(seed, "trial", number)))
             # All trials play the same seeds, so the same options need no second go.
-            known = next((one.value for one in self.trials if one.params == options), None)
+            known = next((trial.value for trial in self.trials if trial.params == options), None)
             value = score(options) if known is None else known
             self._stored.add_trial(
                 optuna.create_trial(params=options, distributions=space, value=value)
@@ -110,6 +117,7 @@ class Study:
 
 @contextmanager
 def open_study(store: Store, name: str) -> Iterator[Study]:
+    """Hold the search of this name, new or stored. Raises `Busy` if another command has it."""
     check_name(name)
     optuna.logging.set_verbosity(optuna.logging.ERROR)
     forms = [name, unicodedata.normalize("NFD", name), unicodedata.normalize("NFC", name)]

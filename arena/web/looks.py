@@ -1,4 +1,4 @@
-"""How terrain and abilities look and read, decided once for the pages and the GIF."""
+"""How terrain and abilities look and read, decided once for pages, GIFs and the terminal."""
 
 from typing import Literal, NamedTuple
 
@@ -6,20 +6,24 @@ from arena import codec
 from arena.game import Rules
 from arena.game.abilities import Ability
 from arena.game.terrain import BUILT_IN, Terrain
+from arena.text import count
 
 Shape = Literal["plain", "rough", "cover", "forest", "water", "wall"]
 Tone = Literal["harm", "hinder", "heal", "boost"]
 
 
 class Look(NamedTuple):
+    """How a terrain is drawn."""
+
     shape: Shape
     goal: bool
     mark: str  # the symbol of a custom terrain, as several may share a shape
 
 
 def look_of(symbol: str, terrain: Terrain) -> Look:
+    """Return the look of the terrain that has this symbol on the map."""
     shape = _shape(terrain)
-    usual = any((one.name, _shape(one)) == (terrain.name, shape) for one in BUILT_IN.values())
+    usual = any((known.name, _shape(known)) == (terrain.name, shape) for known in BUILT_IN.values())
     return Look(shape, terrain.goal and terrain.cost is not None, "" if usual else symbol)
 
 
@@ -34,23 +38,25 @@ def _shape(terrain: Terrain) -> Shape:
 
 
 def tone_of(ability: Ability) -> Tone:
+    """Return what an ability mainly does, which gives it its colour."""
     if ability.on == "friends":
         return "heal" if ability.heal else "boost"
     return "harm" if ability.power else "hinder"
 
 
 def page_rules(rules: Rules) -> codec.Map:
-    """The rules as on the wire, with the look and the `text` of each terrain and ability."""
+    """Return the rules as on the wire, with the look and `text` of each terrain and ability."""
     dumped = codec.dump_rules(rules)
     for symbol, terrain in rules.terrain.items():
         dumped["terrain"][symbol] |= look_of(symbol, terrain)._asdict()
-        dumped["terrain"][symbol]["text"] = _terrain_text(terrain)
+        dumped["terrain"][symbol]["text"] = terrain_text(terrain)
     for name, ability in rules.abilities.items():
         dumped["abilities"][name] |= {"tone": tone_of(ability), "text": _ability_text(ability)}
     return dumped
 
 
-def _terrain_text(terrain: Terrain) -> str:
+def terrain_text(terrain: Terrain) -> str:
+    """Return how a terrain differs from plain ground, such as "costs 2, blocks lines"."""
     if terrain.cost is None:
         return "impassable, blocks lines" if terrain.opaque else "impassable"
     facts = {
@@ -72,6 +78,7 @@ def _ability_text(ability: Ability) -> str:
 
 
 def lasting_text(ability: Ability) -> str:
+    """Return an ability's lasting effect, such as "+60 attack for 2 turns"."""
     stats = {"attack": ability.attack, "defense": ability.defense, "speed": ability.speed}
     changes = ", ".join(f"{by:+} {stat}" for stat, by in stats.items() if by)
-    return f"{changes} for {ability.turns} turn{'s' * (ability.turns != 1)}"
+    return f"{changes} for {count(ability.turns, 'turn')}"

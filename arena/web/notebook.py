@@ -7,7 +7,7 @@ from arena.web.viewer import replay_page
 
 
 def notebook_html(replay: Replay) -> str:
-    """The viewer's whole page in a frame, which keeps its styles, ids and keys to itself."""
+    """Return the viewer in a frame, which keeps its styles, ids and keys to itself."""
     if replay.record.outcome is None:  # which is no departure from the rules here
         page = replay_page(replay, outcome="The game is not over.", departure="")
     else:

@@ -36,18 +36,21 @@ def replay_page(
     review: "GameReview | None" = None,
     **more: str,
 ) -> str:
-    """`nav` holds the text and the href of each link in the header. `more` is for the script."""
+    """Return the page that plays a game.
+
+    `nav` holds the text and the href of each link in the header. `more` is for the script.
+    """
     data = viewer_data(replay, review) | _setup(replay) | more
     return render("replay.html", styles=VIEWER_STYLES, script="replay", data=data, nav=nav)
 
 
 def inside(game: str, turn: int | None = None) -> str:
-    """The link to a replay that the page itself holds."""
+    """Return the link to a replay that the page itself holds."""
     return "#" + urlencode({"game": game} | ({"turn": turn} if turn else {}))
 
 
 def viewer_data(replay: Replay, review: "GameReview | None" = None) -> codec.Map:
-    """`frames` holds the state as each turn began, and then the last one."""
+    """Return a game for the script. `frames` has the state as each turn began, and the last."""
     record, turns = replay.record, narrate(replay)
     last = turns[-1].after if turns else opening_state(replay)
     states = [*(turn.before for turn in turns), last] if last else []
@@ -60,7 +63,7 @@ def viewer_data(replay: Replay, review: "GameReview | None" = None) -> codec.Map
         **_result(replay),
         # A redacted replay has no `game`, and the name of its setup is not for its readers.
         **({"game": one_line(replay.game), **_setup(replay)} if replay.game else {}),
-        "faults": [[tell_fault(replay, one), printable(one.output)] for one in record.faults],
+        "faults": [[tell_fault(replay, fault), printable(fault.output)] for fault in record.faults],
         "output": {side: printable(text) for side, text in record.output.items() if text.strip()},
         **_mechanics(replay, turns, states),
         **({"review": _review(review)} if review else {}),
@@ -88,14 +91,14 @@ def _review(review: "GameReview") -> codec.Map:
         "score": review.score("left"),
         "turns": [
             {
-                "side": one.side,
-                "chance": round(one.chance, 4),
-                "loss": round(one.loss, 4),
-                "mistake": one.mistake and WORDS[one.mistake],
-                "better": one.better_text,
-                "actions": [codec.dump_action(action) for action in one.better or ()],
+                "side": turn.side,
+                "chance": round(turn.chance, 4),
+                "loss": round(turn.loss, 4),
+                "mistake": turn.mistake and WORDS[turn.mistake],
+                "better": turn.better_text,
+                "actions": [codec.dump_action(action) for action in turn.better or ()],
             }
-            for one in review.turns
+            for turn in review.turns
         ],
     }
 
@@ -106,7 +109,7 @@ def _frame(state: State) -> list[int]:
 
 
 def _told(turn: PlayedTurn) -> list[object]:
-    drawn = (one for one in turn.events if isinstance(one, _DRAWN))
+    drawn = (event for event in turn.events if isinstance(event, _DRAWN))
     return [shown_events(turn, drawn), " ".join(turn.sentences)]
 
 

@@ -113,7 +113,7 @@ def assert_in_order(text, *parts):
 def test_a_map_casts_effects_and_critical_hits_are_shown():
     assert_in_order(
         arena("replay", deep_replay()).stdout,
-        *("# wall, impassable, opaque", "* flag, a goal", "T forest, costs 2, +20 defense"),
+        *("# wall (impassable, blocks lines)", "* flag (goal)", "T forest (costs 2, +20 defense"),
         *("0 L0 . . . . R1 1 . . ~ # * .", "MP", "3/3 [0, 0] forest", "casts slow at [5, 0]"),
         *("gets -1 speed for 2 turns", "left's plan", "right's plan", "for a critical 60"),
         *("Final position", "1/3", "slow (1 turn)"),

@@ -115,7 +115,7 @@ def test_generated_maps_are_shown_checked_and_analysed():
     assert "2 setups on 2 maps" in arena("setups", "generate", "a.toml", *flags).stdout
     drawn = arena("setups", "show", "a.toml").stdout
     assert "(8×5, custom rules with terrain, fog)" in drawn
-    assert "* flag (goal)" in drawn
+    assert "*  flag (goal)" in drawn
     assert not arena("setups", "check", "a.toml").stderr
     bot = write_bot("still.py", "return []")
     arena("setups", "analyse", "a.toml", bot, "--rounds", 1, "--jobs", 1, "-o", "b.toml")

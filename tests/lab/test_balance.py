@@ -18,8 +18,8 @@ from harness import arena, arena_json, write
 
 pytest.importorskip("pymoo", reason="needs the extra `balance`")
 
-from arena.balance import Effort, Sample
 from arena.balance.classes import strengths
+from arena.balance.effort import Effort, Sample
 from arena.setups.writing import write_rules
 from arena.sim.dealing import play_games
 

@@ -10,7 +10,7 @@ import pytest
 
 from arena.errors import SetupError
 from arena.referee.messages import Option
-from arena.tuning.games import Result, measure, measure_gain
+from arena.tuning.games import PairResult, measure, measure_gain
 from arena.tuning.space import read_space
 from harness import arena, arena_json, eventually, in_this_folder, refused, start_arena, write
 
@@ -114,7 +114,7 @@ def test_a_bad_range_is_refused(asked, message):
 
 
 def test_repeated_pairs_are_no_evidence():
-    won, lost = [Result(4, b"a")] * 100, [Result(0, b"b")] * 100
+    won, lost = [PairResult(4, b"a")] * 100, [PairResult(0, b"b")] * 100
     assert measure(won).pairs == [0, 0, 0, 0, 1]
     assert not measure_gain(won, lost).significant
 

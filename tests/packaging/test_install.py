@@ -89,6 +89,7 @@ def test_the_wheel_holds_every_file_and_no_name_that_users_have(source, wheel):
     names = set(zipfile.ZipFile(wheel).namelist())
     places = {
         "arena": "arena",
+        "arena_bench": "benchmarks/arena_bench",
         "arena_bots": "bots/arena_bots",
         "arena_protocol": "protocol/arena_protocol",
         "arena_protocol/vectors": "protocol/vectors",

@@ -7,7 +7,7 @@ from random import Random
 
 import pytest
 
-from arena.cli.replay import say_game, say_output
+from arena.cli.drawing import say_game, say_output
 from arena.errors import SetupError
 from arena.replay.file import MAX_BYTES, dump_replay, read_replay, replay_text, write_replay
 from arena.replay.narration import narrate

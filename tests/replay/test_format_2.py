@@ -9,7 +9,7 @@ import pytest
 
 from any_rules import deep_scenario, legal_actions
 from arena import codec
-from arena.cli.replay import say_game
+from arena.cli.drawing import say_game
 from arena.errors import SetupError
 from arena.game import CLASSIC, Ability, Attacked, Casted, Dice, Game, Hit, Moved, random_setup
 from arena.game.board import SIDES

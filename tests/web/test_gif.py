@@ -7,7 +7,7 @@ from arena.errors import SetupError
 from arena.game import Began, Ended
 from arena.replay.file import read_replay
 from arena.replay.narration import narrate
-from arena.web.gif import MAX_TURNS, write_gif
+from arena.web.gif.animation import MAX_TURNS, write_gif
 from harness import ROOT, arena, refused
 from records import random_replay
 

@@ -14,8 +14,8 @@ from arena.game.rules import with_map
 from arena.replay.narration import narrate
 from arena.replay.record import GameRecord, Player, Replay
 from arena.setups.suite import find_rules
-from arena.web import gif_art
-from arena.web.gif import write_gif
+from arena.web.gif import art
+from arena.web.gif.animation import write_gif
 from arena.web.viewer import replay_page, viewer_data
 from harness import arena, write, write_bot
 
@@ -192,7 +192,7 @@ def test_a_gif_shows_ground_casts_and_critical_hits(replay):
     events = replay.record.events
     for name, tone in ("constructor", "harm"), (HOSTILE, "hinder"), ("mend", "heal"):
         casts = sum(isinstance(one, Casted) and one.ability == name for one in events)
-        assert filled(600, gif_art.TONES[tone]) == casts > 0
+        assert filled(600, art.TONES[tone]) == casts > 0
     attacks = [one for one in events if isinstance(one, Attacked)]
-    assert filled(800, gif_art.GOLD) == sum(any(h.critical for h in a.hits) for a in attacks) > 0
-    assert frames[0][1][ImageColor.getrgb(gif_art.FLAG)] > 200
+    assert filled(800, art.GOLD) == sum(any(h.critical for h in a.hits) for a in attacks) > 0
+    assert frames[0][1][ImageColor.getrgb(art.FLAG)] > 200

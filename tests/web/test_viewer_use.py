@@ -15,8 +15,8 @@ from arena.runs.audience import redacted
 from arena.setups.suite import find_rules
 from arena.store.database import Store
 from arena.store.games import load_replay
-from arena.web import gif_art
-from arena.web.gif import write_gif
+from arena.web.gif import art
+from arena.web.gif.animation import write_gif
 from arena.web.notebook import notebook_html
 from arena.web.viewer import replay_page, viewer_data
 from harness import ROOT, arena
@@ -174,7 +174,7 @@ def has_warning(gif):
     with Image.open(gif) as picture:
         edges = {one.convert("RGB").getpixel((1, 50)) for one in ImageSequence.Iterator(picture)}
     [edge] = edges
-    return edge == ImageColor.getrgb(gif_art.HIT)
+    return edge == ImageColor.getrgb(art.HIT)
 
 
 def test_a_page_or_gif_of_an_edited_replay_warns(page):

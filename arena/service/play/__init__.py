@@ -45,11 +45,14 @@ def serve_play(
     port: int,
     announce: Callable[[str], None],
 ) -> None:
-    """Games are played in this thread, so that Ctrl-C reaches even a bot that never answers."""
+    """Serve the page until Ctrl-C, and tell `announce` its link.
+
+    Games are played in this thread, so that Ctrl-C reaches even a bot that never answers.
+    """
     rules = find_rules(settings.rules or "classic")
     # Each bot is started once now, so that a broken one is refused at the command line.
     with start_here(context, bots, rules.mechanics, settings) as started:
-        opponents = [Opponent(*one) for one in started]
+        opponents = [Opponent(entrant, client) for entrant, client in started]
         for bot in opponents:
             bot.rest()
         context.store.create()  # so that nobody plays a game that cannot be stored

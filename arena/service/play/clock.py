@@ -8,7 +8,7 @@ _SILENCE_S = 2 * POLL_S
 
 
 class Clock:
-    """Runs only while a page shows the turn: a locked phone or a lost connection costs no time."""
+    """Runs only while a page shows the turn, so a locked phone or a lost link costs no time."""
 
     def __init__(self, active: bool) -> None:
         self._active = active
@@ -17,20 +17,22 @@ class Clock:
 
     @property
     def running(self) -> bool:
+        """Say whether time counts now."""
         return self.shown and not self.paused
 
     @property
     def ticks(self) -> int:
+        """Return the ticks that this decision has cost, if the clock is active."""
         return int(self._seconds * TICKS_A_SECOND) if self._active else 0
 
     def hear(self) -> None:
-        """Call at each sign of life from a page, before anything else."""
+        """Note a sign of life from a page. Call it before anything else."""
         now = monotonic()
         gap, self._heard = now - self._heard, now
         if self.running and gap < _SILENCE_S:
             self._seconds += gap
 
     def reset(self) -> float:
-        """For the next decision. Returns the seconds of this one."""
+        """Begin the next decision, and return the seconds of this one."""
         seconds, self._seconds, self.shown = self._seconds, 0.0, False
         return seconds

@@ -32,16 +32,18 @@ from arena.web.shown import shown_events, sight_of
 
 
 class Opponent(NamedTuple):
+    """A bot that the person may play."""
+
     entrant: Entrant
     client: Client
 
     def players(self, side: Side) -> dict[Side, Entrant]:
-        """With the person on `side`."""
+        """Return both players, with the person on `side`."""
         person = Entrant(unique_label("person", {self.entrant.label}), "person")
         return {side: person, opponent(side): replace(self.entrant, slot=1)}
 
     def ask(self, request: Request, require_person: Callable[[], None]) -> tuple[Answer, float]:
-        """A bot that is starting or thinking ends as soon as the person leaves."""
+        """Put a request to the bot, which ends as soon as the person leaves."""
         client = self.client
         if client.launch.invitation or request.payload["type"] == "result":
             return client.ask(request.message, request.limit_ms)
@@ -55,7 +57,7 @@ class Opponent(NamedTuple):
             raise
 
     def rest(self) -> None:
-        """No process runs between games. A bot started by hand stays: we could not restart it."""
+        """Stop the bot between games, unless it was started by hand and could not be restarted."""
         if not self.client.launch.invitation:
             stop_clients([self.client])
 
@@ -65,6 +67,8 @@ _LOGGED_TURNS = 40
 
 
 class NewGame(BaseModel):
+    """What the person chose in the lobby."""
+
     bot: int
     side: Side
     lineup: tuple[str, ...]
@@ -94,7 +98,7 @@ class LiveGame:
         self._clock = Clock(active=False)
 
     def view(self, game: int, seen: int) -> codec.Map:
-        """For a page that has seen so many events of that game."""
+        """Return what to show on a page that has seen so many events of that game."""
         with self._changed:
             self._clock.hear()
             events = self._view["events"]
@@ -110,6 +114,7 @@ class LiveGame:
             }
 
     def begin(self, new_game: NewGame) -> None:
+        """Have `run` play this game. Raises `WrongClickError` if it cannot be played now."""
         if new_game.bot not in range(len(self._opponents)):
             raise WrongClickError(f"There is no bot number {new_game.bot}.")
         try:
@@ -124,6 +129,7 @@ class LiveGame:
             self._show({"phase": "starting", "events": [], "active_clock": new_game.active_clock})
 
     def obey(self, order: Order) -> None:
+        """Carry out an order from a page. Raises `WrongClickError` if it does not fit."""
         with self._changed:
             self._clock.hear()
             if order.game not in (None, self._games):
@@ -146,6 +152,7 @@ class LiveGame:
         self._changed.notify_all()
 
     def run(self) -> NoReturn:
+        """Play each game that is begun, until the process is interrupted."""
         while True:
             with self._changed:
                 while not (new_game := self._new_game):
@@ -167,17 +174,17 @@ class LiveGame:
         settings, side = self._settings, new_game.side
         seed = draw_seed() if settings.seed is None else settings.seed
         dice, turn_ms = derive_seed(seed, "game", 0), settings.turn_ms or None
-        spec = GameSpec(0, self._rules, _setup(new_game), dice, turn_ms, None, bot.players(side))
+        players = bot.players(side)
+        spec = GameSpec(0, self._rules, _setup(new_game), dice, turn_ms, None, players)
         referee = Referee(spec, lambda _: bot.client.kill())
         person = Person(referee, side, clock)
         drive(referee, lambda request: self._ask(request, new_game, referee, person))
         if output := bot.client.take_output():
             referee.record.output[opponent(side)] = output
         view = _view_of(new_game, bot, referee) | _ending(
-            Replay(bot.players(side), referee.record), referee.game
+            Replay(players, referee.record), referee.game
         )
         try:
-            players = bot.players(side)
             self.stored.append(store_game(self.store, settings, seed, players, referee.record))
         except (ArenaError, SetupError) as error:
             return view | {"notice": f"The game could not be stored: {error}"}

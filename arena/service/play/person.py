@@ -16,11 +16,11 @@ from arena.service.play.previews import attack_preview, cast_preview
 
 
 class WrongClickError(Exception):
-    """Explained to the person. The game is as it was."""
+    """An order that cannot be carried out. The person is told why, and the game is as it was."""
 
 
 class Order(BaseModel):
-    """`shown` says that the page has caught up, so that no animation costs the person time."""
+    """What a page asks for. `shown` says that it has caught up, so no animation costs time."""
 
     type: Literal["place", "move", "attack", "cast", "end", "pause", "resume", "shown", "leave"]
     game: int | None = None  # the one that the page shows
@@ -31,18 +31,20 @@ class Order(BaseModel):
 
 
 def with_tags(text: str, game: Game | None) -> str:
-    """The rules say "unit 0" where the board says L0."""
+    """Return the text with the board's tags, such as L0, where the rules say "unit 0" of one."""
     tags = {f"unit {unit.id}": unit_tag(unit) for unit in game.state.units} if game else {}
     return re.sub(r"\bunit \d+(?= \(| stands)", lambda name: tags.get(name[0], name[0]), text)
 
 
 class Person:
+    """The person's side of one game."""
+
     def __init__(self, referee: Referee, side: Side, clock: Clock) -> None:
         self._referee, self.side, self._clock = referee, side, clock
         self._placed: list[Square] = []
 
     def obey(self, order: Order) -> tuple[Answer, float] | None:
-        """The answer and its seconds, once the order completes one."""
+        """Return the answer and its seconds, if the order completes one."""
         game = self._referee.game
         if game is None:
             return self._place(order)
@@ -95,7 +97,7 @@ class Person:
         return act_of([action]), self._clock.reset()
 
     def choices(self) -> codec.Map:
-        """What the page may offer now."""
+        """Return what the page may offer now."""
         game, rules = self._referee.game, self._referee.record.rules
         if game is None:
             return {"phase": "place", "deploy": rules.deploy_squares(self.side), **self._placing()}
@@ -124,7 +126,7 @@ class Person:
 
 def _casting(view: State, ticks: int) -> codec.Map:
     casts = [
-        {"ability": name, "aims": [cast_preview(view, name, one, ticks) for one in squares]}
+        {"ability": name, "aims": [cast_preview(view, name, aim, ticks) for aim in squares]}
         for name, squares in view.legal_casts().items()
     ]
     return {"casts": casts, "speeds": [view.speed_of(unit) for unit in view.units]}

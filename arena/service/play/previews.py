@@ -76,7 +76,7 @@ def _gains(view: State, cast: Casted) -> codec.Map:
         gains["last_bar"] = change(_after(view, MAX_STAT), lambda unit: unit.bar)
     if ability.turns:
         renewed = cast.ability in view.units[hit.unit].effects  # an effect does not add to itself
-        gains["effect"] = lasting_text(ability) + " (renewed)" * renewed
+        gains["effect"] = lasting_text(ability) + (" (renewed)" if renewed else "")
     return gains
 
 

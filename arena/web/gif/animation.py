@@ -12,8 +12,8 @@ from arena.replay.narration import PlayedTurn, narrate
 from arena.replay.record import Replay
 from arena.replay.verify import verify
 from arena.text import one_line
-from arena.web import gif_art as art
-from arena.web.gif_painter import Label, Painter, Strike
+from arena.web.gif import art
+from arena.web.gif.painter import Label, Painter, Strike
 from arena.web.looks import tone_of
 from arena.web.shown import healed
 
@@ -24,6 +24,7 @@ Frame = tuple[Image.Image, int]  # and its milliseconds
 
 
 def write_gif(replay: Replay, path: Path) -> None:
+    """Write the game as an animation. Raises `Invalid` if it has no turn, or too many."""
     turns = narrate(replay)
     if not turns:
         raise Invalid("the game ended before its first turn, so there is nothing to animate")

@@ -11,7 +11,7 @@ from arena.game.rules import has_only_classic_mechanics
 from arena.game.terrain import PLAIN
 from arena.replay.record import Replay
 from arena.text import one_line
-from arena.web import gif_art as art
+from arena.web.gif import art
 from arena.web.looks import look_of
 
 _HEAD, _FOOT, _MARGIN, _BANNER = 36, 28, 8, 40
@@ -21,6 +21,8 @@ Box = tuple[int, int, int, int]
 
 
 class Label(NamedTuple):
+    """Text over a unit, on a patch of colour or on a burst."""
+
     unit: int
     text: str
     colour: str
@@ -38,7 +40,7 @@ class Strike(NamedTuple):
 
 
 class Painter:
-    """With only classic mechanics the picture is smaller, and has no team bars or lines."""
+    """Paints one game. With only classic mechanics it is smaller, with no team bars or lines."""
 
     def __init__(self, replay: Replay, first: State, warning: str = "") -> None:
         self.replay, self.rules, self.warning = replay, first.rules, warning
@@ -48,11 +50,13 @@ class Painter:
         self.cell = max(20, min(72, across // rules.width, down // rules.height))
         self.width = max(320, rules.width * self.cell + 2 * _MARGIN)
         self.left = (self.width - rules.width * self.cell) // 2
-        self.top = (_HEAD if self.classic else _HEAD + 14) + _BANNER * bool(warning)
+        self.top = (_HEAD if self.classic else _HEAD + 14) + (_BANNER if warning else 0)
         self.bottom = self.top + rules.height * self.cell
         self.small, self.font, self.large = map(ImageFont.load_default, (13, 15, 22))
         self.palette, self.badges = art.palette(self.classic), art.badges(self.cell)
-        self.pieces = [art.piece(one.kind.name, one.side, rules, self.cell) for one in first.units]
+        self.pieces = [
+            art.piece(unit.kind.name, unit.side, rules, self.cell) for unit in first.units
+        ]
         self.empty = self._empty_board()
 
     def _box(self, x: float, y: float) -> Box:
@@ -69,7 +73,8 @@ class Painter:
         picture = Image.new("RGB", (self.width, height), art.PAGE)
         pen = ImageDraw.Draw(picture)
         grounds = {
-            key: art.ground(look_of(key, one), self.cell) for key, one in rules.terrain.items()
+            key: art.ground(look_of(key, terrain), self.cell)
+            for key, terrain in rules.terrain.items()
         }
         for x in range(rules.width):
             for y in range(rules.height):
@@ -99,9 +104,9 @@ class Painter:
         rows: list[list[tuple[Image.Image, str, int]]] = []
         for symbol, terrain in self.rules.terrain.items():
             if (look := look_of(symbol, terrain)) != ("plain", False, ""):
-                name = one_line(terrain.name) + " (goal)" * look.goal
+                name = one_line(terrain.name) + (" (goal)" if look.goal else "")
                 room = 2 * _KEY + 5 + int(self.small.getlength(name))
-                if not rows or room + sum(one[2] for one in rows[-1]) > self.width:
+                if not rows or room + sum(taken for _, _, taken in rows[-1]) > self.width:
                     rows.append([])
                 rows[-1].append((art.ground(look, _KEY), name, room))
         return rows
@@ -113,6 +118,7 @@ class Painter:
         shift: tuple[float, float] = (0, 0),
         strike: Strike | None = None,
     ) -> Image.Image:
+        """Return a frame in the GIF's palette. `shift` moves the actor by parts of a square."""
         picture, labels = self.empty.copy(), strike.labels if strike else []
         pen = ImageDraw.Draw(picture)
         if not self.classic:
@@ -129,7 +135,7 @@ class Painter:
         return picture.quantize(palette=self.palette, dither=Image.Dither.NONE)
 
     def paint_view(self, view: State, side: Side, caption: str) -> Image.Image:
-        """In full colour. What `side` does not see is dim, with the enemies last seen there."""
+        """Return a frame in full colour, dim where `side` sees nothing but where enemies were."""
         picture, rules = self.empty.copy(), self.rules
         pen = ImageDraw.Draw(picture)
         if not self.classic:

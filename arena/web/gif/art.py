@@ -71,6 +71,7 @@ class _Sketch:
 
 
 def piece(name: str, side: Side, rules: Rules, cell: int) -> Image.Image:
+    """Return the piece of a unit of this class and side, `cell` pixels wide."""
     sketch = _Sketch(41)
     if side == "left":
         sketch.pen.ellipse(sketch.scaled(-34, -34, 34, 34), _BASE[side], "#cfe1ff", 2 * _FINE)
@@ -81,7 +82,7 @@ def piece(name: str, side: Side, rules: Rules, cell: int) -> Image.Image:
 
 
 def ground(look: Look, cell: int) -> Image.Image:
-    """Clear where the plain square shows."""
+    """Return a terrain's picture, which is clear where the plain square shows."""
     sketch, colours = _Sketch(), _GROUNDS.get(look.shape)
     if colours or look.goal:
         square, ink = colours or (_GOAL, FLAG)
@@ -96,7 +97,7 @@ def ground(look: Look, cell: int) -> Image.Image:
 
 
 def badges(cell: int) -> dict[str, Image.Image]:
-    """For a unit on a goal, and for one with an effect that is cast on friends or on enemies."""
+    """Return the marks of a unit on a goal, and of effects cast on friends or on enemies."""
     drawn = {}
     for name, colour in ("held", FLAG), ("friends", TONES["boost"]), ("enemies", TONES["hinder"]):
         sketch = _Sketch()
@@ -105,14 +106,14 @@ def badges(cell: int) -> dict[str, Image.Image]:
     return drawn
 
 
-def blend(one: str, other: str, fifths: int) -> str:
-    """So many fifths of the way from one colour to the other."""
-    ends = zip(bytes.fromhex(one[1:]), bytes.fromhex(other[1:]), strict=True)
+def blend(start: str, end: str, fifths: int) -> str:
+    """Return the colour that is so many fifths of the way from `start` to `end`."""
+    ends = zip(bytes.fromhex(start[1:]), bytes.fromhex(end[1:]), strict=True)
     return "#" + bytes(a + (b - a) * fifths // 5 for a, b in ends).hex()
 
 
 def palette(classic: bool) -> Image.Image:
-    """One for all frames, so that what stands still is stored once."""
+    """Return one palette for all frames, so that what stands still is stored once."""
     blends = [(colour, PAGE) for colour in (TEXT, *NAME.values(), GOLD, HIT)]
     blends += [(_BASE[side], other) for side in SIDES for other in (_EMBLEM[side], SQUARES[0])]
     solid = [TRACK, SQUARES[1], HP, ATB, BLAST, "#cfe1ff"]
@@ -120,7 +121,7 @@ def palette(classic: bool) -> Image.Image:
         blends += [(colour, PAGE) for colour in (*TONES.values(), MUTED)]
         blends += [*_GROUNDS.values(), (FLAG, _GOAL), ("#cfe1ff", SQUARES[0])]
         solid.append(MP)
-    colours = solid + [blend(one, other, step) for one, other in blends for step in range(6)]
+    colours = solid + [blend(start, end, step) for start, end in blends for step in range(6)]
     picture = Image.new("P", (1, 1))
     picture.putpalette([value for colour in colours for value in bytes.fromhex(colour[1:])])
     return picture

@@ -1,0 +1,1 @@
+"""Games as pictures: a replay's GIF, and an environment's frames."""

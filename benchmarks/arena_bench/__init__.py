@@ -1,0 +1,1 @@
+"""The one benchmark that is installed with the arena, for `arena bench`."""
