@@ -1,6 +1,7 @@
 """How often the 95% intervals hold the truth, in seeded simulations."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -25,11 +26,11 @@ LEAGUES: dict[str, Any] = {
 }
 
 
-def of_matches(shape: str) -> list[float]:
+def of_matches(shape: str, sizes: Sequence[int] = (1, 5, 20, 100, 1000, 10_000)) -> list[float]:
     random, score = np.random.default_rng(1), np.dot(SHAPES[shape], SCORES)
     truth = 400 * math.log10(score / (1 - score))
     covered = []
-    for pairs in (1, 5, 20, 100, 1000, 10_000):
+    for pairs in sizes:
         samples = random.multinomial(pairs, SHAPES[shape], 4000).tolist()
         covered.append(
             float(np.mean([e.low <= truth <= e.high for e in map(estimate_elo, samples)]))
@@ -43,14 +44,16 @@ def pair_chances(lead: float) -> list[float]:
     return [((1 - p) ** 2 + 1 - p) / 2, 0, p * (1 - p), 0, (p * p + p) / 2]
 
 
-def of_leagues(league: str) -> list[float]:
+def of_leagues(
+    league: str, sizes: Sequence[int] = (1, 5, 20, 100, 1000), most: int = 600
+) -> list[float]:
     random, truth = np.random.default_rng(2), LEAGUES[league]
     size = len(truth)
     chances = {(i, j): pair_chances(truth[i] - truth[j]) for j in range(size) for i in range(j)}
     covered = []
-    for pairs in (1, 5, 20, 100, 1000):
+    for pairs in sizes:
         hits = []
-        for _ in range(min(600, 2400 // size)):
+        for _ in range(min(most, 4 * most // size)):
             rows = random.multinomial(pairs, list(chances.values())).tolist()
             ratings = fit_ratings(dict(zip(chances, rows, strict=True)), size)
             hits += [r.low <= true <= r.high for r, true in zip(ratings, truth, strict=True)]

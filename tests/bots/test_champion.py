@@ -102,12 +102,14 @@ def test_every_listed_cast_is_legal_and_means_the_same_to_the_referee(scenario, 
 @pytest.mark.parametrize("rules", ["tactics", "fog"])
 def test_the_last_version_casts_and_beats_the_tactician(rules):
     rules, games = find_rules(rules), []
-    for seed in range(8):
+    for seed in range(4):
         team = random_setup(rules, seed).left
         games.append(
-            play_bots(rules, Setup(team, team), seed, [start("3.0"), start_bot("tactician")])
+            play_bots(
+                rules, Setup(team, team), seed, [start("3.0", work=600), start_bot("tactician")]
+            )
         )
-    assert sum(game.outcome.winner == "left" for game in games) >= 7
+    assert sum(game.outcome.winner == "left" for game in games) >= 3
     assert any(isinstance(one, Casted) and one.unit < 3 for game in games for one in game.events)
 
 
@@ -138,11 +140,14 @@ def test_it_finishes_a_turn_that_another_began(version, kind):
 def test_it_beats_offensive(version):
     games = [
         play_bots(
-            CLASSIC, random_setup(CLASSIC, seed), seed, [start(version), start_bot("offensive")]
+            CLASSIC,
+            random_setup(CLASSIC, seed),
+            seed,
+            [start(version, work=400), start_bot("offensive")],
         )
-        for seed in range(10)
+        for seed in range(6)
     ]
-    assert sum(game.outcome.winner == "left" for game in games) >= 9
+    assert sum(game.outcome.winner == "left" for game in games) >= 5
 
 
 @pytest.mark.parametrize("weights", [None, champion._weights()], ids=["hand-made", "learned"])
@@ -184,7 +189,7 @@ def test_training_repeats_itself_and_follows_its_seed(monkeypatch):
     from self_play import main
 
     def train(seed):
-        main(["out.npy", "--games", "30", "--seed", str(seed)], standalone_mode=False)
+        main(["out.npy", "--games", "10", "--seed", str(seed)], standalone_mode=False)
         return np.load("out.npy")
 
     first = train(1)

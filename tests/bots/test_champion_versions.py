@@ -7,7 +7,7 @@ import pytest
 
 from arena.catalog.finder import Finder
 from arena.store.database import Store
-from harness import arena, arena_json, refused
+from harness import arena, arena_json, refused, short_games
 
 
 def find(text):
@@ -23,12 +23,23 @@ def test_the_name_alone_is_the_last_version_and_each_is_listed():
 
 
 def test_both_versions_play_with_no_release():
-    summary = arena_json("match", "champion", "champion@1.0", "--games", 2, "--turn-ms", 0)
+    summary = arena_json(
+        "match",
+        "champion",
+        "champion@1.0",
+        "--games",
+        2,
+        "--turn-ms",
+        0,
+        "--jobs",
+        1,
+        *short_games(),
+    )
     assert (summary["bots"], summary["forfeits"]) == (["champion", "champion@1.0"], [])
 
 
 def test_a_run_goes_on_with_the_version_that_the_name_meant_when_it_began():
-    flags = "--seed", 1, "--turn-ms", 0, "--jobs", 1
+    flags = "--seed", 1, "--turn-ms", 0, "--jobs", 1, *short_games()
     whole = arena_json("match", "champion@2.0:work=20", "random", "--games", 4, *flags)
     arena("match", "champion@2.0:work=20", "random", "--games", 2, "--name", "old", *flags)
     with closing(sqlite3.connect(".arena/arena.db")) as db, db:
@@ -43,7 +54,18 @@ def test_an_unknown_version_is_refused_with_the_installed_ones():
 
 def test_a_release_wins_over_an_installed_version():
     assert find("ninja@1.0").built_in
-    arena("release", "ninja", "--version", "1.0", "--opponent", "random", "--setups", "smoke")
+    arena(
+        "release",
+        "ninja",
+        "--version",
+        "1.0",
+        "--opponent",
+        "random",
+        "--setups",
+        "smoke",
+        "--jobs",
+        1,
+    )
     released = find("ninja@1.0")
     assert not released.built_in
     assert released.identity == released.content

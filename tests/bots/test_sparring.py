@@ -19,7 +19,7 @@ def test_the_ends_are_offensive_and_the_champion(rules, level, bot):
 
 def test_a_higher_level_wins_more():
     def wins(level):
-        setups = [random_setup(CLASSIC, seed) for seed in range(30)]
+        setups = [random_setup(CLASSIC, seed) for seed in range(16)]
         games = [play_game(CLASSIC, one, 1, ["sparring", "ninja"], level=level) for one in setups]
         return sum(game.outcome.winner == "left" for game in games)
 

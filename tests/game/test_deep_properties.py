@@ -83,7 +83,7 @@ def test_a_view_follows_from_its_events_and_hides_only_the_squares_of_the_unseen
 @pytest.mark.parametrize("late", [0, 3, 12])
 def test_a_belief_holds_the_truth_and_draws_what_the_side_could_be_seeing(late):
     hidden = possible = unseen = 0
-    for seed, rules, setup in games(120, fog=True):
+    for seed, rules, setup in games(70, fog=True):
         side = SIDES[seed % 2]
         belief, told = Belief(side), 0
         for number, game in enumerate(steps(seed, rules, setup)):

@@ -13,7 +13,8 @@ from arena.game import Attack, Cast, Dice, End, Game, IllegalActionError, Move, 
 from arena.game.board import opponent
 from arena.lab.encoding import HIGHEST, LOWEST, decode, observe
 from arena.setups.suite import find_rules
-from harness import ROOT, arena_json, write
+from arena.testing import play_match
+from harness import ROOT, write
 
 pytest.importorskip("pettingzoo", reason="needs the extra `learn`")
 
@@ -157,8 +158,7 @@ def test_one_environment_plays_on_several_maps():
 
 
 def test_the_example_plays_with_casts_and_fog():
-    flags = "--rules", write("deep.toml", DEEP), "--games", 4, "--seed", 1, "--turn-ms", 0
-    assert arena_json("match", EXAMPLE, EXAMPLE, *flags, "--jobs", 1)["forfeits"] == []
+    assert play_match(EXAMPLE, EXAMPLE, games=4, seed=1, rules=write("deep.toml", DEEP))
 
 
 def test_an_illegal_action_changes_nothing():
@@ -196,9 +196,7 @@ def test_boards_of_several_sizes_are_refused():
 
 
 def test_the_example_plays_a_match():
-    result = arena_json("match", EXAMPLE, "random", "--games", 10, "--seed", 1, "--turn-ms", 0)
-    assert result["forfeits"] == []
-    assert result["wins"] >= 8
+    assert sum(game.score for game in play_match(EXAMPLE, "random", games=10, seed=1)) >= 8
 
 
 def test_only_the_environment_needs_the_extra():

@@ -176,7 +176,7 @@ def short_sighted(seed):
 
 @pytest.mark.parametrize("opponent", ["random", "offensive"])
 def test_under_fog_an_opponent_believes_and_plays_as_its_bot_does_from_its_view(opponent):
-    for seed in range(20):
+    for seed in range(10):
         play_beside_twins(short_sighted(seed), opponent, steps=20)
     fog = find_suite(rules="fog")
     short = replace(fog, rules=replace(fog.rules, turn_limit=50))

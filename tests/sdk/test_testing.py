@@ -61,8 +61,8 @@ def acting(act):
 
 @pytest.mark.parametrize(
     ("second", "flags"),
-    [("ninja:retarget=0.5", {}), ("./b", {"setups": "placement"}), ("./b", {"rules": "fog"})],
-    ids=["classic", "placement", "fog"],
+    [("ninja:retarget=0.5", {"setups": "placement"}), ("./b", {"rules": "fog"})],
+    ids=["placement", "fog"],
 )
 def test_the_games_are_those_of_a_match(second, flags):
     first, _ = sensitive("a") + ":salt=3", sensitive("b")

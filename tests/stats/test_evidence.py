@@ -67,5 +67,7 @@ def test_forfeits_that_repeat_count_in_a_stored_run(order):
     suite = "rules = { turn_limit = 2 }\n" + setup.format("archer") + setup.format("bomber")
     picky = write_bot("b.py", top="Bot.start = lambda self: self.lineups['left'].index('archer')")
     bots = (picky, write_bot("idle.py"))[::order]
-    summary = arena_json("match", *bots, "--setups", write("s.toml", suite), "--games", 12)
+    summary = arena_json(
+        "match", *bots, "--setups", write("s.toml", suite), "--games", 12, "--jobs", 1
+    )
     assert summary["pairs"][::order] == [3, 0, 3, 0, 0]

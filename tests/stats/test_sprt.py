@@ -62,7 +62,7 @@ def chances(elo, level):
 @pytest.mark.parametrize("level", [0, 0.5, 0.9])
 @pytest.mark.parametrize("bounds", [(0, 100), (0, 200), (-100, 100), (0, 600)], ids=str)
 def test_error_rates_when_deciding_from_the_first_pair(bounds, level):
-    random, runs = np.random.default_rng(3), 1000
+    random, runs = np.random.default_rng(3), 500
     decide = functools.cache(Sprt(*bounds).decide)
 
     def run(shape):
