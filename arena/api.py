@@ -8,7 +8,7 @@ import inspect
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
-from typing import Any, ParamSpec, Protocol
+from typing import Any, Generic, ParamSpec, TypeVar
 
 from arena.competitions.final.opening import play_league_or_final
 from arena.competitions.final.settings import FinalSettings
@@ -36,81 +36,69 @@ __all__ = [
 
 Bot = str | os.PathLike[str]
 Result = dict[str, Any]
-# These give each function the keywords of its model of settings, for editors and type checkers.
 Keywords = ParamSpec("Keywords")
+Method = TypeVar("Method", bound=Callable[..., Result])
 
 
-class _Match(Protocol[Keywords]):
-    def __call__(
-        self, first: Bot, second: Bot, *_: Keywords.args, **flags: Keywords.kwargs
-    ) -> Result: ...
+def _showing(model: type[Settings]) -> Callable[[Method], Method]:
+    """Put the model's keywords in a method's signature, where `help` and notebooks look."""
 
-
-class _League(Protocol[Keywords]):
-    def __call__(
-        self, bots: Sequence[Bot] | Bot = (), *_: Keywords.args, **flags: Keywords.kwargs
-    ) -> Result: ...
-
-
-class _Regress(Protocol[Keywords]):
-    def __call__(self, bot: Bot, *_: Keywords.args, **flags: Keywords.kwargs) -> Result: ...
-
-
-def _signed(model: Any) -> Callable[[Any], Any]:
-    """Show the model's keywords at run time too, where `help` and notebooks look for them."""
-
-    def sign(function: Any) -> Any:
-        signature, only = inspect.signature(function), inspect.Parameter.KEYWORD_ONLY
+    def show(method: Method) -> Method:
+        signature, kind = inspect.signature(method), inspect.Parameter.KEYWORD_ONLY
+        *bots, _extra, _flags = signature.parameters.values()
         keywords = [
-            inspect.Parameter(name, only, default=field.default, annotation=field.annotation)
+            inspect.Parameter(name, kind, default=field.default, annotation=field.annotation)
             for name, field in model.model_fields.items()
         ]
-        *bots, _ = signature.parameters.values()
-        function.__signature__ = signature.replace(parameters=[*bots, *keywords])
-        return function
+        vars(method)["__signature__"] = signature.replace(parameters=[*bots, *keywords])
+        return method
 
-    return sign
-
-
-def _match_of(model: Callable[Keywords, object]) -> Callable[[Any], _Match[Keywords]]:
-    return _signed(model)
+    return show
 
 
-def _league_of(model: Callable[Keywords, object]) -> Callable[[Any], _League[Keywords]]:
-    return _signed(model)
+class _Commands(Generic[Keywords]):
+    """To editors and type checkers, these methods have the keywords of `model`."""
+
+    def __init__(self, model: Callable[Keywords, Settings]) -> None:
+        self._model: Any = model
+
+    @_showing(MatchSettings)
+    def match(
+        self, first: Bot, second: Bot, *extra: Keywords.args, **flags: Keywords.kwargs
+    ) -> Result:
+        """Play `first` against `second`, and return the score and the Elo difference for `first`.
+
+        Raises a kind of `SetupError` if a keyword is wrong or a bot cannot play, and `ArenaError`
+        if the arena itself fails.
+        """
+        return self._run(play_match, [path_as_name(first), path_as_name(second)], extra, flags)
+
+    @_showing(FinalSettings)
+    def league(
+        self, bots: Sequence[Bot] | Bot = (), *extra: Keywords.args, **flags: Keywords.kwargs
+    ) -> Result:
+        """Play a round-robin or a final, and return its standings. It raises what `match` does.
+
+        `bots` may have folders of entries, or be a league's TOML file. With none, the references
+        play.
+        """
+        names = [bots] if isinstance(bots, str | os.PathLike) else bots
+        return self._run(play_league_or_final, list(map(path_as_name, names)), extra, flags)
+
+    @_showing(GateSettings)
+    def regress(self, bot: Bot, *extra: Keywords.args, **flags: Keywords.kwargs) -> Result:
+        """Play the release gate for `bot`, and return its verdict. It raises what `match` does."""
+        return self._run(play_gate, path_as_name(bot), extra, flags)
+
+    def _run(self, play: Callable[..., Any], bots: object, extra: object, flags: object) -> Result:
+        if extra:
+            raise TypeError(f"all but the bots must be given as keywords, unlike {extra}")
+        settings = self._model.read(flags)
+        with Store.from_environment() as store:
+            context = Context(store)
+            return asdict(taking_files(context, lambda: play(context, bots, settings)))
 
 
-def _regress_of(model: Callable[Keywords, object]) -> Callable[[Any], _Regress[Keywords]]:
-    return _signed(model)
-
-
-@_match_of(MatchSettings)
-def match(first: Bot, second: Bot, **flags: Any) -> Result:
-    """Play `first` against `second`, and return the score and the Elo difference for `first`.
-
-    Raises a kind of `SetupError` if a keyword is wrong or a bot cannot play, and `ArenaError` if
-    the arena itself fails.
-    """
-    return _run(play_match, [path_as_name(first), path_as_name(second)], MatchSettings.read(flags))
-
-
-@_league_of(FinalSettings)
-def league(bots: Sequence[Bot] | Bot = (), **flags: Any) -> Result:
-    """Play a round-robin or a final, and return its standings. It raises what `match` does.
-
-    `bots` may have folders of entries, or be a league's TOML file. With none, the references play.
-    """
-    names = [bots] if isinstance(bots, str | os.PathLike) else bots
-    return _run(play_league_or_final, list(map(path_as_name, names)), FinalSettings.read(flags))
-
-
-@_regress_of(GateSettings)
-def regress(bot: Bot, **flags: Any) -> Result:
-    """Play the release gate for `bot`, and return its verdict. It raises what `match` does."""
-    return _run(play_gate, path_as_name(bot), GateSettings.read(flags))
-
-
-def _run(play: Callable[..., Any], bots: object, settings: Settings) -> Result:
-    with Store.from_environment() as store:
-        context = Context(store)
-        return asdict(taking_files(context, lambda: play(context, bots, settings)))
+match = _Commands(MatchSettings).match
+league = _Commands(FinalSettings).league
+regress = _Commands(GateSettings).regress

@@ -26,8 +26,9 @@ from arena.catalog.zips import unpack
 from arena.errors import Invalid, NotFound, suggest
 from arena.referee.launch import Invitation, Launch
 from arena.sdk import BotSpec
+from arena.store.built_in_copies import built_in_copied_as
 from arena.store.database import Store
-from arena.store.entrants import built_in_copied_as, is_own
+from arena.store.entrants import is_own
 from arena.store.releases import list_releases
 from arena.text import composed
 
@@ -148,7 +149,7 @@ class Finder:
         release = releases.get(composed(target))
         if source := find_frozen(store, release.content if release else target.rpartition("@")[2]):
             content = source.root.parent.name
-            if spec := installed.get(built_in_copied_as(store, content) or ""):
+            if spec := installed.get(built_in_copied_as(content) or ""):
                 found = replace(from_plugin(spec, target), content=content, frozen=True)
             else:
                 if release or source.form == "plugin":

@@ -78,13 +78,16 @@ class LeagueSettings(Settings):
 
     @property
     def most_games(self) -> int:
+        """Return how many games a pairing plays."""
         return self.games
 
     @property
     def skips_broken(self) -> bool:
+        """Say whether the league goes on without a broken bot."""
         return self.skip_broken
 
     def how_to_go_on(self, name: str, bots: Sequence[str]) -> str:
+        """Return the command that goes on with the league."""
         return self.command_again("league", "--name", name)
 
 
@@ -181,7 +184,7 @@ def league_request(context: Context, bots: Sequence[str], asked: LeagueSettings)
     if len(field) > MAX_BOTS:
         raise Invalid(f"a league may have {MAX_BOTS} bots, not {len(field)}")
     passed_over = [LeftOut(text, reason) for text, reason in found.passed_over.items()]
-    return RunRequest(asked, field, {}, found.folders, passed_over, challenger)
+    return RunRequest(asked, field, {}, found.folders, passed_over, bool(challenger))
 
 
 def play_league(context: Context, bots: Sequence[str], asked: LeagueSettings) -> RunResult:

@@ -60,7 +60,7 @@ class MatchSettings(Settings):
         ),
     ] = None
     sprt: Annotated[
-        list[float] | None,
+        Sequence[float] | None,
         Setting(
             "Stop once it is settled which of these is nearer to A's lead.", metavar="ELO0 ELO1"
         ),
@@ -81,12 +81,15 @@ class MatchSettings(Settings):
 
     @property
     def most_games(self) -> int:
+        """Return how many games it plays, unless its test decides sooner."""
         return self.games or (_SPRT_GAMES if self.sprt else _GAMES)
 
     def stored_form(self) -> dict[str, Any]:
+        """Return what a run keeps, with the number of games that it is for."""
         return super().stored_form() | {"games": self.most_games}
 
     def how_to_go_on(self, name: str, bots: Sequence[str]) -> str:
+        """Return the command that goes on with the match."""
         return self.command_again("match", *bots, "--name", name)
 
 

@@ -14,7 +14,7 @@ from arena.releases.file import RELEASE_FILE, Record, read_records, withdraw_rec
 from arena.releases.history import release_folders
 from arena.releases.versions import version_order
 from arena.store.database import Store
-from arena.store.releases import Release, list_releases, withdraw_release
+from arena.store.releases import Evidence, Release, list_releases, withdraw_release
 from arena.store.runs import find_run, now
 from arena.store.suites import kept_suite, suite_hash
 from arena.text import composed, quote
@@ -34,7 +34,7 @@ class KnownRelease:
         record = self.record
         if self.stored:
             return replace(self.stored, withdrawn=record.withdrawn)
-        evidence = {"policy": record.policy, "suite": Path(record.suite).stem, "rebuilt": True}
+        evidence = Evidence(policy=record.policy, suite=Path(record.suite).stem, rebuilt=True)
         facts = record.name, record.version, record.snapshot, record.created
         return Release(*facts, record.options, evidence, record.withdrawn)
 
@@ -81,7 +81,9 @@ def known_releases(store: Store, folders: Sequence[Path]) -> list[KnownRelease]:
             found.append(KnownRelease(_withdrawn_at(record, withdrawn), folder, True, stored))
     recorded = {release.record.text for release in found}
     # One that was rebuilt from a file counts only while a file has it: branches differ.
-    others = [r for r in rows.values() if r.text not in recorded and "rebuilt" not in r.evidence]
+    others = [
+        row for row in rows.values() if row.text not in recorded and "rebuilt" not in row.evidence
+    ]
     found = [*(_from_store(store, row) for row in others), *found]
     return sorted(found, key=lambda release: datetime.fromisoformat(release.record.created))
 
@@ -89,7 +91,9 @@ def known_releases(store: Store, folders: Sequence[Path]) -> list[KnownRelease]:
 def in_order(releases: Iterable[KnownRelease]) -> list[KnownRelease]:
     """Sort one bot's releases, which come oldest first, from the lowest version to the highest."""
     listed = list(releases)
-    return [listed[index] for index in version_order([r.record.version for r in listed])]
+    return [
+        listed[index] for index in version_order([release.record.version for release in listed])
+    ]
 
 
 def every_release(store: Store) -> list[KnownRelease]:
@@ -119,11 +123,12 @@ def withdraw(store: Store, text: str) -> tuple[Record, Record | None]:
         if release.stored:
             withdraw_release(store, release.stored, when)
     left = in_order(release for release in every if release.record.name == record.name)
-    in_use = [r.record for r in left if not r.record.withdrawn and r.record.text != record.text]
+    others = (release.record for release in left if release.record.text != record.text)
+    in_use = [other for other in others if not other.withdrawn]
     return record, in_use[-1] if in_use else None
 
 
-def kept_with(store: Store, record: Record, folder: Path) -> dict[str, Any]:
+def kept_with(store: Store, record: Record, folder: Path) -> Evidence:
     """Return what the store keeps of a record, beside the gate's evidence."""
     # From the store, so that a copy of a whole project never leads back to the original.
     place = os.path.relpath(folder, store.root.resolve())
@@ -142,7 +147,7 @@ def _from_store(store: Store, row: Release) -> KnownRelease:
             record, (store.root.resolve() / evidence["folder"]).resolve(), False, row
         )
     # It was released before there were records, so its gate tells what it can.
-    played = {"suite": evidence.get("suite", "")}
+    played: dict[str, Any] = {"suite": evidence.get("suite", "")}
     run = find_run(store, evidence["name"]) if "name" in evidence else None
     if run and (run.kind, run.seed) == ("gate", evidence["seed"]) and run.created <= row.created:
         played = {"suite": run.settings["setups"], "rules": run.settings["rules"]}

@@ -67,8 +67,8 @@ def _is_rebuilt(store: Store, release: KnownRelease, bot: Program, commit: str) 
     if record.form == "file":
         place = folder / record.main
     # Today's untracked data may be the release's, or may be newer.
-    for given in source, replace(source, files=(), lacks=()):
-        with at_revision(store, given, place, commit, record.taken) as then:
+    for listing in source, replace(source, files=(), lacks=()):
+        with at_revision(store, listing, place, commit, record.taken) as then:
             if then.content() == record.snapshot:
                 return freeze(store, then) == record.snapshot
         if not source.data:

@@ -8,16 +8,18 @@ class Shown(Protocol):
     """What a release's gate showed of it."""
 
     @property
-    def stronger(self) -> bool: ...
+    def stronger(self) -> bool:
+        """Say whether it was stronger than the releases before it."""
 
     @property
-    def stronger_against(self) -> Sequence[str]: ...
+    def stronger_against(self) -> Sequence[str]:
+        """Return the references against which it did better than those."""
 
 
-R = TypeVar("R", bound=Shown)
+ShownRelease = TypeVar("ShownRelease", bound=Shown)
 
 
-def last_stronger(releases: Sequence[R], reference: str | None = None) -> R:
+def last_stronger(releases: Sequence[ShownRelease], reference: str | None = None) -> ShownRelease:
     """Return the last of these releases that was shown to be stronger, or else the first.
 
     With `reference`, it is the last that was shown to be stronger against that bot. A release

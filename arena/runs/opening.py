@@ -39,7 +39,7 @@ class RunRequest:
     names: Mapping[str, str] = field(default_factory=dict)  # for bots that go by another
     entries_in: Sequence[str] = ()  # the folders of entries that `bots` came from
     passed_over: Sequence[LeftOut] = ()  # what else was in those
-    challenger: str | None = None  # the bot without which there is no run
+    gauntlet: bool = False  # so there is no run without the first bot
     finder: Finder | None = None  # that has taken snapshots for this command already
 
 
@@ -110,7 +110,7 @@ def _begin(context: Context, request: RunRequest, stack: ExitStack) -> Recorder:
             raise error
         left_out.append(LeftOut(text, str(error)))
         observer.warn(f"{text} is left out: {error}")
-        if text == request.challenger:
+        if request.gauntlet and text == request.bots[0]:
             raise BotFailed(text, "cannot play, so there is no gauntlet to run")
 
     if (name := settings.name) and not request.bots:  # perhaps a slip in the name of a stored run
@@ -125,7 +125,9 @@ def _begin(context: Context, request: RunRequest, stack: ExitStack) -> Recorder:
     too_few = Invalid(f"a {runs.shown_kind(settings.kind)} needs at least two bots that can play")
     if len(bots) < 2:  # before any starts: a folder of entries may have been taken for one bot
         raise too_few
-    if "memory_mb" in settings.conditions() and not any(settings.confines(b.hand_in) for b in bots):
+    if "memory_mb" in settings.conditions() and not any(
+        settings.confines(bot.hand_in) for bot in bots
+    ):
         observer.warn("--memory-mb limits nothing without --sandbox")
     roster = stack.enter_context(Roster(context, settings, most_pairs(bots, settings)))
     entrants = roster.enrol(bots, suite, on_broken)

@@ -13,6 +13,6 @@ def shared_ranks(merits: Iterable[object]) -> list[int]:
 
 def yardstick_slots(entrants: Sequence[Entrant]) -> set[int]:
     """Return the slots of the bots that are not hand-ins, if the run has hand-ins."""
-    if not any(one.hand_in and not one.off_the_ladder for one in entrants):
+    if not any(entrant.hand_in and not entrant.off_the_ladder for entrant in entrants):
         return set()
-    return {one.slot for one in entrants if not one.hand_in}
+    return {entrant.slot for entrant in entrants if not entrant.hand_in}

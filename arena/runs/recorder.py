@@ -24,23 +24,29 @@ _LATE_WARNINGS = 3
 
 
 class Recorder:
+    """Plays and stores the pairs of one open run, and benches a bot that keeps faulting."""
+
     def __init__(self, store: Store, run: Run, entrants: Sequence[Entrant], roster: Roster) -> None:
         self.store, self.run, self.entrants, self.roster = store, run, entrants, roster
         self.suite, self.observer = kept_suite(store, run), roster.observer
         self._games = count_games_played(store, run)
-        self._faults = Counter(
-            {slot: one.total() for slot, one in count_faults(store, run).items()}
-        )
+        faults = count_faults(store, run)
+        self._faults = Counter({slot: kinds.total() for slot, kinds in faults.items()})
         self._warned: Counter[int] = Counter()
 
     def play(self, chunks: Iterable[Sequence[Pair]], pairs: int = 0) -> Iterator[StoredPair]:
-        """Pairs of a benched bot are passed over, even if a worker has already played them."""
+        """Play, store and yield these pairs, of which there are `pairs` if that is known.
+
+        Those of a benched bot are passed over, even if a worker has already played them.
+        """
         since = perf_counter()
-        for pair, games in self.roster.play((filter(_is_on, chunk) for chunk in chunks), pairs):
+        for pair, games in self.roster.play(
+            (filter(_both_active, chunk) for chunk in chunks), pairs
+        ):
             slots = pair.first.slot, pair.second.slot
             key = PairKey(pair.number, *slots, pair.match_seed, pair.match_pair)
             with self.store.transaction():
-                if not (_is_on(pair) and self._both_started(pair, games)):
+                if not (_both_active(pair) and self._both_started(pair, games)):
                     continue
                 seconds, since = perf_counter() - since, perf_counter()
                 stored = add_pair(self.store, self.run, key, games, seconds)
@@ -64,10 +70,12 @@ class Recorder:
             yield pair
 
     def finish(self) -> None:
+        """Mark the run as finished."""
         self.run.finished = True
         save_run(self.store, self.run)
 
     def leave_out(self, entrant: Entrant, status: Status, reason: str) -> None:
+        """Take a bot out of the run, and warn of that."""
         entrant.status, entrant.reason = status, printable(reason)
         save_status(self.store, self.run, entrant)
         self.observer.warn(f"{entrant.label} is left out: {reason}")
@@ -82,7 +90,7 @@ class Recorder:
                 if not self.roster.settings.skips_broken:
                     raise error
                 self.leave_out(entrant, Status.BROKEN, str(error))
-        return _is_on(pair)
+        return _both_active(pair)
 
     def _count(self, pair: Pair, games: PackedPair) -> None:
         for game, played in enumerate(games):
@@ -92,16 +100,15 @@ class Recorder:
                 if not fault.forfeits and self._warned[entrant.slot] < _LATE_WARNINGS:
                     self._warned[entrant.slot] += 1
                     self.observer.warn(f"{entrant.label}, after a game's end: {fault.detail}")
+        settings = self.roster.settings
         for entrant in (pair.first, pair.second):
             self._games[entrant.slot] += 2
             faults, total = self._faults[entrant.slot], self._games[entrant.slot]
-            if self.roster.settings.skips_broken and faults >= max(
-                _BENCH_FAULTS, _BENCH_SHARE * total
-            ):
-                self.leave_out(
-                    entrant, Status.BENCHED, f"benched for {faults} faults in {total} games"
-                )
+            too_many = faults >= max(_BENCH_FAULTS, _BENCH_SHARE * total)
+            if too_many and settings.skips_broken and settings.benches:
+                reason = f"benched for {faults} faults in {total} games"
+                self.leave_out(entrant, Status.BENCHED, reason)
 
 
-def _is_on(pair: Pair) -> bool:
+def _both_active(pair: Pair) -> bool:
     return pair.first.active and pair.second.active

@@ -34,11 +34,14 @@ def from_folder(folder: Path, value: Any, names: str) -> Any:
     """Return a name of a file or a bot, or a list of those, with each path put below `folder`."""
     if isinstance(value, list):
         return [from_folder(folder, item, names) for item in value]
-    if names == "file":
-        is_path = "/" in value or value.lower().endswith(".toml")
-    else:
-        is_path = parse_name(value).form == "path" or is_folder_name(value, folder)
-        is_path = is_path and folder != Path()
-    if not is_path:
-        return value
-    return os.path.join(folder, os.path.expanduser(value.removeprefix("./")))
+    if names == "bot" and folder != Path():
+        if parse_name(value).form == "path" or is_folder_name(value, folder):
+            return os.path.join(folder, os.path.expanduser(value.removeprefix("./")))
+    elif names == "file" and is_path(value):
+        return os.path.join(folder, os.path.expanduser(value))
+    return value
+
+
+def is_path(name: str | None) -> bool:
+    """Say whether a value such as that of `--rules` is a file's path, and not a shipped name."""
+    return name is not None and ("/" in name or name.lower().endswith(".toml"))

@@ -1,11 +1,11 @@
 """What every model of settings can do: be read from flags, merged, stored and described."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cache
-from types import NoneType, UnionType
+from types import GenericAlias, NoneType, UnionType
 from typing import Any, Literal, Self, Union, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
@@ -90,13 +90,13 @@ class SettingsModel(BaseModel):
     def read(cls, keywords: Mapping[str, Any]) -> Self:
         """Return the settings that a user gave as flags, keys or keywords. Raises `Invalid`.
 
-        None, an empty tuple, and False for a flag with no opposite, all mean "not given".
+        None and an empty tuple both mean that a setting was not given.
         """
         described, values = cls.described(), {}
         for name, value in keywords.items():
             if name not in described:
                 raise Invalid(f"there is no keyword {name!r}. {suggest(name, described)}")
-            if value not in (None, ()) and (value is not False or described[name].about.opposite):
+            if value not in (None, ()):
                 values[name] = _plain(value, described[name])
         try:
             return cls.model_validate(values)
@@ -137,9 +137,11 @@ class SettingsModel(BaseModel):
 def _described(model: type[SettingsModel]) -> dict[str, Described]:
     described = {}
     for name, field in model.model_fields.items():
-        kind = field.annotation
+        kind: Any = field.annotation
         if get_origin(kind) in (Union, UnionType):
             (kind,) = set(get_args(kind)) - {NoneType}
+        if get_origin(kind) is Sequence:  # which lets a type checker take a tuple
+            kind = GenericAlias(list, get_args(kind))
         for about in field.metadata:
             if isinstance(about, Setting):
                 described[name] = Described(name, about, kind, field.default)
@@ -155,9 +157,7 @@ def path_as_name(value: str | os.PathLike[str]) -> str:
 
 
 def _plain(value: Any, setting: Described) -> object:
-    """Python programs give paths, tuples, and one item for a list of one."""
-    if setting.type == list[str] and isinstance(value, str | os.PathLike):
-        value = [value]
-    return (
-        list(map(path_as_name, value)) if isinstance(value, list | tuple) else path_as_name(value)
-    )
+    """Python programs give paths, tuples, sets, and one item for a list of one."""
+    if isinstance(value, str | os.PathLike):
+        return [path_as_name(value)] if setting.type == list[str] else path_as_name(value)
+    return list(map(path_as_name, value)) if isinstance(value, Iterable) else value

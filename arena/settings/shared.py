@@ -28,7 +28,8 @@ class Settings(SettingsModel):
 
     kind: ClassVar[str] = ""  # of the run, which names its module in `arena.competitions`
     freezes_bots: ClassVar[bool] = False  # so that a later change to one does not stop the rest
-    endless: ClassVar[bool] = False
+    benches: ClassVar[bool] = True  # a bot that keeps faulting, if it skips broken ones
+    endless: ClassVar[bool] = False  # so that a secret seed is never shown
 
     name: Annotated[
         str | None, Setting("The run's name. The same name again goes on with it.", Kept.NEVER)
@@ -69,7 +70,7 @@ class Settings(SettingsModel):
     rules: Annotated[str | None, _RULES] = None
     setups: Annotated[str, SETUPS] = "random"
     overrides: Annotated[
-        list[str],
+        Sequence[str],
         Setting("Set a bot's option.", flag="--set", key="set", metavar="LABEL.KEY=VALUE"),
     ] = Field(default=[])
     sandbox: Annotated[

@@ -15,7 +15,7 @@ from arena.store.database import Store
 
 @dataclass
 class Backup:
-    """The fields are the keys that `--json` prints."""
+    """What a backup holds. The fields are the keys that `--json` prints."""
 
     file: str
     runs: int
@@ -26,7 +26,7 @@ class Backup:
 
 
 def back_up(store: Store, file: Path, overwrite: bool = False) -> Backup:
-    """The file appears whole or not at all."""
+    """Write the store to a tar file, which appears whole or not at all. Raises `SetupError`."""
     if not store.file.exists():
         raise NotFound(f"there is no store in {store.root} to back up")
     if file.is_dir():

@@ -172,12 +172,13 @@ class Store:
             # A killed process loses nothing. A power cut may lose the last games, never the store.
             db.execute("PRAGMA synchronous = NORMAL")
             if self._migrate and version < len(MIGRATIONS):
+                # Or a migration that rebuilds a table would delete all that refers to it.
+                db.execute("PRAGMA foreign_keys = OFF")
                 with db:
                     db.execute("BEGIN IMMEDIATE")
                     for migrate in MIGRATIONS[version:]:
                         migrate(db, self.root)
                     db.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
-            # Only now, as a migration that rebuilds a table must not delete what refers to it.
             db.execute("PRAGMA foreign_keys = ON")
         except BaseException:
             db.close()

@@ -110,9 +110,3 @@ def is_own(store: "Store", content: str) -> bool:
     rows = store.execute("SELECT details FROM entrants WHERE instr(details, ?)", (content,))
     uses = [json.loads(details).get("hand_in", False) for (details,) in rows]
     return bool(uses) and not any(uses)
-
-
-def built_in_copied_as(store: "Store", content: str) -> str | None:
-    """Return `NAME@VERSION` of the built-in bot of which this frozen bot is a copy, if it is."""
-    query = "SELECT built_in FROM built_in_copies WHERE content = ?"
-    return next((name for (name,) in store.execute(query, (content,))), None)

@@ -30,7 +30,7 @@ _OUTCOMES = {
 
 @dataclass(frozen=True, slots=True)
 class GameFilter:
-    """With `bot`, a win, a loss and a fault are that bot's. `fault` may be `any`."""
+    """Which games to list. With `bot`, a win, a loss and a fault are that bot's."""
 
     bot: str | None = None
     outcome: str | None = None
@@ -39,6 +39,8 @@ class GameFilter:
 
 @dataclass(frozen=True, slots=True)
 class GameRow:
+    """A game in a list, with its first fault."""
+
     game: str
     left: str
     right: str
@@ -51,20 +53,24 @@ class GameRow:
 
     @property
     def number(self) -> int:
+        """Return the game's number in its run."""
         return int(self.game.rpartition("/")[2])
 
     @property
     def won_by(self) -> str | None:
+        """Return the winner's label, if the game has one."""
         return {"left": self.left, "right": self.right}.get(self.winner or "")
 
 
 def game_id(run: Run, number: int) -> str:
+    """Return `RUN/NUMBER`, which names a game in any command."""
     return f"{run.name}/{number}"
 
 
 def list_games(
     store: Store, run: Run, wanted: GameFilter, limit: int = -1, offset: int = 0
 ) -> Iterator[GameRow]:
+    """Yield the games that pass the filter, in order. Raises `SetupError` for a bad filter."""
     labels = [entrant.label for entrant in list_entrants(store, run)]
     where, values = _where(store, run, wanted)
     first_fault = f"{_FAULT} ORDER BY stage = 'result' LIMIT 1"
@@ -85,6 +91,7 @@ def _with_short_detail(row: tuple[Any, ...], store: Store) -> tuple[Any, ...]:
 
 
 def count_games(store: Store, run: Run, wanted: GameFilter) -> int:
+    """Return how many games pass the filter."""
     where, values = _where(store, run, wanted)
     return int(store.execute(f"SELECT count(*) FROM games g WHERE {where}", values).fetchone()[0])
 
@@ -118,7 +125,7 @@ def load_replay(store: Store, game: str, *, own_paths: bool = False) -> Replay:
     entrants = list_entrants(store, run)
     left, right = (entrants[slot] for slot in slots)
     bots: dict[Side, Entrant] = {"left": left, "right": right}
-    paths = {side: one.path for side, one in bots.items() if one.hand_in or not own_paths}
+    paths = {side: bot.path for side, bot in bots.items() if bot.hand_in or not own_paths}
     return Replay(bots, shortened(store, record, paths), game=f"{run.name}/{int(digits)}")
 
 
@@ -134,8 +141,10 @@ def shortened(
         return shorten(text, bots[side], store.root) if side in bots else text
 
     faults = [
-        replace(one, detail=short(one.side, one.detail), output=short(one.side, one.output))
-        for one in record.faults
+        replace(
+            fault, detail=short(fault.side, fault.detail), output=short(fault.side, fault.output)
+        )
+        for fault in record.faults
     ]
     output = {side: short(side, text) for side, text in record.output.items()}
     return replace(record, faults=faults, output=output)
@@ -152,7 +161,7 @@ def load_history(store: Store, run: Run, number: int, slot: int) -> History | No
 
 
 def load_record(store: Store, run: Run, number: int) -> tuple[tuple[int, int], GameRecord]:
-    """The left and right bots' slots, and the game."""
+    """Return the slots of a game's left and right bots, and its record. Raises `SetupError`."""
     row = store.execute(
         """SELECT left_slot, right_slot, text, digest, packed FROM games
         JOIN replays ON replays.id = replay JOIN texts ON texts.id = rules

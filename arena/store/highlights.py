@@ -8,6 +8,8 @@ from arena.store.runs import Run
 
 
 class Meeting(NamedTuple):
+    """A game that stands for those of its two bots with its winner."""
+
     number: int
     left: int
     right: int
@@ -17,7 +19,7 @@ class Meeting(NamedTuple):
 
 
 class RepeatedFault(NamedTuple):
-    """`game` and `turn` are those of the last time."""
+    """A fault that a bot made so many times. `game` and `turn` are those of the last."""
 
     slot: int
     kind: str
@@ -28,7 +30,7 @@ class RepeatedFault(NamedTuple):
 
 
 def last_meetings(store: Store, run: Run) -> list[Meeting]:
-    """The last game of each two bots with each winner, and the last such forfeit."""
+    """Return the last game of each two bots with each winner, and the last such forfeit."""
     rows = store.execute(
         """SELECT max(number), left_slot, right_slot, winner, reason, turns FROM games
         WHERE run = ? AND winner IS NOT NULL
@@ -39,7 +41,7 @@ def last_meetings(store: Store, run: Run) -> list[Meeting]:
 
 
 def repeated_faults(store: Store, run: Run) -> list[RepeatedFault]:
-    """The most frequent first."""
+    """Return each distinct fault of each bot, the most frequent first."""
     rows = store.execute(
         """SELECT slot, kind, detail, count(*), max(game), turn FROM faults WHERE run = ?
         GROUP BY slot, kind, detail ORDER BY count(*) DESC, max(game) DESC""",
@@ -49,7 +51,7 @@ def repeated_faults(store: Store, run: Run) -> list[RepeatedFault]:
 
 
 def recent_games(store: Store, run: Run, most: int) -> list[int]:
-    """The newest first. Forfeits count only if there is nothing else to watch."""
+    """Return the newest games' numbers. Forfeits count only if there is nothing else to watch."""
     query = """SELECT number FROM games WHERE run = ? AND turns > 0 AND reason != ?
         ORDER BY number DESC LIMIT ?"""
     for unwanted in ("forfeit", ""):

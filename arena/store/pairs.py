@@ -15,6 +15,8 @@ FORFEITED = """(SELECT ifnull(sum((1 + game % 2) << 2 * (slot = second)), 0) FRO
 
 
 class PairKey(NamedTuple):
+    """A pair's number in its run, the slots of its bots, and what its dice derive from."""
+
     number: int
     first: int
     second: int
@@ -23,6 +25,8 @@ class PairKey(NamedTuple):
 
 
 class StoredPair(NamedTuple):
+    """Two games on one setup, with the sides swapped."""
+
     number: int
     first: int
     second: int
@@ -35,24 +39,26 @@ class StoredPair(NamedTuple):
 
     @property
     def points(self) -> int | None:
-        """From 0 to 4: its place among the five pair counts."""
+        """Return the first bot's half points, from 0 to 4, or None if the pair is void."""
         if self.as_left is None or self.as_right is None:
             return None
         return self.as_left + self.as_right
 
     @property
     def evidence(self) -> int | None:
-        """As `points`, but None if it tells nothing new."""
+        """Return `points`, or None if the pair tells nothing new."""
         return pair_evidence(self.points, self.fresh, self.forfeited)
 
 
 def pair_evidence(points: int | None, fresh: bool, forfeited: int) -> int | None:
+    """Return the half points that a pair counts as in a test, or None if it tells nothing new."""
     if points is None:
         return None
     return evidence_of(points, fresh, bool(forfeited & 3), bool(forfeited >> 2))
 
 
 def add_pair(store: Store, run: Run, key: PairKey, games: PackedPair, seconds: float) -> StoredPair:
+    """Store a pair with its games, whole or not at all, and return it as it is stored."""
     number, first, second, match_seed, match_pair = key
     digests, turns = games[0].digest + games[1].digest, games[0].turns + games[1].turns
     as_left, as_right = half_points(games) or (None, None)
@@ -83,7 +89,7 @@ def _played(store: Store, run: Run, first: int, second: int, digests: bytes) -> 
 
 
 def add_game(store: Store, run: Run, number: int, slots: tuple[int, int], game: PackedGame) -> None:
-    """`slots` are the left bot's and the right bot's."""
+    """Store a game with its faults and times. `slots` are the left bot's and the right bot's."""
     replay = store.execute(
         "INSERT INTO replays (rules, digest, packed) VALUES (?, ?, ?)",
         (store.intern(game.rules), game.digest, game.packed),
@@ -111,6 +117,7 @@ def add_game(store: Store, run: Run, number: int, slots: tuple[int, int], game: 
 
 
 def list_pairs(store: Store, run: Run, first: int = 0, before: int = 2**62) -> Iterator[StoredPair]:
+    """Yield the stored pairs in order, from number `first` up to `before`."""
     rows = store.execute(
         f"SELECT number, first, second, as_left, as_right, fresh, turns, digests, {FORFEITED}"
         " FROM pairs WHERE run = ? AND number >= ? AND number < ? ORDER BY number",
@@ -126,22 +133,23 @@ def key_of(store: Store, run: Run, number: int) -> PairKey | None:
     return PairKey(number, *row) if row else None
 
 
-def forfeits_in(store: Store, run: Run, pair: int) -> list[tuple[int, int, str, str]]:
-    """The game, the slot, the kind of fault and its sentence."""
-    return store.execute(
-        "SELECT game, slot, kind, detail FROM faults"
-        " WHERE run = ? AND game IN (?, ?) AND stage != 'result'",
-        (run.id, 2 * pair, 2 * pair + 1),
-    ).fetchall()
+def describe_forfeit(store: Store, run: Run, pair: int, slot: int) -> str | None:
+    """Return the name of the first game of this pair that this bot forfeited, with the cause."""
+    row = store.execute(
+        "SELECT game, kind, detail FROM faults"
+        " WHERE run = ? AND game IN (?, ?) AND slot = ? AND stage != 'result' ORDER BY game",
+        (run.id, 2 * pair, 2 * pair + 1, slot),
+    ).fetchone()
+    return "{}/{} ({}: {})".format(run.name, *row) if row else None
 
 
 def stalled_games(store: Store, run: Run) -> set[int]:
-    """The numbers of the games that a limit ended."""
+    """Return the numbers of the games that a limit ended."""
     query = "SELECT number FROM games WHERE run = ? AND reason IN ('inactivity', 'turn_limit')"
     return {number for (number,) in store.execute(query, (run.id,))}
 
 
 def next_pair(store: Store, run: Run) -> int:
-    """Pairs are stored in schedule order, so this is where a run goes on."""
+    """Return the number of the pair with which the run goes on."""
     (last,) = store.execute("SELECT max(number) FROM pairs WHERE run = ?", (run.id,)).fetchone()
     return 0 if last is None else int(last) + 1

@@ -23,6 +23,8 @@ def _scores() -> dict[tuple[int, int | str], _Score]:
 
 @dataclass(slots=True)
 class Totals:
+    """The sums over a run's scored pairs."""
+
     games: int = 0
     turns: int = 0
     void_pairs: int = 0
@@ -36,7 +38,7 @@ class Totals:
 
 
 def sum_pairs(store: Store, run: Run, without: Collection[int] = (), before: int = 2**62) -> Totals:
-    """Leaves out the games of the slots in `without`, and pairs from number `before` on."""
+    """Sum up the pairs numbered below `before`, except those of the slots in `without`."""
     totals = Totals()
     rows = store.execute(
         f"""SELECT first, second, as_left, as_right, fresh, count(*), sum(turns),
@@ -67,7 +69,7 @@ def sum_pairs(store: Store, run: Run, without: Collection[int] = (), before: int
 def sum_lineups(
     store: Store, run: Run, without: Collection[int] = ()
 ) -> dict[tuple[int, int | str], _Score]:
-    """Each bot's score with each lineup that it commanded."""
+    """Return each bot's score with each lineup that it commanded."""
     scores, texts = _scores(), dict(store.execute("SELECT id, text FROM texts"))
     # The second bot is right in the first game, and takes what the first bot did not.
     for bot, with_left, with_right in (
@@ -89,7 +91,7 @@ def sum_lineups(
 def sum_endings(
     store: Store, run: Run, totals: Totals, without: Collection[int] = ()
 ) -> dict[tuple[int, int | str], _Score]:
-    """Each bot's score in the games that ended in each way. `totals` are of the same games."""
+    """Return each bot's score by how the games ended. `totals` must be of the same games."""
     scores = _scores()
     # The games with the usual ending are what remains, which spares sorting most of a run.
     early = "SELECT reason FROM games WHERE run = ? AND reason IS NOT NULL LIMIT 1000"
@@ -117,7 +119,7 @@ def sum_endings(
 
 
 def sample_pairs(store: Store, run: Run, most: int, without: Collection[int] = ()) -> list[int]:
-    """The numbers of all the scored pairs, or if there are over `most`, one from each stretch.
+    """Return the numbers of all scored pairs, or if there are over `most`, one of each stretch.
 
     Every Nth pair could be the same pairing or setup each time. So a stretch gives a pair whose
     bots have been taken least, and fixed lots break ties.
@@ -143,12 +145,15 @@ def sample_pairs(store: Store, run: Run, most: int, without: Collection[int] = (
     return sample
 
 
-def _leaving_out(slots: Collection[int], one: str = "first", other: str = "second") -> str:
+def _leaving_out(
+    slots: Collection[int], column: str = "first", other_column: str = "second"
+) -> str:
     listed = ", ".join(str(int(slot)) for slot in slots)
-    return f"AND {one} NOT IN ({listed}) AND {other} NOT IN ({listed})" if slots else ""
+    return f"AND {column} NOT IN ({listed}) AND {other_column} NOT IN ({listed})" if slots else ""
 
 
 def run_digest(store: Store, run: Run) -> str:
+    """Return the hash of all the run's games, by which two runs are known to be the same."""
     digest = hashlib.sha256()
     for (pair,) in store.execute(
         "SELECT digests FROM pairs WHERE run = ? ORDER BY number", (run.id,)
@@ -158,7 +163,7 @@ def run_digest(store: Store, run: Run) -> str:
 
 
 def turn_times(store: Store, run: Run) -> dict[int, tuple[float, float]]:
-    """Each bot's median and worst turn, in milliseconds."""
+    """Return each bot's median and worst turn, in milliseconds."""
     rows = store.execute(
         """SELECT slot, min(micros) FILTER (WHERE 2 * so_far >= total), max(micros) FROM (
             SELECT slot, micros, sum(turns) OVER (PARTITION BY slot ORDER BY micros) AS so_far,
@@ -171,6 +176,7 @@ def turn_times(store: Store, run: Run) -> dict[int, tuple[float, float]]:
 
 
 def count_faults(store: Store, run: Run) -> dict[int, Counter[str]]:
+    """Return how many faults of each kind each bot has made."""
     counts: dict[int, Counter[str]] = defaultdict(Counter)
     query = "SELECT slot, kind, count(*) FROM faults WHERE run = ? GROUP BY slot, kind"
     for slot, kind, count in store.execute(query, (run.id,)):
@@ -179,6 +185,7 @@ def count_faults(store: Store, run: Run) -> dict[int, Counter[str]]:
 
 
 def count_games_played(store: Store, run: Run) -> Counter[int]:
+    """Return how many games each bot has played, void ones included."""
     played: Counter[int] = Counter()
     query = "SELECT first, second, count(*) FROM pairs WHERE run = ? GROUP BY first, second"
     for first, second, pairs in store.execute(query, (run.id,)):
@@ -187,6 +194,8 @@ def count_games_played(store: Store, run: Run) -> Counter[int]:
 
 
 class StoredForfeit(NamedTuple):
+    """A forfeit, with what it takes to play its pair again."""
+
     game: int
     slot: int
     kind: str
@@ -199,6 +208,7 @@ class StoredForfeit(NamedTuple):
 
 
 def list_forfeits(store: Store, run: Run) -> Iterator[StoredForfeit]:
+    """Yield the forfeits of the scored pairs, in order."""
     rows = store.execute(
         """SELECT game, slot, kind, turn, detail, first, second, match_seed, match_pair
         FROM faults CROSS JOIN pairs ON pairs.run = faults.run AND number = game / 2
@@ -211,7 +221,7 @@ def list_forfeits(store: Store, run: Run) -> Iterator[StoredForfeit]:
 def evidence_so_far(
     store: Store, run: Run, without: Collection[int], steps: int
 ) -> Iterator[tuple[int, dict[tuple[int, int], Counts]]]:
-    """After each step, the games stored and the pair counts. It is one map, which grows."""
+    """Yield the number of games and the pair counts after each step. The one map grows."""
     evidence: dict[tuple[int, int], Counts] = defaultdict(lambda: [0] * 5)
     end, start, games = next_pair(store, run), 0, 0
     for before in sorted({end * step // steps for step in range(1, steps + 1)} - {0}):

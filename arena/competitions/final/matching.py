@@ -1,4 +1,8 @@
-"""Edmonds' search for a larger matching. Trying pairings in turn could take for ever."""
+"""Edmonds' search for a larger matching. Trying pairings in turn could take for ever.
+
+A library's would find as large a one, but not always the same. When a Swiss cannot avoid a rematch,
+the bots that this search leaves over are those that meet again, so a seed's games depend on it.
+"""
 
 from collections import deque
 from collections.abc import Callable, Sequence
@@ -42,11 +46,14 @@ class _Tree:
             self.outer.add(node)
             self.waiting.append(node)
 
-    def merge_cycle(self, one: int, other: int) -> None:
+    def merge_cycle(self, end: int, other_end: int) -> None:
         """A path can go round an odd cycle either way, so all its nodes are outer."""
-        above = set(self._bases_to_root(one))
-        top, cycle = next(node for node in self._bases_to_root(other) if node in above), set[int]()
-        for start, across in (one, other), (other, one):
+        above = set(self._bases_to_root(end))
+        top, cycle = (
+            next(node for node in self._bases_to_root(other_end) if node in above),
+            set[int](),
+        )
+        for start, across in (end, other_end), (other_end, end):
             node, before = start, across
             while self.base[node] != top:
                 cycle |= {self.base[node], self.base[self.mates[node]]}

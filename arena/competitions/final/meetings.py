@@ -13,6 +13,8 @@ Couple = tuple[int, int | None]  # None for a bye
 
 @dataclass(slots=True)
 class Meeting:
+    """Two bots' pairs in one round, and who has won them."""
+
     first: int
     second: int | None
     pairs: int = 0  # void ones included
@@ -24,12 +26,12 @@ class Meeting:
 
     @property
     def sides(self) -> list[tuple[int, float]]:
-        """Each bot with its score."""
+        """Return each bot with its score."""
         both = (self.first, self.first_score), (self.second, self.second_score)
         return [(bot, score) for bot, score in both if bot is not None]
 
     def add(self, number: int, half_points: int | None) -> None:
-        """A pair, with what the first bot took of its four half points, or None if it is void."""
+        """Count a pair, of whose four half points the first bot took so many. None is void."""
         if not self.pairs:
             self.first_pair = number
         self.pairs += 1
@@ -40,7 +42,7 @@ class Meeting:
     def decide(
         self, settings: FinalSettings, out: Container[int] = (), level_seeds: bool = False
     ) -> None:
-        """Leaves it open if it needs another pair. The bots in `out` can play no more.
+        """Decide the meeting, unless it needs another pair. The bots in `out` can play no more.
 
         With `level_seeds`, it was a lot that made one of the two the better seed.
         """

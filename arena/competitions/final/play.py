@@ -14,25 +14,14 @@ from arena.execution.schedule import Pair
 from arena.game.dice import derive_seed
 from arena.runs.recorder import Recorder
 from arena.settings.shared import pairs_in
-from arena.store.entrants import Entrant, Status, left_out_slots
+from arena.store.entrants import Entrant, left_out_slots
 from arena.store.pairs import next_pair
 
 
-class _NoBench(Recorder):
-    """Benching takes back a bot's games, and later rounds were paired by those."""
-
-    def leave_out(self, entrant: Entrant, status: Status, reason: str) -> None:
-        if status is not Status.BENCHED:
-            super().leave_out(entrant, status, reason)
-
-
-def play_rounds(opened: Recorder) -> None:
+def play_rounds(recorder: Recorder) -> None:
     """Play any play-off, and then round after round until the last is decided."""
-    store, run, entrants = opened.store, opened.run, opened.entrants
-    recorder, settings = (
-        _NoBench(store, run, entrants, opened.roster),
-        FinalSettings.model_validate(run.settings),
-    )
+    store, run, entrants = recorder.store, recorder.run, recorder.entrants
+    settings = FinalSettings.model_validate(run.settings)
     seeding = play_off(recorder, seeding_of(store, run, entrants))
     SEEDINGS.write(store, run, [seeding])
     seeded = [entrants[slot] for slot in seeding.slots]
@@ -62,18 +51,22 @@ def _play_on(
     meetings: Sequence[Meeting],
     to_come: int,
 ) -> None:
-    """The rest of a round's regular pairs, or else one extra pair for each level meeting.
+    """Play the rest of a round's regular pairs, or else one extra pair for each level meeting.
 
     The order depends on nothing but the stored pairs, so a final that was stopped keeps it.
     """
     run = recorder.run
     regular = pairs_in(FinalSettings.model_validate(run.settings).games)
-    played = [(one, one.second) for one in meetings if one.second is not None]
-    fewest = min(one.pairs for one, _ in played if not one.decided_by)
+    played = [(meeting, meeting.second) for meeting in meetings if meeting.second is not None]
+    fewest = min(meeting.pairs for meeting, _ in played if not meeting.decided_by)
     if fewest < regular:
         start, size, until = ROUNDS.read(recorder.store, run)[-1].start, regular, regular
     else:
-        played = [(one, to) for one, to in played if not one.decided_by and one.pairs == fewest]
+        played = [
+            (meeting, second)
+            for meeting, second in played
+            if not meeting.decided_by and meeting.pairs == fewest
+        ]
         start, size, until = next_pair(recorder.store, run) - fewest, 1, fewest + 1
 
     def chunks() -> Iterator[list[Pair]]:
@@ -84,7 +77,7 @@ def _play_on(
                 scenario = recorder.suite.scenario(seed, pair)
                 yield [Pair(start + position * size + pair, *both, scenario, seed, pair)]
 
-    pairs = sum(until - one.pairs for one, _ in played if not one.decided_by)
+    pairs = sum(until - meeting.pairs for meeting, _ in played if not meeting.decided_by)
     done = next_pair(recorder.store, run)
     total = 2 * (done + pairs + to_come * regular)
     recorder.observer.progress(2 * done, total)

@@ -11,7 +11,7 @@ from arena.competitions import result_of
 from arena.competitions.final.seeding import SEEDINGS, draw_seeding
 from arena.competitions.final.settings import FinalSettings
 from arena.competitions.league import MAX_BOTS, LeagueResult
-from arena.errors import Invalid, SetupError
+from arena.errors import Invalid, NotFound, SetupError
 from arena.execution.context import Context
 from arena.referee.protocol import require_features
 from arena.runs.opening import ENTRY_FOLDERS, create_run, finder_for
@@ -78,7 +78,7 @@ def _suite(store: Store, source: Run, before: Settings, asked: FinalSettings) ->
 
 
 def _top(store: Store, source: Run, top: int | None) -> list[list[Entrant]]:
-    """The bots of each rank, the best first. The last rank is whole, even if it is too many."""
+    """Return the bots of each rank, the best first. The last is whole, even if it is too many."""
     with store.transaction(write=False):  # a ladder may be taking up a new version meanwhile
         result, stored = result_of(store, source.name, forfeits=False), list_entrants(store, source)
     assert isinstance(result, LeagueResult)
@@ -86,7 +86,7 @@ def _top(store: Store, source: Run, top: int | None) -> list[list[Entrant]]:
         command = shlex.join(["arena", "league", "--name", source.name])
         raise Invalid(f"{source.name!r} is not finished, so its places are open: {command}")
     yardsticks = yardstick_slots(stored)
-    rivals = {one.label: one for one in stored if one.active and one.slot not in yardsticks}
+    rivals = {bot.label: bot for bot in stored if bot.active and bot.slot not in yardsticks}
     rows = [row for row in result.standings if row.bot in rivals]
     if len(rows) < 2:
         why = ". A yardstick has none." if yardsticks else ""
@@ -107,7 +107,7 @@ def _top(store: Store, source: Run, top: int | None) -> list[list[Entrant]]:
 
 
 def _as_it_played(entrant: Entrant, finder: Finder) -> Entrant:
-    """Named so that it is that version, whatever becomes of the original files."""
+    """Return the entrant named as that very version, whatever becomes of its files."""
     name = parse_name(entrant.text)
     if find_frozen(finder.store, entrant.content):
         if name.form == "name" and "@" in name.target:
@@ -120,7 +120,7 @@ def _as_it_played(entrant: Entrant, finder: Finder) -> Entrant:
     try:
         bot = finder.find(entrant.text)
     except SetupError as error:
-        raise Invalid(f"{lost}, and {error}") from None
+        raise NotFound(f"{lost}, and {error}") from None
     if bot.identity != entrant.content and not finder.installed_version(bot, entrant.content):
         raise Invalid(f"{lost}, and {entrant.text} has changed since")
     return entrant

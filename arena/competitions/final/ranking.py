@@ -2,6 +2,7 @@
 
 from collections.abc import Container
 from dataclasses import dataclass, field
+from itertools import chain
 
 from arena.competitions.final.meetings import Rounds
 from arena.competitions.final.seeding import Seeding
@@ -10,6 +11,8 @@ from arena.runs.ranks import shared_ranks
 
 @dataclass(slots=True)
 class Tally:
+    """What one bot has earned in a final so far."""
+
     bot: int
     points: float = 0.0
     opponents_points: float = 0.0
@@ -21,13 +24,14 @@ class Tally:
 
     @property
     def score(self) -> float | None:
+        """Return its share of the points of its games, if it has played any."""
         return self.game_points / self.games if self.games else None
 
 
 def tally(bots: int, rounds: Rounds) -> list[Tally]:
-    """By seed. An open meeting counts for nothing yet."""
+    """Return each bot's tally, by seed. An open meeting counts for nothing yet."""
     rows = [Tally(bot) for bot in range(bots)]
-    for meeting in (one for meetings in rounds for one in meetings if one.decided_by):
+    for meeting in filter(lambda meeting: meeting.decided_by, chain.from_iterable(rounds)):
         for bot, score in meeting.sides:
             row = rows[bot]
             row.points += 0.5 if meeting.decided_by == "draw" else meeting.winner == bot
@@ -42,11 +46,12 @@ def tally(bots: int, rounds: Rounds) -> list[Tally]:
 
 
 def swiss_order(row: Tally) -> tuple[float, ...]:
+    """Return what a Swiss sorts by: points, and then each tie-break."""
     return -row.points, -row.opponents_points, -(row.score or 0), row.bot
 
 
 def knockout_order(row: Tally) -> tuple[float, ...]:
-    """A bot's points are the rounds that it came through."""
+    """Return what a knockout sorts by. A bot's points are the rounds that it came through."""
     return -row.points, row.beaten, row.bot
 
 

@@ -26,11 +26,12 @@ ROUNDS = RunTable("rounds", PairedRound)
 
 
 def planned_rounds(settings: FinalSettings, bots: int) -> int:
+    """Return how many rounds a final of so many bots has."""
     return settings.rounds or rounds_for(bots)
 
 
 def add_round(store: Store, run: Run, couples: Sequence[Couple], out: Sequence[int]) -> None:
-    """`out` are the bots that can no longer play as it begins."""
+    """Store the next round's pairing. The bots in `out` can no longer play as it begins."""
     paired = PairedRound(next_pair(store, run), list(couples), list(out))
     ROUNDS.write(store, run, [*ROUNDS.read(store, run), paired])
 
@@ -38,7 +39,7 @@ def add_round(store: Store, run: Run, couples: Sequence[Couple], out: Sequence[i
 def read_rounds(
     store: Store, run: Run, seeding: Seeding, out: Sequence[int], since: int = 0
 ) -> list[list[Meeting]]:
-    """From round `since` on, counting from 0. `out` are the bots that cannot play now."""
+    """Return the meetings of each round from `since` on. The bots in `out` cannot play now."""
     kept, settings = ROUNDS.read(store, run), FinalSettings.model_validate(run.settings)
     now = PairedRound(next_pair(store, run), [], list(out))
     rounds, bot_in = [], {slot: bot for bot, slot in enumerate(seeding.slots)}

@@ -35,7 +35,9 @@ class Seeding:
     def level_at_cut(self) -> list[int]:
         """Return the slots of the level bots of which only some can be finalists."""
         beyond = set(self.slots[self.finalists :])
-        return next((one for one in self.groups if one[0] not in beyond and one[-1] in beyond), [])
+        return next(
+            (group for group in self.groups if group[0] not in beyond and group[-1] in beyond), []
+        )
 
     def bots(self, slots: Iterable[int]) -> list[int]:
         """Return the numbers of the bots in these slots."""
@@ -44,7 +46,7 @@ class Seeding:
 
 def draw_seeding(run: Run, groups: Iterable[Iterable[int]], finalists: int) -> Seeding:
     """Return the seeding in which a lot, drawn from the run's seed, orders each level group."""
-    drawn = [sorted(one, key=lambda slot: derive_seed(run.seed, "lot", slot)) for one in groups]
+    drawn = [sorted(group, key=lambda slot: derive_seed(run.seed, "lot", slot)) for group in groups]
     return Seeding(drawn, finalists)
 
 
@@ -56,8 +58,8 @@ def seeding_of(store: Store, run: Run, entrants: Sequence[Entrant]) -> Seeding:
     if kept := SEEDINGS.only(store, run):
         return kept
 
-    def named_as(one: Entrant) -> int | None:
-        return None if one.hand_in and parse_name(one.text).form == "path" else one.slot
+    def named_as(entrant: Entrant) -> int | None:
+        return None if entrant.hand_in and parse_name(entrant.text).form == "path" else entrant.slot
 
-    groups = ([one.slot for one in group] for _, group in groupby(entrants, named_as))
+    groups = ([entrant.slot for entrant in group] for _, group in groupby(entrants, named_as))
     return draw_seeding(run, groups, len(entrants))

@@ -15,6 +15,7 @@ class FinalSettings(LeagueSettings):
     """All the settings of `arena league`, which plays a final if there is a `format`."""
 
     kind = "final"
+    benches = False  # that takes back a bot's games, and later rounds were paired by those
 
     format: Annotated[
         Format | None, Setting("Play a final, seeded in the bots' order; a folder's by lot.")

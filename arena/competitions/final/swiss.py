@@ -10,7 +10,7 @@ _BYE = -1  # is paired as if it were a bot
 
 
 def swiss_round(field: Sequence[Tally]) -> list[Couple]:
-    """From the top down, each bot gets the first opponent that leaves the rest a pairing."""
+    """Pair a round. From the top down, each gets the first rival that leaves the rest a pairing."""
     rows = {row.bot: row for row in sorted(field, key=lambda row: (-row.points, row.bot))}
     waiting = [_BYE, *rows] if len(rows) % 2 else list(rows)
     allowed, mates = _any_pairing(waiting, rows)
@@ -30,7 +30,7 @@ def swiss_round(field: Sequence[Tally]) -> list[Couple]:
 
 
 def _wanted(bot: int, others: list[int], rows: dict[int, Tally]) -> list[int]:
-    """Among bots with equal points, the upper half meets the lower."""
+    """Return a bot's rivals as it prefers them. Of equals, the upper half meets the lower."""
     if bot == _BYE:
         return sorted(others, key=lambda other: (rows[other].byes, rows[other].points, -other))
     equals = sum(rows[other].points == rows[bot].points for other in others)
@@ -39,11 +39,11 @@ def _wanted(bot: int, others: list[int], rows: dict[int, Tally]) -> list[int]:
 
 
 def _any_pairing(bots: list[int], rows: dict[int, Tally]) -> tuple[Allowed, dict[int, int]]:
-    """Who may meet, and a pairing that obeys that. It allows the fewest rematches that it can."""
+    """Return who may meet, and a pairing that obeys that, with the fewest rematches."""
     met = {bot: set(row.opponents) for bot, row in rows.items()} | {_BYE: set[int]()}
 
-    def allowed(one: int, other: int) -> bool:
-        return other not in met[one]
+    def allowed(bot: int, other: int) -> bool:
+        return other not in met[bot]
 
     mates: dict[int, int] = {}
     if _BYE in bots:  # or, once rematches cannot be avoided, the leader would get every bye
@@ -53,23 +53,23 @@ def _any_pairing(bots: list[int], rows: dict[int, Tally]) -> tuple[Allowed, dict
         if bot not in mates:
             augment(bot, bots, allowed, mates)
     left = [bot for bot in bots if bot not in mates]
-    for one, other in zip(left[::2], left[1::2], strict=True):
-        met[one].discard(other)
-        met[other].discard(one)
-        mates[one], mates[other] = other, one
+    for bot, other in zip(left[::2], left[1::2], strict=True):
+        met[bot].discard(other)
+        met[other].discard(bot)
+        mates[bot], mates[other] = other, bot
     return allowed, mates
 
 
 def _take_out(
     bot: int, other: int, waiting: list[int], allowed: Allowed, mates: dict[int, int]
 ) -> bool:
-    """Whether the rest can be paired without these two. If so, `mates` becomes such a pairing."""
+    """Say whether the rest can be paired without these two. If so, `mates` becomes that pairing."""
     if mates[bot] == other:
         return True
-    gone = {one: mates[one] for one in (bot, other, mates[bot], mates[other])}
-    for one in gone:
-        del mates[one]
-    if augment(gone[bot], [one for one in waiting if one != other], allowed, mates):
+    gone = {member: mates[member] for member in (bot, other, mates[bot], mates[other])}
+    for member in gone:
+        del mates[member]
+    if augment(gone[bot], [rival for rival in waiting if rival != other], allowed, mates):
         return True
     mates.update(gone)
     return False

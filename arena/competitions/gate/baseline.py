@@ -140,7 +140,9 @@ class Baselines:
             )
         if self.version and any(not release.record.withdrawn for release in own):
             self.observer.warn(f"{self.version} is below every release of {name} that is in use")
-        elif not own and (others := ", ".join(sorted({r.name for r in read_records(folder)}))):
+        elif not own and (
+            others := ", ".join(sorted({record.name for record in read_records(folder)}))
+        ):
             self.observer.warn(
                 f"{folder / RELEASE_FILE} has releases of {others}, but none of {name}. "
                 "If the bot was renamed, name its last release as --baseline."
@@ -153,7 +155,11 @@ class Baselines:
             return settings
         records = [release.record for release in below]
         chosen = {bot: last_stronger(records, bot) for bot in [None, *settings.opponents]}
-        texts = {r.record.text: self._playable(r) for r in below if r.record in chosen.values()}
+        texts = {
+            release.record.text: self._playable(release)
+            for release in below
+            if release.record in chosen.values()
+        }
         overall = texts[chosen[None].text]
         against = {bot: texts[chosen[bot].text] for bot in settings.opponents}
         return settings.changed(

@@ -13,8 +13,7 @@ from arena.setups.suite import Suite
 from arena.stats.sprt import Sprt
 from arena.store.database import Store
 from arena.store.entrants import Entrant, list_entrants
-from arena.store.games import game_id
-from arena.store.pairs import StoredPair, forfeits_in, list_pairs
+from arena.store.pairs import StoredPair, describe_forfeit, list_pairs
 from arena.store.runs import Run
 from arena.store.suites import kept_suite
 
@@ -37,16 +36,12 @@ class Series:
     pairs: list[StoredPair] = field(init=False, default_factory=list)
 
     def stored(self) -> Iterator[StoredPair]:
+        """Yield the pairs of this series that the store has."""
         return list_pairs(self.store, self.run, self.offset, self.offset + _SERIES_PAIRS)
 
     def add(self, pair: StoredPair) -> None:
-        forfeits = forfeits_in(self.store, self.run, pair.number)
-        own = (
-            f"{game_id(self.run, game)} ({kind}: {detail})"
-            for game, slot, kind, detail in forfeits
-            if slot == self.watched
-        )
-        self.tally.add(pair, next(own, None))
+        """Count the next pair."""
+        self.tally.add(pair, describe_forfeit(self.store, self.run, pair.number, self.watched))
         self.pairs.append(pair)
 
 
@@ -115,18 +110,18 @@ class Comparison:
             self.add(pair)
 
     def add(self, pair: StoredPair) -> None:
-        """The next pair of any of its series."""
+        """Count the next pair of any of its series."""
         series = self.own if pair.first == CANDIDATE else self.compared or self.swapped
         assert series
         series.add(pair)
         if (rule := self.no_worse) and not rule.ruling():
-            needed = [one.pairs for one in self.in_step()]
+            needed = [series.pairs for series in self.in_step()]
             if all(len(pairs) > rule.pairs for pairs in needed):
                 own, *other = (pairs[rule.pairs] for pairs in needed)
                 rule.add(own, other[0] if other else None)
 
     def in_step(self) -> list[Series]:
-        """The series of which the rule now needs one pair each."""
+        """Return the series of which the rule now needs one pair each."""
         if self.no_worse and self.compared:
             return [self.own, self.compared]
         if self.no_worse and self.swapped and self.no_worse.identical:
@@ -155,9 +150,11 @@ class Comparison:
 
     @property
     def rule(self) -> NoWorse | Tally:
+        """Return what decides this comparison."""
         return self.no_worse or self.own.tally
 
     def ruling(self) -> Ruling | None:
+        """Return the verdict with its reason, or None while it needs more pairs."""
         tally = self.own.tally
         if self.no_worse:
             swapped = self.swapped.tally.forfeited() if self.swapped else None

@@ -22,7 +22,7 @@ class Lead(NamedTuple):
 
 
 def margin_warnings(comparison: Comparison) -> Iterator[str]:
-    """Of an opponent that the candidate has passed."""
+    """Yield what the lead rests on, against an opponent that the candidate has passed."""
     if comparison.is_first_mark:
         return
     leads, needed = list(_leads(comparison)), comparison.no_worse is None
@@ -43,7 +43,7 @@ def margin_warnings(comparison: Comparison) -> Iterator[str]:
 
 
 def rests_on(part: Sequence[int], leads: Sequence[Lead], lead_needed: bool) -> bool:
-    """Whether `part` of each lead is most of them all, and the rest could be chance."""
+    """Say whether `part` of each lead is most of them all, and the rest could be chance."""
     rest = [lead.whole - some for lead, some in zip(leads, part, strict=True)]
     if sum(part) <= max(sum(rest), 0) or _errors_ahead(rest) > Z95:
         return False

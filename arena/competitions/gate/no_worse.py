@@ -28,7 +28,7 @@ _LEVEL = 2  # half points in a pair
 
 @dataclass(slots=True)
 class NoWorse:
-    """Against a reference, or with `head_to_head`, against the baseline itself."""
+    """The test against a reference, or with `head_to_head`, against the baseline itself."""
 
     round_pairs: int
     most_pairs: int
@@ -47,7 +47,7 @@ class NoWorse:
     _seen: set[bytes] = field(default_factory=set)
 
     def add(self, own: StoredPair, other: StoredPair | None) -> None:
-        """`other` is the baseline's pair in the candidate's place, if that was played."""
+        """Count a pair. `other` is the baseline's in the candidate's place, if that was played."""
         self.pairs += 1
         self.barren += 1
         worst, best = _range(own)
@@ -75,12 +75,12 @@ class NoWorse:
 
     @property
     def llr(self) -> float:
-        """Of the two counts' ratios, the one nearer to a doubt."""
+        """Return the log-likelihood ratio of whichever count leaves more doubt."""
         best, worst = self._llrs()
         return min(best, max(worst, 0))
 
     def ruling(self) -> Ruling | None:
-        """None while it needs more pairs. The candidate's own forfeits are not its concern."""
+        """Return the verdict, or None while it needs more. It ignores the candidate's forfeits."""
         repeating, passed = repeats(self.barren, self.round_pairs), self.worst_decision == "H1"
         if self.identical and (passed or repeating or self.pairs >= self._identical_pairs):
             return "pass", f"it played move for move like {self.other}"
@@ -89,10 +89,8 @@ class NoWorse:
         if self.best_decision == "H0":
             if self.test.elo1 > 0:
                 return "fail", f"it is not {self.test.elo1:g} Elo better than {self.other}"
-            return (
-                "fail",
-                "it is weaker" if self.head_to_head else f"it does worse than {self.other}",
-            )
+            reason = "it is weaker" if self.head_to_head else f"it does worse than {self.other}"
+            return "fail", reason
         if self.best_decision and self.worst_decision:
             return "inconclusive", RESTS_ON_FORFEITS.format(who="others")
         if repeating:
@@ -114,21 +112,21 @@ class NoWorse:
         return lead > _CLEAR_GAIN * error or at_a_limit
 
     def more_pairs(self) -> int:
-        """How many more it is likely to need."""
+        """Return how many more pairs it is likely to need."""
         counts = (self.at_best, self.best_decision), (self.at_worst, self.worst_decision)
-        weighed = [self._weighed(one) for one, decision in counts if not decision]
-        more = max((one.more_pairs(seen, self.test.bound) for one, seen in weighed), default=0)
+        weighed = [self._weighed(counted) for counted, decision in counts if not decision]
+        more = max((test.more_pairs(seen, self.test.bound) for test, seen in weighed), default=0)
         more *= self.pairs / max(sum(self.at_best.counts), 1)  # repeats will go on
         needed = self._next_look(self.pairs + max(round(more), 1))
         return (min(needed, self._identical_pairs) if self.identical else needed) - self.pairs
 
     def fewest_pairs(self) -> int:
-        """With fewer, no bot could pass."""
+        """Return the fewest pairs with which any bot could pass."""
         if self.head_to_head:
             every = [self.test.hypotheses]
         else:
             every = [in_score(self.test, percent / 100) for percent in range(10, 91, 5)]
-        sweep = min(one.sweep(self.test.bound) for one in every)
+        sweep = min(hypotheses.sweep(self.test.bound) for hypotheses in every)
         return min(self._next_look(sweep), self._identical_pairs)
 
     @property
@@ -150,6 +148,6 @@ class NoWorse:
 
 
 def _range(pair: StoredPair) -> tuple[int, int]:
-    """The fewest and most half points that its first bot might have had with no forfeit."""
+    """Return the fewest and most half points that its first bot might have had with no forfeit."""
     points = pair.points
     return (0, 4) if points is None or pair.forfeited else (points, points)

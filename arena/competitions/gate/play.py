@@ -104,13 +104,13 @@ def _play_comparison(recorder: Recorder, comparison: Comparison) -> Verdict:
     own, compared = comparison.own, comparison.compared
     most = own.tally.most_pairs
 
-    def play(series: Sequence[Series], pairs: int, done: Callable[[], object]) -> None:
-        """A pair of each in turn, up to `pairs` of each."""
-        wanted = _wanted(recorder, [(one, one.tally.pairs) for one in series], pairs)
-        played = recorder.play(wanted)
-        while not done() and any(one.tally.pairs < pairs for one in series):
+    def play(in_step: Sequence[Series], pairs: int, done: Callable[[], object]) -> None:
+        """Play a pair of each series in turn, up to `pairs` of each."""
+        stored = [(series, series.tally.pairs) for series in in_step]
+        played = recorder.play(_wanted(recorder, stored, pairs))
+        while not done() and any(series.tally.pairs < pairs for series in in_step):
             comparison.add(next(played))
-            tally = series[0].tally
+            tally = in_step[0].tally
             round_end = -(-tally.pairs // tally.round_pairs) * tally.round_pairs
             recorder.observer.progress(2 * tally.pairs, 2 * min(pairs, round_end))
 
@@ -135,9 +135,9 @@ def _wanted(
     """`stored` has each series with the number of its pairs that are played already."""
     entrants, suite = recorder.entrants, recorder.suite
     for number in range(min(played for _, played in stored), pairs):
-        for one, played in stored:
+        for series, played in stored:
             if number >= played:
-                schedule = Schedule(entrants, [one.pairing], pairs, suite, offset=one.offset)
+                schedule = Schedule(entrants, [series.pairing], pairs, suite, offset=series.offset)
                 yield [schedule.pair(number)]
 
 
@@ -146,7 +146,8 @@ def _play_positions(recorder: Recorder, settings: GateSettings) -> PositionsVerd
     for slot in [CANDIDATE, BASELINE] if settings.baseline else [CANDIDATE]:
         client, player = Client(recorder.roster.launch_here(slot)), recorder.entrants[slot]
         results.append(score_positions(client, player, find_positions(name), settings.turn_ms))
-    own, solved = results[0], {one.name for some in results[1:] for one in some if one.passed}
-    lost = [one.name for one in own if not one.passed and one.name in solved]
-    right, baseline = sum(one.passed for one in own), len(solved) if settings.baseline else None
+    own, *others = results
+    solved = {answer.name for answers in others for answer in answers if answer.passed}
+    lost = [answer.name for answer in own if not answer.passed and answer.name in solved]
+    right, baseline = sum(answer.passed for answer in own), len(solved) if others else None
     return PositionsVerdict(name, len(own), right, baseline, lost, "fail" if lost else "pass")

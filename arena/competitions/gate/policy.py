@@ -18,11 +18,12 @@ _INCOMPLETE = "forfeits by others left the round incomplete"
 
 
 def repeats(barren: int, round_pairs: int) -> bool:
-    """Whether so many pairs in a row told nothing new that more would not either."""
+    """Say whether so many pairs in a row told nothing new that more would not either."""
     return barren >= max(round_pairs, 10)
 
 
 def unsettled(pairs: int, more_pairs: int) -> Ruling:
+    """Return the verdict of a test that `--max-games` has ended."""
     fits = 2 * (pairs + more_pairs) <= MAX_GATE_GAMES
     advice = "raise --max-games" if fits else "that is past the limit, so widen --bounds"
     need = f"about {2 * more_pairs:,} more are likely to"
@@ -31,6 +32,8 @@ def unsettled(pairs: int, more_pairs: int) -> Ruling:
 
 @dataclass(slots=True)
 class Tally:
+    """One bot's pairs against one opponent, and what each policy makes of them."""
+
     round_pairs: int
     most_pairs: int
     test: Sprt | None = GATE_TEST  # None where another rule decides
@@ -50,7 +53,7 @@ class Tally:
     worst_decision: Decision | None = None
 
     def add(self, pair: StoredPair, forfeit: str | None) -> None:
-        """`forfeit` says how the candidate forfeited a game of this pair, if it did."""
+        """Count a pair. `forfeit` says how the candidate forfeited a game of it, if it did."""
         self.pairs += 1
         self.barren += 1
         self.forfeit = self.forfeit or forfeit
@@ -76,12 +79,12 @@ class Tally:
 
     @property
     def llr(self) -> float:
-        """Of the two counts' ratios, the one nearer to a doubt."""
+        """Return the log-likelihood ratio of whichever count leaves more doubt."""
         assert self.test
         return min(self.test.llr(self.evidence), max(self.test.llr(self.at_worst), 0))
 
     def more_pairs(self) -> int:
-        """How many more it is likely to need."""
+        """Return how many more pairs it is likely to need."""
         more = 0.0
         counts = (self.evidence, self.best_decision), (self.at_worst, self.worst_decision)
         for seen, decision in counts:
@@ -91,12 +94,12 @@ class Tally:
         return max(round(more), self.fewest_pairs() - self.pairs, 1)
 
     def fewest_pairs(self) -> int:
-        """With fewer, no bot could pass."""
+        """Return the fewest pairs with which any bot could pass."""
         sweep = self.test.hypotheses.sweep(self.test.bound) if self.test else 0
         return max(self.round_pairs, sweep)
 
     def beat(self) -> Ruling | None:
-        """The policy `beat`. None while it needs more pairs.
+        """Return the verdict of the policy `beat`, or None while it needs more pairs.
 
         An opponent chooses when to forfeit, so nothing is known of how those games would have gone.
         A verdict must hold either way.
@@ -118,19 +121,18 @@ class Tally:
         return None
 
     def first_mark(self) -> Ruling | None:
-        """The policy `ratchet` with no baseline, against all but `random`: a round, no forfeit."""
+        """Return the verdict of `ratchet` with no baseline, which asks for a round, no forfeit."""
         if ruling := self.forfeited():
             return ruling
         if self.pairs < self.round_pairs:
-            return (
-                unsettled(self.pairs, self.more_pairs()) if self.pairs >= self.most_pairs else None
-            )
+            at_the_cap = self.pairs >= self.most_pairs
+            return unsettled(self.pairs, self.more_pairs()) if at_the_cap else None
         if self.unfair:
             return "inconclusive", _INCOMPLETE
         return "pass", "it played a round with no forfeit, and has no baseline to match"
 
     def strict(self, is_baseline: bool, baseline: "Tally | None") -> Ruling | None:
-        """The policy `strict`. `baseline` is the baseline's own round against this reference."""
+        """Return the verdict of `strict`. `baseline` is the baseline's round against this bot."""
         if ruling := self._at_once():
             return ruling
         if self.pairs < self.round_pairs or (baseline and baseline.pairs < self.round_pairs):
@@ -147,6 +149,7 @@ class Tally:
         return "pass", f"it won {wins} of {games} games"
 
     def forfeited(self) -> Ruling | None:
+        """Return a fail if the candidate has forfeited a game."""
         return ("fail", f"it forfeited {self.forfeit}") if self.forfeit else None
 
     def _at_once(self) -> Ruling | None:

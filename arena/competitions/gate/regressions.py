@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
+from operator import itemgetter
 from typing import Literal
 
 from arena.competitions.gate.comparison import Comparison
@@ -41,7 +42,7 @@ REGRESSIONS = RunTable("regressions", Regression)
 
 
 def find_regressions(comparison: Comparison) -> Iterator[Regression]:
-    """At most one for each setup of the first round."""
+    """Yield the games that got worse, at most one for each setup of the first round."""
     store, run, opponent = comparison.own.store, comparison.own.run, comparison.opponent.label
     for candidate_games in _worse_games(comparison):
         found = []
@@ -58,18 +59,25 @@ def find_regressions(comparison: Comparison) -> Iterator[Regression]:
             )
             found.append((actor not in (side, None), regression))
         # If the opponent was the first to differ, it is not seeded and the games show little.
-        yield min(found, key=lambda one: one[0])[1]
+        yield min(found, key=itemgetter(0))[1]
 
 
-def completed(store: Store, one: Regression) -> Regression:
+def completed(store: Store, stored: Regression) -> Regression:
     """Return a stored regression with its games' results, which formats 2 and 3 did not keep."""
-    if one.candidate_result is None:
+    if stored.candidate_result is None:
         with suppress(SetupError):  # the verdict does not depend on a damaged game
-            both = load_replay(store, one.baseline_game), load_replay(store, one.candidate_game)
-            one.baseline_result, one.candidate_result = (_result(game, one.side) for game in both)
+            both = (
+                load_replay(store, stored.baseline_game),
+                load_replay(store, stored.candidate_game),
+            )
+            stored.baseline_result, stored.candidate_result = (
+                _result(game, stored.side) for game in both
+            )
             if any(game.record.faults for game in both):
-                _, _, (one.baseline_choice, one.candidate_choice) = _parting(*both, one.side)
-    return one
+                _, _, (stored.baseline_choice, stored.candidate_choice) = _parting(
+                    *both, stored.side
+                )
+    return stored
 
 
 def _result(replay: Replay, side: Side) -> GameResult:
@@ -79,7 +87,7 @@ def _result(replay: Replay, side: Side) -> GameResult:
 
 
 def _worse_games(comparison: Comparison) -> Iterator[list[tuple[Side, int, int]]]:
-    """For each such pair: the side, the candidate's game and the baseline's."""
+    """Yield, for each such pair, the sides with the candidate's game and the baseline's."""
     own = islice(comparison.own.stored(), comparison.own.tally.round_pairs)
     # In half points. A bot that turns wins into draws fails as worse, so those games count there.
     drop = 1 if comparison.no_worse else 2
@@ -103,14 +111,16 @@ def _worse_games(comparison: Comparison) -> Iterator[list[tuple[Side, int, int]]
 def _parting(
     baseline: Replay, candidate: Replay, side: Side
 ) -> tuple[int | None, str | None, list[str]]:
-    """The first turn that differs, whose it is, and what each did. No turn if it came earlier."""
+    """Return the first turn that differs, whose it is, and what each bot did."""
     both = (baseline, candidate)
     began = not any(_forfeit(replay, None) for replay in both)
     if began and baseline.record.setup == candidate.record.setup:
         for turns in zip(narrate(baseline), narrate(candidate), strict=False):
             number = turns[0].number
-            if turns[0].events != turns[1].events or any(_forfeit(one, number) for one in both):
-                choices = [_choice(*one, side) for one in zip(both, turns, strict=True)]
+            if turns[0].events != turns[1].events or any(_forfeit(game, number) for game in both):
+                choices = [
+                    _choice(game, turn, side) for game, turn in zip(both, turns, strict=True)
+                ]
                 return number, turns[0].before.actor.side, choices
     return None, None, [_opening(replay, side) for replay in both]
 
@@ -128,11 +138,11 @@ def _opening(replay: Replay, side: Side) -> str:
 
 
 def _forfeit(replay: Replay, turn: int | None) -> Fault | None:
-    """The one in that turn, or with None the one before the first."""
-    faults = (one for one in replay.record.faults if one.forfeits)
-    return next(
-        (one for one in faults if turn == (one.turn if one.stage == "turn" else None)), None
-    )
+    """Return the forfeit in that turn, or with None the one before the first."""
+    for fault in replay.record.faults:
+        if fault.forfeits and turn == (fault.turn if fault.stage == "turn" else None):
+            return fault
+    return None
 
 
 def _blame(replay: Replay, fault: Fault, side: Side) -> str:

@@ -1,9 +1,7 @@
 """Releases a bot if and only if it passes the gate."""
 
 import os
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 import msgspec
 
@@ -15,7 +13,7 @@ from arena.competitions.gate.comparison import CANDIDATE, Comparison, list_compa
 from arena.competitions.gate.play import play_gate
 from arena.competitions.gate.result import ReleaseResult
 from arena.competitions.gate.settings import GatePlan, GateSettings
-from arena.competitions.gate.suites import as_recorded, is_file
+from arena.competitions.gate.suites import as_recorded
 from arena.errors import Invalid
 from arena.execution.context import Context
 from arena.observer import Observer
@@ -30,15 +28,13 @@ from arena.releases.file import (
 )
 from arena.releases.known import kept_with, release_folder, release_name, releases_of
 from arena.releases.versions import same_version
+from arena.runs.settings_file import is_path
 from arena.store.database import Store
 from arena.store.entrants import list_entrants
-from arena.store.releases import Release, add_release, list_releases, taken
+from arena.store.releases import Evidence, Release, add_release, already_released, list_releases
 from arena.store.runs import Run, get_run, now
 from arena.store.suites import kept_suite, suite_hash
 from arena.text import one_line
-
-_EVIDENCE = ("name", "verdict", "baseline", "policy", "suite", "seed", "games", "digest")
-_EVIDENCE_IN_DETAIL = ("bounds", "opponents", "positions", "warnings")
 
 
 def release_bot(context: Context, text: str, version: str, asked: GateSettings) -> ReleaseResult:
@@ -57,21 +53,18 @@ def release_bot(context: Context, text: str, version: str, asked: GateSettings) 
         raise Invalid(f"a released bot's name is letters, digits, spaces and . + -: {name!r}")
     _require_new(store, bot, version)
     require_writable(folder)
-    content, commit = bot.content, history.head_commit(folder)
+    commit = history.head_commit(folder)
     frozen = with_options(finder.freeze(bot, name), parse_name(text).options)
     result = play_gate(context, text, asked, frozen, version, finder)
     if result.verdict != "pass":
         return ReleaseResult(**vars(result), released=None)
-    keys = (*_EVIDENCE, *_EVIDENCE_IN_DETAIL)
-    evidence = {key: msgspec.to_builtins(getattr(result, key)) for key in keys}
-    facts = {"version": version, "snapshot": content, "commit": commit}
-    record = _record(store, get_run(store, result.name), bot, facts)
-    evidence |= kept_with(store, record, folder)
+    record = _record(store, get_run(store, result.name), bot, version, commit)
+    shown = {key: value for key, value in vars(result).items() if key in Evidence.__annotations__}
+    evidence = msgspec.to_builtins(shown) | kept_with(store, record, folder)
     # If the file cannot be written, the store does not have the release either.
     with store.transaction():
-        add_release(
-            store, Release(name, version, content, record.created, record.options, evidence)
-        )
+        release = Release(name, version, bot.content, record.created, record.options, evidence)
+        add_release(store, release)
         add_record(store, folder, record)
     _tell_what_to_commit(bot, record, folder, context.observer)
     return ReleaseResult(**vars(result), released=record.text)
@@ -81,18 +74,15 @@ def _require_new(store: Store, bot: Program, version: str) -> None:
     recorded = (release.as_row() for release in releases_of(store, bot))
     for release in [*list_releases(store, release_name(bot)), *recorded]:
         if same_version(release.version, version):
-            raise taken(release.text)
+            raise already_released(release.text)
         if release.text == bot.name:
             raise Invalid(f"{bot.name} is a release itself: name the bot's source")
 
 
-def _record(store: Store, run: Run, bot: Program, facts: Mapping[str, Any]) -> Record:
-    settings, folder, source = (
-        GatePlan.model_validate(run.settings),
-        release_folder(bot),
-        bot.source,
-    )
-    below = releases_below(store, bot, facts["version"])
+def _record(store: Store, run: Run, bot: Program, version: str, commit: str | None) -> Record:
+    settings = GatePlan.model_validate(run.settings)
+    folder, source = release_folder(bot), bot.source
+    below = releases_below(store, bot, version)
     comparisons = list_comparisons(store, run)
     references = [comparison for comparison in comparisons if comparison.is_reference]
     if below:
@@ -100,7 +90,9 @@ def _record(store: Store, run: Run, bot: Program, facts: Mapping[str, Any]) -> R
         references = [comparison for comparison in references if comparison.shows_gain()]
     return Record.model_validate(
         {
-            **facts,
+            "version": version,
+            "snapshot": bot.content,
+            "commit": commit,
             "name": release_name(bot),
             "created": now(),
             "form": source.form,
@@ -119,7 +111,7 @@ def _record(store: Store, run: Run, bot: Program, facts: Mapping[str, Any]) -> R
 
 
 def _files(bot: Program) -> list[str]:
-    """By their names from the folder of the release file."""
+    """Return its files, by their names from the folder of the release file."""
     root = bot.home or release_folder(bot)
     return [os.path.relpath(root / name, release_folder(bot)) for name in bot.source.files]
 
@@ -139,7 +131,7 @@ def _tell_what_to_commit(bot: Program, record: Record, folder: Path, observer: O
     observer.note(f"Recorded in {file}. Commit it, with the bot as it is now.")
     own = [folder / name for name in _files(bot)] if record.form != "plugin" else []
     played = [
-        (folder / name).resolve() for name in (record.suite, record.rules) if name and is_file(name)
+        (folder / name).resolve() for name in (record.suite, record.rules) if name and is_path(name)
     ]
     if missed := history.left_out_of_clones(folder, [file, *own, *played]):
         observer.warn(

@@ -264,7 +264,7 @@ def read_result(games: Games) -> GateResult:
         baseline=settings.baseline and entrants[BASELINE].label,
         policy=settings.policy,
         suite=kept_suite(store, run).name,
-        bounds=settings.bounds,
+        bounds=list(settings.bounds) if settings.bounds else None,
         reasons=reasons,
         warnings=warnings,
         opponents=opponents,

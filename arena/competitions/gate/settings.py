@@ -1,6 +1,7 @@
 """The settings of a gate."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, Self
@@ -43,7 +44,7 @@ class GateSettings(Settings):
         ),
     ] = "beat"
     bounds: Annotated[
-        list[float] | None,
+        Sequence[float] | None,
         Setting(
             "The lead that should fail, and the lead that should pass.",
             default_text="0 20; under keep, -60 0",
@@ -63,7 +64,7 @@ class GateSettings(Settings):
         False
     )
     opponents: Annotated[
-        list[str],
+        Sequence[str],
         Setting("In place of the six references.", flag="--opponent", metavar="BOT", names="bot"),
     ] = Field(default=list(REFERENCES))
     positions: Annotated[
@@ -97,10 +98,12 @@ class GateSettings(Settings):
 
     @property
     def most_games(self) -> int:
+        """Return how many games it may play against each opponent."""
         # A difference of two scores is noisier than one, and seven tests must all end.
         return self.max_games or (20_000 if self.policy in ("ratchet", "keep") else 4000)
 
     def stored_form(self) -> dict[str, Any]:
+        """Return what a run keeps, with the limit of games that it was played under."""
         return super().stored_form() | {"max_games": self.most_games}
 
     def with_config(self) -> Self:

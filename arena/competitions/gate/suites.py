@@ -11,6 +11,7 @@ from arena.errors import Invalid, SetupError
 from arena.game import CLASSIC, Rules
 from arena.observer import Observer
 from arena.releases.file import Record
+from arena.runs.settings_file import is_path
 from arena.setups.suite import Suite, find_suite
 from arena.store.suites import suite_hash
 
@@ -21,17 +22,12 @@ _SHIPPED_FOR = {
 }
 
 
-def is_file(name: str | None) -> bool:
-    """Say whether this value of `--rules` or `--setups` is a path, and not a shipped name."""
-    return name is not None and (os.sep in name or name.lower().endswith(".toml"))
-
-
 def as_recorded(name: str, folder: Path) -> str:
     """Return a value of `--rules` or `--setups` as the release file in `folder` spells it."""
-    if not is_file(name):
+    if not is_path(name):
         return name.strip().lower()
     path = os.path.relpath(Path(name).expanduser().resolve(), folder)
-    return path if is_file(path) else f"./{path}"
+    return path if is_path(path) else f"./{path}"
 
 
 def choose_suite(
@@ -42,11 +38,8 @@ def choose_suite(
     Raises `SetupError` if the release's are needed, and are gone or have changed.
     """
     rules, setups = asked.rules, asked.typed.get("setups")
-    its_rules, its_setups = (
-        (_from_here(record.rules, folder), _from_here(record.suite, folder))
-        if record
-        else (None, None)
-    )
+    its_rules = _from_here(record.rules, folder) if record else None
+    its_setups = _from_here(record.suite, folder) if record else None
     if record and rules is None and setups is None:
         _require_unchanged(record, str(its_setups), its_rules)
         observer.note(f"Playing {_described(record)}, as {record.text} was gated on that.")
@@ -85,7 +78,7 @@ def _find(setups: str, rules: str | None, typed: Container[str]) -> Suite:
 
 
 def _from_here(name: str | None, folder: Path) -> str | None:
-    if name is None or not is_file(name):
+    if name is None or not is_path(name):
         return name
     return os.path.join(".", os.path.relpath(folder / os.path.expanduser(name)))
 
@@ -103,9 +96,10 @@ def _require_unchanged(record: Record, setups: str, rules: str | None) -> None:
         suite = find_suite(setups, rules)
     except SetupError as error:
         raise Invalid(f"{start}, which cannot be read ({error}). {advice}") from None
-    if (is_file(setups) or is_file(rules)) and record.suite_hash not in (None, suite_hash(suite)):
+    if (is_path(setups) or is_path(rules)) and record.suite_hash not in (None, suite_hash(suite)):
         raise Invalid(f"{start}, which has changed since. {advice}")
 
 
 def _described(record: Record) -> str:
-    return f"the suite {record.suite}" + (f" under the rules {record.rules}" * bool(record.rules))
+    rules = f" under the rules {record.rules}" if record.rules else ""
+    return f"the suite {record.suite}{rules}"

@@ -22,13 +22,15 @@ class History:
     failure: str = ""  # and why
 
     def slot_of(self, content: str) -> int | None:
+        """Return the slot of the version with this hash, if there is one."""
         return dict(zip(self.contents, self.slots, strict=True)).get(content)
 
     def plays(self, entrants: Sequence[Entrant]) -> bool:
+        """Say whether any version of the hand-in plays."""
         return self.current is not None and entrants[self.current].active
 
     def reason(self, entrants: Sequence[Entrant]) -> str:
-        """Why the newest hand-in does not play, if it does not."""
+        """Return why the newest hand-in does not play, or nothing if it does."""
         if not self.present:
             return "the hand-in is gone from the folder"
         if self.problem or self.current is None:

@@ -107,7 +107,7 @@ def _join(store: Store, run: Run, newcomer: Entrant) -> Entrant:
                 newcomer = replace(entrant, status=Status.ACTIVE, reason="")
                 break
     else:
-        taken = [one.label for one in entrants] + [one.label for one in histories]
+        taken = [bot.label for bot in entrants] + [history.label for history in histories]
         label = unique_label(newcomer.label, taken)
         newcomer = replace(newcomer, slot=len(entrants), label=label, joined=runs.now())
     save_entrant(store, run, newcomer)

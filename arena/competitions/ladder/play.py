@@ -65,17 +65,15 @@ def play_ladder(context: Context, games: int | None, asked: LadderSettings) -> R
 
 
 def _play(recorder: Recorder, pairs: int, absent: dict[int, LeftOut], watch: Watch | None) -> None:
-    """`absent` gets the bots that could not be made ready, which sit this command out."""
+    """Play so many pairs. `absent` gets the bots that cannot be made ready, and so sit out."""
     store, run, roster, observer = recorder.store, recorder.run, recorder.roster, recorder.observer
     evidence, finder = sum_pairs(store, run).evidence, Finder(store, observer.warn)
     played = 0
     while played < pairs:
         if watch:
             watch.look()
-        entrants = _fall_back(
-            store, run, observer.warn
-        )  # bots join and leave while the ladder runs
-        active = {one.slot for one in entrants if one.active}
+        entrants = _fall_back(store, run, observer.warn)  # bots join and leave meanwhile
+        active = {entrant.slot for entrant in entrants if entrant.active}
         roster.require_sandbox(entrants[slot].hand_in for slot in active)
         for slot in sorted(active - roster.launches.keys() - absent.keys()):
             try:
@@ -90,9 +88,8 @@ def _play(recorder: Recorder, pairs: int, absent: dict[int, LeftOut], watch: Wat
             watch.note("Waiting for two bots that can play.")
             time.sleep(_WAIT_SECONDS)
             continue
-        group = _rest_of_group(store, run, playing) or _new_group(
-            recorder, entrants, playing, evidence
-        )
+        group = _rest_of_group(store, run, playing)
+        group = group or _new_group(recorder, entrants, playing, evidence)
         chunks = [
             [_pair(recorder, number, entrants[first], entrants[second])]
             for number, first, second in group[: pairs - played]
@@ -106,20 +103,26 @@ def _play(recorder: Recorder, pairs: int, absent: dict[int, LeftOut], watch: Wat
 
 
 def _fall_back(store: Store, run: Run, warn: Callable[[str], None]) -> list[Entrant]:
-    """The entrants, after each benched update has given way to the last good version."""
+    """Let each benched update give way to the last good version, and return the entrants."""
     with changing(store, run.name) as (_, versions):
-        labels = [one.label for one in versions.histories.values() if versions.fall_back(one)]
+        labels = [
+            history.label for history in filter(versions.fall_back, versions.histories.values())
+        ]
     for label in labels:
         warn(f"{label} plays on with its last good version")
     return versions.entrants
 
 
 def _rest_of_group(store: Store, run: Run, playing: list[int]) -> list[_Planned]:
-    """What a command that stopped had still to play, unless a bot has joined since."""
+    """Return what a command that stopped had still to play, unless a bot has joined since."""
     kept, start = _PLANS.only(store, run), next_pair(store, run)
     if not kept or not set(playing) <= set(kept.playing):
         return []
-    return [one for one in kept.pairs if one[0] >= start and set(one[1:]) <= set(playing)]
+    return [
+        (number, first, second)
+        for number, first, second in kept.pairs
+        if number >= start and first in playing and second in playing
+    ]
 
 
 def _new_group(

@@ -22,4 +22,5 @@ class LadderSettings(Settings):
 
     @property
     def skips_broken(self) -> bool:
+        """Say that a ladder always goes on without a broken bot."""
         return True

@@ -29,7 +29,7 @@ from arena.text import composed, last_lines, one_line, printable
 
 @dataclass
 class Synced:
-    """Every hand-in is in one of the first four lists. The fields are the keys of `--json`."""
+    """What a sync did. Every hand-in is in one of the first four lists."""
 
     joined: list[str] = field(default_factory=list)
     replaced: list[str] = field(default_factory=list)
@@ -40,7 +40,7 @@ class Synced:
     details: dict[str, str] = field(default_factory=dict)
 
     def lines(self, unchanged: bool = True) -> Iterator[str]:
-        """For people: each change, and each hand-in that does not play as it is."""
+        """Yield a line for each change, and for each hand-in that does not play as it is."""
         kinds = {"joined": self.joined, "replaced": self.replaced, "gone": self.gone}
         kinds |= {"broken": self.broken, "broken, so an older version plays": self.still_playing}
         told = {label: kind for kind, labels in kinds.items() for label in labels}
@@ -61,13 +61,13 @@ def sync_ladder(
         last = ENTRY_FOLDERS.only(store, run) if run else None
         settings, suite = conditions_of(store, asked)
         hand_ins = [
-            replace(one, problem=one.problem.replace(f"{place}/", ""))
-            for one in take_in(store, Path(place))
+            replace(hand_in, problem=hand_in.problem.replace(f"{place}/", ""))
+            for hand_in in take_in(store, Path(place))
         ]
         versions = Versions(store, run)
         _require_right_folder(folder, hand_ins, versions, moved=last != EntryFolder(place))
         take_over(store, versions, place, hand_ins)
-        bots = {one.entrant: one.program for one in hand_ins if one.program}
+        bots = {hand_in.entrant: hand_in.program for hand_in in hand_ins if hand_in.program}
         new = {
             entrant: bot
             for entrant, bot in bots.items()
@@ -101,8 +101,10 @@ def _require_right_folder(
 ) -> None:
     if not hand_ins:
         raise Invalid(f"{folder}: the folder has no hand-ins, so nothing was changed")
-    playing = {name for name, one in versions.histories.items() if one.plays(versions.entrants)}
-    missing = playing - {one.entrant for one in hand_ins}
+    playing = {
+        name for name, history in versions.histories.items() if history.plays(versions.entrants)
+    }
+    missing = playing - {hand_in.entrant for hand_in in hand_ins}
     if missing and (missing == playing or (moved and 2 * len(missing) > len(playing))):
         raise Invalid(
             f"{folder} lacks {len(missing)} of the ladder's {len(playing)} entrants "
@@ -122,7 +124,7 @@ def _needs_trial(bot: Program, history: History | None, versions: Versions, retr
 def _try(
     context: Context, bots: Mapping[str, Program], suite: Suite, settings: Settings
 ) -> dict[str, Entrant | str]:
-    """Each bot's frozen version if it passes, and else the reason."""
+    """Return each bot's frozen version if it passes its trial, and else the reason."""
     found: dict[str, Entrant | str] = {}
     trials = try_bots(context, list(bots.values()), suite, settings)
     for (name, bot), trial in zip(bots.items(), trials, strict=True):
@@ -138,7 +140,7 @@ def _apply(
     versions: Versions, hand_ins: Sequence[HandIn], trials: Mapping[str, Entrant | str], retry: bool
 ) -> Synced:
     synced, entrants = Synced(), versions.entrants
-    for name in sorted(versions.histories.keys() - {one.entrant for one in hand_ins}):
+    for name in sorted(versions.histories.keys() - {hand_in.entrant for hand_in in hand_ins}):
         if versions.histories[name].present:
             synced.gone.append(versions.histories[name].label)
             versions.leave(name)
@@ -162,7 +164,7 @@ def _apply(
 
 
 def _with_notes(reason: str, notes: str) -> str:
-    """They go in the first line, as a bot's output may follow it."""
+    """Put the notes in the reason's first line, as a bot's output may follow that."""
     if not reason or notes in reason:
         return reason or notes
     headline, end, output = reason.partition("\n")

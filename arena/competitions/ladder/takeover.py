@@ -19,7 +19,12 @@ from arena.submissions.intake import HandIn
 
 
 def take_over(store: Store, versions: Versions, folder: str, hand_ins: Sequence[HandIn]) -> None:
-    new = {one.entrant: one for one in hand_ins if one.entrant not in versions.histories}
+    """Make each such bot a version of its hand-in, so that it keeps its games."""
+    new = {
+        hand_in.entrant: hand_in
+        for hand_in in hand_ins
+        if hand_in.entrant not in versions.histories
+    }
     if not new:
         return
     owned = {slot for history in versions.histories.values() for slot in history.slots}
@@ -30,9 +35,9 @@ def take_over(store: Store, versions: Versions, folder: str, hand_ins: Sequence[
         if (source := _source(store, bot)) and source.form == "plugin":
             continue
         same = {
-            name: one.program.content
-            for name, one in new.items()
-            if one.program and source and _same_files(bot, source, one.program.source)
+            name: hand_in.program.content
+            for name, hand_in in new.items()
+            if hand_in.program and source and _same_files(bot, source, hand_in.program.source)
         }
         if (name := _whose(bot, folder, list(same), list(new))) in new:
             found[name].append((bot, same.get(name, bot.content)))
@@ -44,8 +49,8 @@ def _whose(bot: Entrant, folder: str, same_files: Sequence[str], names: Sequence
     if bot.origin:
         name = entrant_name(bot.origin)
         return name if os.path.dirname(bot.origin) == folder or name in same_files else ""
-    # Release 0.2.0 kept no origin. It named every folder's `bot.py` `bot`, and labelled bots
-    # that had one name by their paths.
+    # A store of format 2 has no origin. There every folder's `bot.py` is named `bot`, and bots
+    # of one name are labelled by their paths.
     path = PurePath(bot.label.partition("#")[0])
     if "/" in bot.label and (name := (path.parent if path.suffix == ".py" else path).name) in names:
         return name
@@ -61,7 +66,7 @@ def _source(store: Store, bot: Entrant) -> Source | None:
 
 
 def _same_files(bot: Entrant, frozen: Source, now: Source) -> bool:
-    """A script that 0.2.0 froze without its folder has another hash than the folder has."""
+    """A script that was frozen without its folder has another hash than the folder has."""
     if (frozen.main, frozen.files) != (now.main, now.files):
         return False
     return replace(frozen, root=now.root).has_content(bot.content)

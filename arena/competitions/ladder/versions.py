@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from copy import deepcopy
+from copy import copy, deepcopy
 from dataclasses import replace
+from itertools import zip_longest
 
 from arena.catalog.names import unique_label
 from arena.competitions.ladder.histories import HISTORIES, History
@@ -22,11 +23,13 @@ class Versions:
         self.histories = {row.name: row for row in HISTORIES.read(store, run)} if run else {}
 
     def history(self, name: str) -> History:
+        """Return the history of the hand-in with this name, which is begun if it has none."""
         if name not in self.histories:
             self.histories[name] = History(name, self._free(one_line(name)))
         return self.histories[name]
 
     def add(self, history: History, newcomer: Entrant, content: str) -> int:
+        """Add a version with this hash to a hand-in, and return its slot."""
         slot = len(self.entrants)
         self.entrants.append(replace(newcomer, slot=slot, label="", joined=runs.now()))
         history.slots.append(slot)
@@ -34,20 +37,22 @@ class Versions:
         return slot
 
     def take_over(self, name: str, added: list[tuple[Entrant, str]]) -> None:
-        """Bots that `ladder add` put there, each with its hash, become a hand-in's versions."""
+        """Make versions of a hand-in of the bots that `ladder add` put there, with their hashes."""
         for entrant, _ in added:
             entrant.label, entrant.hand_in = "", True
         history = self.history(name)
         history.slots = [entrant.slot for entrant, _ in added]
         history.contents = [content for _, content in added]
-        current, _ = max(added, key=lambda one: (one[0].active, one[0].slot))
+        current, _ = max(added, key=lambda version: (version[0].active, version[0].slot))
         self._make_current(history, current.slot)
 
     def play(self, history: History, slot: int) -> None:
+        """Let this version play, in place of any other of its hand-in."""
         self._make_current(history, slot)
         self.entrants[slot].status, self.entrants[slot].reason = Status.ACTIVE, ""
 
     def leave(self, name: str) -> None:
+        """Set aside a hand-in that is gone from the folder."""
         history = self.histories[name]
         history.present = False
         if history.current is None:  # it never played, so nothing remains of it
@@ -56,7 +61,7 @@ class Versions:
             self.entrants[history.current].status = Status.SET_ASIDE
 
     def fall_back(self, history: History) -> bool:
-        """If the current version is benched or gone, the last good one plays in its place."""
+        """Let the last good version play if the current one is benched. Say whether it did."""
         if not history.present or history.current is None or history.plays(self.entrants):
             return False
         current = self.entrants[history.current]
@@ -78,23 +83,21 @@ class Versions:
                     version.status = Status.SET_ASIDE
 
     def _free(self, label: str) -> str:
-        taken = [one.label for one in self.entrants]
-        return unique_label(label, taken + [one.label for one in self.histories.values()])
+        taken = [entrant.label for entrant in self.entrants]
+        return unique_label(label, taken + [history.label for history in self.histories.values()])
 
 
 @contextmanager
 def changing(store: Store, name: str) -> Iterator[tuple[Run, Versions]]:
-    """Reads and writes in one transaction, as one command may play the ladder while others sync."""
+    """Give a ladder to change in one transaction, as one command may play it while others sync."""
     with store.transaction():
         run = runs.get_run(store, name)
         versions = Versions(store, run)
-        before = [(one.label, one.status, one.reason, one.hand_in) for one in versions.entrants]
-        known = deepcopy(sorted(versions.histories.items()))
+        entrants, histories = list(map(copy, versions.entrants)), deepcopy(versions.histories)
         yield run, versions
-        for one in versions.entrants:
-            after = one.label, one.status, one.reason, one.hand_in
-            if one.slot >= len(before) or before[one.slot] != after:
-                save_entrant(store, run, one)
-        if (histories := sorted(versions.histories.items())) != known:
-            HISTORIES.write(store, run, (history for _, history in histories))
+        for entrant, before in zip_longest(versions.entrants, entrants):
+            if entrant != before:
+                save_entrant(store, run, entrant)
+        if versions.histories != histories:
+            HISTORIES.write(store, run, map(versions.history, sorted(versions.histories)))
         runs.save_run(store, run)

@@ -25,15 +25,15 @@ class Watch(Observer):
         self._due, self._last_took = 0.0, 0.0
 
     def look(self) -> None:
+        """Sync the ladder with its folder, if it is time to."""
         if (started := time.monotonic()) < self._due:
             return
         self._said, self._said_before = set(), self._said
         store = self._context.store
         if folder := ENTRY_FOLDERS.only(store, get_run(store, self._asked.name)):
             try:
-                for line in sync_ladder(self._context, folder.path, self._asked).lines(
-                    unchanged=False
-                ):
+                synced = sync_ladder(self._context, folder.path, self._asked)
+                for line in synced.lines(unchanged=False):
                     self.note(line)
             except (SetupError, OSError) as error:  # files may vanish as they are being read
                 self.warn(f"the ladder plays on as it is: {error}")
@@ -43,9 +43,11 @@ class Watch(Observer):
         self._due, self._last_took = time.monotonic() + pause, took
 
     def note(self, text: str) -> None:
+        """Pass the text on, unless this sync or the last has said it."""
         if text not in self._said and text not in self._said_before:
             self._observer.note(text)
         self._said.add(text)
 
     def warn(self, text: str) -> None:
+        """Pass the warning on, like a note."""
         self.note(f"Warning: {text}")

@@ -4,7 +4,6 @@ import json
 import re
 import sqlite3
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -40,8 +39,8 @@ _SET_ASIDE = "it is not the version in the folder"
 _Map = dict[str, Any]
 
 
-def keep_facts_in_tables(db: sqlite3.Connection, root: Path) -> None:
-    """Move each run's findings into tables, and name built-in bots by their versions."""
+def keep_facts_in_tables(db: sqlite3.Connection, _root: Path) -> None:
+    """Move each run's findings, and the pseudonyms, into tables of their own."""
     for table, columns in _LISTS.items():
         quoted = ", ".join(f'"{column}"' for column in columns.split())
         db.execute(
@@ -59,7 +58,6 @@ def keep_facts_in_tables(db: sqlite3.Connection, root: Path) -> None:
     set_aside = "UPDATE entrants SET status = 'set_aside', reason = '' WHERE reason = ?"
     db.execute(set_aside, (_SET_ASIDE,))
     _move_pseudonyms(db)
-    _name_built_ins(db, root)
 
 
 def _move_run(db: sqlite3.Connection, row: tuple[Any, ...]) -> None:
@@ -113,20 +111,3 @@ def _move_pseudonyms(db: sqlite3.Connection) -> None:
     for (text,) in db.execute(f"SELECT text {marked}").fetchall():
         db.execute("INSERT INTO pseudonyms VALUES (?, ?)", json.loads(text.partition(" ")[2]))
     db.execute(f"DELETE {marked}")
-
-
-def _name_built_ins(db: sqlite3.Connection, root: Path) -> None:
-    """A frozen copy of a built-in bot relies on the private parts of the release that made it."""
-    db.execute("CREATE TABLE built_in_copies (content TEXT PRIMARY KEY, built_in TEXT NOT NULL)")
-    copies = {}
-    for listing in root.glob("bots/*/source.json"):
-        with suppress(OSError, ValueError, KeyError):  # playing a damaged copy will say so
-            source = json.loads(listing.read_bytes())
-            if source["form"] == "plugin" and source["entry"].startswith("arena_bots."):
-                copies[listing.parent.name[:12]] = listing.parent.name
-    for (details,) in db.execute("SELECT details FROM entrants").fetchall() if copies else ():
-        bot = json.loads(details)
-        frozen = re.match(r"[\w-]*@([0-9a-f]{12})", bot["text"])
-        if frozen and frozen[1] in copies and "@" not in bot["name"]:
-            row = copies[frozen[1]], f"{bot['name']}@{bot['version']}"
-            db.execute("INSERT OR IGNORE INTO built_in_copies VALUES (?, ?)", row)
