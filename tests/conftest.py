@@ -1,6 +1,7 @@
 import os
 import resource
 import secrets
+from functools import partial
 
 import pytest
 
@@ -51,9 +52,10 @@ def scratch_folder(tmp_path, monkeypatch):
 
 @pytest.fixture(autouse=True)
 def chosen_executor(request, monkeypatch):
-    """With the marker `bots_in_process`, commands start no worker and no bot."""
+    """With the marker `bots_in_process`, commands and the API start no worker and no bot."""
     if request.node.get_closest_marker("bots_in_process"):
         monkeypatch.setattr(executor, "start", LocalExecutor)
+        monkeypatch.setattr("arena.api.Context", partial(Context, start_executor=LocalExecutor))
 
 
 @pytest.fixture

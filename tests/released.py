@@ -86,10 +86,13 @@ KEYS = [
 ]
 
 
+def start(words):
+    return subprocess.run([sys.executable, "-m", "arena", *words], capture_output=True, text=True)
+
+
 def run(command):
     flag = [] if command.startswith("export") else ["--json"]
-    words = [sys.executable, "-m", "arena", *command.split(), *flag]
-    done = subprocess.run(words, capture_output=True, text=True)
+    done = start([*command.split(), *flag])
     assert done.returncode in (0, 1, 3), done.stderr
     return json.loads(done.stdout)
 
@@ -102,6 +105,19 @@ def timeless(value):
     if isinstance(value, float):
         return round(value, 4)
     return [timeless(one) for one in value] if isinstance(value, list) else value
+
+
+def assert_holds(now, then, place=""):
+    """A later release may add keys."""
+    if isinstance(then, dict):
+        for key, value in then.items():
+            assert_holds(now[key], value, f"{place}.{key}")
+    elif isinstance(then, list):
+        assert len(now) == len(then), place
+        for one, other in zip(now, then, strict=True):
+            assert_holds(one, other, place)
+    else:
+        assert now == then, place
 
 
 def keys_of(value, place=""):

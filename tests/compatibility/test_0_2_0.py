@@ -2,15 +2,24 @@
 
 import json
 import tarfile
+from unittest.mock import ANY
 
 import pytest
 
 import released
 from arena.cli import main
-from harness import ROOT
+from harness import ROOT, arena
 
 FOLDER = ROOT / "tests/data/0.2.0"
 PINNED = json.loads((FOLDER / "pinned.json").read_text())
+
+
+pytestmark = pytest.mark.bots_in_process
+
+
+@pytest.fixture(autouse=True)
+def _in_this_process(monkeypatch):
+    monkeypatch.setattr(released, "start", lambda words: arena(*words, status=ANY))
 
 
 @pytest.fixture
@@ -19,23 +28,10 @@ def _store():
         archive.extractall(filter="data")
 
 
-def assert_holds(now, then, place=""):
-    """A later release may add keys."""
-    if isinstance(then, dict):
-        for key, value in then.items():
-            assert_holds(now[key], value, f"{place}.{key}")
-    elif isinstance(then, list):
-        assert len(now) == len(then), place
-        for one, other in zip(now, then, strict=True):
-            assert_holds(one, other, place)
-    else:
-        assert now == then, place
-
-
 @pytest.mark.usefixtures("_store")
 def test_its_store_shows_the_same_results_and_plays_on_as_it_would_have():
     for command, then in (PINNED["reads"] | PINNED["plays_on"]).items():
-        assert_holds(released.timeless(released.run(command)), then, command)
+        released.assert_holds(released.timeless(released.run(command)), then, command)
 
 
 @pytest.mark.usefixtures("_store")

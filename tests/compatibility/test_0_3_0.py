@@ -12,11 +12,11 @@ from pathlib import Path
 
 import pytest
 
-from harness import ROOT, arena, arena_json, need
+from harness import ROOT, arena, arena_json, need, note_the_environment
 
 
 @pytest.fixture(autouse=True)
-def store(scratch_folder):
+def _unpacked(scratch_folder):
     with tarfile.open(ROOT / "tests/data/0.3.0/store.tar.xz") as archive:
         archive.extractall(filter="data")
 
@@ -36,20 +36,22 @@ def test_its_final_keeps_its_places_though_its_ladder_is_level():
     assert [row["rank"] for row in arena_json("ladder", "show")["standings"]] == [1, 1, 1, 1, None]
 
 
-def test_only_its_own_bots_still_play_outside_the_sandbox(tmp_path):
+def test_only_its_own_bots_still_play_outside_the_sandbox(tmp_path, monkeypatch):
     need("bwrap")
     (marks := tmp_path / "marks").mkdir()
-    env = os.environ | {"UNCONFINED": str(marks)}
-    ladder = arena_json("ladder", "run", "--games", 16, "--jobs", 1, env=env)
+    monkeypatch.setenv("UNCONFINED", str(marks))
+    note_the_environment()
+    ladder = arena_json("ladder", "run", "--games", 16, "--jobs", 1)
     assert (ladder["games"], ladder["forfeits"], ladder["seed"]) == (36, [], None)
     frozen = {version["bot"]: version["frozen"] for version in ladder["versions"]}
-    assert arena_json("league", "--name", "spring", "--games", 4, env=env)["games"] == 12
+    assert arena_json("league", "--name", "spring", "--games", 4, "--jobs", 1)["games"] == 12
     assert os.listdir(marks) == ["mine"]
     (marks / "mine").unlink()
-    arena("league", *frozen.values(), "--setups", "duel.toml", "--games", 2, "--jobs", 1, env=env)
+    arena("league", *frozen.values(), "--setups", "duel.toml", "--games", 2, "--jobs", 1)
     assert os.listdir(marks) == ["mine"]
 
 
+@pytest.mark.bots_in_process
 def test_its_release_is_the_baseline():
     gate = "--opponent", "./idle.py", "--policy", "strict", "--jobs", 1
     assert arena_json("regress", "./mine.py", *gate, status=1)["baseline"] == "mine@1.0"

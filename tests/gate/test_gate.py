@@ -12,7 +12,7 @@ from harness import arena, arena_json, need, refused, write, write_bot
 
 DUELS = """
     seed = 7
-    rules = { turn_limit = 12 }
+    rules = { turn_limit = 6 }
     [[setup]]
     name = "level"
     lineup = ["archer"]
@@ -46,7 +46,9 @@ def verdicts(summary):
     return {row["bot"]: row["verdict"] for row in summary["opponents"]}
 
 
+@pytest.mark.bots_in_process
 def test_the_whole_story(gate):
+    gate = *gate, "--bounds", 0, 200  # wide, so that few games settle it
     done = arena("release", archer(2), "--version", "1.0", *gate)
     assert "references alone" in done.stdout
     assert "Released archer@1.0" in done.stdout
@@ -79,6 +81,7 @@ def test_the_whole_story(gate):
     assert "Did you mean 'archer@1.2'" in refused("match", "archer@1.2.0", "random")
 
 
+@pytest.mark.bots_in_process
 def test_the_default_gate_meets_all_six_references_on_the_suites_seed():
     first, again = (arena_json("regress", "ninja", "--max-games", 2, status=3) for _ in range(2))
     assert list(verdicts(first).values()) == ["inconclusive"] * 6
@@ -86,14 +89,16 @@ def test_the_default_gate_meets_all_six_references_on_the_suites_seed():
     assert first["digest"] == again["digest"]
 
 
+@pytest.mark.bots_in_process
 def test_more_games_take_an_inconclusive_gate_to_the_unbroken_result(gate):
-    regress = ("regress", archer(2), "--baseline", archer(1, "old.py"), *gate)
+    regress = ("regress", archer(2), "--baseline", archer(1, "old.py"), "--bounds", 0, 200, *gate)
     arena(*regress, "--max-games", 10, "--name", "x", status=3)
-    assert "--policy" in refused(*regress, "--name", "x", "--policy", "strict")
+    assert "--policy" in refused(*regress, "--name", "x", "--policy", "ratchet")
     resumed = arena_json("regress", "archer.py", "--name", "x", "--max-games", 400, "--jobs", 1)
     assert resumed["digest"] == arena_json(*regress)["digest"]
 
 
+@pytest.mark.bots_in_process
 def test_a_loss_to_a_reference_is_compared_with_the_baselines_game(gate):
     flags = ("--baseline", archer(3, "old.py"), "--opponent", archer(2, "rival.py"), *gate)
     summary = arena_json("regress", archer(1), *flags, "--policy", "strict", status=1)
@@ -103,11 +108,13 @@ def test_a_loss_to_a_reference_is_compared_with_the_baselines_game(gate):
     assert {bot["bot"] for bot in bots.values()} == {"old", "rival"}
 
 
+@pytest.mark.bots_in_process
 def test_strict_passes_a_sweep(gate):
     flags = ("--baseline", archer(1, "old.py"), "--policy", "strict", *gate)
     assert [row["games"] for row in arena_json("regress", archer(2), *flags)["opponents"]] == [4, 4]
 
 
+@pytest.mark.bots_in_process
 def test_a_forfeit_fails_the_candidate_and_proves_nothing_for_it(gate):
     crasher = write_bot("crasher.py", "1 / 0")
     summary = arena_json("regress", crasher, "--baseline", archer(1), *gate, status=1)
@@ -119,8 +126,9 @@ def test_a_forfeit_fails_the_candidate_and_proves_nothing_for_it(gate):
     assert "the opponent forfeited" in summary["opponents"][0]["reason"]
 
 
+@pytest.mark.bots_in_process
 def test_a_lost_test_position_fails_the_gate(gate):
-    flags = ("--baseline", "mcts", "--positions", "tactics-1", "--max-games", 2, *gate)
+    flags = ("--baseline", "offensive", "--positions", "tactics-1", "--max-games", 2, *gate)
     summary = arena_json("regress", write_bot("b.py"), *flags, status=1)
     assert summary["positions"]["lost"]
     assert summary["positions"]["lost"][0] in summary["reasons"][-1]
@@ -133,7 +141,7 @@ def git(*args):
 
 def as_folder(shots):
     archer(shots, "bots/mine/main.py")
-    write("bots/mine/run.sh", "#!/bin/sh\nexec $PYTHON -m arena.sdk main.py\n")
+    write("bots/mine/run.sh", f"#!/bin/sh\nexec {sys.executable} -m arena.sdk main.py\n")
     Path("bots/mine/run.sh").chmod(0o755)
     write("bots/mine/bot.toml", "name = 'archer'\nrun = './run.sh'")
     return "./bots/mine"
@@ -156,28 +164,45 @@ def as_plugin(shots):
     return "archer"
 
 
-@pytest.mark.parametrize("form", [as_file, as_folder, as_plugin])
+@pytest.mark.parametrize(
+    "form", [pytest.param(as_file, marks=pytest.mark.bots_in_process), as_folder, as_plugin]
+)
 def test_every_form_has_git_baselines_and_releases(gate, form, monkeypatch):
     need("git")
-    monkeypatch.setenv("PYTHONPATH", str(Path("bots").absolute()))
-    monkeypatch.setenv("PYTHON", sys.executable)
-    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
+    if form is as_plugin:
+        monkeypatch.setenv("PYTHONPATH", str(Path("bots").absolute()))
+        monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
     form(1)
     git("init", "-q")
     git("add", "bots")
     git("commit", "-qm", "One shot")
     bot = form(2)
     status = git("status", "--porcelain", "bots")
-    assert "no such revision" in refused("regress", bot, "--baseline", "git:--absent", *gate)
-    flags = ("--baseline", "git:HEAD", "--policy", "strict", *gate)
+    flags = ("--baseline", "git:HEAD", "--policy", "strict", "--jobs", 1, *gate)
     summary = arena_json("release", bot, "--version", "2", *flags)
     assert verdicts(summary) == {"git:HEAD": "pass", "idle": "pass"}
     assert git("status", "--porcelain", "bots", ":!*arena-releases.toml") == status
-    form(0)
+    shutil.rmtree("bots")
     duel = ("match", "archer@2", "ci/idle.py", "--setups", "ci/duels.toml", "--games", 2)
     assert arena_json(*duel)["wins"] == 2
-    shutil.rmtree("bots")
-    assert arena_json(*duel)["wins"] == 2
+
+
+@pytest.mark.bots_in_process
+def test_a_gate_goes_on_only_against_the_same_revision_and_rules(gate):
+    need("git")
+    git("init", "-q")
+    git("add", archer(1))
+    git("commit", "-qm", "One shot")
+    again = "regress", archer(2), "--name", "x"
+    assert "no such revision" in refused(*again, "--baseline", "git:--absent", *gate)
+    rules = write("rules.toml", "turn_limit = 4")
+    arena(*again, *gate, "--baseline", "git:HEAD", "--rules", rules, "--max-games", 2, status=3)
+    for games, flags in enumerate([(), ("--baseline", "git:HEAD"), ("--rules", rules), gate], 2):
+        result = arena_json(*again, *flags, "--max-games", 2 * games, status=3)
+        assert (result["baseline"], result["turns"]) == ("git:HEAD", 16 * games)
+    assert "--rules classic is not what" in refused(*again, "--rules", "classic")
+    git("commit", "-qam", "Two shots")
+    assert "--baseline is archer@" in refused(*again, "--baseline", "git:HEAD")
 
 
 def test_bad_releases_are_refused_before_any_game(gate):

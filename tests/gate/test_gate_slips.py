@@ -2,10 +2,11 @@
 
 import pytest
 
-from arena.store.database import Store
 from arena.store.releases import Release, add_release
 from arena.store.runs import now
 from harness import arena, arena_json, refused, write
+
+pytestmark = pytest.mark.bots_in_process
 
 QUICK = ("regress", "ninja", "--opponent", "random", "--setups", "smoke", "--max-games", 2)
 
@@ -21,8 +22,7 @@ def test_a_report_that_cannot_be_written_is_refused_before_any_game(report):
     assert "--junit" in refused(*QUICK, "--junit", report)
 
 
-def test_releases_are_found_by_their_full_name_and_suggested_for_a_path():
-    with Store.from_environment().create() as store:
-        add_release(store, Release("mybot", "1.0", "0" * 64, now(), {}, {}))
+def test_releases_are_found_by_their_full_name_and_suggested_for_a_path(store):
+    add_release(store.create(), Release("mybot", "1.0", "0" * 64, now(), {}, {}))
     assert len(arena_json("releases", "mybot@1.0")["releases"]) == 1
     assert "Did you mean 'mybot'" in arena("releases", "./mybot.py").stdout

@@ -9,6 +9,8 @@ from arena import api
 from arena.releases.file import read_records
 from harness import arena, arena_json, need, refused, write, write_bot
 
+pytestmark = pytest.mark.bots_in_process
+
 DUEL = "[[setup]]\nname = '{0}'\nlineup = ['archer']\nleft.squares = [[1, {1}]]\nright.squares = [[4, {1}]]\n"  # noqa: E501
 SHOOTS = """
 self.turns = getattr(self, "turns", 0) + 1
@@ -24,7 +26,7 @@ def archer(path, shoots):
 @pytest.fixture
 def gate():
     """Duels of a few turns, which the bot that shoots more wins at the turn limit."""
-    suite = "seed = 7\nrules = { turn_limit = 8 }\n" + DUEL.format("top", 0) + DUEL.format("low", 5)
+    suite = "seed = 7\nrules = { turn_limit = 6 }\n" + DUEL.format("top", 0) + DUEL.format("low", 5)
     rival = archer("rival.py", "self.turns <= 2")
     return {"setups": write("duels.toml", suite), "opponents": [rival], "jobs": 1, "turn_ms": 0}
 
@@ -42,6 +44,7 @@ def test_a_weak_bot_climbs_by_ratchet_and_a_release_can_be_withdrawn(gate):
     flags = config(gate | {"opponents": [archer("strong.py", "True")]}, policy="ratchet")
     easy = ("--policy", "strict", "--opponent", write_bot("idle.py"))
     arena("release", archer("mine.py", "self.turns <= 1"), "--version", "1", *flags, *easy)
+    flags = *flags, "--bounds", 0, 200
     second = arena_json("release", archer("mine.py", "self.turns <= 2"), "--version", "2", *flags)
     assert read_records(Path())[1].stronger
     baseline, rival = second["opponents"]
@@ -63,6 +66,7 @@ def test_keep_passes_a_changed_comment_at_once(gate, sandbox):
     if sandbox:
         need("bwrap")
     old, new = archer("old.py", "self.turns <= 2"), archer("new.py", "(self.turns <= 2 # why\n)")
+    gate["bounds"] = -200, 0
     result = api.regress(new, baseline=old, policy="keep", sandbox=sandbox, seed=1, **gate)
     assert result["verdict"] == "pass"
     assert all("move for move" in row["reason"] for row in result["opponents"])
@@ -76,6 +80,7 @@ def test_keep_fails_a_bot_that_differs_against_one_reference_only(gate):
     walker = write_bot("walker.py", f"return [{step}, End()] if {walks} else End()")
     old, new = archer("old.py", "True"), archer("new.py", "enemy.square[0] in (1, 4)")
     gate["opponents"] = [walker, *gate["opponents"]]
+    gate["bounds"] = [-200, 0]
     flags = ("regress", new, "--baseline", old, "--name", "x")
     reports = ("--junit", "gate.xml", "--markdown", "gate.md")
     stopped = arena_json(*flags, *config(gate, policy="keep", fail_fast=True), *reports, status=1)
@@ -92,7 +97,7 @@ def test_keep_fails_a_bot_that_differs_against_one_reference_only(gate):
 
 def test_too_few_games_are_warned_of_and_more_lead_to_the_unbroken_result(gate, capsys):
     old, new = archer("old.py", "self.turns <= 2"), archer("new.py", "self.turns <= 3")
-    flags = {"baseline": old, "policy": "keep", "bounds": (-100, 0), **gate}
+    flags = {"baseline": old, "policy": "keep", "bounds": (-200, 0), **gate}
     short = api.regress(new, name="x", max_games=6, **flags)
     assert "cannot pass with --max-games 6" in capsys.readouterr().err
     assert verdicts(short) == ["inconclusive"] * 2
@@ -100,7 +105,7 @@ def test_too_few_games_are_warned_of_and_more_lead_to_the_unbroken_result(gate, 
     with pytest.raises(api.SetupError, match="--bounds"):
         api.regress(new, name="x", bounds=(-50, 0))
     resumed = api.regress(new, name="x", max_games=1000, jobs=1)
-    assert (resumed["verdict"], resumed["bounds"]) == ("pass", [-100, 0])
+    assert (resumed["verdict"], resumed["bounds"]) == ("pass", [-200, 0])
     assert resumed["digest"] == api.regress(new, **flags)["digest"]
 
 

@@ -151,4 +151,4 @@ def test_a_margin_rests_on_a_part_only_if_the_rest_shows_no_lead():
 )
 def test_bad_bounds_are_refused(flags):
     with pytest.raises(SetupError, match="--bounds"):
-        GateSettings(**flags)
+        GateSettings.read(flags)

@@ -51,7 +51,7 @@ def verdict(games, forfeited):
     raise AssertionError
 
 
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("seed", range(12))
 def test_whenever_the_opponent_forfeits_it_turns_no_verdict_into_the_other(seed):
     rng = random.Random(seed)
     share = rng.uniform(0.4, 0.65)

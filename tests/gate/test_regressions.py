@@ -1,19 +1,25 @@
 """What got worse: each game has its own result, and each forfeit its own bot."""
 
+from dataclasses import replace
 from pathlib import Path
 
+import pytest
+
 from arena.competitions import result_of
+from arena.competitions.gate.regressions import REGRESSIONS
 from arena.reports.junit import junit_xml
 from arena.reports.markdown import markdown_summary
 from arena.reports.terminal import terminal_text
 from arena.runs.report import report_of
 from arena.store.database import Store
-from arena.store.runs import get_run, save_run
+from arena.store.runs import get_run
 from arena.web import reviews
 from arena.web.report import saved_report
 from browser import chromium, page  # noqa: F401
 from harness import arena, write, write_bot
 from judges import greedy
+
+pytestmark = pytest.mark.bots_in_process
 
 SHOOTS = "return [Attack(*state.enemies[0].square), End()]"
 DUEL = """
@@ -41,15 +47,14 @@ def failed_gate(candidate, suite, *flags):
     ]
 
 
-def test_a_draw_is_a_draw(page, monkeypatch):  # noqa: F811
+def test_a_draw_is_a_draw(page, monkeypatch, store):  # noqa: F811
     flags = "--policy", "keep", "--bounds", -200, 0  # wide, so that few games settle it
     result, texts = failed_gate(write_bot("new.py"), DUEL + SQUARES, *flags)
     (drawn,) = (one for one in result.regressions if one.opponent == "idle")
     assert (drawn.baseline_result, drawn.candidate_result) == ("win", "draw")
     assert all("(the baseline's win, the candidate's draw)" in text for text in texts)
     monkeypatch.setattr(reviews, "find_judge", lambda *_: greedy())  # which compiles nothing
-    with Store.from_environment() as store:
-        write("gate.html", saved_report(store, "gate", reviews.Reviews(None, print)))
+    write("gate.html", saved_report(store, "gate", reviews.Reviews(None, print)))
     page.goto(Path("gate.html").absolute().as_uri())
     assert "Candidate's draw" in page.locator(".regression", has_text="idle").inner_text()
     assert page.inner_text("#review h2") == "Why it did not win"
@@ -58,7 +63,7 @@ def test_a_draw_is_a_draw(page, monkeypatch):  # noqa: F811
         assert curve.locator("polyline").get_attribute("points").split()[-1] == end
 
 
-def test_a_crash_in_place_is_the_candidates_alone():
+def test_a_crash_in_place_is_the_candidates_alone(store):
     with Path(write_bot("new.py")).open("a") as file:
         file.write("    def place(self, *_):\n        return 1 / 0\n")
     result, texts = failed_gate("./new.py", DUEL, "--policy", "strict")
@@ -68,10 +73,7 @@ def test_a_crash_in_place_is_the_candidates_alone():
     assert one.baseline_choice.startswith("Has no fault. Its opponent, new, forfeits by crash")
     assert all("Its opponent, new, forfeits" in text for text in texts)
 
-    with Store.from_environment() as store:  # as earlier releases stored it
-        run = get_run(store, "gate")
-        kept = run.findings["regressions"][0]
-        kept["baseline_choice"] = kept["candidate_choice"]
-        del kept["baseline_result"], kept["candidate_result"]
-        save_run(store, run)
-        assert result_of(store, run.name).regressions[0] == one
+    run = get_run(store, "gate")
+    old = {"baseline_result": None, "candidate_result": None}  # as formats 2 and 3 stored it
+    REGRESSIONS.write(store, run, [replace(one, baseline_choice=one.candidate_choice, **old)])
+    assert result_of(store, run.name).regressions[0] == one

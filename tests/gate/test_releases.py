@@ -14,7 +14,6 @@ from arena.competitions.gate.baseline import Baselines
 from arena.competitions.gate.release import release_bot
 from arena.competitions.gate.settings import GateSettings
 from arena.errors import SetupError
-from arena.execution.context import Context
 from arena.observer import Observer
 from arena.releases.file import RELEASE_FILE, Record, add_record, read_records
 from arena.releases.history import head_commit
@@ -26,6 +25,8 @@ from arena.store.releases import Release, add_release
 from arena.store.runs import get_run, now, save_run
 from arena.store.suites import suite_hash
 from harness import arena, arena_json, need, refused, write, write_bot
+
+pytestmark = pytest.mark.bots_in_process
 
 DUEL = """
     seed = 7
@@ -108,7 +109,7 @@ def settled(bot="./mine.py", version=None, **flags):
             Finder(Store.from_environment(), print).find(bot),
             version,
             Observer(),
-        ).for_new_gate(flags)
+        ).for_new_gate(GateSettings.read(flags))
 
 
 def content_of(text):
@@ -217,13 +218,13 @@ def test_files_that_were_never_committed_stop_the_gate(clone):
         settled()
 
 
-def test_a_release_warns_of_files_that_no_clone_would_have(clone, capsys):
+def test_a_release_warns_of_files_that_no_clone_would_have(clone, capsys, context):
     write(".gitignore", "*.bin\n")
     write("mine/weights.bin", "1")
     archer(2, "mine/bot.py")
     flags = {"setups": write("../duel.toml", DUEL), "opponents": [write_bot("idle.py")], **QUICK}
     assert release_bot(
-        Context(Store.from_environment()),
+        context,
         "./mine/",
         "1",
         GateSettings.read(flags | {"policy": "strict"}),
@@ -235,11 +236,10 @@ def test_a_release_warns_of_files_that_no_clone_would_have(clone, capsys):
     assert content_of("./mine/") == read_records(Path("mine"))[0].snapshot
 
 
-def test_the_baseline_is_the_highest_version_and_for_a_release_the_highest_below_it():
+def test_the_baseline_is_the_highest_version_and_for_a_release_the_highest_below_it(store):
     for shots, version in enumerate(["1.0", "2.0", "1.0.1", "10.0rc1"]):
         record(archer(shots), version)
-    with Store.from_environment().create() as store:
-        assert withdraw(store, "mine@10.0rc1")[1].version == "2.0"
+    assert withdraw(store.create(), "mine@10.0rc1")[1].version == "2.0"
     assert settled().baseline == "mine@2.0"
     below = {"2.1": "2.0", "1.0.2": "1.0.1", "10.0": "2.0", "2.0b1": "1.0.1", "final": "2.0"}
     for version, baseline in below.items():
@@ -255,13 +255,10 @@ def test_a_version_that_is_no_number_ranks_just_above_the_highest_before_it():
     assert not same_version("final", "draft")
 
 
-def test_a_release_that_only_the_store_has_stays_a_baseline():
-    snapshot = freeze(
-        Store.from_environment(), Finder(Store.from_environment(), print).find(archer(2)).source
-    )
+def test_a_release_that_only_the_store_has_stays_a_baseline(store):
+    snapshot = freeze(store, Finder(store, print).find(archer(2)).source)
     evidence = {"name": "gone", "policy": "beat", "suite": "smoke", "seed": 1, "opponents": []}
-    with Store.from_environment().create() as store:
-        add_release(store, Release("mine", "2.0", snapshot, now(), {}, evidence))
+    add_release(store.create(), Release("mine", "2.0", snapshot, now(), {}, evidence))
     record(archer(1), "1.0", suite="variety-1")
     settings = settled()
     assert (settings.baseline, settings.setups) == ("mine@2.0", "smoke")
@@ -324,25 +321,25 @@ def test_a_suite_that_has_changed_or_is_gone_is_not_played_in_silence(capsys):
         settled()
 
 
-def test_under_ratchet_a_first_version_must_beat_random():
+def test_under_ratchet_a_first_version_must_beat_random(store):
     flags = {"policy": "ratchet", "setups": write("duel.toml", DUEL), **QUICK}
     result = api.regress(write_bot("mine.py"), opponents=[write_bot("idle.py")], **flags)
     verdicts = {row["bot"]: row["verdict"] for row in result["opponents"]}
     assert (result["verdict"], verdicts) == ("fail", {"idle": "pass", "random": "fail"})
     # A gate that was stored without that test gets it when it goes on.
-    with Store.from_environment() as store:
-        run = get_run(store, result["name"])
-        del run.settings["must_beat"]
-        run.settings["opponents"].append("random")
-        save_run(store, run)
+    run = get_run(store, result["name"])
+    del run.settings["must_beat"]
+    run.settings["opponents"].append("random")
+    save_run(store, run)
     assert api.regress("./mine.py", name=run.name, jobs=1)["verdict"] == "fail"
 
 
-def test_keep_also_holds_against_the_last_release_that_was_shown_stronger():
-    record(archer(1), "0.9")
-    record(archer(4), "1.0", stronger_against=["./rival.py"])
-    record(archer(2), "1.1", policy="keep", stronger=False)
-    flags = {"setups": write("duel.toml", DUEL), "opponents": [archer(3, "rival.py")], **QUICK}
+def test_keep_also_holds_against_the_last_release_that_was_shown_stronger(context):
+    record(archer(0), "0.9")
+    record(archer(2), "1.0", stronger_against=["./rival.py"])
+    record(archer(1), "1.1", policy="keep", stronger=False)
+    flags = {"setups": write("duel.toml", DUEL), "opponents": [archer(2, "rival.py")], **QUICK}
+    flags["rules"] = write("short.toml", "turn_limit = 4")
     flags |= {"policy": "keep", "bounds": (-300, 0)}
     result = api.regress("./mine.py", **flags)
     assert [(row["bot"], row["verdict"], row["reason"]) for row in result["opponents"]] == [
@@ -353,9 +350,7 @@ def test_keep_also_holds_against_the_last_release_that_was_shown_stronger():
     assert settled(baseline="mine@1.1", policy="keep").earlier_releases == []
     assert settled(version="1.2", baseline="mine@1.1", policy="keep").last_stronger == "mine@1.0"
 
-    assert release_bot(
-        Context(Store.from_environment()), archer(4), "1.2", GateSettings.read(flags)
-    ).released
+    assert release_bot(context, archer(2), "1.2", GateSettings.read(flags)).released
     level = read_records(Path())[-1]
     assert (level.stronger, level.policy) == (False, "keep")
 
@@ -368,13 +363,13 @@ def test_a_ratchet_that_gained_nothing_against_a_reference_does_not_set_its_stan
     assert settings.last_stronger_against == {"offensive": "mine@1.0"}
 
 
-def test_a_pass_from_before_the_last_release_releases_nothing():
+def test_a_pass_from_before_the_last_release_releases_nothing(context):
     flags = {"setups": write("duel.toml", DUEL), "opponents": [write_bot("idle.py")], **QUICK}
     assert api.regress(archer(1), name="early", policy="strict", **flags)["verdict"] == "pass"
     record(archer(3), "1.0")
     with pytest.raises(SetupError, match=r"baseline of this release is mine@1\.0"):
         release_bot(
-            Context(Store.from_environment()),
+            context,
             archer(1),
             "1.1",
             GateSettings.read({"name": "early"}),
@@ -400,14 +395,13 @@ def test_a_damaged_release_file_stops_the_gate(damage, complaint):
         settled()
 
 
-def test_the_file_keeps_its_comments_line_endings_and_options():
+def test_the_file_keeps_its_comments_line_endings_and_options(store):
     options = {"depth": 3, "risk": 1.0, "eager": True, "odd key": 'a "b"\n\x1b\\'}
     record(archer(1), "1.0", options=options)
     file = Path(RELEASE_FILE)
     file.write_text(f"# Ours\n{file.read_text()}", encoding="utf-8-sig", newline="\r\n")
     record(archer(2), "2.0")
-    with Store.from_environment() as store:
-        withdraw(store, "mine@1.0")
+    withdraw(store, "mine@1.0")
     first, second = read_records(Path())
     assert (first.options, bool(first.withdrawn), second.withdrawn) == (options, True, None)
     assert file.read_bytes().startswith(b"# Ours\r\n")

@@ -100,6 +100,17 @@ def test_in_a_swiss_the_upper_half_meets_the_lower_and_equals_meet():
     assert second == [(0, 2), (1, 3), (8, 4), (5, 6), (7, None)]
 
 
+def test_the_rematches_of_a_long_swiss_are_the_same_in_every_release():
+    """Other pairings have as few, so another search for a matching would change its games."""
+    met = "5867491 6789250 7593186 8972564 9658073 0246317 1405832 2130945 3014629 4321708"
+    points = [5, 1, 4, 2, 4, 3, 4, 3, 5, 4]
+    rows = [
+        Tally(bot, points[bot], opponents=list(map(int, rivals)))
+        for bot, rivals in enumerate(met.split())
+    ]
+    assert swiss_round(rows) == [(0, 2), (8, 5), (4, 1), (6, 9), (7, 3)]
+
+
 def test_two_odd_halves_that_have_met_each_other_need_one_rematch():
     """Trying pairings in turn would not end."""
     rows = [Tally(bot, opponents=[*range(1 - bot % 2, 102, 2)]) for bot in range(102)]

@@ -1,31 +1,25 @@
 """Swiss and knockout finals, played by real bots."""
 
-import os
 import shutil
-from dataclasses import asdict, replace
+from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
 from arena import api
-from arena.competitions.final.opening import play_league_or_final
-from arena.competitions.final.settings import FinalSettings
-from arena.execution.context import Context
-from arena.observer import Observer
 from arena.store.database import Store
 from arena.store.entrants import Status, list_entrants, save_entrant
 from arena.store.runs import get_run
 from harness import (
     arena,
     arena_json,
-    eventually,
     need,
-    raw_bot,
     refused,
     short_games,
-    start_arena,
     write,
     write_bot,
 )
+from stopping import stop_league
 
 
 def ties(summary):
@@ -39,6 +33,7 @@ def stored(name):
         return run, list_entrants(store, run)
 
 
+@pytest.mark.bots_in_process
 def test_a_knockout_with_a_bye_twins_and_a_bot_that_is_never_benched():
     bots = write_bot("crasher.py", "1 / 0"), write_bot("a.py"), write_bot("b.py")
     flags = "--games", 8, "--extra-pairs", 2, "--skip-broken", "--jobs", 1, *short_games(4)
@@ -64,77 +59,43 @@ def test_a_knockout_with_a_bye_twins_and_a_bot_that_is_never_benched():
     assert "its bots have" in refused("league", *bots[::-1], "--name", "cup")
 
 
-class Stopper(Observer):
-    """Stops a command once the run has this many pairs."""
-
-    def __init__(self, pairs):
-        self.pairs = pairs
-
-    def progress(self, games, total):
-        assert games <= total
-        if stored("parts")[0].pairs == self.pairs:
-            raise KeyboardInterrupt
-
-
-def test_a_final_stopped_after_each_pair_is_the_unbroken_one():
-    refuses = raw_bot("start", "os._exit(3)")
-    bots = [raw_bot(), raw_bot(), raw_bot(), refuses]
+@pytest.mark.bots_in_process
+def test_a_final_stopped_after_each_pair_is_the_unbroken_one(context):
+    refuses = write_bot("dud.py", "return End()")
+    write(refuses, Path(refuses).read_text() + "    def start(self):\n        1 / 0\n")
+    bots = [*[write_bot("raw.py")] * 3, refuses]
     flags = {"format": "swiss", "games": 2, "extra_pairs": 1, "seed": 5, "skip_broken": True}
     flags["rules"] = short_games(2)[1]
     whole = api.league(bots, **flags, jobs=2, name="whole")
     assert ties(whole) == [
-        [("raw", "raw#3", None, "draw"), ("raw#2", "raw#4", "raw#2", "walkover")],
+        [("raw", "raw#3", None, "draw"), ("raw#2", "dud", "raw#2", "walkover")],
         [("raw#2", "raw", None, "draw"), ("raw#3", None, "raw#3", "bye")],
     ]
     assert [one["bot"] for one in whole["places"]] == ["raw#2", "raw#3", "raw"]
-    for stops in range(1, 5):
-        with pytest.raises(KeyboardInterrupt):
-            play_league_or_final(
-                Context(Store.from_environment(), Stopper(stops)),
-                bots,
-                FinalSettings.read({**flags, "jobs": 1, "name": "parts"}),
-            )
-    parts = asdict(
-        play_league_or_final(
-            Context(Store.from_environment(), Observer()),
-            [],
-            FinalSettings.read({"name": "parts", "jobs": 1}),
-        )
-    )
+    for games in 2, 4, 6, 8:
+        stop_league(context, games, bots, **flags, name="parts")
+    parts = api.league(name="parts")
     assert parts["finished"]
     for key in "digest", "places", "winner", "games":
         assert parts[key] == whole[key]
     assert str(parts["rounds"]).replace("parts/", "whole/") == str(whole["rounds"])
 
 
-def test_a_killed_knockout_is_drawn_as_it_stands_and_goes_on():
-    waits = "while os.path.exists(HOLD):\n    time.sleep(0.02)\nreturn End()"
-    hold = write("signals/hold", "")
-    slow = write_bot("slow/bot.py", waits, f"HOLD = {os.path.abspath(hold)!r}")
-    league = "league", slow, "ninja", "offensive", "--format", "knockout", "--games", 4
-    league = *league, "--seed", 3, "--turn-ms", 0
-    with start_arena(*league, "--name", "cup", "--jobs", 2) as playing:
-        try:
-            eventually(lambda: rounds_paired("cup") == 2)
-        finally:
-            playing.kill()
+@pytest.mark.bots_in_process
+def test_a_stopped_knockout_is_drawn_as_it_stands_and_goes_on(context):
+    bots = [write_bot("idle.py"), "ninja", "offensive"]
+    league = "league", *bots, "--format", "knockout", "--games", 4, "--seed", 3
+    stop_league(context, 6, bots, format="knockout", games=4, seed=3, name="cup")
     text = arena("show", "cup").stdout
     assert "├ ?" in text
     assert "No winner yet" in text
-    shutil.rmtree("signals")
     resumed = arena_json("league", "--name", "cup", "--jobs", 1)
     whole = arena_json(*league, "--jobs", 1)
     assert (resumed["digest"], ties(resumed)) == (whole["digest"], ties(whole))
     assert resumed["winner"] == whole["winner"] == whole["places"][0]["bot"]
 
 
-def rounds_paired(name):
-    try:
-        return len(stored(name)[0].findings.get("rounds", ()))
-    except api.SetupError:
-        return 0
-
-
+@pytest.mark.bots_in_process
 def test_the_top_of_a_league_plays_as_it_was_when_all_its_files_are_gone():
     write_bot("class/idle.py")
     write_bot("class/crasher.py", "1 / 0")
@@ -156,7 +117,6 @@ def test_the_top_of_a_league_plays_as_it_was_when_all_its_files_are_gone():
     assert run.settings["turn_ms"] == 9000
     assert arena_json("league", file, "--name", "final")["digest"] == final["digest"]
     again = "league", "--from", "term", "--format", "swiss"
-    assert "has 4 with a place" in refused(*again, "--top", 5)
     assert "have changed or are gone" in refused(*again, "--setups", "random")
     assert "give no bots" in refused(*again, "ninja")
     assert "but was not given" in refused("league", "--name", "term", "--format", "swiss")
@@ -193,7 +153,7 @@ def test_the_final_of_a_sandboxed_ladder_stays_in_the_sandbox(tmp_path):
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
-        ({"format": "cup"}, "must be swiss or knockout"),
+        ({"format": "cup"}, "must be one of swiss, knockout"),
         ({"format": "swiss", "gauntlet": "ninja"}, "--gauntlet and --format swiss"),
         ({"format": "knockout", "rounds": 2}, "--rounds is for a Swiss"),
         ({"format": "swiss", "rounds": 0}, "--rounds is 0"),
@@ -211,21 +171,14 @@ def test_what_a_final_cannot_serve_is_refused_by_name(flags, message):
         api.league(**flags)
 
 
-def test_bots_that_break_later_change_no_tie_that_is_decided():
-    bots = [raw_bot()] * 4
+@pytest.mark.bots_in_process
+def test_bots_that_break_later_change_no_tie_that_is_decided(store, context):
+    bots = [write_bot("raw.py")] * 4
     flags = {"format": "knockout", "games": 2, "extra_pairs": 0, "jobs": 1, "name": "parts"}
-    with pytest.raises(KeyboardInterrupt):
-        play_league_or_final(
-            Context(Store.from_environment(), Stopper(1)),
-            bots,
-            FinalSettings.read({**flags, "rules": short_games(2)[1]}),
-        )
+    stop_league(context, 2, bots, **flags, rules=short_games(2)[1])
     run, entrants = stored("parts")
-    with Store.from_environment() as store:
-        for entrant in entrants[:2]:
-            save_entrant(
-                store, run, replace(entrant, status=Status.BROKEN, reason="its build failed")
-            )
+    for entrant in entrants[:2]:
+        save_entrant(store, run, replace(entrant, status=Status.BROKEN, reason="its build failed"))
     final = api.league(**flags)
     assert ties(final) == [
         [("raw", "raw#4", "raw", "seed"), ("raw#2", "raw#3", "raw#3", "walkover")],

@@ -18,7 +18,9 @@ return End()
     "run",
     [
         ("match", "random", "--games", 6, "--first-pair", 5),
-        ("league", "random", "offensive", "--games", 2),
+        pytest.param(
+            ("league", "random", "offensive", "--games", 2), marks=pytest.mark.bots_in_process
+        ),
     ],
 )
 def test_a_fault_in_the_fourth_game_of_a_process_says_so_and_repeats(run):

@@ -42,6 +42,7 @@ def test_a_bot_that_declares_nothing_is_refused_by_name_and_plays_with_luck():
     assert arena_json("match", raw_bot(), bot(), *rules("luck"), *QUICK)["forfeits"] == []
 
 
+@pytest.mark.bots_in_process
 def test_a_class_opts_out():
     choosy = bot("choosy", ', mechanics=["terrain"]')
     said = refused("match", bot(), choosy, *rules("fog", "terrain"), *QUICK)
@@ -50,6 +51,7 @@ def test_a_class_opts_out():
     assert (played["games"], played["forfeits"]) == (2, [])
 
 
+@pytest.mark.bots_in_process
 def test_a_bot_frozen_by_0_2_0_has_no_mechanic_until_it_is_frozen_again():
     with tarfile.open(ROOT / "tests/data/0.2.0/store.tar.xz") as archive:
         archive.extractall(filter="data")

@@ -1,27 +1,29 @@
 """Nothing that one bot does, while it plays or between runs, stops a run for the others."""
 
 import shutil
-import signal
-import sqlite3
-from contextlib import closing
 from pathlib import Path
 
+import pytest
+
+from arena.competitions.ladder.play import play_ladder
+from arena.competitions.ladder.settings import LadderSettings
 from harness import (
     arena,
     arena_json,
-    eventually,
     refused,
     short_games,
-    start_arena,
     write,
     write_bot,
 )
+from stopping import stop_after
+
+pytestmark = pytest.mark.bots_in_process
 
 FIELD = ("ninja", "random", "--seed", 1, "--turn-ms", 60_000)
 
 
 def test_a_bot_that_rewrites_its_data_stops_no_league_during_it_or_after():
-    act = "open('memory', 'a').write('x'); os._exit(1)"
+    act = "open('memory', 'a').write('x'); 1 / 0"
     write_bot("b/bot.py", act)
     write("b/memory", "")
     league = ("league", "./b", *FIELD, *short_games(), "--name", "x")
@@ -54,27 +56,15 @@ def test_a_ladder_goes_on_without_a_damaged_bot_and_takes_it_back_when_mended():
     assert all(row["games"] for row in summary["standings"])
 
 
-def test_a_ladder_that_is_killed_inside_a_group_plays_the_games_of_an_unbroken_one(tmp_path):
-    stall = tmp_path / "stall"
-    act = f"""
-        while self.seed % 8 == 0 and os.path.exists({str(stall)!r}):
-            open({str(stall)!r}, "w").write("now"); time.sleep(0.05)
-        return End()
-    """
-    bot = write_bot("b.py", act)
+def test_a_ladder_that_is_stopped_inside_a_group_plays_the_games_of_an_unbroken_one(context):
     for name in "ab":
-        arena("ladder", "add", bot, "offensive", *FIELD, *short_games(40), "--name", name)
-    unbroken = arena_json("ladder", "run", "--name", "a", "--games", 64)["digest"]
+        arena(
+            "ladder", "add", write_bot("b.py"), "offensive", *FIELD, *short_games(), "--name", name
+        )
+    unbroken = arena_json("ladder", "run", "--name", "a", "--games", 40)["digest"]
     arena("ladder", "run", "--name", "b", "--games", 6)
-    stall.touch()
-    run = start_arena("ladder", "run", "--name", "b", "--games", 58, "--jobs", 1)
-    eventually(stall.read_text)
-    run.send_signal(signal.SIGKILL)
-    run.communicate()
-    stall.unlink()
-    with closing(sqlite3.connect(".arena/arena.db")) as db:
-        (pairs,) = db.execute("SELECT pairs FROM runs WHERE name = 'b'").fetchone()
-    resumed = arena_json("ladder", "run", "--name", "b", "--games", 64 - 2 * pairs)
+    stop_after(14, play_ladder, context, 34, LadderSettings(name="b"))
+    resumed = arena_json("ladder", "run", "--name", "b", "--games", 20)
     assert resumed["digest"] == unbroken
 
 

@@ -5,7 +5,8 @@ import io
 import json
 import shutil
 from collections import Counter
-from dataclasses import asdict, replace
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -13,12 +14,9 @@ import pytest
 
 from arena import api
 from arena.competitions import result_of
-from arena.competitions.final.opening import play_league_or_final
 from arena.competitions.final.play_off import parted
 from arena.competitions.final.seeding import Seeding, seeding_of
-from arena.competitions.final.settings import FinalSettings
 from arena.execution.context import Context
-from arena.observer import Observer
 from arena.reports.markdown import markdown_summary
 from arena.runs.ranks import shared_ranks, yardstick_slots
 from arena.store.database import Store
@@ -28,6 +26,12 @@ from arena.web.pages import render
 from arena.web.projector import projector_page
 from browser import chromium, page  # noqa: F401
 from harness import arena, arena_json, write, write_bot
+from local_executor import LocalExecutor
+from stopping import stop_league
+
+pytestmark = pytest.mark.bots_in_process
+
+pytestmark = pytest.mark.bots_in_process
 
 DUEL = """
     rules = {{ turn_limit = {turns} }}
@@ -48,6 +52,7 @@ def played(tmp_path_factory):
     folder = tmp_path_factory.mktemp("term")
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(folder)
+        patch.setattr(api, "Context", partial(Context, start_executor=LocalExecutor))
         write("long.toml", DUEL.format(turns=8))
         write_bot("class/top.py", SHOOTS.format("state.turn < 2"))
         write_bot("class/ann.py")
@@ -103,7 +108,7 @@ def test_every_text_has_the_same_ranks(term):
     assert "as a yardstick" in arena("show", "term", "--bot", "teacher").stdout
 
 
-def test_every_page_has_the_same_ranks_and_the_play_off(term, page):  # noqa: F811
+def test_every_page_has_the_same_ranks_and_the_play_off(term, page, store):  # noqa: F811
     for run in "term", "cup":
         arena("report", run, "--html", f"{run}.html")
     arena("publish", "term", "site")
@@ -119,8 +124,7 @@ def test_every_page_has_the_same_ranks_and_the_play_off(term, page):  # noqa: F8
         assert ("zoe" in page.inner_text("#play-off")) == (path == "cup.html")
         page.click("#play-off .note a")
         page.wait_for_selector("#watching .board")
-    with Store.from_environment() as store:
-        html = projector_page(store, get_run(store, "term"), render)
+    html = projector_page(store, get_run(store, "term"), render)
     assert (html.count('"rank">2<'), html.count("<small>yardstick<")) == (3, 1)
 
 
@@ -141,16 +145,7 @@ def test_a_lot_decides_what_a_play_off_cannot_and_says_so(term):
     assert arena("export", "cup", "--grades").stdout.count("last place: out, by lot.") == 2
 
 
-class Stopper(Observer):
-    def __init__(self, games):
-        self.games = games
-
-    def progress(self, games, total):
-        if games == self.games:
-            raise KeyboardInterrupt
-
-
-def test_games_decide_a_play_off_which_goes_on_after_a_stop(term):
+def test_games_decide_a_play_off_which_goes_on_after_a_stop(term, context):
     flags = {**CUP, "top": 3, "setups": "long.toml"}
     whole = api.league(**flags, name="whole")
     zoe, *twins = whole["play_off"]["contenders"]
@@ -162,39 +157,24 @@ def test_games_decide_a_play_off_which_goes_on_after_a_stop(term):
         (6, 1, True)
     ] * 2
     for games in 2, 8:  # within a stage, and at the end of the last
-        with pytest.raises(KeyboardInterrupt):
-            play_league_or_final(
-                Context(Store.from_environment(), Stopper(games)),
-                [],
-                FinalSettings.read({**flags, "name": "parts"}),
-            )
+        stop_league(context, games, **flags, name="parts")
         assert {one.through for one in stored("parts").play_off.contenders} == {None}
     assert "not finished" in arena("show", "parts").stdout
     with pytest.raises(api.SetupError, match="'parts' is not finished"):
         api.league(from_run="parts", format="swiss")
-    parts = asdict(
-        play_league_or_final(
-            Context(Store.from_environment(), Observer()),
-            [],
-            FinalSettings.read({"name": "parts", "jobs": 1}),
-        )
-    )
+    parts = api.league(name="parts", jobs=1)
     assert (parts["digest"], parts["places"]) == (whole["digest"], whole["places"])
 
 
-def test_a_swiss_goes_on_without_a_bot_that_broke_in_its_play_off(term):
+def test_a_swiss_goes_on_without_a_bot_that_broke_in_its_play_off(term, store, context):
     flags = {**CUP, "format": "swiss", "top": 3, "name": "parts"}
-    with pytest.raises(KeyboardInterrupt):
-        play_league_or_final(
-            Context(Store.from_environment(), Stopper(2)), [], FinalSettings.read(flags)
-        )
-    with Store.from_environment() as store:
-        run = get_run(store, "parts")
-        save_status(
-            store,
-            run,
-            replace(list_entrants(store, run)[1], status=Status.BROKEN, reason="a build"),
-        )
+    stop_league(context, 2, **flags)
+    run = get_run(store, "parts")
+    save_status(
+        store,
+        run,
+        replace(list_entrants(store, run)[1], status=Status.BROKEN, reason="a build"),
+    )
     final = api.league(name="parts", jobs=1)
     rows = {one["bot"]: (one["through"], one["by_lot"]) for one in final["play_off"]["contenders"]}
     assert rows == {"ben": (True, False), "zoe": (True, False)}
@@ -207,20 +187,20 @@ def test_a_bot_that_is_out_comes_last_in_a_play_off():
 
 
 def test_a_yardstick_has_no_place_in_a_final(term):
-    with pytest.raises(api.SetupError, match=r"has 4 with a place\. A yardstick has none"):
-        api.league(**CUP | {"top": 5})
+    final = api.league(**CUP | {"top": 8, "extra_pairs": 0})  # of more than there are, it takes all
+    assert (set(ranks(final["places"])), final["play_off"]) == ({"top", "ann", "ben", "zoe"}, None)
     with pytest.raises(api.SetupError, match=r"teacher\.py is not in a folder of entries"):
         api.league(["./class/", "./teacher.py"], format="swiss", sandbox=False)
 
 
-def test_a_folder_is_seeded_by_lot_and_named_bots_in_their_order():
+def test_a_folder_is_seeded_by_lot_and_named_bots_in_their_order(store):
     folder = [Entrant(slot=slot, text=f"./class/{slot}.py", hand_in=True) for slot in range(3)]
     named = [Entrant(slot=slot, text=f"./{slot}.py") for slot in range(3)]
-    runs = [SimpleNamespace(seed=seed, findings={}) for seed in range(300)]
-    best = Counter(seeding_of(run, folder).slots[0] for run in runs)
+    runs = [SimpleNamespace(id=0, seed=seed) for seed in range(300)]
+    best = Counter(seeding_of(store, run, folder).slots[0] for run in runs)
     assert all(80 < best[slot] < 120 for slot in range(3))
-    assert seeding_of(runs[0], folder).ranks == [1, 1, 1]
-    assert seeding_of(runs[0], named).groups == [[0], [1], [2]]
+    assert seeding_of(store, runs[0], folder).ranks == [1, 1, 1]
+    assert seeding_of(store, runs[0], named).groups == [[0], [1], [2]]
 
 
 def test_level_twins_share_a_swiss_and_a_lot_decides_their_knockout():

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from arena.competitions.match import MatchSettings, play_match
 from harness import (
     arena,
     arena_json,
@@ -20,6 +21,7 @@ from harness import (
     write,
     write_bot,
 )
+from stopping import stop_after, stop_league
 
 # Plays at random, and stalls in its eighth game for as long as the file `stall` exists.
 STALLS = """
@@ -52,9 +54,13 @@ def stalled(*args):
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.bots_in_process
 def test_a_stopped_league_resumes_with_other_jobs(number):
-    league = (*stalling_league(), *short_games(30))
+    league = (*stalling_league(), *short_games(8))
     run = stalled(*league, "--name", "my league", "--jobs", 2)
+    assert "another command" in refused(*league, "--name", "my league")
+    assert "another command" in refused("delete", "my league")
+    assert arena_json("match", "ninja", "random", "--games", 2)["games"] == 2  # in the same store
     run.send_signal(number)
     _, errors = run.communicate()
     if number == signal.SIGINT:
@@ -70,26 +76,16 @@ def test_a_stopped_league_resumes_with_other_jobs(number):
     assert resumed["cross_table"] == unbroken["cross_table"]
 
 
-def test_two_commands_share_a_store_but_not_a_run():
-    league = (*stalling_league(), "--name", "x")
-    run = stalled(*league)
-    assert "another command" in refused(*league)
-    assert "another command" in refused("delete", "x")
-    assert arena_json("match", "ninja", "random", "--games", 4)["games"] == 4
-    Path("stall").unlink()
-    run.communicate()
-    assert run.returncode == 0
-    assert [one["games"] for one in arena_json("runs")["runs"]] == [4, 48]
-
-
+@pytest.mark.bots_in_process
 def test_more_games_extend_a_league_and_the_seed_is_kept():
-    league = ("league", "ninja", "random", "offensive")
+    league = ("league", "ninja", "random", "offensive", *short_games(4))
     seed = arena_json(*league, "--games", 2, "--name", "x")["seed"]
     longer = arena_json(*league, "--games", 6, "--name", "x")
     assert longer["digest"] == arena_json(*league, "--games", 6, "--seed", seed)["digest"]
     assert arena_json("show", "x") == longer
 
 
+@pytest.mark.bots_in_process
 def test_settings_that_differ_are_refused_by_name():
     bot, rules = write_bot("b.py", top="import helper"), write("r.toml", "turn_limit = 9")
     write("helper.py", "")
@@ -114,11 +110,23 @@ def test_an_edit_to_a_commands_script_during_a_run_is_never_mixed_in():
     assert "changed during the run" in refused("match", bot, "random", "--games", 2)
 
 
+@pytest.mark.bots_in_process
 def test_a_full_disk_is_a_clear_error_and_loses_nothing():
     def limit():
         resource.setrlimit(resource.RLIMIT_FSIZE, (400_000, 400_000))
 
-    league = ("league", "ninja", "random", "--games", 100, "--seed", 1)
+    league = (
+        "league",
+        "ninja",
+        "random",
+        "--games",
+        100,
+        "--seed",
+        1,
+        "--jobs",
+        1,
+        *short_games(4),
+    )
     errors = arena(*league, "--name", "x", status=4, preexec_fn=limit).stderr
     assert "disk full" in errors
     assert "Traceback" not in errors
@@ -126,24 +134,34 @@ def test_a_full_disk_is_a_clear_error_and_loses_nothing():
     assert arena_json(*league, "--name", "x")["digest"] == arena_json(*league)["digest"]
 
 
-def test_a_cap_of_ten_million_games_starts_at_once():
-    run = stalled(*stalling_league(10_000_000))
-    run.terminate()
-    run.communicate()
-    assert run.returncode == 130
+@pytest.mark.bots_in_process
+def test_a_cap_of_ten_million_games_starts_at_once(context):
+    stop_league(context, 2, ["ninja", "random", "offensive"], games=10_000_000)
 
 
 def test_a_sequential_match_stops_at_the_same_pair_whatever_the_jobs():
-    match = ("match", "offensive", "random", "--sprt", 0, 100, "--seed", 1)
+    match = ("match", "offensive", "random", "--sprt", 0, 200, "--seed", 1)
     one, two = (arena_json(*match, "--jobs", jobs, "--name", jobs) for jobs in (1, 2))
     assert one["sprt"]["decision"] == "H1"
     assert one["games"] < 60
     assert one["digest"] == two["digest"] == arena_json(*match, "--name", 1)["digest"]
 
 
-def test_the_way_to_go_on_keeps_the_batch():
-    slow = write_bot("b.py", "open('playing', 'w').close(); time.sleep(600)", in_this_folder())
-    run = start_arena("match", slow, "random", "--batch", 4, "--turn-ms", 0, "--name", "m")
-    eventually(Path("playing").exists)
-    run.send_signal(signal.SIGINT)
-    assert "To go on: arena match ./b.py random --name m --batch 4" in run.communicate()[1]
+@pytest.mark.bots_in_process
+def test_the_way_to_go_on_keeps_the_batch(context):
+    settings = MatchSettings(batch=4, name="m")
+    (note,) = stop_after(2, play_match, context, [write_bot("b.py"), "random"], settings)
+    assert note.endswith("To go on: arena match ./b.py random --name m --batch 4")
+
+
+@pytest.mark.bots_in_process
+def test_a_run_goes_on_with_or_without_each_flag_that_it_began_with():
+    flags = [("--seed", 3), ("--turn-ms", 900), ("--bank-ms", 5), ("--startup-ms", 9000)]
+    flags += [("--sprt", 0, 1), ("--first-pair", 2), ("--set", "random.draws=3"), short_games(4)]
+    flags += [("--setups", "smoke"), ("--no-sandbox",), ("--show-built-ins",), ("--memory-mb", 99)]
+    match, every = ("match", "random", "ninja"), [word for flag in flags for word in flag]
+    arena(*match, *every, "--name", "x", "--games", 2)
+    for pairs, flag in enumerate([(), *flags], 2):
+        resumed = arena_json(*match, *flag, "--name", "x", "--games", 2 * pairs)
+    assert resumed["digest"] == arena_json(*match, *every, "--games", 2 * pairs)["digest"]
+    assert arena_json(*match, "--name", "x")["games"] == 2 * pairs

@@ -9,6 +9,7 @@ from arena import api
 from harness import arena, arena_json, refused, short_games, write, write_bot
 
 
+@pytest.mark.bots_in_process
 def test_a_challenger_from_the_folder_of_entries_does_not_play_itself():
     write_bot("class/ann.py")
     write_bot("class/bob.py")
@@ -17,6 +18,7 @@ def test_a_challenger_from_the_folder_of_entries_does_not_play_itself():
     assert sorted(row["bot"] for row in summary["standings"]) == ["ann", "bob"]
 
 
+@pytest.mark.bots_in_process
 def test_files_that_are_not_entries_are_named():
     write_bot("class/ann.py")
     write("class/bob.zip", "")
@@ -48,6 +50,7 @@ def test_a_trace_that_cannot_be_written_says_why():
 
 
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
+@pytest.mark.bots_in_process
 def test_an_export_that_cannot_be_written_says_why():
     arena("match", "random", "random", "--games", 2, "--name", "m", *short_games(2))
     assert "it is a folder" in refused("export", "m", "--output", ".")
@@ -55,6 +58,7 @@ def test_an_export_that_cannot_be_written_says_why():
     assert full == "Error: cannot write: No space left on device.\n"
 
 
+@pytest.mark.bots_in_process
 def test_the_api_takes_paths_and_a_lone_name():
     write_bot("class/ann.py")
     write_bot("class/bob.py")
@@ -81,11 +85,13 @@ def test_a_slip_in_bot_toml_is_explained(line, message):
     assert message in refused("match", "./ann", "random")
 
 
+@pytest.mark.bots_in_process
 def test_a_memory_limit_without_the_sandbox_is_pointed_out():
     match = ("match", "random", "random", "--games", 2, *short_games(2))
     assert "without --sandbox" in arena(*match, "--memory-mb", 200).stderr
 
 
+@pytest.mark.bots_in_process
 def test_a_mended_entry_is_told_why_it_stays_out():
     league = ("league", "./late.py", "random", "random", "--skip-broken", "--name", "x")
     arena(*league, "--games", 2, *short_games(2))

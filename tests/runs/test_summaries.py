@@ -9,11 +9,11 @@ from dataclasses import replace
 from itertools import combinations
 
 import pytest
+from arena.reports.summary import endings_lines
 
 from arena import codec
 from arena.competitions import result_of
 from arena.replay.packed import pack_game
-from arena.reports.summary import endings_lines
 from arena.store.database import Store
 from arena.store.pairs import PairKey, add_pair
 from arena.store.runs import get_run

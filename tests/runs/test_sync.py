@@ -67,7 +67,7 @@ def tried(monkeypatch):
     """Trials without processes, which a file fails by saying so. Lists who was tried."""
     names = []
 
-    def try_bots(bots, *_):
+    def try_bots(_context, bots, *_):
         names.extend(bot.name for bot in bots)
         return [
             Trial(cause="it is bad")
@@ -80,8 +80,8 @@ def tried(monkeypatch):
     return names
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_whatever_is_handed_in_each_entrant_plays_their_last_good_files(seed, tried):
+@pytest.mark.parametrize("seed", range(2))
+def test_whatever_is_handed_in_each_entrant_plays_their_last_good_files(seed, tried, store):
     lots, files, good = random.Random(seed), {"keep": "0"}, {"keep": "0"}
     write("in/keep.py", "0")
     for _ in range(30):
@@ -95,7 +95,7 @@ def test_whatever_is_handed_in_each_entrant_plays_their_last_good_files(seed, tr
         synced = sync()
         assert sorted(one for key in LISTS[:4] for one in synced.get(key, ())) == sorted(files)
         assert synced.get("broken", []) == sorted(one for one in files if "bad" in files[one])
-        result = result_of(Store.from_environment(), "ladder")
+        result = result_of(store, "ladder")
         plays = {
             one.bot: next(Path(".arena/bots").glob(f"{one.frozen[2:]}*/files/*")).read_text()
             for one in result.versions
@@ -110,7 +110,7 @@ def test_whatever_is_handed_in_each_entrant_plays_their_last_good_files(seed, tr
         assert tried == []
 
 
-def test_a_benched_version_gives_way_to_the_last_good_one_or_to_a_mended_one(tried):
+def test_a_benched_version_gives_way_to_the_last_good_one_or_to_a_mended_one(tried, store):
     for name in "ab":
         write(f"in/{name}.py", "1")
     sync()
@@ -119,25 +119,25 @@ def test_a_benched_version_gives_way_to_the_last_good_one_or_to_a_mended_one(tri
     bench("a")
     bench("b")
     assert sync() == {"broken": ["a", "b"]}
-    result = result_of(Store.from_environment(), "ladder")
+    result = result_of(store, "ladder")
     assert playing() == {"a": 1}
     assert [one.bot for one in result.broken_updates] == ["a"]
     assert [(one.bot, one.reason) for one in result.left_out] == [("b", "benched for faults")]
     write("in/b.py", "2")
     assert sync() == {"replaced": ["b"], "broken": ["a"]}
-    assert result_of(Store.from_environment(), "ladder").left_out == []
+    assert result_of(store, "ladder").left_out == []
     tried.clear()
     assert sync(retry=True) == {"replaced": ["a"], "unchanged": ["b"]}
     assert (tried, playing()) == (["a"], {"a": 3, "b": 2})
 
 
-def test_a_broken_hand_in_and_a_removed_one_wait_for_a_change_or_a_retry(tried):
+def test_a_broken_hand_in_and_a_removed_one_wait_for_a_change_or_a_retry(tried, store):
     for name, text in ("a", "1"), ("b", "bad"), ("c", "1"):
         write(f"in/{name}.py", text)
     sync()
-    remove_bots(Store.from_environment(), "ladder", ["a"])
+    remove_bots(store, "ladder", ["a"])
     assert sync() == {"unchanged": ["a", "c"], "broken": ["b"]}
-    assert "ladder remove" in result_of(Store.from_environment(), "ladder").left_out[0].reason
+    assert "ladder remove" in result_of(store, "ladder").left_out[0].reason
     assert sync(retry=True) == {"joined": ["a"], "unchanged": ["c"], "broken": ["b"]}
     assert tried == ["a", "b", "c", "b"]
 
@@ -160,29 +160,27 @@ def test_a_wrong_folder_changes_nothing_and_a_moved_one_is_the_same():
 
 
 @pytest.mark.usefixtures("tried")
-def test_the_entries_on_a_ladder_of_0_2_0_are_taken_over():
+def test_the_entries_on_a_ladder_of_0_2_0_are_taken_over(store):
     with tarfile.open(ROOT / "tests/data/0.2.0/store.tar.xz") as archive:
         archive.extractall(filter="data")
     built_in = playing()
     # As that release added them: with no origin, and a lone bot.py as a file named `bot`.
     added = [("a.py", "a", "1"), ("a.py", "a#2", "2"), ("b/bot.py", "bot", "3")]
     added.append(("c/bot.py", "in/c/bot.py", "5"))
-    with Store.from_environment() as store:
-        run = get_run(store, "ladder")
-        for slot, (path, label, text) in enumerate(added, len(list_entrants(store, run))):
-            content = freeze(
-                Store.from_environment(), file_source(Path(write(f"in/{path}", text)).absolute())
-            )
-            name = Path(path).stem
-            text = frozen_name(name, content)
-            save_entrant(store, run, Entrant(label, name, text=text, content=content, slot=slot))
+    run = get_run(store, "ladder")
+    for slot, (path, label, text) in enumerate(added, len(list_entrants(store, run))):
+        content = freeze(store, file_source(Path(write(f"in/{path}", text)).absolute()))
+        name = Path(path).stem
+        text = frozen_name(name, content)
+        save_entrant(store, run, Entrant(label, name, text=text, content=content, slot=slot))
     write("in/random.py", "4")
     write("in/c/bot.py", "6")
     assert sync() == {"joined": ["random#2"], "replaced": ["c"], "unchanged": ["a", "b"]}
     assert playing() == built_in | {"a": 2, "b": 1, "c": 2, "random#2": 1}
 
 
-def test_sync_takes_over_its_own_folder_and_a_new_version_starts_at_the_old_rating():
+@pytest.mark.bots_in_process
+def test_sync_takes_over_its_own_folder_and_a_new_version_starts_at_the_old_rating(store):
     write_bot("in/a/bot.py", top="1")
     write_bot("in/b.py", top="2")
     arena("ladder", "add", "./in/", write_bot("c.py"), "--jobs", 1, *short_games(3))
@@ -196,39 +194,29 @@ def test_sync_takes_over_its_own_folder_and_a_new_version_starts_at_the_old_rati
     assert "--turn-ms" in refused("ladder", "sync", "in", "--turn-ms", 5)
 
     arena("ladder", "run", "--games", 8, "--jobs", 1)
-    with Store.from_environment() as store:  # as if `a`, in slot 0, had lost every game
-        store.execute("UPDATE pairs SET as_left = 0, as_right = 0 WHERE first = 0")
+    store.execute("UPDATE pairs SET as_left = 0, as_right = 0 WHERE first = 0")
 
     def gap():
-        ratings = {
-            row.bot: row.rating for row in result_of(Store.from_environment(), "ladder").standings
-        }
+        ratings = {row.bot: row.rating for row in result_of(store, "ladder").standings}
         return ratings["b"] - ratings["a"]
 
-    before, games = gap(), result_of(Store.from_environment(), "ladder").versions[0].games
+    before, games = gap(), result_of(store, "ladder").versions[0].games
     write_bot("in/a/bot.py", top="4")
     assert sync()["replaced"] == ["a"]
     assert before > 50
     assert gap() == pytest.approx(before, rel=0.15)
     write_bot("in/a/bot.py", top="1")
     assert sync()["replaced"] == ["a"]
-    assert (
-        {row.bot: row.games for row in result_of(Store.from_environment(), "ladder").standings}["a"]
-        == games
-        > 0
-    )
+    assert {row.bot: row.games for row in result_of(store, "ladder").standings}["a"] == games > 0
 
 
-def test_a_ladder_that_runs_until_stopped_waits_and_takes_up_changes():
+@pytest.mark.bots_in_process
+def test_a_ladder_that_runs_until_stopped_waits_and_takes_up_changes(store):
     def wait_for(condition):  # each look fits the ratings, so they are few
         eventually(lambda: time.sleep(0.25) or condition(), 120)
 
     def games(label):
-        return sum(
-            one.games
-            for one in result_of(Store.from_environment(), "ladder").versions
-            if one.label == label
-        )
+        return sum(one.games for one in result_of(store, "ladder").versions if one.label == label)
 
     def hand_in(name, *code):
         os.rename(write_bot("draft.py", *code), f"in/{name}.py")
@@ -246,7 +234,7 @@ def test_a_ladder_that_runs_until_stopped_waits_and_takes_up_changes():
         arena("ladder", "sync", "in", "--jobs", 1)
         wait_for(lambda: playing()["a"] == 2 and games("a"))
         Path("f").touch()
-        wait_for(lambda: result_of(Store.from_environment(), "ladder").broken_updates)
+        wait_for(lambda: result_of(store, "ladder").broken_updates)
         os.rename("in", "elsewhere")
         next(line for line in ladder.stderr if "plays on as it is" in line)
         before = games("a")

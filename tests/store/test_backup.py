@@ -29,6 +29,7 @@ def sql(store, query):
         return store.execute(query).fetchone()[0]
 
 
+@pytest.mark.bots_in_process
 def test_a_restored_store_goes_on_as_the_original_does_without_the_entries(monkeypatch):
     need("tar")
     write_bot("in/a.py")

@@ -4,7 +4,9 @@ import csv
 import io
 import json
 import sqlite3
+import threading
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
@@ -13,7 +15,8 @@ import pytest
 from arena.store import database
 from arena.store.database import Store
 from arena.store.migrations import MIGRATIONS
-from harness import ROOT, arena, arena_json, raw_bot, refused, start_arena, write
+from arena.store.runs import create_run
+from harness import ROOT, arena, arena_json, note_the_environment, raw_bot, refused, write
 
 
 def sql(statement):
@@ -28,6 +31,7 @@ def version_1():
     return json.loads((ROOT / "tests/data/store-1.json").read_text())
 
 
+@pytest.mark.bots_in_process
 def test_a_version_1_store_opens_whole_and_goes_on(version_1):
     shown = arena_json("show", "kept")
     for key in ("seed", "games", "turns", "digest", "cross_table", "by_side", "by_lineup"):
@@ -57,7 +61,7 @@ def test_a_migration_that_fails_changes_nothing(version_1, monkeypatch):
     monkeypatch.setattr(database, "MIGRATIONS", (*MIGRATIONS, failing))
     with pytest.raises(sqlite3.OperationalError), Store.from_environment() as store:
         store.create()
-    assert sql("PRAGMA user_version") == [(len(MIGRATIONS),)]
+    assert sql("PRAGMA user_version") == [(1,)]
     assert sql("SELECT count(*) FROM faults") == [(2,)]
 
 
@@ -68,22 +72,37 @@ def test_damage_gets_a_clear_error(version_1):
     assert "damaged" in refused("runs")
 
 
+@pytest.mark.bots_in_process
 def test_reading_makes_no_store_and_arena_home_moves_it(monkeypatch):
     assert "no runs" in arena("runs").stdout
     monkeypatch.setenv("ARENA_HOME", "some/where")
-    racers = [start_arena("match", "ninja", "random", "--games", 2) for _ in range(3)]
-    assert [racer.communicate()[1] for racer in racers] == [""] * 3
+    note_the_environment()
+    together = threading.Barrier(3)
+
+    def race(_):
+        with Store.from_environment() as store:
+            together.wait()
+            create_run(store, None, "match", 1, {})
+
+    with ThreadPoolExecutor(3) as racers:
+        list(racers.map(race, range(3)))
     assert {run["name"] for run in arena_json("runs")["runs"]} == {f"match-{n}" for n in (1, 2, 3)}
     assert not Path(".arena").exists()
     monkeypatch.setenv("ARENA_HOME", write("a-file", ""))
+    note_the_environment()
     assert "ARENA_HOME" in refused("match", "ninja", "random")
 
 
+@pytest.mark.bots_in_process
 def test_the_longest_classic_games_take_under_3_kb():
-    arena("match", "random", "random", "--games", 100, "--seed", 1)
-    assert Path(".arena/arena.db").stat().st_size / 100 < 3000
+    sizes = []
+    for games in 2, 22:  # the difference leaves out what an empty store takes
+        arena("match", "random", "random", "--games", games, "--seed", 1, "--name", "m")
+        sizes.append(Path(".arena/arena.db").stat().st_size)
+    assert 0 < (sizes[1] - sizes[0]) / 20 < 3000
 
 
+@pytest.mark.bots_in_process
 def test_totals_and_filters_agree_with_the_games():
     league = ("league", "random", "ninja", "offensive", "--setups", "example", "--seed", 2)
     summary = arena_json(*league, "--games", 8, "--name", "x")

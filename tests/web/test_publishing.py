@@ -10,6 +10,8 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from arena.web.finals import drawn_final
+from arena.web.unseeded import unseeded
 
 from arena.competitions import result_of
 from arena.competitions.final.result import Round, Tie
@@ -20,8 +22,6 @@ from arena.store.entrants import Status, list_entrants, save_entrant
 from arena.store.games import load_record
 from arena.store.runs import get_run
 from arena.web import site_folder
-from arena.web.finals import drawn_final
-from arena.web.unseeded import unseeded
 from browser import serving
 from harness import ROOT, arena, arena_json, refused, short_games, write, write_bot
 
