@@ -6,7 +6,6 @@ These structs give the verdict. Tests hold it to that of the models in `arena_pr
 import re
 import sys
 from collections.abc import Iterable
-from contextlib import suppress
 from functools import lru_cache
 from typing import Annotated, Any, Literal, TypeVar
 
@@ -185,10 +184,12 @@ def _read_option(name: object, fields: object) -> Option:
 
 def read_frame(frame: bytes, request: Map) -> Answer:
     """Return the answer to `request`. Raises `BotError` if the frame is none."""
-    with suppress(ValueError, RecursionError):
+    try:
         answer: Answer = _decode_answer(frame)
         if _belongs(answer, request):
             return answer
+    except (ValueError, RecursionError):
+        pass
     # By way of plain values, which mends what some libraries write and can quote what is wrong.
     return _read_answer(unpack(frame), request)
 

@@ -43,7 +43,6 @@ def the_failure(bot, name, *flags):
     return next(one["detail"] for one in report["checks"] if one["name"] == name)
 
 
-@pytest.mark.alone
 @pytest.mark.parametrize("bot", [*REFERENCES, "tactician"])
 def test_the_references_pass(bot):
     report = arena_json("check", bot, *ROOMY)

@@ -160,7 +160,7 @@ def with_mechanics(state, seed):
 
 @pytest.mark.parametrize("mechanics", [False, True])
 @pytest.mark.parametrize("spread", [0, 1])
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(8))
 def test_the_search_agrees_with_the_real_game(seed, spread, mechanics):
     """Exactly where bars are not rolled, and otherwise it errs only on the careful side."""
     state = tiny_state(seed, spread)

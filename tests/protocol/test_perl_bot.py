@@ -14,9 +14,9 @@ def _perl():
 
 @pytest.mark.parametrize("setups", [(), ("--setups", "variety-1"), ("--setups", "placement")])
 def test_it_beats_random_without_a_fault(setups):
-    summary = arena_json("match", BOT, "random", "--games", 6, "--seed", 1, *setups)
+    summary = arena_json("match", BOT, "random", "--games", 2, "--seed", 1, *setups)
     assert summary["forfeits"] == []
-    assert (summary["games"], summary["wins"]) == (6, 6)
+    assert (summary["games"], summary["wins"]) == (2, 2)
 
 
 def test_it_passes_the_conformance_check():

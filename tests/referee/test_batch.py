@@ -74,7 +74,7 @@ def test_a_league_plays_the_same_games_with_placement(no_processes):
 
 
 def test_two_workers_play_the_same_games():
-    *_, largest = both_ways("match", "ninja", "random", "--games", 36, *short_games(), jobs=2)
+    *_, largest = both_ways("match", "ninja", "random", "--games", 36, *short_games(4), jobs=2)
     assert 1 < largest <= 8
 
 

@@ -19,14 +19,12 @@ from harness import (
     arena,
     arena_json,
     eventually,
-    in_this_folder,
     need,
     raw_bot,
     refused,
     short_games,
     start_arena,
     write,
-    write_bot,
 )
 
 DUEL = """
@@ -80,16 +78,16 @@ for _ in range(1500):
 
 
 WAITS_ONCE = """
-    if not os.path.exists("waiting"):
-        helper = subprocess.Popen(["sleep", "600"], start_new_session=True)
-        open("waiting", "w").write(f"{os.getpid()} {helper.pid}\\n")
-        while not os.path.exists("go"): time.sleep(0.01)
-    return End() if state.moved else Move(*state.legal_moves()[0])
+if not os.path.exists("waiting"):
+    import subprocess
+    helper = subprocess.Popen(["sleep", "600"], start_new_session=True)
+    print(os.getpid(), helper.pid, file=open("waiting", "w"), flush=True)
+    while not os.path.exists("go"): sleep(0.01)
 """
 
 
 def waiting_match(turn_ms):
-    bot = write_bot("b.py", WAITS_ONCE, top=in_this_folder() + "import subprocess")
+    bot = raw_bot("turn", WAITS_ONCE)
     flags = ("--games", 2, "--seed", 1, "--turn-ms", turn_ms, *short_games(6), "--json")
     run = start_arena("match", bot, raw_bot(), *flags)
     eventually(lambda: Path("waiting").exists() and Path("waiting").read_text().endswith("\n"))
@@ -117,7 +115,7 @@ def test_an_interrupted_worker_is_replaced_without_a_traceback():
 @pytest.mark.parametrize("whole_machine", [False, True])
 def test_time_for_which_the_referee_stood_still_is_no_bots(whole_machine):
     run, bot, _ = waiting_match(600)
-    stopped = [(bot.parent().ppid(), WORKER), *[(bot.pid, "b.py")] * whole_machine]
+    stopped = [(bot.parent().ppid(), WORKER), *([(bot.pid, "raw_bot.py")] if whole_machine else [])]
     try:
         assert all(signal_own(pid, signal.SIGSTOP, role) for pid, role in stopped)
         time.sleep(0.8)

@@ -41,7 +41,7 @@ while time.process_time() < 120:
 @pytest.mark.alone
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_nothing_outlives_the_arena(number):
-    bot = write_bot("spin.py", SPIN, in_this_folder())
+    bot = raw_bot("turn", SPIN)
     with tempfile.TemporaryDirectory() as sockets:
         env = os.environ | {"TMPDIR": sockets}
         run = start_arena("match", bot, raw_bot(), "--turn-ms", 0, "--jobs", 2, env=env)
