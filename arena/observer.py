@@ -15,5 +15,8 @@ class Observer:
         """Tell something that the user may need to mend."""
         print(f"Warning: {printable(text)}", file=sys.stderr)
 
+    def stage(self, name: str) -> None:
+        """Tell that the games which follow are counted afresh, as this part of the run."""
+
     def progress(self, games: int, total: int) -> None:
         """Tell how many of the games have been played."""

@@ -5,6 +5,7 @@ import msgspec
 from arena.competitions.gate.result import GateResult
 from arena.competitions.league import LeagueResult
 from arena.competitions.match import MatchResult
+from arena.text import one_line
 
 
 def typed(summary):
@@ -63,6 +64,6 @@ def failed_with(text, times=1):
         opponents=[opponent(text, "fail", text)] * times,
         regressions=[regression | {"side": "left", "turn": 3, "commands": [text, text]}] * times,
         forfeits=[forfeit | {"fault": "crash", "game": "a/0", "turn": 0, "output": ""}] * times,
-        left_out=[{"bot": text, "reason": text}] * times,
+        left_out=[{"bot": text, "reason": one_line(text, 9999)}] * times,
         positions=positions | {"lost": [text] * times},
     )

@@ -1,5 +1,7 @@
 """Paths in a bot's output count from its own folder, whichever machine stored them."""
 
+from pathlib import Path
+
 import pytest
 
 from arena.paths import short_paths, without_folders
@@ -34,6 +36,12 @@ def test_a_path_counts_from_its_bot_or_its_package(bot, path, short):
 
 def test_for_an_entrant_any_other_path_is_only_a_name():
     assert without_folders("read '/mnt/Class of 26/x.bin', /mnt/t/y.bin") == "read 'x.bin', y.bin"
+
+
+def test_the_stores_folder_is_found_even_with_a_space_and_no_quotes():
+    store = Path("/home/My Documents/.arena")
+    assert short_paths(f"at {store}/bots/{HASH}/files/src/bot.py", store=store) == "at src/bot.py"
+    assert without_folders("at /home/My Documents/class/x.bin", store=store) == "at x.bin"
 
 
 def test_what_is_no_absolute_path_stays():

@@ -12,7 +12,7 @@ import click
 import msgspec
 
 from arena.observer import Observer
-from arena.text import printable, table_lines
+from arena.text import one_line, printable, table_lines
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -22,8 +22,7 @@ _QUIET_SECONDS = 30
 
 def say(text: str = "", *, err: bool = False) -> None:
     """Print text, with nothing left in it that a terminal would obey."""
-    if not err:
-        TerminalObserver.end_bar()
+    TerminalObserver.end_bar()
     click.echo(printable(text), err=err)
 
 
@@ -61,8 +60,11 @@ def heartbeat() -> Iterator[None]:
 
 
 class TerminalObserver(Observer):
+    """Prints notes on stderr, and shows a progress bar there if it is a terminal."""
+
     played: ClassVar[str] = ""  # for the heartbeat, of which a process has one
     _bar: "ClassVar[Progress | None]" = None
+    _stage = ""
 
     def __enter__(self) -> Self:
         return self
@@ -70,44 +72,49 @@ class TerminalObserver(Observer):
     def __exit__(self, *_: object) -> None:
         self.end_bar()
 
-    @classmethod
-    def end_bar(cls) -> None:
-        """Take the progress bar off the screen, as results are about to be printed."""
-        if cls._bar:
-            cls._bar.stop()
-        cls._bar = None
+    @staticmethod
+    def end_bar() -> None:
+        """Take the progress bar off the screen, so that the next line stands in its place."""
+        if TerminalObserver._bar:
+            TerminalObserver._bar.stop()
+        TerminalObserver._bar = None
 
     def note(self, text: str) -> None:
-        if self._bar:
-            self._bar.console.out(printable(text), highlight=False)
-        else:
-            say(text, err=True)
+        """Print a line. The bar comes back below it with the next game."""
+        say(text, err=True)
 
     def warn(self, text: str) -> None:
+        """Print a warning."""
         self.note(f"Warning: {text}")
 
+    def stage(self, name: str) -> None:
+        """Drop the last stage's count and its speed, and name the next one."""
+        self.end_bar()
+        self._stage, TerminalObserver.played = f" {one_line(name)}", ""
+
     def progress(self, games: int, total: int) -> None:
-        TerminalObserver.played = f", at {games:,} of {total:,} games"
+        """Show how many of the games have been played."""
+        TerminalObserver.played = f", at {games:,} of {total:,} games{self._stage}"
         if not self._bar and sys.stderr.isatty():
-            TerminalObserver._bar = _start_bar(games, total)
+            TerminalObserver._bar = _start_bar(games, total, self._stage)
         if self._bar:
             self._bar.update(self._bar.task_ids[0], completed=games, total=total)
 
 
-def _start_bar(games: int, total: int) -> "Progress":
+def _start_bar(games: int, total: int, stage: str) -> "Progress":
     from rich import progress
     from rich.console import Console
 
     bar = progress.Progress(
         progress.BarColumn(),
         progress.MofNCompleteColumn(),
-        "games",
+        progress.TextColumn("games{task.description}", markup=False),
         progress.TimeRemainingColumn(),
         console=Console(stderr=True),
         transient=True,
         refresh_per_second=4,
         redirect_stdout=False,
     )
-    bar.add_task("", completed=games, total=total)
+    bar.add_task(stage, completed=games, total=total)
     bar.start()
     return bar

@@ -18,7 +18,6 @@ from arena.sections import (
     Item,
     Items,
     Layout,
-    Muted,
     Name,
     Note,
     Output,
@@ -35,6 +34,8 @@ from arena.sections import (
 )
 from arena.store.runs import now
 from arena.text import count
+
+_ENTRANT = Column("Entrant")
 
 
 def entrant_report(contest: Contest, feedback: Feedback, audience: Audience, run: str) -> Report:
@@ -142,18 +143,18 @@ def standings_report(contest: Contest, audience: Audience, title: str) -> Report
     rated, rows = any(grade.interval for grade in grades), []
     for grade in grades:
         name, reason = audience.name(grade.entrant), contest.reason(grade.entrant, audience)
-        cells = wording.name_cells(name, grade.rank, grade.yardstick, Column("Entrant"))
+        cells = wording.name_cells(name, grade.rank, grade.yardstick, _ENTRANT)
+        if reason and not grade.games:
+            cells[_ENTRANT] = BotName(name), Quoted(wording.short_reason(reason))
         cells[wording.POINTS] = (
             wording.halves(points[grade.entrant]) if grade.entrant in points else ""
         )
         if rated:
             cells |= wording.rating_cells("Rating", grade.interval)
-            cells[wording.PLOT] = grade.interval or Muted(wording.short_reason(reason))
         cells[wording.GAMES] = f"{grade.games:,}" if grade.games else ""
         cells[wording.RECORD] = grade.record
         cells[wording.SCORE] = wording.percent(grade.score) if grade.games else ""
         cells[wording.FAULTS] = f"{grade.faults:,}" if grade.faults else ""
-        cells[Column("")] = "" if rated or not reason else Muted(wording.short_reason(reason))
         rows.append(cells)
     entrants = count(sum(not grade.yardstick for grade in grades), "entrant")
     published = now()[:16].replace("T", " ")

@@ -31,7 +31,6 @@ RECORD = Column("W-L-D", numeric=True, style="record")
 SCORE = Column("Score", numeric=True, on_phones=False)
 POINTS = Column("Points", numeric=True, style="points")
 FAULTS = Column("Faults", numeric=True, on_phones=False)
-PLOT = Column("Plot", shown=Shown.ON_PAGES, style="plot")
 INTERVAL_NOTE = "Each bar is a 95% interval, in Elo. "
 
 _QUOTE = "    | "  # before each line of a bot's output in the report of a `BotFailed`
@@ -81,7 +80,7 @@ def rating_cells(title: str, rating: Interval | None, shown: Shown = Shown.ALWAY
     ends = replace(figure, title="95% interval", on_phones=False, style="muted")
     return {
         figure: elo(rating.value) if rating else "-",
-        PLOT: rating or "",
+        Column("Plot", shown=Shown.ON_PAGES, style="plot"): rating or "",
         ends: interval(rating.low, rating.high) if rating else Either(text="-"),
     }
 

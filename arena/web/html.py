@@ -23,6 +23,7 @@ from arena.sections import (
     Muted,
     Name,
     Paragraph,
+    Quoted,
     Report,
     Rounds,
     Section,
@@ -98,6 +99,8 @@ def _span_html(span: str | Span, links: Links, in_table: bool) -> Markup:
             return link(address, text)
         case Name(text) if in_table:
             return escape(text)
+        case Quoted(text) if in_table:
+            return Markup("<small>{}</small>").format(text)
         case Share(text, share):
             return Markup('<span class="key h{:.0f}">{}</span>').format(10 * share, text)
     return Markup(_TAGS.get(type(span), "{0}")).format(span.text)

@@ -10,6 +10,8 @@ import pytest
 from arena.reports.spreadsheet import spreadsheet_csv
 from harness import arena, arena_json, refused, short_games, write, write_bot
 
+pytestmark = pytest.mark.bots_in_process
+
 
 def sheet(run, *flags, delimiter=","):
     arena("export", run, "--grades", "-o", "grades.csv", *flags)

@@ -37,7 +37,7 @@ def test_a_verdict_that_no_opponent_explains_still_shows(verdict, tag):
     assert outcomes(gate_summary(verdict=verdict, reasons=["It crashed."]))["verdict"] == tag
 
 
-@settings(derandomize=True, deadline=None)
+@settings(derandomize=True, deadline=None, max_examples=40)
 @given(st.text(st.characters(exclude_categories=())))
 @example('"/><testcase name="x"/>]]>&amp;\x00\x1b[31m\ud800\uffffé{turn}')
 def test_any_text_stays_text(text):

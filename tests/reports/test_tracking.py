@@ -14,7 +14,9 @@ from arena.errors import SetupError
 from arena.reports.markdown import markdown_summary
 from arena.reports.tracking import check_mlflow, log_to_mlflow
 from gate_summaries import gate_summary, opponent, typed
-from harness import arena_json, refused, write
+from harness import arena_json, refused, short_games, write
+
+pytestmark = pytest.mark.bots_in_process
 
 
 @pytest.fixture(autouse=True)
@@ -50,20 +52,22 @@ def logged(uri, summary):
 
 
 def test_a_match_is_logged(uri):
-    summary = arena_json("match", "ninja", "random", "--games", 4, "--mlflow", uri)
+    summary = arena_json("match", "ninja", "random", "--games", 4, *short_games(), "--mlflow", uri)
     data = logged(uri, summary)
     assert (data.metrics["elo"], data.metrics["games"]) == (summary["elo"], 4)
     assert data.params["turn_ms"] == "2000"
 
 
 def test_a_league_is_logged(uri):
-    summary = arena_json("league", "ninja", "offensive:retarget=0.5", "--games", 2, "--mlflow", uri)
+    summary = arena_json(
+        "league", "ninja", "offensive:retarget=0.5", "--games", 2, *short_games(), "--mlflow", uri
+    )
     ratings = [one for key, one in logged(uri, summary).metrics.items() if key.endswith("/rating")]
     assert sorted(ratings) == sorted(row["rating"] for row in summary["standings"])
 
 
 def test_a_failed_gate_is_logged(uri):
-    flags = ("--opponent", "ninja", "--setups", "smoke", "--seed", 1, "--mlflow", uri)
+    flags = "--opponent", "ninja", "--setups", "smoke", "--policy", "strict", "--mlflow", uri
     summary = arena_json("regress", "random", *flags, status=1)
     data = logged(uri, summary)
     assert (data.tags["arena.verdict"], data.metrics["passed"]) == ("fail", 0)

@@ -9,11 +9,12 @@ from dataclasses import replace
 from itertools import combinations
 
 import pytest
-from arena.reports.summary import endings_lines
 
 from arena import codec
 from arena.competitions import result_of
 from arena.replay.packed import pack_game
+from arena.reports.terminal import line_of
+from arena.runs.report import endings_paragraphs
 from arena.store.database import Store
 from arena.store.pairs import PairKey, add_pair
 from arena.store.runs import get_run
@@ -21,6 +22,12 @@ from arena.store.totals import sample_pairs
 from arena.web.report import saved_report
 from harness import ROOT, arena, arena_json, refused, write, write_bot
 from records import random_record
+
+pytestmark = pytest.mark.bots_in_process
+
+
+def endings_lines(result):
+    return [line_of(paragraph.text) for paragraph in endings_paragraphs(result)]
 
 
 def exported(*args):
@@ -58,19 +65,20 @@ def test_a_match_of_idlers_says_so_everywhere():
     rules = write("r.toml", f'inactive_limit = 12\n[classes."=<i>"]\n{pawn}')
     idler = write_bot("idler.py")
     flags = "--games", 20, "--seed", 1, "--turn-ms", 0, "--rules", rules, "--name", "m"
-    printed = arena("match", idler, idler, *flags).stdout
+    printed = arena("match", idler, idler, *flags, "--splits").stdout
     plainly = "All games (20 of 20) ended by inactivity: nobody attacked"
     assert plainly in printed
     assert "By class, from all 20 games" in printed
     assert "=<i>" in printed
-    assert printed == arena("show", "m").stdout
+    assert printed == arena("show", "m", "--splits").stdout
+    assert "By class" not in arena("show", "m").stdout
     result = arena_json("show", "m")
     assert result["endings"] == {"annihilation": 0, "inactivity": 20, "turn_limit": 0, "forfeit": 0}
     assert sum(row["idle_turns"] for row in result["by_class"]) == result["turns"] == 240
     with Store.from_environment() as store:
         page = saved_report(store, "m")
     assert plainly in page
-    assert "<td>=&lt;i&gt;</td>" in page
+    assert ">=&lt;i&gt;</td>" in page
     classes = {row["unit_class"] for row in exported("m", "--events")}
     assert "'=<i>" in classes
     assert "choose one" in refused("export", "m", "--events", "--standings")
@@ -153,7 +161,7 @@ def test_a_long_run_is_sampled_evenly_over_its_length_and_its_bots(store):
     assert set(Counter(bot for n in sample for bot in pairings[n % 6]).values()) == {25}
     assert len({number % 6 for number in sample}) == 6
     assert sample == sample_pairs(store, run, 50)
-    assert "By class, from 100 of 1,200 games" in arena("show", "league").stdout
+    assert "By class, from 100 of 1,200 games" in arena("show", "league", "--splits").stdout
     store.execute("UPDATE pairs SET turns = 2000 WHERE run = ?", (run.id,))
     assert result_of(store, run.name).sampled_games == 10
 
@@ -163,7 +171,7 @@ def test_a_damaged_game_is_named_and_spoils_no_other_result(store):
     store.execute(
         f"UPDATE replays SET packed = x'00' WHERE id = ({game})", (get_run(store, "match").id,)
     )
-    printed = arena("show", "match").stdout
+    printed = arena("show", "match", "--splits").stdout
     assert "from 3 of 4 games" in printed
     assert "left out of the class figures: match/1" in printed
     assert "match/1 is damaged" in arena("export", "match", "--events", status=2).stderr

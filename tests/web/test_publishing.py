@@ -10,20 +10,21 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from arena.web.finals import drawn_final
-from arena.web.unseeded import unseeded
 
 from arena.competitions import result_of
-from arena.competitions.final.result import Round, Tie
+from arena.competitions.final.result import Tie
+from arena.competitions.final.unseeded import unseeded
 from arena.replay.packed import pack_game
 from arena.reports.pseudonyms import pseudonyms_for
+from arena.runs.audience import PUBLIC
 from arena.store.database import Store
 from arena.store.entrants import Status, list_entrants, save_entrant
 from arena.store.games import load_record
 from arena.store.runs import get_run
 from arena.web import site_folder
 from browser import serving
-from harness import ROOT, arena, arena_json, refused, short_games, write, write_bot
+from harness import ROOT, arena, arena_json, executor, refused, short_games, write, write_bot
+from local_executor import LocalExecutor
 
 SEED = "918273645"
 TALKERS = "team-qx", "team-zv"
@@ -46,6 +47,7 @@ def played(tmp_path_factory):
     folder = tmp_path_factory.mktemp("PATH-SECRET")
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(folder)
+        patch.setattr(executor, "start", LocalExecutor)
         for name, last in zip(TALKERS, (3, 5), strict=True):
             write(f"entries/{name}.py", TALKER.format(tag=name[-2:], last=last))
         write_bot(f"entries/{HOSTILE}.py")
@@ -104,7 +106,7 @@ def test_a_site_holds_nothing_private_and_works_from_a_folder(contest, page):
     benched = [(row["rating"], row["faults"] >= 6) for row in grades if row["status"] == "benched"]
     assert set(benched) == {(None, True)}
     ranked = [row["entrant"] for row in grades if row["rank"]]
-    names = page.locator("#ratings tbody th").all_inner_texts()
+    names = [cell.split("\n")[0] for cell in page.locator("#ratings tbody th").all_inner_texts()]
     assert (names[: len(ranked)], set(names)) == (
         ranked,
         {*TALKERS, HOSTILE, "team-wk", "offensive yardstick"},
@@ -123,7 +125,7 @@ def test_a_report_explains_who_is_left_out_without_the_organisers_paths(contest,
     assert "PATH-SECRET" not in Path("wk.html").read_text()
     page.goto(Path("week.html").absolute().as_uri())
     assert page.inner_text(".left-out") == (
-        "team-wk is left out: could not start: it exited with status 1 "
+        "Left out: team-wk: could not start: it exited with status 1 "
         "(ModuleNotFoundError: No module named 'MISSING_wk')"
     )
     played, counted = len(arena_json("games", "week")["games"]), int(page.inner_text("#played"))
@@ -141,7 +143,7 @@ def test_on_a_phone_wins_show_a_tap_reads_a_cell_and_the_theme_lasts(contest, ch
         page = context.new_page()
         for path, scheme in ("site/index.html", "light dark"), ("swiss.html", "dark"):
             page.goto(Path(path).absolute().as_uri())
-            assert page.locator(".record:visible").all_inner_texts() == records
+            assert page.locator("td.record:visible").all_inner_texts() == records
             assert page.evaluate("document.documentElement.scrollWidth") == 390
             assert page.evaluate("getComputedStyle(document.body).colorScheme") == scheme
             page.tap(".theme")
@@ -189,14 +191,14 @@ def test_under_pseudonyms_no_typed_name_seed_or_game_number_shows(contest):
 
 def test_a_bracket_without_seeds_is_the_same_however_it_was_seeded():
     def bracket(*rounds):
-        ties = [[Tie(*two, 1, 1, 2, None, min(two), "games") for two in one] for one in rounds]
-        return unseeded([Round(0, "", one) for one in ties], True, str)
+        ties = [[Tie(*two, 1, 1, 2, None, min(two), "games") for two in ties] for ties in rounds]
+        return unseeded([[tie.box(str, {}) for tie in row] for row in ties], bracket=True)
 
     shown = bracket(["ah", "de", "bg", "cf"], ["ad", "bc"], ["ab"])
     assert shown == bracket(["fc", "gb", "ha", "ed"], ["cb", "ad"], ["ba"])
-    assert [tie.first + tie.second for tie in shown[0].ties] == ["ah", "de", "bg", "cf"]
-    (turned,) = unseeded([Round(1, "", [Tie("b", "a", 2, 0, 2, "r/4", "b", "games")])], False, str)
-    assert turned.ties == [Tie("a", "b", 0, 2, 2, "r/5", "b", "games")]
+    assert ["".join(seat.bot for seat in tie.seats) for tie in shown[0]] == ["ah", "de", "bg", "cf"]
+    turned = unseeded([[Tie("b", "a", 2, 0, 2, "r/4", "b", "games").box(str, {})]], bracket=False)
+    assert turned == [[Tie("a", "b", 0, 2, 2, "r/5", "b", "games").box(str, {})]]
 
 
 def test_the_key_keeps_every_name_and_the_organisers_notes(contest):
@@ -343,12 +345,11 @@ def test_finals_are_drawn(contest, page):
         assert last["first"] in page.inner_text("#watching h1")
 
 
-def test_a_part_played_bracket_names_the_rounds_to_come(contest):
-    with Store.from_environment() as store:
-        final = result_of(store, "team-qx cup")
-    drawn = drawn_final(final, final.rounds[:1], final.places)
-    assert [one.name for one in drawn.columns] == [one.name for one in final.rounds]
-    assert drawn.columns[-1].ties == [None]
+def test_a_part_played_bracket_names_the_rounds_to_come(contest, store):
+    final = result_of(store, "team-qx cup")
+    (section,) = replace(final, rounds=final.rounds[:1], winner=None).public_sections(PUBLIC)
+    assert list(section.blocks[0].rounds) == [played.name for played in final.rounds]
+    assert section.blocks[0].rounds["Final"] == [None]
 
 
 def test_the_projector_fits_forty_rows_beside_a_game_and_then_shows_the_rest(contest, page):
@@ -364,7 +365,7 @@ def test_the_projector_fits_forty_rows_beside_a_game_and_then_shows_the_rest(con
             for slot in range(len(entrants), len(entrants) + 38):
                 label = f"a-name-that-is-much-too-long-{slot}"
                 save_entrant(
-                    store, run, replace(entrants[0], slot=slot, label=label, status="active")
+                    store, run, replace(entrants[0], slot=slot, label=label, status=Status.ACTIVE)
                 )
         page.wait_for_selector("#live li >> nth=42")
         page.wait_for_selector("#game:not([data-turn='0']) .board")

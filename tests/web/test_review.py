@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import pytest
+
 from arena.review.game import MARKED, review_game
 from arena.web.viewer import replay_page
 from browser import serving
@@ -35,6 +37,7 @@ def test_the_marks_lead_to_the_better_turns(page, tmp_path):
     assert page.evaluate("document.documentElement.scrollWidth") == 360
 
 
+@pytest.mark.bots_in_process
 def test_a_failed_gate_shows_why_it_lost_and_the_server_judges_on_request(page, monkeypatch):
     gate = "regress", write_bot("idle.py"), "--opponent", "offensive", "--setups", "smoke"
     env = install(Path.cwd())

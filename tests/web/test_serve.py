@@ -7,15 +7,18 @@ from http.client import HTTPConnection
 from pathlib import Path
 from urllib.parse import quote, urlsplit
 
+import pytest
+
 from arena.replay.packed import pack_game
 from arena.store.database import Store
 from arena.store.entrants import list_entrants, save_entrant
 from arena.store.games import load_record
 from arena.store.pairs import add_game
-from arena.store.runs import create_run, delete_run, get_run, save_run
+from arena.store.runs import Secrecy, create_run, delete_run, get_run, save_run
 from browser import serving
 from harness import arena, arena_json, refused, short_games, start_arena, write_bot
 
+pytestmark = pytest.mark.bots_in_process
 HOSTILE = "../<img src=x onerror=alert(1)>/?a=%2F&b#+"
 
 
@@ -149,7 +152,7 @@ def test_guards_bad_requests_and_a_secret_seed():
         assert ask(url, "/run?name=..", **{"If-None-Match": headers["ETag"]})[0] == 304
         with Store.from_environment() as store:
             run = get_run(store, "..")
-            run.findings["secret"], run.finished = True, False
+            run.secrecy, run.finished = Secrecy.UNTIL_FINISHED, False
             save_run(store, run)
         for path in ("/", "/run?name=..", "/games?run=..", "/game?id=../0"):
             status, text, _ = ask(url, path)

@@ -86,11 +86,14 @@ def _play(recorder: Recorder, plan: GatePlan) -> None:
         recorder.observer.warn(warning)
     # Kept with the run, as finding them replays every one of those games.
     regressions: list[Regression] = []
-    for comparison in comparisons:
-        verdict = _play_comparison(recorder, comparison)
+    for number, comparison in enumerate(comparisons, 1):
+        stage = f"against {comparison.opponent.label} ({number} of {len(comparisons)})"
+        verdict = _play_comparison(recorder, comparison, stage)
         if verdict == "fail":
             regressions += find_regressions(comparison)
-        elif any(_play_comparison(recorder, other) == "fail" for other in comparison.earlier()):
+        elif any(
+            _play_comparison(recorder, other, stage) == "fail" for other in comparison.earlier()
+        ):
             verdict = "fail"
         if verdict == "fail" and plan.fail_fast:
             STOPS.write(store, run, [Stop(comparison.opponent.label)])
@@ -100,7 +103,8 @@ def _play(recorder: Recorder, plan: GatePlan) -> None:
         POSITIONS.write(store, run, [_play_positions(recorder, plan)])
 
 
-def _play_comparison(recorder: Recorder, comparison: Comparison) -> Verdict:
+def _play_comparison(recorder: Recorder, comparison: Comparison, stage: str) -> Verdict:
+    recorder.observer.stage(stage)
     own, compared = comparison.own, comparison.compared
     most = own.tally.most_pairs
 
@@ -120,6 +124,7 @@ def _play_comparison(recorder: Recorder, comparison: Comparison) -> Verdict:
     ruling = comparison.ruling()
     # Otherwise the baseline's games are needed only to count its turns, or to show what got worse.
     if compared and (ruling is None or ruling[0] == "fail"):
+        recorder.observer.stage(f"of the baseline {stage}")
         play([compared], min(own.tally.pairs, own.tally.round_pairs), lambda: False)
     verdict, _ = comparison.ruling() or ("inconclusive", "")
     games = 2 * own.tally.pairs
