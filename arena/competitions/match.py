@@ -132,7 +132,7 @@ class MatchResult(ClassSummary, Score, EloResult, UnratedResult):
             | wording.score_cells(score)
             | wording.conduct_cells(conduct)
             for (bot, score), lead, conduct in zip(
-                self.scores().items(), leads, self.conduct, strict=False
+                self.scores().items(), leads, self.conduct, strict=True
             )
         ]
         note = Note(f"{wording.INTERVAL_NOTE}A lead is over the other bot.", Shown.ON_PAGES)

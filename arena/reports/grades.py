@@ -132,11 +132,13 @@ class Contest:
         """Return one of the run's games, as the audience may see it."""
         slots, record = load_record(self.store, self.run, int(game.rpartition("/")[2]))
         sides = dict(zip(SIDES, slots, strict=True))
+        entrants = {side: self.names[slot] for side, slot in sides.items()}
+        replay = audience.replay(record, entrants)
         paths = {side: self.paths[slot] for side, slot in sides.items()}
-        record = shortened(self.store, record, paths, without_folders)
+        record = shortened(self.store, replay.record, paths, without_folders)
         for turn, note in record.notes.items():
             record.notes[turn] = without_folders(note, store=self.store.root)
-        return audience.replay(record, {side: self.names[slot] for side, slot in sides.items()})
+        return replace(replay, record=record)
 
     def _in_standings(self) -> Iterator[Grade]:
         if isinstance(self.result, MatchResult):

@@ -174,9 +174,8 @@ def test_pseudonyms_hide_every_name_and_last(contest):
     assert "cannot go" in refused("publish", "week", "site", "--pseudonyms", "--details")
 
 
-def test_under_pseudonyms_no_typed_name_seed_or_game_number_shows(contest):
-    with Store.from_environment() as store:
-        store.execute("UPDATE runs SET name = 'final-qx-zv' WHERE name = 'swiss'")
+def test_under_pseudonyms_no_typed_name_seed_or_game_number_shows(contest, store):
+    store.execute("UPDATE runs SET name = 'final-qx-zv' WHERE name = 'swiss'")
     arena("publish", "final-qx-zv", "site", "--pseudonyms")
     text = everything_in("site")
     assert "qx" not in text
@@ -250,34 +249,32 @@ def test_a_page_that_was_edited_is_given_up_only_with_force(contest):
 
 
 @pytest.mark.parametrize("flags", [[], ["--details"], ["--pseudonyms"]])
-def test_an_entrant_who_is_removed_is_gone_from_the_site(contest, flags):
+def test_an_entrant_who_is_removed_is_gone_from_the_site(contest, flags, store):
     arena("publish", "week", "site", *flags)
     name = key()["offensive"] if "--pseudonyms" in flags else "offensive"
     assert name in everything_in("site")
-    with Store.from_environment() as store:
-        run = get_run(store, "week")
-        (gone,) = (one for one in list_entrants(store, run) if one.label == "offensive")
-        save_entrant(store, run, replace(gone, status=Status.REMOVED))
+    run = get_run(store, "week")
+    (gone,) = (one for one in list_entrants(store, run) if one.label == "offensive")
+    save_entrant(store, run, replace(gone, status=Status.REMOVED))
     assert "4 entrants" in arena("publish", "week", "site", *flags).stdout
     assert name not in everything_in("site")
 
 
-def test_feedback_and_replays_hold_no_path_of_the_organisers(contest):
+def test_feedback_and_replays_hold_no_path_of_the_organisers(contest, store):
     """The game is stored again as release 0.3.0 stored it, with whole paths."""
     places = "/home/PATH SECRET/entries/team-zv.py", "/opt/PATH-SECRET/lib/python3.12/random.py"
     output = "".join(f'  File "{place}", line 1\n' for place in places)
     detail = "OSError: '/home/PATH SECRET/.arena/bots/" + "0" * 64 + "/files/data/book.txt'"
     game = arena_json("show", "week", "--bot", "team-zv")["faults"][0]["game"]
-    with Store.from_environment() as store:
-        run, number = get_run(store, "week"), int(game.rpartition("/")[2])
-        record = load_record(store, run, number)[1]
-        record.faults = [replace(one, detail=detail, output=output) for one in record.faults]
-        record.output = dict.fromkeys(record.output, output)
-        change = "UPDATE replays SET packed = ? WHERE id = (SELECT replay FROM games WHERE"
-        store.execute(
-            f"{change} run = ? AND number = ?)", (pack_game(record).packed, run.id, number)
-        )
-        store.execute("UPDATE faults SET detail = ?", (detail,))
+    run, number = get_run(store, "week"), int(game.rpartition("/")[2])
+    record = load_record(store, run, number)[1]
+    record.faults = [replace(one, detail=detail, output=output) for one in record.faults]
+    record.output = dict.fromkeys(record.output, output)
+    change = "UPDATE replays SET packed = ? WHERE id = (SELECT replay FROM games WHERE"
+    store.execute(
+        f"{change} run = ? AND number = ?)", (pack_game(record).packed, run.id, number)
+    )
+    store.execute("UPDATE faults SET detail = ?", (detail,))
     told = arena_json("show", "week", "--bot", "team-zv")["faults"][0]
     assert told["detail"] == "OSError: 'data/book.txt'"
     assert told["output"] == '  File "team-zv.py", line 1\n  File "random.py", line 1\n'
@@ -319,10 +316,10 @@ def test_publishing_again_touches_only_its_own_pages(contest):
     assert "store" in refused("publish", "week", ".")
 
 
-def test_a_damaged_game_does_not_stop_a_site(contest):
+def test_a_damaged_game_does_not_stop_a_site(contest, store):
     game = arena_json("show", "week", "--bot", "offensive")["replays"][0]["game"]
-    with Store.from_environment() as store:  # the store's first run, and its replays count from 1
-        store.execute("UPDATE replays SET digest = zeroblob(32) WHERE id = ? + 1", (game[5:],))
+    # the store's first run, and its replays count from 1
+    store.execute("UPDATE replays SET digest = zeroblob(32) WHERE id = ? + 1", (game[5:],))
     assert f"left out: {game}" in arena("publish", "week", "site").stderr
     assert '"frames"' in everything_in("site")
 
@@ -352,21 +349,20 @@ def test_a_part_played_bracket_names_the_rounds_to_come(contest, store):
     assert section.blocks[0].rounds["Final"] == [None]
 
 
-def test_the_projector_fits_forty_rows_beside_a_game_and_then_shows_the_rest(contest, page):
+def test_the_projector_fits_forty_rows_beside_a_game_and_then_shows_the_rest(contest, page, store):
     # Only the test turns the screens.
     page.add_init_script("setInterval = (turn) => (window.turnScreens = turn)")
     page.set_viewport_size({"width": 1280, "height": 720})
     with serving("serve") as url:
         page.goto(f"{url}projector?run=week")
         assert page.locator("#live li").count() == 5
-        with Store.from_environment() as store:
-            run = get_run(store, "week")
-            entrants = list_entrants(store, run)
-            for slot in range(len(entrants), len(entrants) + 38):
-                label = f"a-name-that-is-much-too-long-{slot}"
-                save_entrant(
-                    store, run, replace(entrants[0], slot=slot, label=label, status=Status.ACTIVE)
-                )
+        run = get_run(store, "week")
+        entrants = list_entrants(store, run)
+        for slot in range(len(entrants), len(entrants) + 38):
+            label = f"a-name-that-is-much-too-long-{slot}"
+            save_entrant(
+                store, run, replace(entrants[0], slot=slot, label=label, status=Status.ACTIVE)
+            )
         page.wait_for_selector("#live li >> nth=42")
         page.wait_for_selector("#game:not([data-turn='0']) .board")
         boxes = page.eval_on_selector_all(
