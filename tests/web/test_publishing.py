@@ -271,9 +271,7 @@ def test_feedback_and_replays_hold_no_path_of_the_organisers(contest, store):
     record.faults = [replace(one, detail=detail, output=output) for one in record.faults]
     record.output = dict.fromkeys(record.output, output)
     change = "UPDATE replays SET packed = ? WHERE id = (SELECT replay FROM games WHERE"
-    store.execute(
-        f"{change} run = ? AND number = ?)", (pack_game(record).packed, run.id, number)
-    )
+    store.execute(f"{change} run = ? AND number = ?)", (pack_game(record).packed, run.id, number))
     store.execute("UPDATE faults SET detail = ?", (detail,))
     told = arena_json("show", "week", "--bot", "team-zv")["faults"][0]
     assert told["detail"] == "OSError: 'data/book.txt'"
