@@ -1,7 +1,6 @@
 """What an attack or a cast would do to the targets that the person sees, as the rules decide it."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 from arena import codec
 from arena.game import Attack, Cast, Dice, Hit, State, Unit, Waited, apply
@@ -53,7 +52,7 @@ def cast_preview(view: State, name: str, square: Square, ticks: int) -> codec.Ma
             damage = {"low": low.damage, "high": high.damage} if ability.power else {}
             # The hardest hit that it survives leaves the most to heal.
             survived = Hit(target.id, min(high.damage, target.hp - 1))
-            gains = _gains(now, replace(best, hits=(survived,)))
+            gains = _gains(now, best.replace(hits=(survived,)))
             hits.append({"unit": target.id, **damage, **gains})
     return {"square": square, "area": view.rules.within(ability.area, square), "hits": hits}
 
