@@ -1,23 +1,57 @@
-"""Real headless Chromium, and real servers. Import the specs in a conftest.py."""
+"""Real headless Chromium, and real servers. Import the fixtures in a conftest.py."""
 
 import shutil
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import cache
 
 import pytest
 
 from harness import need, start_arena
 
-QUIET = ("--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-sync")
+# The last list of features replaces Playwright's, so this one repeats those that matter here.
+UNUSED = """
+    AimEnabled AvoidUnnecessaryBeforeUnloadCheckSync DestroyProfileOnBrowserClose
+    DialMediaRouteProvider HttpsFirstBalancedModeAutoEnable HttpsUpgrades LensOverlay MediaRouter
+    NetworkTimeServiceQuerying OptimizationHints PaintHolding PreconnectToSearch
+    SpareRendererForSitePerProcess ThirdPartyStoragePartitioning Translate
+    WebUIOmniboxAimPopup WebUIOmniboxPopup
+"""
+QUIET = ("--disable-quic", "--disable-background-networking", "--disable-sync")
+# Painting is most of what a test costs, and no test looks at the pixels.
+THRIFTY = (
+    "--disable-gpu",
+    "--disable-software-rasterizer",
+    "--in-process-gpu",
+    "--force-device-scale-factor=0.5",
+    f"--disable-features={','.join(UNUSED.split())}",
+)
 LOCAL = ("file:", "data:", "about:", "http://127.0.0.1:")
+
+
+_running = ExitStack()
+
+
+@cache
+def _launched():
+    from playwright.sync_api import sync_playwright
+
+    playwright = _running.enter_context(sync_playwright())
+    _running.callback(_launched.cache_clear)
+    return playwright.chromium.launch(
+        executable_path=shutil.which("chromium"), args=QUIET + THRIFTY
+    )
+
+
+def close_chromium():
+    """Playwright holds the thread's event loop, so it must not stay for the tests that follow."""
+    _running.close()
 
 
 @pytest.fixture(scope="module")
 def chromium():
+    """One browser for all the tests in a row that use it."""
     need("chromium")
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
+    return _launched()
 
 
 @pytest.fixture
@@ -28,8 +62,8 @@ def page(chromium):
         opened.set_default_timeout(60_000)
         opened.on("console", lambda line: line.type == "error" and problems.append(line.text))
         opened.on("pageerror", lambda error: problems.append(str(error)))
-        opened.on("dialog", lambda dialog: (problems.append(dialog.message), dialog.stop_clients()))
-        opened.on("request", lambda one: one.url.startswith(LOCAL) or problems.append(one.url))
+        opened.on("dialog", lambda dialog: (problems.append(dialog.message), dialog.dismiss()))
+        opened.on("request", lambda sent: sent.url.startswith(LOCAL) or problems.append(sent.url))
         yield opened
         assert problems == []
 

@@ -8,6 +8,7 @@ import pytest
 from arena.execution.context import Context
 from arena.observer import Observer
 from arena.store.database import Store
+from browser import close_chromium
 from guards import MARK
 from harness import end_started, executor, note_the_environment, started
 from local_executor import LocalExecutor
@@ -15,13 +16,28 @@ from local_executor import LocalExecutor
 os.environ.pop("ARENA_HOME", None)  # the user's own store
 resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # some bots crash on purpose
 
+BROWSING = pytest.StashKey[bool]()
+
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """A file's tests go to one worker, which then makes their shared fixtures once."""
+    """A file's tests go to one worker, which then makes their shared fixtures once.
+
+    So do all files with a test in Chromium, one after another, so that they share the browser.
+    """
+    browsing = {item.path for item in items if "chromium" in item.fixturenames}
+    items.sort(key=lambda item: item.path not in browsing)
     for item in items:
         if not item.get_closest_marker("xdist_group"):
-            item.add_marker(pytest.mark.xdist_group(f"{item.path.parent.name}-{item.path.stem}"))
+            file = f"{item.path.parent.name}-{item.path.stem}"
+            item.add_marker(pytest.mark.xdist_group("chromium" if item.path in browsing else file))
+        item.stash[BROWSING] = item.path in browsing
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_runtest_teardown(nextitem):
+    if not (nextitem and nextitem.stash[BROWSING]):
+        close_chromium()
 
 
 def pytest_configure(config):

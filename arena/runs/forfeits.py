@@ -4,10 +4,8 @@ import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from arena.catalog.frozen import frozen_name
 from arena.catalog.names import label_bots, parse_name, with_options
 from arena.replay.record import History
-from arena.settings.shared import Settings
 from arena.store import totals as stored
 from arena.store.database import Store
 from arena.store.entrants import Entrant
@@ -73,6 +71,8 @@ def _pairs_with(store: Store, run: Run, forfeit: StoredForfeit, history: History
 
 
 def _reproduce(run: Run, entrants: Sequence[Entrant], forfeit: StoredForfeit, pairs: range) -> str:
+    from arena.settings.shared import Settings  # too slow to load for a command that only lists
+
     if run.secret and run.secrecy is Secrecy.UNTIL_FINISHED:  # its seed is shown when the run ends
         return shlex.join(["arena", "replay", game_id(run, forfeit.game)])
     both = (entrants[forfeit.first], entrants[forfeit.second])
@@ -89,6 +89,8 @@ def _reproduce(run: Run, entrants: Sequence[Entrant], forfeit: StoredForfeit, pa
 
 
 def _named(entrant: Entrant) -> str:
+    from arena.catalog.frozen import frozen_name
+
     if entrant.text.startswith(_BARE):
         return entrant.text
     name = parse_name(entrant.text)

@@ -31,7 +31,7 @@ def test_help_loads_no_command():
     assert not loaded & {*PLAYING, "rich", "msgspec", "arena.game"}
 
 
-@pytest.mark.parametrize("line", ["bots"])
+@pytest.mark.parametrize("line", ["runs", "bots", "stats 1 2 3 4 5"])
 def test_a_command_that_only_reads_loads_nothing_that_plays(line):
     assert not modules_loaded_by(line) & PLAYING
 

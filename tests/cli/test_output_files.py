@@ -83,10 +83,10 @@ def test_force_replaces_neither_code_nor_the_store_nor_another_output():
     assert "same file" in refused(*command, "out", "--gif", "./out")
 
 
-def test_an_export_is_replaced_until_marks_are_typed_into_it():
+@pytest.mark.bots_in_process
+def test_an_export_is_replaced_until_marks_are_typed_into_it(capfdbinary):
     match = "match", "random", "offensive", "--games", 2, "--jobs", 1, *short_games(2)
-    arena(*match, "--name", "grades", "--trace", "wire.jsonl")
-    assert is_as_written(Path("wire.jsonl"))
+    arena(*match, "--name", "grades")
     command, sheet = ("export", "grades", "--grades", "-o", "grades"), Path("grades")
     for _ in range(2):
         arena(*command)
@@ -99,7 +99,8 @@ def test_an_export_is_replaced_until_marks_are_typed_into_it():
     assert sheet.read_bytes() == written + b"A+"
     arena(*command, "--force")
     assert sheet.read_bytes() == written
-    assert arena(*command[:-1], "/dev/stdout").stdout == sheet.read_text()
+    arena(*command[:-1], "/dev/stdout")
+    assert capfdbinary.readouterr().out == written
 
 
 def test_a_file_is_known_in_another_store_or_without_a_cache(monkeypatch):

@@ -17,6 +17,7 @@ def test_bots_lists_the_references():
     assert {listed[name] for name in REFERENCES} == {"1.0"}
 
 
+@pytest.mark.bots_in_process
 def test_a_match_rounds_up_to_pairs_and_repeats_from_its_printed_seed():
     first = arena_json("match", "offensive", "random", "--games", 5)
     assert first["games"] == first["wins"] + first["losses"] + first["draws"] == 6
@@ -24,19 +25,24 @@ def test_a_match_rounds_up_to_pairs_and_repeats_from_its_printed_seed():
     assert (again["digest"], again["turns"]) == (first["digest"], first["turns"])
 
 
+@pytest.mark.bots_in_process
 def test_seed_0_is_a_seed_like_any_other():
-    runs = [api.match("ninja", "random", games=2, seed=seed) for seed in (0, 0, 1)]
+    runs = [
+        arena_json("match", "ninja", "random", "--games", 2, "--seed", seed) for seed in (0, 0, 1)
+    ]
     assert runs[0]["seed"] == 0
     assert runs[0]["digest"] == runs[1]["digest"] != runs[2]["digest"]
 
 
 @pytest.mark.parametrize("setups", ["random", "placement"])
+@pytest.mark.bots_in_process
 def test_a_seeded_bot_ties_every_pair_with_itself(setups):
     summary = arena_json("match", "ninja", "ninja", "--games", 10, "--setups", setups)
     assert summary["bots"] == ["ninja", "ninja#2"]
     assert summary["wins"] == summary["losses"] > 0
 
 
+@pytest.mark.bots_in_process
 def test_the_default_league_is_the_six_references():
     summary = arena_json("league", "--games", 2, "--seed", 1, "--startup-ms", 400_000)
     standings = summary["standings"]
@@ -59,7 +65,9 @@ def test_options_reach_the_bot_by_name_by_set_and_from_bot_toml():
     write("mine/b.py", source)
     write("mine/bot.toml", "name = 'folder'\nrun = 'python b.py'\n[options]\nn = 5\n")
     bots = ("mine/b.py", "mine/b.py:n=2", f"cmd:{sys.executable} mine/b.py", "./mine")
-    forfeits = arena_json("league", *bots, "--games", 2, "--set", "Mine.n=3")["forfeits"]
+    forfeits = arena_json("league", *bots, "--games", 2, "--jobs", 1, "--set", "Mine.n=3")[
+        "forfeits"
+    ]
     seen = {(one["bot"], one["detail"][-3:]) for one in forfeits}
     assert seen == {("b", "n=1"), ("b:n=2", "n=2"), ("Mine", "n=3"), ("folder", "n=5")}
 
@@ -81,17 +89,21 @@ def test_options_reach_the_bot_by_name_by_set_and_from_bot_toml():
         (["ninja", "--setups", "absent.toml"], "absent.toml"),
     ],
 )
+@pytest.mark.bots_in_process
 def test_bad_input_is_refused_before_any_game(args, words):
     assert words in refused("match", "random", *args, "--startup-ms", 400_000)
 
 
 def test_markup_in_a_name_stays_text():
     bot = raw_bot("hello", "answer['name'] = '[bold]x[/] :smile: \\x1b[2J'")
-    assert "[bold]x[/] :smile:" in arena("league", bot, "random", "--games", 2).stdout
+    assert (
+        "[bold]x[/] :smile:" in arena("league", bot, "random", "--games", 2, *short_games(1)).stdout
+    )
 
 
+@pytest.mark.bots_in_process
 def test_a_pipe_gets_no_progress_bar_and_a_terminal_does():
-    args = ("league", write_bot("b.py"), "random", "--games", "4", *short_games())
+    args = ("league", write_bot("b.py"), "random", "--games", "4", "--jobs", "1", *short_games())
     piped = arena(*args)
     assert piped.stderr == ""
     assert "\x1b" not in piped.stdout

@@ -114,6 +114,7 @@ def test_a_bad_position_is_named(old, new, message):
     assert message in str(error.value)
 
 
+@pytest.mark.bots_in_process
 def test_any_turn_is_saved_and_the_file_loses_nothing():
     arena("match", "ninja", "offensive", "--games", 2, "--seed", 1, "--name", "m", *short_games(16))
     path, old = Path("mine.toml"), ("\ufeff# mine" + DUEL.rstrip()).replace("\n", "\r\n").encode()

@@ -51,6 +51,7 @@ def test_the_refusal_names_the_flag_and_the_command_and_nothing_is_played():
     assert arena_json("runs")["runs"] == []
 
 
+@pytest.mark.bots_in_process
 def test_a_switch_may_be_repeated():
     summary = arena_json("match", "random", "ninja", "--games", 2, *short_games(1), "--json")
     assert summary["games"] == 2

@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -82,6 +84,7 @@ def verdicts(analysis):
     return [row["verdict"] for row in analysis["setups"]]
 
 
+@pytest.mark.bots_in_process
 def test_analyse_drops_only_the_unfair_setup():
     command = "setups", "analyse", write("mixed.toml", MIXED), "--name", "study", "--jobs", 1
     early = arena(*command, "offensive", "--rounds", 2)
@@ -94,12 +97,18 @@ def test_analyse_drops_only_the_unfair_setup():
     assert "right decides" in arena(*command).stdout
 
 
+@pytest.mark.bots_in_process
 def test_forfeits_do_not_count_against_a_setup():
     act = "if state.actor.side == 'left':\n    return Move((99, 99))\nreturn End()"
     suite = write("one.toml", '[[setup]]\nlineup = ["archer"]\n')
     analysis = arena_json("setups", "analyse", suite, write_bot("bad.py", act), "--rounds", 1)
     (row,) = analysis["setups"]
     assert (row["verdict"], row["forfeited"], row["right"]) == ("untested", 1, 0)
+
+
+def test_analyse_needs_no_extra():
+    code = "import sys, arena.balance.analysis; sys.exit('pymoo' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 
 def test_analyse_refuses_to_overwrite_before_it_plays():
@@ -109,6 +118,7 @@ def test_analyse_refuses_to_overwrite_before_it_plays():
     assert arena_json("runs")["runs"] == []
 
 
+@pytest.mark.bots_in_process
 def test_generated_maps_are_shown_checked_and_analysed():
     rules = write("foggy.toml", "fog = true")
     flags = "--rules", rules, "--maps", 2, "--size", "8x5", "--count", 2, "--seed", 1

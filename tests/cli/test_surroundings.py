@@ -1,5 +1,6 @@
 """The command on ordinary machines: no terminal, no rights, no room, and other spellings."""
 
+import json
 import os
 import re
 import shutil
@@ -69,6 +70,7 @@ def test_progress_is_told_even_during_one_long_turn():
     assert run.returncode == 0
 
 
+@pytest.mark.bots_in_process
 def test_the_store_hides_from_git_but_hides_nothing_of_the_users(monkeypatch):
     need("git")
     shell("git init -q")
@@ -80,28 +82,46 @@ def test_the_store_hides_from_git_but_hides_nothing_of_the_users(monkeypatch):
     assert "mine/notes.txt" in shell("git status --porcelain -uall").stdout
 
 
+EACH_LINE = """
+import json, sys
+from click.testing import CliRunner
+from arena.cli import main
+done = [CliRunner().invoke(main, line, catch_exceptions=False) for line in sys.argv[1:]]
+print(json.dumps([(result.exit_code, result.output) for result in done]))
+"""
+
+
 def read_only():
+    """The words that start a program which cannot write to the store."""
     need("bwrap")
     store = str(Path(".arena").absolute())
-    return ["--dev-bind", "/", "/", "--ro-bind", store, store, "--die-with-parent", ARENA]
+    return ["bwrap", "--dev-bind", "/", "/", "--ro-bind", store, store, "--die-with-parent"]
 
 
+def run_read_only(*lines):
+    """The status and the output of each command, all from one process."""
+    command = [*read_only(), sys.executable, "-c", EACH_LINE, *lines]
+    return json.loads(subprocess.check_output(command))
+
+
+@pytest.mark.bots_in_process
 def test_a_read_only_store_is_read_and_says_why_it_is_not_written():
     arena(*MATCH, "--name", "r")
-    for line in "runs", "show r", "games r", "replay r/0", "export r", "releases":
-        assert arena(*read_only(), *line.split(), command="bwrap").stdout == (
-            arena(*line.split()).stdout
-        )
-    arena(*read_only(), "report", "r", "--html", "r.html", command="bwrap")
-    serve = ["bwrap", *read_only(), "serve", "--port", "0"]
+    readers = "runs", "show r", "games r", "replay r/0", "export r", "releases"
+    writers = "match ninja random --games 2", "delete r"
+    *read, report, match, delete = run_read_only(*readers, "report r --html r.html", *writers)
+    assert read == [[0, arena(*line.split()).stdout] for line in readers]
+    assert report == [0, "Wrote r.html.\n"]
+    for status, message in match, delete:
+        assert status == 2
+        assert re.search("read-?only", message, re.IGNORECASE)
+    serve = [*read_only(), ARENA, "serve", "--port", "0"]
     with subprocess.Popen(serve, stdout=subprocess.PIPE, text=True) as server:
         try:
             with urlopen(server.stdout.readline().split()[-1]) as page:
                 assert b"match" in page.read()
         finally:
             server.kill()
-    for words in MATCH, ("delete", "r"):
-        assert re.search("read-?only", refused(*read_only(), *words, command="bwrap"), re.I)
 
 
 @pytest.mark.parametrize("ends", [[""], ["", "-wal"], ["", "-wal", "-shm"]], ids="".join)
@@ -114,9 +134,10 @@ def test_a_read_only_store_may_be_old_or_have_a_log(ends):
         for end in ends:
             shutil.copy(f"live.db{end}", f".arena/arena.db{end}")
     name = "logged" if "-wal" in ends else "kept"
-    assert arena_json(*read_only(), "show", name, command="bwrap")["games"] > 0
-    arena(*read_only(), "releases", command="bwrap")
-    assert "cannot be written" in refused(*read_only(), "delete", name, command="bwrap")
+    show, releases, delete = run_read_only(f"show {name} --json", "releases", f"delete {name}")
+    assert (show[0], releases[0], delete[0]) == (0, 0, 2)
+    assert json.loads(show[1])["games"] > 0
+    assert "cannot be written" in delete[1]
 
 
 @pytest.mark.parametrize(("stored", "typed"), [(JOINED, APART), (APART, JOINED)])
@@ -144,6 +165,7 @@ def test_ctrl_c_while_the_commands_load():
     assert done.stderr == "Interrupted.\n"
 
 
+@pytest.mark.bots_in_process
 def test_output_that_is_closed_or_full():
     arena(*MATCH, "--name", "r")
     assert "standard output is closed" in shell('"$0" export r >&-', status=2).stderr

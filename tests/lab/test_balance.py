@@ -110,6 +110,7 @@ def test_balanced_classes_stay_as_they_are():
     assert find_rules("out.toml") == find_rules("twins.toml")
 
 
+@pytest.mark.bots_in_process
 def test_an_encounter_keeps_its_bounds_and_can_be_played():
     flags = "--party", "Black Belt, archer", "--monster", "Ogre", "--turns", "20:60", "--seed", 1
     flags += "--bound", "hp=300:900", "--bound", "area=0", "--games", 200, "--generations", 8

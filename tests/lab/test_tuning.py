@@ -49,6 +49,7 @@ def flags():
     return ["--rules", write("near.toml", rules), *quick.split()]
 
 
+@pytest.mark.bots_in_process
 def test_it_finds_the_best_option_and_a_stop_changes_nothing(flags):
     whole = arena_json("tune", "./dial.py", *flags, "--trials", 12)
     assert 6 <= whole["options"]["dial"] <= 8
@@ -57,7 +58,6 @@ def test_it_finds_the_best_option_and_a_stop_changes_nothing(flags):
     assert whole["left_alone"] == {"loose": 1.0}
     assert whole["defaults"]["score"] == 0.5 < whole["tuned"]["low"]
     assert (whole["games"], whole["gain"]["significant"], whole["forfeits"]) == (20, True, {})
-    assert Path("starts").read_text() == "xx"
     assert "no runs" in arena("runs").stdout
 
     Path("stall").touch()
@@ -76,10 +76,12 @@ def test_it_finds_the_best_option_and_a_stop_changes_nothing(flags):
 def test_it_tunes_a_command_and_prints_words_that_another_command_takes(flags):
     bot = f"cmd:{sys.executable} dial.py"
     words = arena_json("tune", bot, *flags, "--trials", 6, "--option", "dial=1,7")["arguments"]
+    assert Path("starts").read_text() == "xx"  # one process for each side, for all the trials
     assert words == [bot, "--set", "dial.dial=7"]
     assert arena_json("match", *words, bot, *flags)["wins"] == 4
 
 
+@pytest.mark.bots_in_process
 def test_it_recommends_the_defaults_if_they_measured_better(flags):
     write("dial.py", DIAL.replace("option(0,", "option(7,"))
     result = arena_json("tune", "./dial.py", *flags, "--trials", 1, "--option", "dial=1,2")
@@ -88,8 +90,7 @@ def test_it_recommends_the_defaults_if_they_measured_better(flags):
 
 
 def test_a_missing_extra_is_named(monkeypatch):
-    write("site/sitecustomize.py", "import sys; sys.modules['optuna'] = None")
-    monkeypatch.setenv("PYTHONPATH", "site")
+    monkeypatch.setitem(sys.modules, "optuna", None)
     assert "needs the extra `tune`" in refused("tune", "offensive")
 
 
@@ -119,6 +120,7 @@ def test_repeated_pairs_are_no_evidence():
     assert not measure_gain(won, lost).significant
 
 
+@pytest.mark.bots_in_process
 def test_a_journal_that_was_cut_short_goes_on_and_a_damaged_one_is_named(flags):
     whole = arena_json("tune", "./dial.py", *flags, "--trials", 3, "--name", "Zoe\u0301")
     [journal] = Path(".arena/tuning").iterdir()

@@ -3,11 +3,10 @@
 import json
 
 import pytest
-from click.testing import CliRunner
 
-from arena.cli import main
-from harness import ROOT, arena, arena_json, write
+from harness import ROOT, arena, arena_json, executor, write
 from judges import install
+from local_executor import LocalExecutor
 
 IDLE = """
     from arena.sdk import Bot, End, Move
@@ -23,23 +22,25 @@ def env(tmp_path_factory):
     """A store with the run `duel`, in which `idle` idles, and forfeits its games as right."""
     folder = tmp_path_factory.mktemp("review")
     env = install(folder)
-    flags = "--games", 6, "--seed", 1, "--name", "duel", "--jobs", 1, "--turn-ms", 0
-    done = arena("match", write(folder / "idle.py", IDLE), "offensive", *flags, env=env)
+    flags = "--games", 6, "--seed", 1, "--name", "duel"
+    with pytest.MonkeyPatch.context() as patch:
+        patch.syspath_prepend(env["PYTHONPATH"])
+        patch.setenv("ARENA_HOME", env["ARENA_HOME"])
+        patch.setattr(executor, "start", LocalExecutor)
+        done = arena("match", write(folder / "idle.py", IDLE), "offensive", *flags)
     assert "plugin" not in done.stderr  # one that offers no bots is sound
     return env
 
 
 @pytest.fixture
 def review(env, monkeypatch):
-    """The command in this process."""
+    """The command, on that store and with the plugin installed."""
     monkeypatch.syspath_prepend(env["PYTHONPATH"])
     monkeypatch.setenv("ARENA_HOME", env["ARENA_HOME"])
-    monkeypatch.setattr("signal.signal", lambda *_: None)
 
     def run(*words, status=0):
         judge = [] if "--judge" in words else ["--judge", "greedy"]
-        done = CliRunner().invoke(main, ["review", *judge, *map(str, words)])
-        assert done.exit_code == status, done.output
+        done = arena("review", *judge, *words, status=status)
         return done.stderr if status else done.stdout
 
     return run

@@ -10,8 +10,8 @@ from marionette_driver.marionette import Marionette
 
 from arena.replay.file import read_replay
 from arena.replay.narration import narrate
-from browser import serving
 from harness import ROOT, arena, arena_json, eventually, need, short_games, write
+from servers import playing
 
 GOLDEN = ROOT / "tests/data/replay-1.json"
 # The person's unit can hit any square, and nobody falls to one hit.
@@ -99,6 +99,7 @@ def test_the_viewer_draws_and_steps(firefox, tmp_path):
     assert_no_script_failed(firefox)
 
 
+@pytest.mark.bots_in_process
 def test_a_report_draws_and_opens_a_replay(firefox, tmp_path):
     run = arena_json("league", "offensive", "random", "--games", 2, "--jobs", 1, *short_games())
     arena("report", run["name"], "--html", "report.html")
@@ -111,7 +112,7 @@ def test_a_report_draws_and_opens_a_replay(firefox, tmp_path):
 
 
 def test_a_person_plays_a_turn(firefox):
-    with serving("play", "random", "--seed", 1, "--rules", write("small.toml", RULES)) as url:
+    with playing("random", "--seed", 1, "--rules", write("small.toml", RULES)) as url:
         firefox.navigate(url)
         find(firefox, "#lobby:not([hidden]) [name=clock] [value=wait]").click()
         while len(lineup := firefox.find_elements(By.CSS_SELECTOR, "#lineup button")) > 1:
@@ -123,7 +124,8 @@ def test_a_person_plays_a_turn(firefox):
         find(firefox, '#table[data-phase="turn"]')
         _, (enemy, x, y, hp) = firefox.execute_script(DRAWN_UNITS)
         click_square(firefox, x, y)
-        hit = find(firefox, f'[data-unit="{enemy}"]:not([data-hp="{hp}"])')
-        assert hp - int(hit.get_attribute("data-hp")) in (20, 21)
+        # In one script: the board replaces its pieces, so one that was found may be gone by now.
+        lost = eventually(lambda: hp - firefox.execute_script(DRAWN_UNITS)[enemy][3])
+        assert lost in (20, 21)
         assert_no_script_failed(firefox)
         firefox.navigate("about:blank")  # or the page would go on asking a server that has stopped

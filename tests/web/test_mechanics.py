@@ -157,6 +157,7 @@ def test_a_linked_view_plays_to_the_end_and_names_stay_text_on_a_phone(page, rep
     assert page.evaluate("document.documentElement.scrollWidth") == 360
 
 
+@pytest.mark.bots_in_process
 def test_a_report_opens_a_view(page):
     bots = write_bot("one.py"), write_bot("two.py")
     arena("match", *bots, "--rules", write("deep.toml", RULES), "--games", 2, "--name", "dark")

@@ -11,7 +11,6 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
-from browser import serving
 from harness import (
     alive,
     arena,
@@ -24,6 +23,7 @@ from harness import (
     write_bot,
 )
 from playing import begin, call, click, fight, order, phase, reach, small_rules
+from servers import playing
 
 HOSTILE = "</script><img src=x onerror=alert(1)>"
 
@@ -43,7 +43,7 @@ def start_with_a_fighter(page, url, clock="wait"):
 
 def test_a_whole_game_against_random(page):
     page.emulate_media(reduced_motion="reduce")
-    with serving("play", "random", "--seed", 1, *small_rules()) as url:
+    with playing("random", "--seed", 1, *small_rules()) as url:
         start_with_a_fighter(page, url)
         phase(page, "turn")
         before = call(url, "state")["state"]
@@ -79,7 +79,7 @@ def test_a_forfeit_is_shown_and_hostile_text_stays_text(page):
     bot = write_bot("bot.py", act)
     Path(bot).write_text(Path(bot).read_text() + f"    name = {HOSTILE!r}\n")
     command = "cmd:" + shlex.join([sys.executable, "-m", "arena.sdk", bot])
-    with serving("play", command, *small_rules()) as url:
+    with playing(command, *small_rules()) as url:
         start_with_a_fighter(page, url)
         expect(page.locator("option").first).to_have_text(HOSTILE)
         eventually(lambda: page.keyboard.press("e") or page.locator("#faults pre").count())
@@ -95,7 +95,7 @@ def test_a_forfeit_is_shown_and_hostile_text_stays_text(page):
 
 
 def test_the_page_runs_and_pauses_the_active_clock(page):
-    with serving("play", "random", *small_rules()) as url:
+    with playing("random", *small_rules()) as url:
         start_with_a_fighter(page, url, "active")
         phase(page, "turn")
         roster = page.inner_html("#roster")
@@ -112,7 +112,7 @@ def test_the_page_runs_and_pauses_the_active_clock(page):
 
 def test_waiting_ticks_are_stored_and_the_game_can_be_debugged():
     bot = write_bot("bot.py", "print(state.tick, flush=True)\nreturn End()")
-    with serving("play", bot, "--seed", 2, *small_rules()) as url:
+    with playing(bot, "--seed", 2, *small_rules()) as url:
         fight(url, active_clock=True, side="right")
         waited = 0
         while (view := reach(url, "turn", "over"))["phase"] == "turn":
@@ -137,7 +137,7 @@ def test_waiting_ticks_are_stored_and_the_game_can_be_debugged():
 
 
 def test_bad_requests_change_nothing():
-    with serving("play", "random") as url:
+    with playing("random") as url:
         assert "no bot number -1" in begin(url, bot=-1)
         assert "unknown class 'wizard'" in begin(url, lineup=["wizard"])
         with pytest.raises(urllib.error.HTTPError, match="400") as caught:
@@ -217,7 +217,7 @@ def test_casting_by_mouse_keyboard_and_touch(chromium, page):
     bot = write_bot("bot.py", act + "\n")
     Path(bot).write_text(Path(bot).read_text() + "    def place(self, _): return [(3, 0)]\n")
     page.emulate_media(reduced_motion="reduce")
-    with serving("play", bot, "--seed", 1, "--rules", write("magic.toml", MAGIC)) as url:
+    with playing(bot, "--seed", 1, "--rules", write("magic.toml", MAGIC)) as url:
         page.goto(url)
         expect(page.locator("#classes")).to_contain_text("Luck30%MP4firerage")
         page.click("#start")
@@ -279,7 +279,7 @@ def test_the_preview_of_a_bar_follows_the_active_clock(page):
     text = MAGIC.replace('"fire", "rage"', '"slow", "rush"').replace("speed = 40", "speed = 1")
     rules = write("slow.toml", "bar_full = 1\nrefill = [[0, 0], [0, 0], [0, 0]]" + text + SLOW)
     page.emulate_media(reduced_motion="reduce")
-    with serving("play", write_bot("bot.py"), "--seed", 1, "--rules", rules) as url:
+    with playing(write_bot("bot.py"), "--seed", 1, "--rules", rules) as url:
         fight(url, lineup=["mage"], active_clock=True)
         page.goto(url)
         phase(page, "turn")
@@ -342,7 +342,7 @@ def test_under_fog_a_person_is_sent_nothing_that_depends_on_the_unseen():
     placing = '    def place(self, _): return [tuple(json.load(open("way.json"))[0])]\n'
     Path(bot).write_text(Path(bot).read_text() + placing)
     ways = [[0, 0], [2, 1], [2, 0]], [[0, 0], [0, 2], [1, 1]], [[0, 2], [0, 0], [1, 1]]
-    with serving("play", bot, "--seed", seed, "--rules", write("dark.toml", DARK)) as url:
+    with playing(bot, "--seed", seed, "--rules", write("dark.toml", DARK)) as url:
         near, far, placed_elsewhere = (all_that_is_sent(url, way, seed) for way in ways)
     assert near == far
     assert near[0] == placed_elsewhere[0]

@@ -1,5 +1,6 @@
 """A person's game is never lost, and no input does what was not meant."""
 
+import time
 from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -8,9 +9,10 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
-from browser import serving
+from arena.service import play
 from harness import alive, arena_json, eventually, in_this_folder, start_arena, write, write_bot
 from playing import begin, call, click, fight, order, phase, reach, small_rules
+from servers import playing
 
 # The person's units take turn after turn, as the bot's start with the same bar and come second.
 ROWS = """
@@ -27,15 +29,6 @@ range = 3
 area = 1
 speed = 10
 move = 2
-"""
-# Adds the size of a file to the server's seconds, so that an hour passes without a wait.
-SKIPPING = """
-import os, sys, time
-real = time.monotonic
-def monotonic():
-    ours = sys._getframe(1).f_globals["__name__"].startswith("arena.service.play")
-    return real() + (os.path.getsize({path!r}) if ours else 0)
-time.monotonic = monotonic
 """
 
 
@@ -87,17 +80,17 @@ def press_twice(page, key):
 def test_a_game_outlasts_a_dialog_a_suspension_a_lost_connection_and_a_closed_tab(
     chromium, monkeypatch
 ):
-    skipped = Path(write("skipped", "")).resolve()
-    write("sitecustomize.py", SKIPPING.format(path=str(skipped)))
-    monkeypatch.setenv("PYTHONPATH", str(skipped.parent))
+    hours = []  # which pass for the server without a wait
+    for module in play, play.clock:
+        monkeypatch.setattr(module, "monotonic", lambda: time.monotonic() + 3600 * sum(hours))
 
     def pass_an_hour():
-        skipped.write_text(skipped.read_text() + "s" * 3600)
+        hours.append(1)
         view = call(url, "state")
         assert view["phase"] == "turn"
         assert view["ticks"] < 50 * 1800
 
-    with serving("play", "random", *small_rules()) as url, own_page(chromium) as page:
+    with playing("random", *small_rules()) as url, own_page(chromium) as page:
         fight(url, active_clock=True)
         before = reach(url, "turn")
         page.goto(url)
@@ -145,7 +138,7 @@ def test_doubled_and_impossible_inputs_cost_nothing(page):
     def explained(text):
         expect(page.locator("#refusal")).to_have_text(text)
 
-    with serving("play", *rows()) as url:
+    with playing(*rows()) as url:
         page.goto(url)
         for _ in range(2):
             page.click("#classes button")
@@ -189,9 +182,7 @@ PAUSE_IN_THE_ANIMATION = """() => new MutationObserver((_, observer) => {
 
 def test_an_attack_out_of_reach_does_not_become_a_move_and_a_pause_is_never_missed(page):
     act = "while not os.path.exists('go'): time.sleep(0.01)\nreturn End()"
-    with serving(
-        "play", write_bot("bot.py", act, in_this_folder()), "--seed", 1, "--turn-ms", 0
-    ) as url:
+    with playing(write_bot("bot.py", act, in_this_folder()), "--seed", 1, "--turn-ms", 0) as url:
         write("go", "")
         fight(url, active_clock=True)
         view = reach(url, "turn")
@@ -226,7 +217,7 @@ def test_a_finger_previews_an_attack_and_leaves_no_trace(chromium):
         page.tap(f'#board [data-square="{x},{y}"]', force=True)
 
     phone = {"has_touch": True, "is_mobile": True, "viewport": {"width": 390, "height": 844}}
-    with serving("play", *rows()) as url, own_page(chromium, **phone) as page:
+    with playing(*rows()) as url, own_page(chromium, **phone) as page:
         page.emulate_media(reduced_motion="reduce")
         assert begin(url, lineup=["gunner"] * 3) is None
         reach(url, "place")
@@ -257,7 +248,7 @@ def test_a_finger_previews_an_attack_and_leaves_no_trace(chromium):
 
 def test_a_page_follows_a_restarted_server(chromium):
     with own_page(chromium) as page:
-        with serving("play", "random") as url:
+        with playing("random") as url:
             page.goto(url)
             expect(page.locator("#lobby")).to_be_visible()
             old = page.evaluate("JSON.parse(document.getElementById('data').textContent).server")
@@ -286,9 +277,9 @@ if os.path.exists('hang'):
 
 @pytest.mark.parametrize("stage", ["starting", "thinking"])
 def test_leaving_ends_a_busy_bot_at_once(page, stage):
-    parts = {"top": in_this_folder() + HANG * (stage == "starting")}
+    parts = {"top": in_this_folder() + (HANG if stage == "starting" else "")}
     parts |= {} if stage == "starting" else {"act": HANG}
-    with serving("play", write_bot("bot.py", **parts), "--turn-ms", 0) as url:
+    with playing(write_bot("bot.py", **parts), "--turn-ms", 0) as url:
         write("hang", "")
         if stage == "starting":
             begin(url)

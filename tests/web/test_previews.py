@@ -39,7 +39,7 @@ def check_gains(shown, before, after, hit, name, later):
         assert new.bar - old.bar == bar
     assert ("effect" in shown) == (name in new.effects)
     if "effect" in shown:
-        assert f"for {new.effects[name]} turn" in shown["effect"]
+        assert f"for {new.effects[name]:,} turn" in shown["effect"]
         assert ("renewed" in shown["effect"]) == (name in old.effects)
 
 

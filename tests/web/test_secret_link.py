@@ -1,47 +1,41 @@
-"""Beyond loopback a server opens only by its link. Here loopback is made to count as beyond."""
+"""A server's errors, and its secret link, for which loopback is made to count as beyond it."""
 
 import re
 import socket
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from html import escape
 from http.client import HTTPConnection
-from queue import Queue
-from threading import Thread
 from urllib.parse import urlsplit
 
 import pytest
-import uvicorn
 from starlette.responses import HTMLResponse
 from starlette.routing import Route
 
+from arena.errors import ArenaError, BotFailed, Busy, Invalid, NotFound
 from arena.service import server
 from harness import eventually
+from servers import serving_routes
 
 HTML = {"Accept": "text/html"}
 
 
+PRIVATE = [Route("/{path:path}", lambda _: HTMLResponse("private"), methods=["GET", "POST"])]
+
+
 @contextmanager
-def running(monkeypatch):
-    """A real server, in a thread. Gives its link, a connection to it, and the server itself."""
-    made, links = Queue(), Queue()
-    run = uvicorn.Server.run
-    monkeypatch.setattr(uvicorn.Server, "run", lambda one, *on: (made.put(one), run(one, *on)))
-    routes = [Route("/{path:path}", lambda _: HTMLResponse("private"), methods=["GET", "POST"])]
-    thread = Thread(target=server.run_server, args=(routes, "127.0.0.1", 0, links.put))
-    thread.start()
-    link, serving = links.get(timeout=60), made.get(timeout=60)
-    connection = HTTPConnection(urlsplit(link).netloc, timeout=60)
-    try:
+def running(routes):
+    """Gives a real server's link, a connection to it, and the server itself."""
+    with (
+        serving_routes(routes) as (link, serving),
+        closing(HTTPConnection(urlsplit(link).netloc, timeout=60)) as connection,
+    ):
         yield link, connection, serving
-    finally:
-        connection.close()
-        serving.should_exit = True
-        thread.join()
 
 
 @pytest.fixture
 def guarded(monkeypatch):
     monkeypatch.setattr(server, "beyond_loopback", lambda _: True)
-    with running(monkeypatch) as (link, connection, _):
+    with running(PRIVATE) as (link, connection, _):
         yield link, connection
 
 
@@ -86,10 +80,38 @@ def test_a_browser_keeps_the_secret_out_of_its_address_and_can_post(guarded, pag
     assert posted == "private"
 
 
-def test_on_loopback_the_link_is_plain_and_answers_are_sent_without_delay(monkeypatch):
-    with running(monkeypatch) as (link, connection, serving):
+def test_on_loopback_the_link_is_plain_and_answers_are_sent_without_delay():
+    with running(PRIVATE) as (link, connection, serving):
         assert link == f"http://127.0.0.1:{connection.port}/"
         assert ask(connection, "/")[:2] == (200, "private")
         (kept_alive,) = eventually(lambda: serving.server_state.connections)
         accepted = kept_alive.transport.get_extra_info("socket")
         assert accepted.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
+
+
+def test_each_kind_of_error_has_its_status_and_a_bug_keeps_its_details():
+    errors = {
+        400: Invalid("a <b>wrong</b> value"),
+        404: NotFound("no such <b>run</b>"),
+        409: Busy("it is <b>held</b>"),
+        502: BotFailed("mine", "could not <b>start</b>"),
+        503: ArenaError("a <b>worker</b> died"),
+        500: KeyError("private"),
+    }
+
+    def fail(request):
+        raise errors[request.path_params["status"]]
+
+    with running([Route("/{status:int}", fail)]) as (_, connection, _):
+        for status, error in errors.items():
+            answers = []
+            for headers in {}, HTML:
+                answers.append(ask(connection, f"/{status}", **headers)[:2])
+                connection.close()  # as the server does after a bug
+            (plain_status, text), (page_status, page) = answers
+            assert plain_status == page_status == status
+            if status == 500:
+                assert "private" not in text + page
+            else:
+                assert text == str(error)
+                assert escape(text)[1:] in page  # which begins with a capital

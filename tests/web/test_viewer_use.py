@@ -13,7 +13,6 @@ from arena.replay.file import read_replay
 from arena.replay.record import Fault, GameRecord, Player, Replay
 from arena.runs.audience import redacted
 from arena.setups.suite import find_rules
-from arena.store.database import Store
 from arena.store.games import load_replay
 from arena.web.gif import art
 from arena.web.gif.animation import write_gif
@@ -201,10 +200,10 @@ def test_a_notebook_warns_of_a_false_result_but_not_of_a_game_in_progress():
         assert ("the game is not over and no fault ends it" in notebook_html(replay)) == warns
 
 
-def test_a_stored_game_shows_its_number_and_setup_unless_it_is_redacted(page):
+@pytest.mark.bots_in_process
+def test_a_stored_game_shows_its_number_and_setup_unless_it_is_redacted(page, store):
     arena("match", "offensive", "random", "--games", 2, "--jobs", 1, "--name", "duel")
-    with Store.from_environment() as store:
-        replay = load_replay(store, "duel/1")
+    replay = load_replay(store, "duel/1")
     replay.record.setup = replace(replay.record.setup, name="<b>final</b>")
     watch(page, replay)
     assert page.inner_text(".about").startswith("Game duel/1 · Setup <b>final</b> · ")
