@@ -193,7 +193,8 @@ def _say_encounter(report: "EncounterReport") -> None:
         ("HP left after a win", (before.hp_left, after.hp_left), ".1%"),
         ("Mean turns", (before.turns, after.turns), ".1f"),
     ):
-        rows.append([title, *("-" if figure is None else f"{figure:{form}}" for figure in figures)])
+        cells = ("-" if figure is None else f"{figure:{form}}" for figure in figures)
+        rows.append([title, *cells, ""])
     say_table(["Monster", ">Before", ">After", ">Bounds"], rows)
     say()
 

@@ -1,4 +1,3 @@
-import subprocess
 import sys
 from pathlib import Path
 
@@ -106,9 +105,12 @@ def test_forfeits_do_not_count_against_a_setup():
     assert (row["verdict"], row["forfeited"], row["right"]) == ("untested", 1, 0)
 
 
-def test_analyse_needs_no_extra():
-    code = "import sys, arena.balance.analysis; sys.exit('pymoo' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+def test_analyse_needs_no_extra(monkeypatch):
+    for name in [name for name in sys.modules if name.startswith(("arena.balance", "pymoo"))]:
+        monkeypatch.delitem(sys.modules, name)
+    monkeypatch.setitem(sys.modules, "pymoo", None)
+    monkeypatch.setattr("arena.balance", None, raising=False)  # so that it is put back
+    assert "--rounds is 0" in refused("setups", "analyse", "smoke", "--rounds", 0)
 
 
 def test_analyse_refuses_to_overwrite_before_it_plays():
