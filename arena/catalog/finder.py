@@ -122,7 +122,8 @@ class Finder:
         taken = remembered(self.store, today.place, "taken")
         with at_revision(self.store, today.source, Path(today.place), revision, taken) as source:
             found = from_source(snapshot(self.store, source, f"{today.place}@git"))
-        return _identified(replace(found, name=f"git:{revision}", place=today.place, own=True))
+        found = replace(found, name=f"git:{revision}", at_revision=True)
+        return _identified(replace(found, place=today.place, own=True))
 
     def installed_version(self, bot: Program, identity: str) -> Program | None:
         """Return the installed bot with that identity, under the name that `bot` was given."""

@@ -4,14 +4,35 @@ import contextlib
 import math
 from collections.abc import Mapping
 
+from arena.catalog.names import parse_name
+from arena.catalog.programs import Program
 from arena.errors import Invalid, suggest
-from arena.referee.messages import Option, Value
+from arena.game.rules import MECHANICS
+from arena.referee.messages import FEATURES, Hello, Option, Value
+from arena.replay.record import Player
 from arena.text import quote
 
 _TRUTHS = dict.fromkeys(("true", "yes", "on", "1"), True)
 _TRUTHS |= dict.fromkeys(("false", "no", "off", "0"), False)
 _WANTED = {"int": "a whole number", "float": "a number", "bool": "true or false", "string": "text"}
 _LIMIT = 2**53
+
+
+def player_of(
+    bot: Program | None, hello: Hello, label: str, overrides: Mapping[str, Value]
+) -> Player:
+    """Return the bot as a replay records it. `bot` is None for a class, which has only its `hello`.
+
+    Raises `Invalid` for an option that the bot lacks or cannot take.
+    """
+    name, version, chosen = hello.name, hello.version, overrides
+    features = [feature for feature in FEATURES if feature in hello.features]
+    if bot:
+        name, version = bot.name or name, bot.version or version
+        chosen = {**bot.defaults, **parse_name(bot.text).options, **overrides}
+        if bot.source.before_mechanics:
+            features = [feature for feature in features if feature not in MECHANICS]
+    return Player(label, name, version, resolve_options(name, hello.options, chosen), features)
 
 
 def resolve_options(

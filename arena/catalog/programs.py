@@ -39,6 +39,7 @@ class Program:
     home: Path | None = None  # the author's folder for `source.root`, which gets what it writes
     since: int = 0  # when the snapshot was taken, in nanoseconds
     notes: tuple[str, ...] = ()  # on a hand-in, for the organiser
+    at_revision: bool = False  # its files are those of a git checkout
     build_seconds: int = 600
     frozen: bool = False  # a built-in bot that stands in for a frozen copy, whose hash it keeps
 

@@ -21,16 +21,15 @@ import msgspec
 from arena.catalog.builds import built
 from arena.catalog.finder import Finder
 from arena.catalog.names import label_bots, parse_name, path_text
-from arena.catalog.options import resolve_options
+from arena.catalog.options import player_of
 from arena.catalog.programs import Program, at_path
 from arena.catalog.snapshots import copy_source
 from arena.errors import BotFailed, Invalid
 from arena.game import IllegalActionError, Side
-from arena.game.rules import MECHANICS
-from arena.referee.messages import FEATURES, Answer, BotError, read_frame, read_hello
+from arena.referee.messages import Answer, BotError, read_frame, read_hello
 from arena.referee.protocol import GameSpec, Referee, Request, require_features
 from arena.replay.narration import tell_fault
-from arena.replay.record import Player, Replay
+from arena.replay.record import Replay
 from arena.sdk import Bot
 from arena.sdk.__main__ import FILE_VARIABLE, class_in_file
 from arena.sdk.session import OfAGame, Session, generators_kept, read_message
@@ -52,7 +51,9 @@ class LocalBot:
                     self._session = self._load(store, program)
             else:
                 self._session = _session_of(bot)
-        self.player = _player(self._session, program)
+        hello = read_hello(self._session.hello(""))
+        named = (program.name or hello.name, program.text) if program else (hello.name, "")
+        self.player = player_of(program, hello, label_bots([named])[0], {})
         require_features(self.player, mechanics)
         self._pack = msgpack.Packer(unicode_errors="replace").pack
 
@@ -76,7 +77,7 @@ class LocalBot:
             return _session_of(found, warm=True)
 
     def ask(self, request: Request) -> Answer:
-        """Through the wire's bytes, so that the bot gets and may send just what it would there."""
+        """Return the bot's answer. Both ways go through the wire's bytes, as in a match."""
         payload = request.payload | {"id": 1}
         message = read_message(msgspec.msgpack.encode(payload))
         assert isinstance(message, OfAGame)
@@ -125,19 +126,6 @@ def _warm_up(bot: type[Bot]) -> None:
     bot.warm_up()
 
 
-def _player(session: Session, program: Program | None) -> Player:
-    hello = read_hello(session.hello(""))
-    name, version, text, given = hello.name, hello.version, "", {}
-    features = [one for one in FEATURES if one in hello.features]
-    if program:
-        name, version, text = program.name or name, program.version or version, program.text
-        given = {**program.defaults, **parse_name(text).options}
-        if program.source.before_mechanics:
-            features = [one for one in features if one not in MECHANICS]
-    options = resolve_options(name, hello.options, given)
-    return Player(label_bots([(name, text)])[0], name, version, options, features)
-
-
 class BotFolder:
     """A bot's own working folder, import path and modules: two bots may each have a `util.py`."""
 
@@ -145,8 +133,8 @@ class BotFolder:
         self._path, self._imports = path, [str(path), *sys.path]
         self._modules: dict[str, ModuleType] = {}
         self._file = str(path / target)  # for the processes that it spawns
-        beside = {one.stem for one in path.glob("*.py")}
-        for name in {one.parent.name for one in path.glob("*/*.py")}:
+        beside = {script.stem for script in path.glob("*.py")}
+        for name in {script.parent.name for script in path.glob("*/*.py")}:
             # A folder without `__init__.py` gives way to an installed package of its name.
             found = PathFinder.find_spec(name, self._imports)
             if found and (found.origin is None or Path(found.origin).parent == path / name):
@@ -155,6 +143,7 @@ class BotFolder:
 
     @contextmanager
     def entered(self) -> Iterator[None]:
+        """Make the folder, its import path and its modules this process's for a while."""
         outer = self._swap(self._modules), sys.path, sys.dont_write_bytecode
         sys.path, sys.dont_write_bytecode = self._imports, True
         os.environ[FILE_VARIABLE] = self._file
@@ -187,6 +176,7 @@ class LocalGame:
         self._let_bots_play()
 
     def answer(self, answer: Answer) -> None:
+        """Answer the `request`, and let the bots play until the next."""
         self._send(answer)
         self._let_bots_play()
 

@@ -10,7 +10,7 @@ from arena.catalog.builds import built, private_folders
 from arena.catalog.programs import Program
 from arena.catalog.requirements import unmet_hint
 from arena.errors import writing
-from arena.execution.workspace import ROOT, Workspace, shared_files
+from arena.execution.workspace import ROOT, Workspace
 from arena.folders import compiled_folder
 from arena.observer import Observer
 from arena.referee import lacks
@@ -25,7 +25,7 @@ _SCRATCH_MB = 64
 def launch_of(
     bot: Program, settings: Settings, observer: Observer, workspace: Workspace, number: int = 0
 ) -> Launch:
-    """How to start the bot under these settings. Builds it if it needs that."""
+    """Return how to start the bot under these settings, after building it if it needs that."""
     if invitation := bot.launch.invitation:
         if settings.confines(False):
             observer.warn(f"{bot.text} is started by someone else, so it is not in the sandbox")
@@ -54,11 +54,9 @@ def launch_of(
 def _from_copy(
     bot: Program, settings: Settings, observer: Observer, workspace: Workspace
 ) -> Launch:
-    store = workspace.store
-    sandbox = _sandbox(store, bot, settings)
-    files = built(
-        store, bot, bool(sandbox), observer.note, bool(sandbox and sandbox.hides_built_ins)
-    )
+    sandbox = _sandbox(workspace.store, bot, settings)
+    hides_built_ins = bool(sandbox and sandbox.hides_built_ins)
+    files = built(workspace.store, bot, bool(sandbox), observer.note, hides_built_ins)
     top = workspace.copy(bot, files, bool(sandbox))
     if sandbox:
         sandbox, top = with_own_copy(sandbox, top), Path(init.COPY)
@@ -77,12 +75,12 @@ def _from_copy(
         sandbox=sandbox,
         lacks=watched if watched.names else None,
         paths=((f"{root}/", f"{bot.home}/" if bot.home else ""),),
-        shares_files=not sandbox and bool(shared_files(store, bot, files)),
+        shares_files=not sandbox and bool(workspace.shared_files(bot, files)),
     )
 
 
 def _remedy(bot: Program) -> str:
-    if (bot.name or "").startswith("git:"):
+    if bot.at_revision:
         return f"{bot.name} has only what git tracks, and what a bot.toml declares under `data`."
     if bot.build:
         return "Keep it in the bot's folder, and declare it under `data` in its bot.toml."
@@ -101,9 +99,6 @@ def _sandbox(store: Store, bot: Program, settings: Settings) -> Sandbox | None:
         with suppress(OSError):  # with no home to write in, it does
             compiled_folder().mkdir(parents=True, exist_ok=True)
             writable = {"/tmp/.cache/atb-arena/compiled": compiled_folder()}
-    limits = (
-        settings.memory_mb,
-        _SCRATCH_MB,
-        settings.hides_built_ins(bot.hand_in) and not bot.built_in,
-    )
-    return make_sandbox(private_folders(store), readable, writable, *limits)
+    hidden = settings.hides_built_ins(bot.hand_in) and not bot.built_in
+    private = private_folders(store)
+    return make_sandbox(private, readable, writable, settings.memory_mb, _SCRATCH_MB, hidden)

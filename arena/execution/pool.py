@@ -21,7 +21,6 @@ _DEATHS_ALLOWED = 2  # over one task
 _FEWEST_OPEN_FILES = 64  # with fewer, ZeroMQ may abort
 _CHUNKS_AHEAD = 32  # for each worker: bounds the results that wait behind a slow game
 
-
 # A worker's exit status when its memory jumps.
 FLOODED = 70
 
@@ -78,6 +77,8 @@ class _WorkerProcess:
 
 
 class Pool:
+    """Plays pairs on this machine's worker processes."""
+
     def __init__(
         self, jobs: int, notify: Callable[[Notice], None], warn: Callable[[str], None]
     ) -> None:
@@ -90,13 +91,14 @@ class Pool:
         self.jobs = jobs
 
     def greet(self, launches: Sequence[Launch]) -> list[Hello | SetupError]:
-        """Start each bot and hear its `hello`."""
+        """Start each bot, and return its `hello` or why there was none."""
         # Two at a time if cores are spare, unless one might get the other blamed on purpose.
-        roomy = system.usable_cores() >= 2 * self.jobs and not any(one.sandbox for one in launches)
+        roomy = system.usable_cores() >= 2 * self.jobs and not any(bot.sandbox for bot in launches)
         size = 2 if roomy else 1
         groups = (launches[first : first + size] for first in range(0, len(launches), size))
         replies = [reply for _, reply in self._run(groups)]
-        if len(launches) <= MOST_BOTS_RUNNING and all(isinstance(one, Hello) for one in replies):
+        started = all(isinstance(reply, Hello) for reply in replies)
+        if started and len(launches) <= MOST_BOTS_RUNNING:
             # Every worker will need them all, and start-up should not count as play.
             for worker, launch in product(self._workers, launches):
                 worker.give([_Order(launch)])
@@ -104,11 +106,11 @@ class Pool:
         return replies
 
     def play(self, chunks: Iterable[Sequence[Pair]]) -> Iterator[tuple[Pair, PackedPair]]:
-        """Each chunk goes to one worker. `chunks` is read only a little ahead of the results."""
+        """Yield each pair with its games. `chunks` is read only a little ahead of the results."""
         return self._run(chunks)
 
     def close(self, *, gently: bool) -> None:
-        """Gently, idle workers get to tell their bots `quit`."""
+        """End the workers. Gently, the idle ones first tell their bots `quit`."""
         self._closed = True
         idle = [worker for worker in self._workers if gently and not worker.owed]
         try:
@@ -140,7 +142,7 @@ class Pool:
 
     def _hand_out(self, waiting: Iterator[Sequence[Task]], issued: deque[deque[_Order]]) -> None:
         while len(issued) < _CHUNKS_AHEAD * len(self._workers):
-            worker = min(self._workers, key=lambda one: len(one.owed))
+            worker = min(self._workers, key=lambda worker: len(worker.owed))
             # One chunk in hand beside the one in play, so that no worker waits for us.
             if len(worker.owed) > worker.last_chunk or (chunk := next(waiting, None)) is None:
                 return

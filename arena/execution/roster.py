@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, Self
 
 from arena.catalog.finder import with_revisions
-from arena.catalog.names import label_bots, parse_name, read_overrides
-from arena.catalog.options import resolve_options
+from arena.catalog.names import label_bots, read_overrides
+from arena.catalog.options import player_of
 from arena.catalog.programs import Program
 from arena.errors import SetupError
 from arena.execution.context import Context, Executor
@@ -15,10 +15,9 @@ from arena.execution.launching import launch_of
 from arena.execution.pool import Notice
 from arena.execution.schedule import Pair, chunk_size, merged
 from arena.execution.workspace import Workspace
-from arena.game.rules import MECHANICS
 from arena.referee.client import Client, greet, stop_clients
 from arena.referee.launch import Launch
-from arena.referee.messages import FEATURES, Hello
+from arena.referee.messages import Hello
 from arena.referee.protocol import require_features
 from arena.referee.sandbox import require_bubblewrap
 from arena.replay.packed import PackedPair
@@ -36,6 +35,7 @@ OnBroken = Callable[[str, SetupError], None]
 
 
 def refuse(_text: str, error: SetupError) -> None:
+    """Raise the error, so that one broken bot stops the command."""
     raise error
 
 
@@ -46,36 +46,25 @@ def entrants_of(
     mechanics: Sequence[str] = (),
     on_broken: OnBroken = refuse,
 ) -> list[Entrant | None]:
-    """Each bot with its label and its options, or None if it is left out."""
+    """Return each bot with its label and its options, or None if it is left out."""
     names = [
         bot.name or (hello.name if isinstance(hello, Hello) else bot.text)
         for bot, hello in zip(bots, hellos, strict=True)
     ]
     labels = label_bots([(name, bot.text) for name, bot in zip(names, bots, strict=True)])
-    settings, entrants = read_overrides(overrides, labels), list[Entrant | None]()
-    for bot, hello, name, label in zip(bots, hellos, names, labels, strict=True):
+    options, entrants = read_overrides(overrides, labels), list[Entrant | None]()
+    for bot, hello, label in zip(bots, hellos, labels, strict=True):
         try:
             if isinstance(hello, SetupError):
                 raise hello
-            given = {**bot.defaults, **parse_name(bot.text).options, **settings[label]}
-            options = resolve_options(name, hello.options, given)
-            unknown = MECHANICS if bot.source.before_mechanics else ()
-            features = [one for one in FEATURES if one in hello.features and one not in unknown]
-            require_features(Player(label, features=features), mechanics)
+            player = player_of(bot, hello, label, options[label])
+            require_features(player, mechanics)
         except SetupError as error:
             on_broken(bot.text, error)
             entrants.append(None)
-            continue
-        player = label, name, bot.version or hello.version, options, features
-        entrants.append(
-            Entrant(
-                *player,
-                text=bot.text,
-                content=bot.identity,
-                overrides=settings[label],
-                hand_in=bot.hand_in,
-            )
-        )
+        else:
+            entrant = Entrant(**asdict(player), text=bot.text, content=bot.identity)
+            entrants.append(replace(entrant, overrides=options[label], hand_in=bot.hand_in))
     return entrants
 
 
@@ -87,7 +76,7 @@ def start_here(
     settings: Settings,
     like: Player | None = None,
 ) -> Iterator[list[tuple[Entrant, Client]]]:
-    """Bots that the command runs itself. One with the name of `like` takes its options."""
+    """Start bots that the command talks to itself. One with the name of `like` has its options."""
     observer = context.observer
     bots = list(map(context.finder(settings).find, with_revisions(texts)))
     with Workspace(context.store, observer.warn) as workspace, ExitStack() as stack:
@@ -116,29 +105,27 @@ class Roster:
         self._noticed: set[str] = set()
         self._workspace = Workspace(context.store, self.observer.warn)
         self._cluster: Cluster | None = None
-        self.pool: Executor
+        self.executor: Executor
         if settings.cluster:
             from arena.execution import cluster
 
-            self.pool = self._cluster = cluster.Cluster(context.store, settings, self._tell)
-            return
-        self.require_sandbox([False])
-        jobs = settings.jobs or usable_cores()
-        self.pool = context.start_executor(
-            max(1, min(jobs, most_pairs)), self._tell, self.observer.warn
-        )
+            self.executor = self._cluster = cluster.Cluster(context.store, settings, self._tell)
+        else:
+            self.require_sandbox([False])
+            jobs = max(1, min(settings.jobs or usable_cores(), most_pairs))
+            self.executor = context.start_executor(jobs, self._tell, self.observer.warn)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, kind: object, error: object, traceback: object) -> None:
         try:
-            self.pool.close(gently=error is None)
+            self.executor.close(gently=error is None)
         finally:
             self._workspace.__exit__(kind, error, traceback)
 
     def require_sandbox(self, hand_ins: Iterable[bool]) -> None:
-        """Raises `SetupError` if such bots need a sandbox and there is none: no bot's fault."""
+        """Raise `Invalid` if such bots need a sandbox and there is none. No bot is to blame."""
         if not self.settings.cluster and any(map(self.settings.confines, hand_ins)):
             require_bubblewrap()
 
@@ -153,7 +140,8 @@ class Roster:
                 launches.append(self._launch(bot))
             except SetupError as error:
                 on_broken(bot.text, error)
-        bots, hellos = [self._bots[one.id] for one in launches], self.pool.greet(launches)
+        bots = [self._bots[launch.id] for launch in launches]
+        hellos = self.executor.greet(launches)
         found = entrants_of(bots, hellos, self.settings.overrides, suite.mechanics, on_broken)
         for entrant, launch in zip(found, launches, strict=True):
             if entrant:
@@ -165,14 +153,15 @@ class Roster:
         return list(filter(None, found))
 
     def readmit(self, slot: int, bot: Program) -> None:
-        """A stored entrant. Raises `SetupError` if it cannot be built, even on a cluster."""
+        """Make a stored entrant ready to play. Raises `BotFailed` if it cannot be built."""
         self.launches[slot] = self._launch(bot)
         if self.settings.cluster and bot.tools:
             self.greet([slot])
 
     def greet(self, slots: Iterable[int]) -> list[Hello]:
+        """Start the bots in these slots. Raises the error of the first that fails."""
         hellos = []
-        for reply in self.pool.greet([self.launches[slot] for slot in slots]):
+        for reply in self.executor.greet([self.launches[slot] for slot in slots]):
             if isinstance(reply, SetupError):
                 raise reply
             hellos.append(reply)
@@ -181,7 +170,7 @@ class Roster:
     def play(
         self, chunks: Iterable[Iterable[Pair]], pairs: int = 0
     ) -> Iterator[tuple[Pair, PackedPair]]:
-        """`pairs` is their number, or 0 if the reader may stop early."""
+        """Yield each pair with its games. `pairs` is their number, or 0 if the reader may stop."""
         turn_ms, bank_ms = self.settings.turn_ms or None, self.settings.bank_ms
         batch = self.settings.batch
 
@@ -190,10 +179,10 @@ class Roster:
             return replace(pair, launches=launches, turn_ms=turn_ms, bank_ms=bank_ms, batch=batch)
 
         tasks = (list(map(complete, chunk)) for chunk in chunks)
-        return self.pool.play(merged(tasks, chunk_size(pairs, self.pool.jobs, batch)))
+        return self.executor.play(merged(tasks, chunk_size(pairs, self.executor.jobs, batch)))
 
     def launch_here(self, slot: int) -> Launch:
-        """As this machine would start the bot, though its games may be on a cluster."""
+        """Return how this machine would start the bot, though its games may be on a cluster."""
         launch = self.launches[slot]
         if not self.settings.cluster:
             return launch

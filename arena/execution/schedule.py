@@ -34,31 +34,36 @@ class Pair:
     batch: int = 1
 
     def game_number(self, game: int) -> int:
+        """Return the number in the run of the pair's game 0 or 1."""
         return 2 * self.number + game
 
     def entrant(self, game: int, side: Side) -> Entrant:
+        """Return who plays this side in the pair's game 0 or 1."""
         return self.first if (side == "left") == (game == 0) else self.second
 
 
 @dataclass(frozen=True, slots=True)
 class Pairing:
+    """Two bots that meet, by their slots, and the seed of their games."""
+
     first: int
     second: int
     seed: int
 
 
 def round_robin(bots: int, seed: int) -> list[Pairing]:
-    """Everyone against everyone, block against block, so that few processes serve many games."""
+    """Pair everyone with everyone, block by block, so that few processes serve many games."""
     couples = sorted(combinations(range(bots), 2), key=lambda couple: _tile(*couple))
     return [pairing_of(*couple, seed) for couple in couples]
 
 
 def gauntlet(bots: int, seed: int) -> list[Pairing]:
+    """Pair the first bot with each of the others."""
     return [pairing_of(0, other, seed) for other in range(1, bots)]
 
 
 def pairing_of(first: int, second: int, seed: int) -> Pairing:
-    """Each pairing has setups of its own, or one lucky setup would count many times."""
+    """Return a pairing with setups of its own, or one lucky setup would count many times."""
     return Pairing(first, second, derive_seed(seed, "pairing", first, second))
 
 
@@ -81,6 +86,7 @@ class Schedule:
         return self.rounds * len(self.pairings)
 
     def pair(self, number: int) -> Pair:
+        """Return the pair at this place in the schedule."""
         passed, position = divmod(number, len(self.pairings))
         pairing, match_pair = self.pairings[position], self.first_round + passed
         return Pair(
@@ -93,7 +99,7 @@ class Schedule:
         )
 
     def chunks(self, start: int = 0) -> Iterator[list[Pair]]:
-        """The pairs from number `start` on, in the portions that go to one worker."""
+        """Yield the pairs from number `start` on, in the portions that go to one worker."""
         for _, numbers in groupby(range(start, len(self)), key=self._portion):
             yield [self.pair(number) for number in numbers]
 
@@ -105,7 +111,7 @@ class Schedule:
 
 
 def chunk_size(pairs: int, jobs: int, batch: int) -> int:
-    """A batch runs dry at the end of each chunk, so they are long, but even among the jobs."""
+    """Return the pairs in a chunk: many, as a batch runs dry at its end, but even among jobs."""
     if batch == 1 or not pairs:
         return batch // 2
     chunks = jobs * ceil(pairs / (jobs * _BATCHES_A_CHUNK * batch / 2))
@@ -113,14 +119,12 @@ def chunk_size(pairs: int, jobs: int, batch: int) -> int:
 
 
 def merged(chunks: Iterable[Sequence[Pair]], pairs: int) -> Iterator[list[Pair]]:
-    """Chunks of about this many pairs, but of no more bots than a worker keeps running."""
+    """Yield chunks of about this many pairs, but of no more bots than a worker keeps running."""
     held: list[Pair] = []
     for chunk in chunks:
         both = [*held, *chunk]
-        if (
-            len({one.slot for pair in both for one in (pair.first, pair.second)})
-            > MOST_BOTS_RUNNING
-        ):
+        slots = {bot.slot for pair in both for bot in (pair.first, pair.second)}
+        if len(slots) > MOST_BOTS_RUNNING:
             yield held
             both = list(chunk)
         held = both

@@ -1,6 +1,10 @@
 """A worker process, which keeps bots running and referees their games."""
 
 import gc
+
+if __name__ == "__main__":  # neither the imports below nor a turn leave cycles worth collecting
+    gc.set_threshold(50_000)
+
 import os
 import sys
 import threading
@@ -38,6 +42,8 @@ _UNBATCHED = (
 
 
 class Worker:
+    """Keeps some bots running, and referees their games singly or in batches."""
+
     def __init__(self, notify: Callable[[Notice], None], direct: bool) -> None:
         self._notify, self._direct = notify, direct
         self._clients: dict[int, Client] = {}  # the least recently used first
@@ -47,7 +53,7 @@ class Worker:
         self._spoilt: set[Client] = set()
 
     def greet(self, launches: Sequence[Launch]) -> Iterator[Hello | SetupError]:
-        """They start side by side."""
+        """Start the bots side by side, and yield each `hello` or why there was none."""
         clients = [self._client(launch) for launch in launches]
         for client in clients:
             with suppress(BotError, SetupError):  # `greet` meets it again
@@ -59,7 +65,7 @@ class Worker:
                 yield error
 
     def play(self, pairs: Sequence[Pair]) -> Iterator[PackedPair | SetupError]:
-        """One result for each pair, as soon as it is known."""
+        """Yield one result for each pair, as soon as it is known."""
         owed = deque(pairs)
         played: dict[int, PackedGame] = {}
         with suppress(SetupError):  # playing them singly will show it
@@ -73,12 +79,13 @@ class Worker:
                 yield error
 
     def close(self) -> None:
+        """Tell the bots `quit`, and end them."""
         stop_clients(self._clients.values())
 
     def _play_batched(
         self, owed: deque[Pair], played: dict[int, PackedGame]
     ) -> Iterator[PackedPair]:
-        """Stops early if a batch changes a game. Whatever is left in `owed` is to play singly."""
+        """Stop early if a batch changes a game. Whatever is left in `owed` is to play singly."""
         pairs = {pair.number: pair for pair in owed if self._may_batch(pair)}
         singly = self._samples(pairs.values())
         games = (self._game(pair, game) for pair in pairs.values() for game in (0, 1))
@@ -99,7 +106,7 @@ class Worker:
     def _batches(
         self, games: Iterator[tuple[GameSpec, Clients]], size: int
     ) -> Generator[tuple[int, GameRecord, bool], None, None]:
-        """Each game's number, its record, and whether that is whole."""
+        """Yield each game's number, its record, and whether that is whole."""
         while True:
             try:
                 with closing(play_batched(games, size)) as records:
@@ -114,17 +121,17 @@ class Worker:
             yield from ((number, record, False) for number, record in spoilt.dropped.items())
 
     def _samples(self, pairs: Iterable[Pair]) -> dict[int, GameRecord]:
-        """Each bot's first pair, played singly, to hold its batches to."""
+        """Play each bot's first pair singly, to hold its batches to."""
         samples = {}
         for pair in pairs:
-            if new := {one.id for one in _strangers(pair)} - self._compared:
+            if new := {launch.id for launch in _not_built_in(pair)} - self._compared:
                 self._compared |= new
                 for game in 0, 1:
                     samples[pair.game_number(game)] = play_game(*self._game(pair, game))
         return samples
 
     def _stop_batching(self, pair: Pair) -> None:
-        for launch in _strangers(pair):
+        for launch in _not_built_in(pair):
             self._unbatched.add(launch.id)
             self._notify(Notice(launch.id, _UNBATCHED))
 
@@ -132,12 +139,12 @@ class Worker:
         # A spoilt batch restarts its bots, and we cannot restart one that we did not start.
         return (
             pair.batch > 1
-            and all("batch" in one.features for one in (pair.first, pair.second))
-            and not any(one.invitation or one.id in self._unbatched for one in pair.launches)
+            and all("batch" in bot.features for bot in (pair.first, pair.second))
+            and not any(bot.invitation or bot.id in self._unbatched for bot in pair.launches)
         )
 
     def _complete(self, pair: Pair, played: dict[int, PackedGame]) -> PackedPair:
-        """Its games from `played`. One that is not there is played now, singly."""
+        """Take the pair's games from `played`. One that is not there is played now, singly."""
         for game in 0, 1:
             if pair.game_number(game) not in played:
                 played[pair.game_number(game)] = pack_game(play_game(*self._game(pair, game)))
@@ -180,7 +187,7 @@ def _require_unchanged(launch: Launch) -> None:
         )
 
 
-def _strangers(pair: Pair) -> list[Launch]:
+def _not_built_in(pair: Pair) -> list[Launch]:
     """Tests hold the built-in bots to the same games in a batch."""
     return [launch for launch in pair.launches if not launch.built_in]
 
@@ -192,9 +199,11 @@ def _departs(batched: GameRecord, singly: GameRecord, whole: bool) -> bool:
 
 
 def main(fd: int, direct: bool) -> None:
-    """With `direct`, bots outside the sandbox have no relay, and a flood ends this process."""
+    """Serve the pool at this descriptor until it closes.
+
+    With `direct`, bots outside the sandbox have no relay, and a flood ends this process.
+    """
     system.accept_interrupts()
-    gc.set_threshold(50_000)  # a turn makes many short-lived tuples, and no cycles
     system.allow_open_files(_OPEN_FILES)
     adopt_orphans()
     pool = Connection(fd)

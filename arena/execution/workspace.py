@@ -6,6 +6,7 @@ import shutil
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, suppress
+from dataclasses import asdict, dataclass
 from itertools import accumulate, count
 from pathlib import Path
 from typing import Self
@@ -25,6 +26,18 @@ _COPIED_BYTES = 100_000_000  # larger files are shared with the snapshot, and so
 _RECORD = ".copied.json"
 
 
+@dataclass(frozen=True, slots=True)
+class _Record:
+    """A working copy as it was made. It is kept on disk, in case the command is killed."""
+
+    place: str
+    home: str
+    since: int
+    compiled: str  # the folder for Numba's files
+    seen: list[str]  # the author's files, when the snapshot was taken
+    stamps: dict[str, list[int]]
+
+
 class Workspace:
     """A numbered folder in the store, which one command holds at a time."""
 
@@ -38,7 +51,7 @@ class Workspace:
         return self
 
     def __exit__(self, _kind: object, error: object, _traceback: object) -> None:
-        """Call it once the bots have ended."""
+        """Send home what the bots wrote, and remove their copies. The bots must have ended."""
         with self._stack:
             if isinstance(error, ReachedError):  # the command starts again, and so do they
                 for top in self._tops.values():
@@ -47,7 +60,7 @@ class Workspace:
                 self._clear(self._folder)
 
     def copy(self, bot: Program, files: Source, confined: bool = False) -> Path:
-        """The top of the bot's working copy, whose files are under `ROOT`.
+        """Return the top of the bot's working copy, whose files are under `ROOT`.
 
         A sandbox makes its own copy of one that is `confined`, for each process.
         """
@@ -57,14 +70,23 @@ class Workspace:
             top = self._folder / str(len(self._tops))
             with copying(top):
                 shutil.rmtree(top, ignore_errors=True)
-                _fill(self.store, top, bot, files, confined)
+                shared = files.files if confined else self.shared_files(bot, files)
+                _complete(top, bot, copy_sharing(self.store, files, top / ROOT, shared), confined)
                 if bot.source.lacks and not (confined or lacks.can_be_seen(top / lacks.FOLDER)):
                     self._warn(f"this system cannot show whether {bot.text} reads its neighbours")
             self._tops[key] = top
         return self._tops[key]
 
+    def shared_files(self, bot: Program, files: Source) -> set[str]:
+        """Return the largest files of a large bot, but for those that it has been seen to write."""
+        sizes = {name: files.path(name).lstat().st_size for name in files.files}
+        by_size = sorted(sizes, key=sizes.__getitem__)
+        totals = zip(by_size, accumulate(map(sizes.__getitem__, by_size)), strict=True)
+        large = {name for name, total in totals if total > _COPIED_BYTES}
+        return large - remembered(self.store, bot.place, "written")
+
     def _claim(self) -> Path:
-        """The first folder that is free. What a killed command left in any goes home first."""
+        """Return the first free folder. What a killed command left in any goes home first."""
         (playing := self.store.make_folder() / "playing").mkdir(exist_ok=True)
         held: list[Path] = []
         for number in count():
@@ -94,19 +116,8 @@ class Workspace:
             shutil.rmtree(top, ignore_errors=True)
 
 
-def shared_files(store: Store, bot: Program, files: Source) -> set[str]:
-    """The largest files of a large bot, but for those that it has been seen to write."""
-    sizes = {name: files.path(name).lstat().st_size for name in files.files}
-    by_size = sorted(sizes, key=sizes.__getitem__)
-    totals = zip(by_size, accumulate(map(sizes.__getitem__, by_size)), strict=True)
-    large = {name for name, total in totals if total > _COPIED_BYTES}
-    return large - remembered(store, bot.place, "written")
-
-
-def _fill(store: Store, top: Path, bot: Program, files: Source, confined: bool) -> None:
-    copy = copy_sharing(
-        store, files, top / ROOT, set(files.files) if confined else shared_files(store, bot, files)
-    )
+def _complete(top: Path, bot: Program, copy: Source, confined: bool) -> None:
+    """Link what lies around a new copy, and record its state if it has an author's folder."""
     if copy.main.endswith(".py"):  # a script finds the files above it by their plain names too
         for level in copy.folder.relative_to(copy.root).parents:
             for path in list((copy.root / level).iterdir()):
@@ -122,10 +133,10 @@ def _fill(store: Store, top: Path, bot: Program, files: Source, confined: bool) 
     with suppress(OSError):  # there is none before its first run
         shutil.copytree(compiled, copy.root, dirs_exist_ok=True)
     around = [os.path.relpath(copy.folder / name, copy.root) for name in bot.source.lacks]
-    record: dict[str, object] = {"place": bot.place, "home": str(bot.home), "since": bot.since}
-    record |= {"compiled": str(compiled), "seen": [*bot.source.files, *around]}
-    record["stamps"] = {name: _stamp(copy.root / name) for name in _files_in(top)}
-    (top / _RECORD).write_text(json.dumps(record))
+    stamps = {name: _stamp(copy.root / name) for name in _files_in(top)}
+    seen = [*bot.source.files, *around]
+    record = _Record(bot.place, str(bot.home), bot.since, str(compiled), seen, stamps)
+    (top / _RECORD).write_text(json.dumps(asdict(record)))
 
 
 def _link_lacks(top: Path, folder: Path, names: tuple[str, ...], confined: bool) -> None:
@@ -142,7 +153,7 @@ def _link_lacks(top: Path, folder: Path, names: tuple[str, ...], confined: bool)
 
 
 def _link(top: Path, path: Path, target: Path | str) -> None:
-    """Never behind another link, which may lead to the author's folders, or anywhere."""
+    """Make a link, but never behind another, which may lead anywhere."""
     if path.is_relative_to(top) and not passes_a_link(top, path.parent):
         with suppress(FileExistsError, NotADirectoryError):  # what the snapshot has comes first
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -150,21 +161,21 @@ def _link(top: Path, path: Path, target: Path | str) -> None:
 
 
 def _send_home(store: Store, top: Path, warn: Callable[[str], None]) -> None:
-    """Moves what a bot of one's own has written to where it would have been."""
+    """Move what a bot of one's own has written to where it would have been."""
     try:
-        record = json.loads((top / _RECORD).read_bytes())
+        record = _Record(**json.loads((top / _RECORD).read_bytes()))
     except (FileNotFoundError, ValueError):
         return
-    root, seen, written = top / ROOT, set(record["seen"]), []
+    root, seen, written = top / ROOT, set(record.seen), []
     for name in _files_in(top):
-        if _stamp(root / name) == record["stamps"].get(name):
+        if _stamp(root / name) == record.stamps.get(name):
             continue
         if "__pycache__" in Path(name).parts:
             if name.endswith((".nbi", ".nbc")):  # Numba's, which serve this snapshot again
-                os.renames(root / name, Path(record["compiled"], name))
+                os.renames(root / name, Path(record.compiled, name))
             continue
-        wanted = target = Path(os.path.normpath(Path(record["home"], name)))
-        if target.exists() and (name not in seen or target.stat().st_ctime_ns >= record["since"]):
+        wanted = target = Path(os.path.normpath(Path(record.home, name)))
+        if target.exists() and (name not in seen or target.stat().st_ctime_ns >= record.since):
             others = (wanted.with_name(f"{wanted.stem}.{n}{wanted.suffix}") for n in count(2))
             target = next(path for path in others if not os.path.lexists(path))
             warn(f"{wanted} is not as its bot found it, so what the bot wrote is in {target}")
@@ -172,11 +183,11 @@ def _send_home(store: Store, top: Path, warn: Callable[[str], None]) -> None:
         shutil.move(root / name, os.path.realpath(target))
         written.append(name)
     if written:
-        remember(store, record["place"], "written", written)
+        remember(store, record.place, "written", written)
 
 
 def _files_in(top: Path) -> Iterator[str]:
-    """By their names from `ROOT`. It follows no link, as that would count as the bot's doing."""
+    """Yield the names from `ROOT`. To follow a link would count as the bot's doing."""
     waiting = [top]
     while waiting:
         for entry in list(os.scandir(waiting.pop())):

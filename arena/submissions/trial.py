@@ -56,7 +56,7 @@ def try_bots(
     with Roster(context, settings, len(bots)) as roster:
         (opponent,) = roster.enrol([context.finder(settings).find("random")], suite)
         # A lone worker that takes a few at a time need not start any of them twice.
-        size = MOST_BOTS_RUNNING // 2 if roster.pool.jobs == 1 else len(bots)
+        size = MOST_BOTS_RUNNING // 2 if roster.executor.jobs == 1 else len(bots)
         for first in range(0, len(bots), size):
             started = roster.enrol(bots[first : first + size], suite, not_started)
             pairs = ([Pair(bot.slot, bot, opponent, scenario, seed, 0)] for bot in started)

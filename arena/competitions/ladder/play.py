@@ -139,7 +139,7 @@ def _new_group(
         {key: counts for key, counts in evidence.items() if out.isdisjoint(key)},
         len(entrants),
         playing,
-        max(_GROUP, recorder.roster.pool.jobs),
+        max(_GROUP, recorder.roster.executor.jobs),
         derive_seed(run.seed, "matchmaking", start),
     )
     group = [(number, *couple) for number, couple in enumerate(couples, start)]

@@ -32,6 +32,8 @@ _DASK_LOG = logging.getLogger("distributed")
 
 
 class Cluster:
+    """Sends bots and pairs to the workers of a Dask scheduler."""
+
     def __init__(self, store: Store, settings: Settings, notify: Callable[[Notice], None]) -> None:
         if settings.trace:
             raise Invalid("--trace cannot follow bots on a cluster")
@@ -62,23 +64,27 @@ class Cluster:
 
     @property
     def jobs(self) -> int:
+        """Return how many threads the cluster has now."""
         with _asking():
             return max(1, sum(self._client.nthreads().values()))
 
     def launch_of(self, bot: Program, number: int) -> Launch:
-        """It only names the bot: each worker makes the real one for itself."""
+        """Return a launch that only names the bot: each worker makes the real one for itself."""
         name = versioned(bot.spec) if bot.spec and bot.built_in else None
-        around = bot.source.lacks, bot.place if bot.own else "", bot.hand_in
-        self._bots[number] = RemoteBot(
-            bot.text, name, "" if name else freeze(self._store, bot.source), *around
-        )
+        content = "" if name else freeze(self._store, bot.source)
+        place = bot.place if bot.own else ""
+        remote = RemoteBot(bot.text, name, content, bot.source.lacks, place, bot.hand_in)
+        self._bots[number] = remote
         shown = "(on a worker)", *bot.launch.command[-1:]
         return Launch(shown, "(the worker's copy)", id=number, text=bot.text)
 
     def greet(self, launches: Sequence[Launch]) -> list[Hello | SetupError]:
+        """Start each bot on some worker, and return its `hello` or why there was none."""
         return [reply for _, reply in self._run([launch] for launch in launches)]
 
     def play(self, chunks: Iterable[Sequence[Pair]]) -> Iterator[tuple[Pair, PackedPair]]:
+        """Yield each pair with its games, in the order of `chunks`."""
+
         def growing() -> Iterator[Sequence[Pair]]:
             waiting = iter(chunks)
             yield from islice(waiting, 2 * self.jobs)  # so that a short run uses every thread
@@ -87,6 +93,7 @@ class Cluster:
         return self._run(growing())
 
     def close(self, *, gently: bool) -> None:
+        """End this command's bots on every worker, and disconnect."""
         # Workers also end a session that has gone quiet, so a failure here loses nothing.
         with suppress(Exception):
             self._client.run(close_session, self._session, on_error="ignore")

@@ -40,16 +40,20 @@ class RemoteBot:
 
 @dataclass(frozen=True, slots=True)
 class Job:
+    """One Dask task: some bots to start or some pairs to play, for one command's session."""
+
     session: str
     version: str
     settings: Settings
     bots: dict[int, RemoteBot]  # by launch id
     tasks: Sequence[Task]
-    archives: dict[str, bytes]
+    archives: dict[str, bytes]  # of frozen bots that the worker lacked, by their hashes
 
 
 @dataclass(frozen=True, slots=True)
 class Missing:
+    """A worker's answer that it lacks these frozen bots."""
+
     worker: str
     contents: list[str]
 
@@ -70,6 +74,7 @@ _LOCK, _BUILDING = threading.Lock(), threading.Lock()
 
 
 def work(job: Job) -> Missing | tuple[list[object], list[Notice]]:
+    """Do a job, and return a reply for each of its tasks, with its bots' notices."""
     from distributed import get_worker
 
     worker = get_worker().address
@@ -80,7 +85,7 @@ def work(job: Job) -> Missing | tuple[list[object], list[Notice]]:
     store = Store.from_environment()  # only its files are used here, which needs no connection
     for content, packed in job.archives.items():
         _unpack(store, content, packed)
-    needed = {one.content for one in job.bots.values() if not one.built_in}
+    needed = {bot.content for bot in job.bots.values() if not bot.built_in}
     if missing := [content for content in needed if not frozen_folder(store, content).exists()]:
         return Missing(worker, missing)
     key = job.session, threading.get_ident()
@@ -96,6 +101,7 @@ def work(job: Job) -> Missing | tuple[list[object], list[Notice]]:
 
 
 def close_session(session: str) -> None:
+    """End the bots that this worker keeps running for one command."""
     for key, thread in list(_THREADS.items()):
         if key[0] == session:
             _close(key, thread, in_use=True)
@@ -124,7 +130,7 @@ def _close(key: tuple[str, int], thread: _Thread, in_use: bool = False) -> None:
 
 def _serve(thread: _Thread, job: Job) -> list[object]:
     pairs = [
-        replace(task, launches=tuple(_launch(job, one.id) for one in task.launches))
+        replace(task, launches=tuple(_launch(job, launch.id) for launch in task.launches))
         for task in job.tasks
         if isinstance(task, Pair)
     ]
@@ -143,10 +149,8 @@ def _launch(job: Job, number: int) -> Launch:
         bot = job.bots[number]
         if number not in launches:
             name = bot.built_in or frozen_name("bot", bot.content)
-            found = replace(Finder(store, Observer().warn).find(name), text=bot.text)
-            found = replace(
-                found, source=replace(found.source, lacks=bot.lacks, hand_in=bot.hand_in)
-            )
+            found = Finder(store, Observer().warn).find(name).as_hand_in(bot.hand_in)
+            found = replace(found, text=bot.text, source=replace(found.source, lacks=bot.lacks))
             if bot.own_place:
                 found = replace(found, own=True, place=bot.own_place)
             launches[number] = launch_of(found, job.settings, Observer(), workspace, number)
