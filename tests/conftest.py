@@ -11,7 +11,7 @@ from arena.store.database import Store
 from browser import close_chromium
 from guards import MARK
 from harness import end_started, executor, note_the_environment, started
-from local_executor import LocalExecutor
+from local_executor import LocalExecutor, MixedExecutor
 
 os.environ.pop("ARENA_HOME", None)  # the user's own store
 resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # some bots crash on purpose
@@ -68,10 +68,11 @@ def scratch_folder(tmp_path, monkeypatch):
 
 @pytest.fixture(autouse=True)
 def chosen_executor(request, monkeypatch):
-    """With the marker `bots_in_process`, commands and the API start no worker and no bot."""
-    if request.node.get_closest_marker("bots_in_process"):
-        monkeypatch.setattr(executor, "start", LocalExecutor)
-        monkeypatch.setattr("arena.api.Context", partial(Context, start_executor=LocalExecutor))
+    """A marker spares commands and the API some of their processes: see local_executor.py."""
+    for marker, start in ("worker_in_process", MixedExecutor), ("bots_in_process", LocalExecutor):
+        if request.node.get_closest_marker(marker):
+            monkeypatch.setattr(executor, "start", start)
+            monkeypatch.setattr("arena.api.Context", partial(Context, start_executor=start))
 
 
 @pytest.fixture

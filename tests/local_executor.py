@@ -17,7 +17,7 @@ from types import SimpleNamespace
 
 import msgspec
 
-from arena.errors import SetupError
+from arena.errors import ReachedError, SetupError
 from arena.execution.in_process import BotFolder
 from arena.execution.worker import Worker
 from arena.referee.launch import as_authored
@@ -122,3 +122,37 @@ class LocalExecutor:
 
     def close(self, *, gently):
         pass
+
+
+class MixedWorker(Worker):
+    def __init__(self, notify):
+        super().__init__(notify, direct=True)
+        self._opponents = LocalWorker(notify, direct=True)
+
+    def _client(self, launch):
+        if launch.built_in or launch.text == "./idle.py":
+            return self._opponents._client(launch)
+        return super()._client(launch)
+
+
+class MixedExecutor(LocalExecutor):
+    """Bots have their real processes. Only the worker and the opponents are in this one.
+
+    The opponents are the built-in bots, and ./idle.py.
+    """
+
+    def __init__(self, jobs, notify, _warn):
+        self.jobs, self._worker = jobs, MixedWorker(notify)
+
+    def greet(self, launches):
+        replies = [reply for launch in launches for reply in self._worker.greet([launch])]
+        for reply in replies:
+            if isinstance(reply, ReachedError):
+                raise reply
+        return replies
+
+    def close(self, *, gently):
+        if gently:
+            self._worker.close()
+        for client in self._worker._clients.values():
+            client.kill()

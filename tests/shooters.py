@@ -10,7 +10,7 @@ from arena.store.database import Store
 from arena.store.entrants import list_entrants
 from arena.store.pairs import list_pairs
 from arena.store.runs import get_run
-from harness import need
+from harness import arena_json, need
 
 DUEL = """
     [rules]
@@ -46,6 +46,11 @@ class Mine(Bot):
 
 FLAGS = {"setups": "duel.toml", "turn_ms": 60_000, "jobs": 1}
 WORDS = ("--setups", "duel.toml", "--turn-ms", 60_000)
+
+
+def duel(command, *words, games=2, **options):
+    """The summary of a match or a league on the setup above."""
+    return arena_json(command, *words, "--games", games, "--jobs", 1, *WORDS, **options)
 
 
 def lay_out(files, folder="."):

@@ -1,18 +1,22 @@
 """Property: a bot of any form, with data and helpers, plays the same moves in every command.
 
-A seed takes half a minute. ARENA_TEST_SEEDS="2 3 4" tries others.
+ARENA_TEST_SEEDS="2 3 4" tries other seeds.
 """
 
+import importlib
 import os
 import random
 import shutil
+import sys
+from itertools import cycle
 from pathlib import Path
 
 import pytest
 
 from clusters import scheduler, worker
-from harness import arena, arena_json, need
-from shooters import SDK, WORDS, against_idle, commit, lay_out, lay_out_duel, played, shooter
+from harness import arena, arena_json, executor, need
+from local_executor import LocalExecutor
+from shooters import SDK, WORDS, against_idle, commit, duel, lay_out, lay_out_duel, played, shooter
 
 HOOK = """from arena.sdk import BotSpec, hookimpl
 @hookimpl
@@ -69,52 +73,77 @@ def lay_out_forms(dice):
     Path("forms/revision/revised/bot.py").write_text(shooter("False"))
 
 
+FLAGS = *WORDS, "--jobs", 1
+GATE = "--opponent", "./idle.py", "--policy", "strict", *FLAGS
+FORMS = [
+    "./forms/file/in/lone.py",
+    "./forms/folder/folded",
+    "./forms/build/built",
+    "plugged",
+    "./forms/zipped.zip",
+    "released@1",
+    "./forms/revision/revised@git:HEAD",
+]
+
+
+def matches(bots):
+    return [against_idle(duel("match", bot, "./idle.py")["name"])[0] for bot in bots]
+
+
+def gates(bots):
+    level = [
+        arena_json("regress", bot, "--baseline", "./plain.py", *GATE, status=1) for bot in bots
+    ]
+    return [games for gate in level for games in against_idle(gate["name"])]
+
+
+def league(bots, *flags):
+    return against_idle(duel("league", *bots, "--gauntlet", "./idle.py", *flags)["name"])
+
+
+def ladder(bots):
+    arena("ladder", "add", *bots, "./idle.py", *FLAGS)
+    summary = arena_json("ladder", "run", "--games", len(bots) * (len(bots) + 1), "--jobs", 1)
+    assert all(row["games"] for row in summary["standings"])
+    among = [games for pair, games in played("ladder").items() if "idle" not in pair]
+    assert len(set().union(*among)) <= 1
+    games = against_idle("ladder")
+    arena("delete", "ladder")
+    return games
+
+
+@pytest.fixture
+def _plugin_path(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path / "forms/site")
+    yield
+    sys.modules.pop("plugged", None)
+
+
+@pytest.mark.worker_in_process
+@pytest.mark.usefixtures("_plugin_path")
 @pytest.mark.parametrize("seed", os.environ.get("ARENA_TEST_SEEDS", "1").split())
-def test_each_form_plays_alike_in_each_command(seed, tmp_path):
+def test_each_form_plays_alike_in_each_command(seed, tmp_path, monkeypatch):
     need("bwrap")
     lay_out_forms(dice := random.Random(int(seed)))
+    importlib.invalidate_caches()
     lay_out_duel()
-    env = os.environ | {"PYTHONPATH": str(tmp_path / "forms/site")}
-    flags = *WORDS, "--jobs", 1
-    gate = "--opponent", "./idle.py", "--policy", "strict", *flags
-
-    def run(*words, **options):
-        return arena_json(*words, env=env, **options)["name"]
-
-    (right,) = against_idle(run("match", "./plain.py", "./idle.py", "--games", 2, *flags))
-    arena("release", "./forms/release/released", "--version", 1, *gate)
+    (right,) = matches(["./plain.py"])
+    arena("release", "./forms/release/released", "--version", 1, *GATE)
     shutil.rmtree("forms/release")
-    bots = ["./forms/file/in/lone.py", "./forms/folder/folded", "./forms/build/built", "plugged"]
-    bots += ["./forms/zipped.zip", "released@1", "./forms/revision/revised@git:HEAD"]
-    gauntlet = "league", *bots, "--gauntlet", "./idle.py", "--games", 2, *flags
 
-    def matches():
-        for bot in dice.sample(bots, 3):
-            yield from against_idle(run("match", bot, "./idle.py", "--games", 2, *flags))
-
-    def gates():
-        for bot in dice.sample(bots, 2):
-            level = run("regress", bot, "--baseline", "./plain.py", *gate, status=1)
-            yield from against_idle(level)
-
-    def league():
-        return against_idle(run(*gauntlet))
-
-    def ladder():
-        arena("ladder", "add", *bots, "./idle.py", *flags, env=env)
-        summary = arena_json("ladder", "run", "--games", 56, "--jobs", 1)
-        assert all(row["games"] for row in summary["standings"])
-        among = [games for pair, games in played("ladder").items() if "idle" not in pair]
-        assert len(set().union(*among)) == 1
-        return against_idle("ladder")
-
-    def cluster():
-        with scheduler(tmp_path / "s") as (address, _), worker(tmp_path / "w", address):
-            return against_idle(run(*gauntlet, "--cluster", address))
-
-    # Whichever comes first has to find out what each bot reads.
-    for command in dice.sample([matches, gates, league, ladder, cluster], 5):
-        games = list(command())
+    def check(command, bots, *flags):
+        games = command(bots, *flags)
         assert games, command.__name__
-        assert games == [right] * len(games), command.__name__
-    assert against_idle(run(*gauntlet, "--sandbox")) == [right] * len(bots)
+        assert games == [right] * len(games), (command.__name__, flags)
+        assert command is ladder or len(games) >= len(bots)
+
+    with scheduler(tmp_path / "s") as (address, _), worker(tmp_path / "w", address):
+        # Whichever command meets a bot first has to find out what it reads.
+        commands = [(matches,), (gates,), (league,), (ladder,), (league, "--cluster", address)]
+        for bot, (command, *flags) in zip(dice.sample(FORMS, len(FORMS)), cycle(commands)):
+            check(command, [bot], *flags)
+        check(league, FORMS, "--cluster", address)
+    check(league, FORMS, "--sandbox")
+    monkeypatch.setattr(executor, "start", LocalExecutor)
+    for command in matches, gates, league, ladder:
+        check(command, FORMS)

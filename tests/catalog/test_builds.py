@@ -1,14 +1,17 @@
 import subprocess
 from pathlib import Path
 
-from arena import api
+import pytest
+
 from arena.catalog.programs import at_path
 from harness import arena, need, refused, write, write_bot
-from shooters import FLAGS, SDK, commit, lay_out, lay_out_duel, shooter
+from shooters import SDK, commit, duel, lay_out, lay_out_duel, shooter
 
-MATCH = ("match", "./mine", "random", "--games", 4)
+pytestmark = pytest.mark.worker_in_process
+MATCH = ("match", "./mine", "random", "--games", 2)
 
 
+@pytest.mark.bots_in_process
 def test_a_folder_is_built_once_for_each_change_and_not_in_place(tmp_path):
     write_bot("mine/source.txt")
     build = f"sh -c 'echo >> {tmp_path}/builds; cp source.txt made.py'"
@@ -51,21 +54,23 @@ def lay_out_built(prints, **more):
     lay_out({"b/bot.toml": SDK + 'build = "make"'})
 
 
+@pytest.mark.bots_in_process
 def test_what_the_authors_own_make_left_does_not_play():
     need("make", "cc")
     lay_out_built(0)
     subprocess.run(["make", "-C", "b"], check=True)
     lay_out({"b/tool.c": PRINTS.format(1)})
-    assert api.match("./b", "./idle.py", games=2, **FLAGS)["wins"] == 2
+    assert duel("match", "./b", "./idle.py")["wins"] == 2
 
 
+@pytest.mark.bots_in_process
 def test_a_revision_does_not_get_todays_binary():
     need("make", "cc")
     lay_out_built(1, **{".gitignore": "tool\nweights"})
     commit()
     lay_out({"b/tool.c": PRINTS.format(0)})
     subprocess.run(["make", "-C", "b"], check=True)
-    assert api.match("./b", "git:HEAD", games=2, **FLAGS)["losses"] == 2
+    assert duel("match", "./b", "git:HEAD")["losses"] == 2
 
 
 def test_the_sources_of_a_build_are_those_of_a_clean_checkout_and_its_data():

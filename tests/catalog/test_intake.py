@@ -242,6 +242,7 @@ def test_an_update_is_seen_and_old_versions_do_not_pile_up():
     assert (len(contents), len(list(Path(".arena/hand-ins").rglob("bot.py")))) == (6, 3)
 
 
+@pytest.mark.worker_in_process
 def test_the_dry_run_gives_each_hand_in_a_row_with_its_true_cause():
     zipped("in/a.zip", {"x/Main.PY": BOT + "import aid; open('w')", "x/aid.py": "", "x/w": ""})
     zipped("in/twin.zip", {"bot.py": BOT})
@@ -287,6 +288,7 @@ def test_the_dry_run_names_the_flag_that_gives_more_time_to_start(monkeypatch):
     assert "(see --startup-ms)" in row["detail"]
 
 
+@pytest.mark.worker_in_process
 def test_the_dry_run_in_the_sandbox():
     need("bwrap")
     zipped("in/a.zip", {"a/bot.py": BOT})

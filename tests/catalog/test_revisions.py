@@ -1,31 +1,35 @@
 """`git:REV` is what a checkout of that revision has."""
 
 import os
+import re
 from pathlib import Path
 
 import pytest
 
-from arena import api
 from arena.catalog.finder import Finder, with_revisions
 from arena.errors import SetupError
 from arena.store.database import Store
-from shooters import FLAGS, SDK, commit, git, lay_out, lay_out_duel, shooter
+from harness import refused
+from shooters import SDK, WORDS, commit, duel, git, lay_out, lay_out_duel, shooter
 
+pytestmark = pytest.mark.worker_in_process
 READS = "open('weights.txt').read() == '1'"
 POINTER = "version https://git-lfs.github.com/spec/v1\\noid sha256:0\\nsize 1\\n"
 
 
 def files_at(revision, bot="./b"):
-    source = Finder(Store.from_environment(), print).find(f"{bot}@git:{revision}").source
+    with Store.from_environment() as store:
+        source = Finder(store, print).find(f"{bot}@git:{revision}").source
     return {name: (source.root / name).read_text() for name in source.files}
 
 
+@pytest.mark.bots_in_process
 def test_a_match_against_the_last_commit():
     lay_out_duel()
     lay_out({"b/bot.py": shooter("False"), "b/lib/__init__.py": 'f"__{__name__}__"'})
     commit()
     lay_out({"b/bot.py": shooter("True"), "b/lib/__pycache__/x.pyc": ""})
-    match = api.match("./b/", "git:HEAD", games=2, **FLAGS)
+    match = duel("match", "./b/", "git:HEAD")
     assert (match["bots"], match["wins"]) == (["b", "git:HEAD"], 2)
 
 
@@ -70,10 +74,10 @@ def test_an_untracked_file_is_given_only_as_data_and_else_refused_by_name():
     lay_out({"bot.py": shooter(READS), "bot.toml": SDK, "weights.txt": "1"}, "b")
     lay_out({".gitignore": "weights.txt"})
     commit()
-    with pytest.raises(SetupError, match=r"git:HEAD: it reached for weights\.txt.*`data`"):
-        api.match("./b@git:HEAD", "./idle.py", games=2, **FLAGS)
+    said = refused("match", "./b@git:HEAD", "./idle.py", *WORDS)
+    assert re.search(r"git:HEAD: it reached for weights\.txt.*`data`", said)
     lay_out({"b/bot.toml": SDK + "data = ['*.txt']"})
-    assert api.match("./b@git:HEAD", "./idle.py", games=2, **FLAGS)["wins"] == 2
+    assert duel("match", "./b@git:HEAD", "./idle.py")["wins"] == 2
 
 
 def test_a_shallow_clone_says_how_to_fetch_the_rest():

@@ -2,15 +2,27 @@
 
 import os
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
-from arena import api
-from harness import arena, arena_json, need, refused, write
-from shooters import DUEL, FLAGS, SDK, WORDS, against_idle, commit, git, lay_out, played, shooter
+from harness import arena, arena_json, need, note_the_environment, refused, write
+from shooters import (
+    DUEL,
+    SDK,
+    WORDS,
+    against_idle,
+    commit,
+    duel,
+    git,
+    lay_out,
+    played,
+    shooter,
+)
 
+pytestmark = pytest.mark.worker_in_process
 POOL = """
 import multiprocessing
 from concurrent.futures import ProcessPoolExecutor
@@ -100,6 +112,7 @@ def field(scratch_folder, monkeypatch):
     need("perl")
     monkeypatch.setenv("PYTHONHASHSEED", "7")
     monkeypatch.setenv("LC_ALL", "POSIX")
+    note_the_environment()  # only the bots read these
     for files in SHAPES.values():
         lay_out(files, "entries")
     lay_out({"idle.py": shooter("False"), "plain.py": shooter("True"), ".gitignore": "*.weights"})
@@ -115,7 +128,7 @@ def known():
 def right(known):
     """The pair of games that a shooter plays against an idler, and against itself."""
     if not known:
-        api.league(["./plain.py", "./plain.py", "./idle.py"], name="right", games=2, **FLAGS)
+        duel("league", "./plain.py", "./plain.py", "./idle.py", "--name", "right")
         pairs = played("right")
         known.update(idle=pairs["plain", "idle"], shooter=pairs["plain", "plain#2"])
         assert known["idle"] != known["shooter"]
@@ -125,7 +138,7 @@ def right(known):
 def test_at_a_revision(right):
     commit()
     bots = [f"{bot}@git:HEAD" for bot in BOTS]
-    api.league(bots, gauntlet="./idle.py", games=2, name="x", **FLAGS)
+    duel("league", *bots, "--gauntlet", "./idle.py", "--name", "x")
     assert against_idle("x") == [right["idle"]] * len(BOTS)
 
 
@@ -137,13 +150,13 @@ def test_in_a_check_a_git_baseline_and_a_release(right):
     gate = arena_json("regress", bot, "--baseline", "git:HEAD", *flags, status=1)
     assert played(gate["name"])[gate["bot"], "git:HEAD"] == right["shooter"]
     release = arena_json("release", bot, "--version", 1, *flags)["released"]
-    match = api.match(release, "./idle.py", games=2, **FLAGS)
+    match = duel("match", release, "./idle.py")
     assert against_idle(match["name"]) == [right["idle"]]
 
 
 def test_as_hand_ins(right):
     need("bwrap")
-    api.league("./entries/", gauntlet="./idle.py", games=2, name="x", **FLAGS)
+    duel("league", "./entries/", "--gauntlet", "./idle.py", "--name", "x")
     assert against_idle("x") == [right["idle"]] * len(BOTS)
     assert Path("entries/writer/n").read_text() == ""
 
@@ -162,7 +175,8 @@ def test_on_a_ladder_run_after_run(right):
     assert all(digests == right["shooter"] for digests in played("ladder").values())
 
 
-def test_a_baseline_has_its_submodules_even_from_a_hook_in_a_linked_work_tree(right):
+@pytest.mark.bots_in_process
+def test_a_baseline_has_its_submodules_even_from_a_hook_in_a_work_tree(right, monkeypatch):
     lay_out(
         {"book/weights.json": "1", "main/b/bot.py": shooter("open('book/weights.json').read()")}
     )
@@ -172,10 +186,14 @@ def test_a_baseline_has_its_submodules_even_from_a_hook_in_a_linked_work_tree(ri
     commit("main")
     git("worktree", "add", "../linked", folder="main")
     gate = ("regress", "./linked/b", "--baseline", "git:HEAD", "--opponent", "./idle.py", *WORDS)
-    hook = os.environ | {"GIT_DIR": str(Path("main/.git/worktrees/linked").absolute())}
-    assert "git submodule update" in refused(*gate, env=hook)
-    git("submodule", "update", "--init", folder="linked")
-    summary = arena_json(*gate, "--policy", "strict", env=hook, status=1)
+    update = "git", "-c", "protocol.file.allow=always", "submodule", "update", "--init"
+    outside_the_hook = dict(os.environ)
+    with monkeypatch.context() as hook:
+        hook.setenv("GIT_DIR", str(Path("main/.git/worktrees/linked").absolute()))
+        note_the_environment()
+        assert "git submodule update" in refused(*gate)
+        subprocess.run(update, cwd="linked", env=outside_the_hook, check=True)
+        summary = arena_json(*gate, "--policy", "strict", status=1)
     assert played(summary["name"])["b", "git:HEAD"] == right["shooter"]
 
 
@@ -200,6 +218,7 @@ def test_an_entry_never_gets_anothers_files():
     assert {tuple(os.listdir(folder)) for folder in copies} == {("peek.py",)}
 
 
+@pytest.mark.bots_in_process
 def test_no_entry_gets_anything_through_a_link():
     lay_out({"private.txt": "SECRET", "private.py": ""})
     links = {
@@ -211,7 +230,7 @@ def test_no_entry_gets_anything_through_a_link():
         "_link.py": "->../private.py",
     }
     lay_out(links | {"honest.py": shooter("True")}, "class")
-    league = api.league(["./class/", "./idle.py"], skip_broken=True, games=2, **FLAGS)
+    league = duel("league", "./class/", "./idle.py", "--skip-broken")
     assert [row["bot"] for row in league["standings"]] == ["honest", "idle"]
     assert ["link" in one["reason"] for one in league["left_out"]] == [True] * 4
     assert "SECRET" not in str(league)
@@ -219,9 +238,9 @@ def test_no_entry_gets_anything_through_a_link():
 
 def test_a_run_bit_that_was_missing_can_be_given():
     Path("entries/shell/run.sh").chmod(0o644)
-    assert "Permission denied" in refused("ladder", "add", "./entries/shell")
+    assert "Permission denied" in refused("ladder", "add", "./entries/shell", *WORDS)
     Path("entries/shell/run.sh").chmod(0o755)
-    assert "joined" in arena("ladder", "add", "./entries/shell").stdout
+    assert "joined" in arena("ladder", "add", "./entries/shell", *WORDS).stdout
 
 
 @pytest.mark.parametrize(
@@ -234,7 +253,7 @@ def test_a_run_bit_that_was_missing_can_be_given():
 )
 def test_the_cause_of_a_failed_start_is_named(manifest, words):
     lay_out({"bot.toml": manifest, "run.sh": "#!/bin/sh\r\nset -eu\r\n"}, "b")
-    assert words in refused("match", "./b", "./b", "--games", 2, "--startup-ms", 1000)
+    assert words in refused("match", "./b", "random", "--games", 2, "--startup-ms", 1000)
     if "build" not in manifest:
         command = ["check", "./b", "--startup-ms", 1000]
         done = arena(*command, status=1 if words == "flush" else 2)

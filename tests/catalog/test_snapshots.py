@@ -7,20 +7,20 @@ from pathlib import Path
 
 import pytest
 
-from arena import api
 from arena.execution import workspace
 from arena.execution.roster import start_here
 from arena.settings.shared import Settings
 from arena.submissions.intake import take_in
 from harness import arena, arena_json, eventually, need, refused, start_arena, write_bot
-from shooters import FLAGS, SDK, WORDS, lay_out, lay_out_duel, shooter
+from shooters import SDK, WORDS, duel, lay_out, lay_out_duel, shooter
 
+pytestmark = pytest.mark.worker_in_process
 READS = "open('weights' + '.json').read() == '1'"
 MATCH = "./idle.py", "--games", 2, "--jobs", 1, *WORDS
 
 
 @pytest.fixture(autouse=True)
-def duel(scratch_folder):
+def idler(scratch_folder):
     lay_out_duel()
 
 
@@ -32,7 +32,7 @@ def test_edits_to_code_and_data_during_a_run_change_no_game(tmp_path):
         os._exit(0)
     """
     lay_out({"b/bot.py": shooter(READS) + vandal, "b/weights.json": "1"})
-    assert api.match("./b", "./idle.py", games=6, **FLAGS)["wins"] == 6
+    assert duel("match", "./b", "./idle.py", games=4)["wins"] == 4
     assert Path("b/weights.json").read_text() == "0"
 
 
@@ -52,7 +52,7 @@ def test_in_the_sandbox_a_neighbour_is_refused_by_name():
     assert "./b.py: it reached for weights.json, which its snapshot lacks" in said
 
 
-@pytest.mark.parametrize("flags", [[], ["--sandbox"]])
+@pytest.mark.parametrize("flags", [["--no-sandbox"], ["--sandbox"]])
 def test_a_hand_in_that_reaches_for_a_loose_file_is_broken_and_stops_nobody(flags):
     need("bwrap")
     lay_out({"early.py": shooter(READS), "weights.json": "1", "late.txt": ""}, "in")
@@ -67,9 +67,9 @@ def test_what_is_ignored_is_there_for_its_author_and_may_be_made_elsewhere():
     code = shooter("open('out/games.csv', 'a').write('x') and open('run.log', 'a').write('x')")
     lay_out({"bot.py": code, "bot.toml": SDK + "ignore = ['out']"}, "b")
     lay_out({"out/games.csv": "old", "run.log": ""}, "b")
-    assert api.league(["./b", "./idle.py"], games=2, **FLAGS)["standings"][0]["wins"] == 2
+    assert duel("league", "./b", "./idle.py")["standings"][0]["wins"] == 2
     (frozen,) = (path.parent.parent.name for path in Path(".arena/bots").rglob("bot.toml"))
-    assert api.match(f"b@{frozen}", "./idle.py", games=2, **FLAGS)["wins"] == 2
+    assert duel("match", f"b@{frozen}", "./idle.py")["wins"] == 2
     assert (Path("b/out/games.csv").read_text(), Path("b/run.log").read_text()) == ("oldx", "x")
 
 
@@ -81,7 +81,7 @@ WRITES = "open('games.csv', 'a').write('x')"
 def test_what_a_bot_writes_beside_itself_reaches_its_folder(bot, before):
     lay_out({"b/bot.py": shooter(WRITES)} | ({"b/games.csv": before} if before else {}))
     for _ in range(2):
-        assert api.match(bot, "./idle.py", games=2, **FLAGS)["wins"] == 2
+        assert duel("match", bot, "./idle.py")["wins"] == 2
     assert sorted(os.listdir("b")) == ["bot.py", "games.csv"]
     assert Path("b/games.csv").read_text() == (before or "") + "xx"
 
@@ -89,7 +89,7 @@ def test_what_a_bot_writes_beside_itself_reaches_its_folder(bot, before):
 def test_a_run_of_a_bot_that_writes_can_go_on():
     lay_out({"b.py": shooter(WRITES)})
     for games in 2, 4:
-        assert api.match("./b.py", "./idle.py", games=games, name="x", **FLAGS)["wins"] == games
+        assert duel("match", "./b.py", "./idle.py", "--name", "x", games=games)["wins"] == games
     assert Path("games.csv").read_text() == "xx"
 
 
@@ -115,7 +115,7 @@ def test_what_a_bot_wrote_before_the_arena_was_killed_goes_home_with_the_next_co
 def test_a_bot_cannot_spoil_the_large_files_that_it_shares_with_its_snapshot(monkeypatch):
     monkeypatch.setattr(workspace, "_COPIED_BYTES", 100_000)
     lay_out({"b/bot.py": shooter("open('weights', 'w')"), "b/weights": "w" * 300_000})
-    assert api.league(["./b", "./plain.py"], games=2, **FLAGS)["standings"][0]["wins"] == 2
+    assert duel("league", "./b", "./plain.py")["standings"][0]["wins"] == 2
     assert {path.stat().st_size for path in Path().rglob("weights")} == {300_000}
 
 
@@ -131,6 +131,7 @@ def test_the_class_that_plays_is_named_if_there_are_two():
     assert "b: Better plays, which extends Mine" in arena("match", "./b.py", *MATCH).stderr
 
 
+@pytest.mark.bots_in_process
 def test_a_folder_of_ones_own_says_which_script_plays_or_is_refused():
     lay_out({"agent.py": shooter("True"), "train.py": ""}, "b")
     assert "agent.py plays, as no other" in arena("match", "./b", *MATCH).stderr

@@ -7,7 +7,6 @@ from arena.catalog.finder import Finder
 from arena.catalog.frozen import find_frozen, freeze
 from arena.catalog.sources import command_source, file_source, list_files
 from arena.errors import SetupError
-from arena.store.database import Store
 from harness import write, write_bot
 
 
@@ -38,15 +37,15 @@ def test_a_command_is_its_scripts_and_not_its_logs():
     assert command_source(words, Path.cwd()).files == ("./bot.js",)
 
 
-def test_a_frozen_copy_keeps_run_bits_and_links_and_holds_what_a_link_out_leads_to():
+def test_a_frozen_copy_keeps_run_bits_and_links_and_holds_what_a_link_out_leads_to(store):
     Path(write("a/run", "")).chmod(0o755)
     write("common/weights", "1")
     for name, target in {"same": "run", "out": "../common", "up": ".."}.items():
         Path("a", name).symlink_to(target)
     source = list_files(Path("a").resolve())
     assert source.files == ("out/weights", "run", "same")
-    assert freeze(Store.from_environment(), source) == source.content()
-    root = find_frozen(Store.from_environment(), source.content()).root
+    assert freeze(store, source) == source.content()
+    root = find_frozen(store, source.content()).root
     assert (root / "same").is_symlink()
     assert (root / "same").stat().st_mode & 0o100
     assert not (root / "out").is_symlink()
@@ -59,19 +58,19 @@ def room_taken():
     return sum({one.st_ino: one.st_size for one in statuses}.values())
 
 
-def test_large_files_are_stored_once_whatever_else_changes_and_old_snapshots_go():
+def test_large_files_are_stored_once_whatever_else_changes_and_old_snapshots_go(store):
     size = 3_000_000
     for version in range(7):
         write_bot("mine/bot.py", top=f"# {version}")
         if not version:
             Path("mine/weights").write_bytes(b"w" * size)
-        source = Finder(Store.from_environment(), print).find("./mine").source
-    freeze(Store.from_environment(), source)
+        source = Finder(store, print).find("./mine").source
+    freeze(store, source)
     assert size < room_taken() < 1.2 * size
     assert len(list(Path(".arena/snapshots").rglob("bot.py"))) == 4
 
 
-def test_an_edit_that_keeps_a_large_files_size_and_date_is_seen():
+def test_an_edit_that_keeps_a_large_files_size_and_date_is_seen(store):
     write_bot("mine/bot.py")
     contents = set()
     for byte in b"a", b"b", b"a":
@@ -79,7 +78,7 @@ def test_an_edit_that_keeps_a_large_files_size_and_date_is_seen():
             file.write(byte * 500_000)
         shutil.copystat("mine/bot.py", "mine/weights")
         for _ in range(3):
-            bot = Finder(Store.from_environment(), print).find("./mine")
+            bot = Finder(store, print).find("./mine")
         assert (bot.source.root / "weights").read_bytes()[:1] == byte
         contents.add(bot.content)
     assert len(contents) == 2

@@ -29,11 +29,13 @@ def _bubblewrap():
 def program(code):
     write("b/make.py", f"{confined_only()}cache = os.environ['ARENA_BUILD_CACHE']\n{code}\n")
     write("b/bot.toml", f"build = {json.dumps([sys.executable, 'make.py'])}\nrun = './bot'")
-    return Finder(Store.from_environment(), pytest.fail).find("./b")
+    with Store.from_environment() as store:
+        return Finder(store, pytest.fail).find("./b")
 
 
 def build(code):
-    return built(Store.from_environment(), program(code), True, lambda _: None)
+    with Store.from_environment() as store:
+        return built(store, program(code), True, lambda _: None)
 
 
 def stored():
@@ -72,20 +74,20 @@ def test_a_build_is_filtered_but_has_every_core():
     assert {"Seccomp:\t2", *cores} <= set(copy.path("x").read_text().splitlines())
 
 
-def test_links_fifos_and_closed_folders_of_a_build_lead_nowhere(tmp_path):
+def test_links_fifos_and_closed_folders_of_a_build_lead_nowhere(tmp_path, store):
     outside = Path(write(tmp_path / "outside/secret", "")).parent
     bot = program(
         f"os.symlink({str(outside)!r}, 'out'); os.symlink('loop', 'loop'); os.mkfifo('fifo')\n"
         f"os.rmdir(cache); os.symlink({str(outside)!r}, cache)\n"
         "os.makedirs('.lacks/shut'); os.mknod('.lacks/shut/x', 0o4000); os.chmod('.lacks/shut', 0)"
     )
-    files = built(Store.from_environment(), bot, True, lambda _: None)
+    files = built(store, bot, True, lambda _: None)
     assert sorted(files.files) == [".lacks/shut/x", "bot.toml", "loop", "make.py", "out"]
     assert files.path(".lacks/shut/x").stat().st_mode & 0o7777 == 0o644
     assert files.path(".lacks/shut").stat().st_mode & 0o7777 == 0o755
     assert list(files.root.with_name("cache").iterdir()) == []
     bot = replace(bot, source=replace(bot.source, lacks=("out/a/b", "loop/a", "../../.lacks")))
-    with Workspace(Store.from_environment(), pytest.fail) as workspace:
+    with Workspace(store, pytest.fail) as workspace:
         assert (workspace.copy(bot, files, confined=True) / ROOT / "out").readlink() == outside
     assert os.listdir(outside) == ["secret"]
 
@@ -110,6 +112,7 @@ def test_a_link_may_not_leave_a_hand_in_and_come_back():
         list_files(Path("b").resolve(), confined=True)
 
 
+@pytest.mark.worker_in_process
 def test_odd_files_in_hand_ins_harm_nobody(tmp_path):
     write(tmp_path / "outside/exam-answers", "")
     chain = {f"l{n}": f"l{n + 1}" for n in range(1100)}

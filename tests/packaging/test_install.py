@@ -1,5 +1,6 @@
-"""The wheel, a git URL and a third party's plugin, each installed with pip."""
+"""The wheel, a git URL and a third party's plugin, each installed in a clean environment."""
 
+import functools
 import os
 import re
 import shutil
@@ -73,16 +74,13 @@ def clean(wheel):
     # uv links the large libraries from its cache. pip then resolves the wheel's needs itself.
     uv("install", folder / "bin/python", wheel, *pins)
     uv("uninstall", folder / "bin/python", "atb-arena")
-    install(folder / "bin", wheel, *pins)
+    pip = sys.executable, "-m", "pip", "--python", folder / "bin/python"
+    run(*pip, "install", "-q", "--no-compile", wheel, *pins)
     return folder / "bin"
 
 
 def uv(verb, python, *args):
     run(sys.executable, "-m", "uv", "pip", verb, "-q", "-p", python, *args)
-
-
-def install(bin_folder, *args):
-    run(sys.executable, "-m", "pip", "--python", bin_folder / "python", "install", "-q", *args)
 
 
 def test_the_wheel_holds_every_file_and_no_name_that_users_have(source, wheel):
@@ -136,12 +134,18 @@ def small_league(**options):
         return [Move(*moves[pick % len(moves)]), End()] if moves else End()
     """
     bot = write_bot("roller.py", act, "from arena import sim\n" + textwrap.dedent(searcher))
-    flags = ("--games", 2, "--seed", 1, "--turn-ms", 0, *short_games(30))
+    flags = ("--games", 2, "--seed", 1, "--turn-ms", 0, "--jobs", 1, *short_games(30))
     summary = arena_json("league", bot, "offensive", "tactician", *flags, **options)
     assert (summary["games"], summary["forfeits"]) == (6, [])
     return summary["digest"]
 
 
+@functools.cache
+def digest_here():
+    return small_league()
+
+
+@pytest.mark.bots_in_process
 @pytest.mark.parametrize("age", ["oldest", "newest"])
 def test_every_python_plays_the_same_league(wheel, age, tmp_path):
     """The oldest has the lowest version of every library too, those of the extras included."""
@@ -158,7 +162,7 @@ def test_every_python_plays_the_same_league(wheel, age, tmp_path):
         run(python, "-c", "import sqlite3; assert sqlite3.sqlite_version == '3.34.0'", env=env)
     pinned = write("pins.txt", "\n".join(pins))
     uv("install", python, wheel, "-c", pinned)
-    assert small_league(command=python.with_name("arena"), env=env) == small_league()
+    assert small_league(command=python.with_name("arena"), env=env) == digest_here()
     if age == "oldest":
         run(python, Path(__file__).with_name("use_libraries.py"), env=env)
 
@@ -186,7 +190,7 @@ def test_a_third_partys_plugin_is_found_and_plays(clean):
     write("plugin/pyproject.toml", project)
     write("plugin/sloths/__init__.py", hook)
     write("plugin/sloths/sloth.py", bot)
-    install(clean, "./plugin")
+    uv("install", clean / "python", "./plugin")
     listed = arena_json("bots", command=clean / "arena")["bots"]
     assert ("sloth", "2.1") in [(one["name"], one["version"]) for one in listed]
     summary = arena_json("match", "offensive", "sloth", "--games", 2, command=clean / "arena")
@@ -198,19 +202,10 @@ def test_the_wheel_writes_a_plugin_that_installs_and_plays(clean):
     assert (
         "arena match Red-Fox random" in arena("new", "Red-Fox", "--plugin", command=command).stdout
     )
-    install(clean, "--editable", "./Red-Fox")
+    uv("install", clean / "python", "--editable", "./Red-Fox")
     summary = arena_json("match", "Red-Fox", "random", "--games", 2, "--seed", 1, command=command)
     assert (summary["wins"], summary["forfeits"]) == (2, [])
-    run(
-        sys.executable,
-        "-m",
-        "pip",
-        "--python",
-        clean / "python",
-        "uninstall",
-        "-qy",
-        "red-fox-plugin",
-    )
+    uv("uninstall", clean / "python", "red-fox-plugin")
 
 
 def test_it_installs_from_a_git_url(source, clean):
@@ -219,7 +214,7 @@ def test_it_installs_from_a_git_url(source, clean):
     run(*git, "init", "-q")
     run(*git, "add", ".")
     run(*git, "commit", "-qm", "All")
-    install(clean, "--force-reinstall", "--no-deps", f"git+file://{source}")
+    uv("install", clean / "python", "--reinstall", "--no-deps", f"git+file://{source}")
     assert (
         arena_json("match", "ninja", "random", "--games", 2, command=clean / "arena")["games"] == 2
     )

@@ -33,6 +33,7 @@ def test_flags_that_cannot_work_are_refused():
     assert "needs the sandbox" in refused("match", "random", "ninja", *both)
 
 
+@pytest.mark.worker_in_process
 def test_an_entry_cannot_use_a_hidden_bot_nor_copy_one_in_its_build():
     need("bwrap")
     flags = "--games", 2, *short_games()
@@ -51,6 +52,6 @@ def test_an_entry_cannot_use_a_hidden_bot_nor_copy_one_in_its_build():
 
 def test_frozen_built_in_bots_play_on_a_ladder_that_hides_them():
     need("bwrap")
-    arena("ladder", "add", "ninja", "offensive", *HIDDEN, *short_games())
+    arena("ladder", "add", "ninja", "offensive", *HIDDEN, "--jobs", 1, *short_games())
     assert "hides those" in refused("ladder", "add", write("copycat.py", COPYCAT))
-    assert arena_json("ladder", "run", "--games", 2)["forfeits"] == []
+    assert arena_json("ladder", "run", "--games", 2, "--jobs", 1)["forfeits"] == []

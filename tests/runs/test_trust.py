@@ -10,10 +10,11 @@ from pathlib import Path
 import pytest
 
 from arena import api, testing
-from clusters import scheduler, worker
-from harness import arena, arena_json, need, refused, write_bot
+from arena.referee.sandbox import require_bubblewrap
+from harness import arena, arena_json, need, note_the_environment, refused, write_bot
 from shooters import SDK, WORDS, lay_out, lay_out_duel, shooter
 
+pytestmark = pytest.mark.worker_in_process
 FLAGS = *WORDS, "--jobs", 1
 HEIR = "from arena_bots.offensive import Offensive\nclass Mine(Offensive):\n    pass\n"
 
@@ -56,7 +57,7 @@ def test_ones_own_bot_beside_hand_ins_is_not_confined_unless_asked(marks):
         assert marks() == free
 
 
-def test_a_frozen_hand_in_stays_confined_in_every_command_and_from_a_backup(marks, tmp_path):
+def test_a_frozen_hand_in_stays_confined_in_every_command_and_from_a_backup(marks):
     arena("ladder", "sync", "class", *FLAGS, "--no-sandbox")
     versions = arena_json("ladder", "run", "--games", 2, "--jobs", 1)["versions"]
     ann, ben = (version["frozen"] for version in versions)
@@ -71,8 +72,7 @@ def test_a_frozen_hand_in_stays_confined_in_every_command_and_from_a_backup(mark
     arena("check", ann, "--turn-ms", 60_000)
     arena("regress", ben, "--opponent", "./idle.py", "--policy", "strict", *FLAGS, status=1)
     arena("ladder", "add", ann, ben, *FLAGS)
-    with scheduler(tmp_path / "s") as (address, _), worker(tmp_path / "w", address):
-        arena("ladder", "run", "--games", 2, "--cluster", address)
+    arena("ladder", "run", "--games", 2)
     assert "is a hand-in" in refused("release", ann, "--version", 1)
     with pytest.raises(api.SetupError, match="never in this process"):
         testing.play(ann, "random")
@@ -111,6 +111,7 @@ def test_one_hand_in_so_far_is_still_a_hand_in(marks):
     assert marks() == []
 
 
+@pytest.mark.bots_in_process
 def test_a_seed_is_secret_once_a_hand_in_joins():
     arena("ladder", "add", "./mine.py", "./idle.py", *FLAGS)
     assert arena_json("ladder", "show")["seed"] is not None
@@ -121,9 +122,11 @@ def test_a_seed_is_secret_once_a_hand_in_joins():
 @pytest.mark.parametrize(
     "command", ["entries class", "league class/ --skip-broken", "ladder sync class"]
 )
-def test_without_bubblewrap_the_refusal_names_the_remedy_and_the_flag(command, marks):
-    env = os.environ | {"PATH": str(Path(sys.executable).parent)}
-    said = refused(*command.split(), env=env)
+def test_without_bubblewrap_the_refusal_names_remedy_and_flag(command, marks, monkeypatch):
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent))
+    note_the_environment()
+    require_bubblewrap.cache_clear()
+    said = refused(*command.split())
     assert "apt install bubblewrap" in said
     assert "--no-sandbox" in said
     assert (marks(), arena_json("runs")["runs"]) == ([], [])

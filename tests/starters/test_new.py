@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+from contextlib import chdir
 from pathlib import Path
 
 import pytest
@@ -10,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from arena.catalog.starters import bot_name
-from harness import arena, arena_json, refused, write
+from harness import arena, arena_json, note_the_environment, refused, short_games, write
 
 
 def files():
@@ -20,10 +21,11 @@ def files():
 @pytest.mark.parametrize(
     ("folder", "name"), [("Zoë's bot", "Zoe-s-bot"), ("a/b/2048", "bot-2048"), ("random", "random")]
 )
+@pytest.mark.bots_in_process
 def test_the_printed_command_plays_the_bot_under_its_folders_name(folder, name):
     command = shlex.split(arena("new", folder).stdout.splitlines()[-1])
     assert command[:2] == ["arena", "match"]
-    summary = arena_json(*command[1:], "--games", 2, "--turn-ms", 0)
+    summary = arena_json(*command[1:], "--games", 2, *short_games())
     assert summary["forfeits"] == []
     assert f'name = "{name}"' in Path(folder, "bot.toml").read_text()
     assert not any("mybot" in path.read_text() for path in Path(folder).iterdir())
@@ -52,7 +54,8 @@ def test_it_fills_a_new_clone_and_keeps_its_files():
     kept = {"clone/.gitignore": "mine", "clone/README.md": "hello"}
     for path, text in kept.items():
         write(path, text)
-    arena("new", ".", cwd="clone")
+    with chdir("clone"):
+        arena("new", ".")
     assert kept.items() < files().items()
     assert 'name = "clone"' in files()["clone/bot.toml"]
 
@@ -76,11 +79,12 @@ def test_a_refusal_writes_nothing(args, message):
 @pytest.mark.parametrize(
     ("npm", "trouble"), [(None, "npm is missing"), ("echo no network >&2; exit 1", "no network")]
 )
-def test_without_a_working_npm_it_says_what_to_run(npm, trouble):
+def test_without_a_working_npm_it_says_what_to_run(npm, trouble, monkeypatch):
     if npm:
         os.chmod(write("bin/npm", f"#!/bin/sh\n{npm}\n"), 0o755)
-    env = os.environ | {"PATH": os.path.abspath("bin")}
-    warning = arena("new", "my bot", "--language", "javascript", env=env).stderr
+    monkeypatch.setenv("PATH", os.path.abspath("bin"))
+    note_the_environment()
+    warning = arena("new", "my bot", "--language", "javascript").stderr
     assert trouble in warning
     assert "cd 'my bot' && npm install" in warning
     assert Path("my bot/bot.js").exists()

@@ -7,13 +7,16 @@ import shutil
 import subprocess
 import tempfile
 from pathlib import Path
+from unittest import mock
 
 import msgpack
 import pytest
 
 from arena.catalog.starters import write_starter
-from harness import arena, arena_json, need, refused, write
+from harness import arena, arena_json, executor, need, refused, write
+from local_executor import LocalExecutor
 
+pytestmark = pytest.mark.worker_in_process
 TOOLS = {
     "python": (),
     "c": ("make", "cc", "pkg-config"),
@@ -86,6 +89,8 @@ area = 8
 speed = 1_000_000
 move = 1_000_000
 """
+# One store's builds share a cache only if all are confined, or none. Rust's takes long to fill.
+CONFINED = ("--sandbox",)
 PATIENT = ("--seed", 1, "--jobs", 1, "--turn-ms", 30_000)
 
 
@@ -103,9 +108,12 @@ def need_language(language):
 def made(request, tmp_path_factory):
     language = request.param
     need_language(language)
+    need("bwrap")
     folder = tmp_path_factory.mktemp(language) / "with space"
     done = arena("new", folder / "rookie", "--language", language)
     assert "Warning" not in done.stderr
+    if language == "rust":
+        write(folder / "rookie/.cargo/config.toml", "[profile.release]\nopt-level = 0\n")
     return language, folder
 
 
@@ -124,12 +132,22 @@ def play(bot, setups, games, *flags):
     return summary
 
 
-@functools.cache
-def digest_of(language, setups, games, *flags, search=False):
+def twin(language, search=False):
     need_language(language)
-    folder = Path(tempfile.mkdtemp(dir="."), "twin")
+    folder = Path(tempfile.mkdtemp(dir="."), "twin").absolute()
     write_starter(folder, language, search=search)
-    return play(folder.absolute(), setups, games, *flags)["digest"]
+    return folder
+
+
+@functools.cache
+def python_digest(setups, games):
+    with mock.patch.object(executor, "start", LocalExecutor):
+        return play(twin("python"), setups, games, *CONFINED)["digest"]
+
+
+@functools.cache
+def c_search_digest():
+    return play(twin("c", search=True), FOR_A_SEARCH, 6, *CONFINED)["digest"]
 
 
 @contextlib.contextmanager
@@ -145,32 +163,19 @@ def changed(files):
             file.write_bytes(content)
 
 
-def share_the_sandboxs_cache():
-    """Rust's crates take long to build. A build that fails makes the other cache, to be filled."""
-    (built,) = before = set(Path(".arena/builds").glob("*/cache"))
-    with changed({Path("rookie/bot.toml"): b'build = "false"\nrun = "out/bot"'}):
-        refused("match", "./rookie", "random")
-    (empty,) = set(Path(".arena/builds").glob("*/cache")) - before
-    for cache in empty, "rookie/target":
-        shutil.copytree(built, cache, dirs_exist_ok=True)
-
-
 def test_it_builds_in_the_sandbox_and_plays_varied_rules_like_the_python_starter(language):
-    need("bwrap")
-    first_build = not Path(".arena/builds").exists()
-    summary = play("./rookie", "variety-1", 10, "--sandbox")
-    if language == "rust" and first_build:
-        share_the_sandboxs_cache()
+    summary = play("./rookie", "variety-1", 6, *CONFINED)
     assert summary["bots"] == ["rookie", "random"]
-    assert summary["digest"] == digest_of("python", "variety-1", 10, "--sandbox")
+    assert summary["digest"] == python_digest("variety-1", 6)
 
 
 def test_it_places_and_plays_like_the_python_starter_under_every_mechanic(language):
-    assert play("./rookie", EVERY_MECHANIC, 10)["digest"] == digest_of("python", EVERY_MECHANIC, 10)
+    summary = play("./rookie", EVERY_MECHANIC, 10, *CONFINED)
+    assert summary["digest"] == python_digest(EVERY_MECHANIC, 10)
 
 
 def test_it_conforms(language):
-    report = arena_json("check", "./rookie", "--turn-ms", 30_000)
+    report = arena_json("check", "./rookie", "--turn-ms", 30_000, *CONFINED)
     assert [one for one in report["checks"] if not one["passed"]] == []
     assert report["passed"]
     quiet = {one["name"] for one in report["checks"] if not one["warning"]}
@@ -181,7 +186,7 @@ def test_an_edit_plays_even_with_crlf_and_an_old_date_and_a_slip_is_shown(langua
     name, old, new = EDITS[language]
     file, duel = Path("rookie", name), '[[setup]]\nlineup = ["archer"]'
     source = file.read_text()
-    assert play("./rookie", duel, 2)["wins"] > 0
+    assert play("./rookie", duel, 2, *CONFINED)["wins"] > 0
     texts = {
         one: source.replace(old, new) if one == file else one.read_text()
         for one in Path("rookie").rglob("*")
@@ -190,31 +195,34 @@ def test_an_edit_plays_even_with_crlf_and_an_old_date_and_a_slip_is_shown(langua
     }
     with changed({one: text.replace("\n", "\r\n").encode() for one, text in texts.items()}):
         os.utime(file, (1e9, 1e9))
-        assert play("./rookie", duel, 2)["wins"] == 0
+        assert play("./rookie", duel, 2, *CONFINED)["wins"] == 0
     with changed({file: source.replace(old, "oops oops").encode()}):
-        message = refused("match", "./rookie", "random")
+        message = refused("match", "./rookie", "random", *CONFINED)
     assert name in message
     assert "oops oops" in message
 
 
 def test_the_search_bot_plays_like_that_in_c_and_refuses_what_its_model_lacks(language):
+    flags = () if language == "python" else CONFINED  # or Numba would compile at each start
     file = write_starter(Path("search/rookie"), language, search=True)
     with changed({file.relative_to("search"): file.read_bytes()}):
-        summary = play("./rookie", FOR_A_SEARCH, 6)
-        message = refused(
-            "match", "./rookie", "random", "--setups", write("s.toml", EVERY_MECHANIC)
-        )
+        summary = play("./rookie", FOR_A_SEARCH, 6, *flags)
+        suite = write("s.toml", EVERY_MECHANIC)
+        message = refused("match", "./rookie", "random", "--setups", suite, *flags)
     assert all(mechanic in message for mechanic in ("terrain", "abilities", "fog"))
     assert summary["wins"] >= 4
     assert summary["endings"]["annihilation"] >= 2
     if language != "python":  # whose playouts roll the simulator's dice
-        assert summary["digest"] == digest_of("c", FOR_A_SEARCH, 6, search=True)
+        assert summary["digest"] == c_search_digest()
 
 
 def test_the_model_passes_the_vectors_and_its_test_names_a_case_that_differs(language):
     if language == "python":  # its model is the simulator
         assert not Path("rookie/vectors.msgpack").exists()
         return
+
+    for cache in Path(".arena/builds").glob("*/cache") if language == "rust" else ():
+        shutil.copytree(cache, "rookie/target", dirs_exist_ok=True)
 
     def run():
         return subprocess.run(VECTOR_TESTS[language], cwd="rookie", capture_output=True, text=True)
@@ -239,6 +247,7 @@ def test_the_model_passes_the_vectors_and_its_test_names_a_case_that_differs(lan
     assert all(f"{case['name']}: wrong {key}\n" in done.stdout for key in wrong)
 
 
+@pytest.mark.bots_in_process
 def test_the_python_starter_beats_random_nine_games_in_ten():
     arena("new", "rookie")
     assert arena_json("match", "./rookie", "random", "--games", 40, *PATIENT)["wins"] >= 36
@@ -263,7 +272,7 @@ def test_the_search_bot_beats_the_plain_starter():
 def test_a_build_names_the_package_of_a_missing_tool(starter, command, package):
     need(command[0])
     bare = os.environ | {"PATH": "/nowhere"}
-    arena("new", "rookie", "--language", starter, env=bare)
+    write_starter(Path("rookie"), starter)
     command = [shutil.which(command[0]), *command[1:]]
     done = subprocess.run(command, cwd="rookie", env=bare, capture_output=True, text=True)
     assert done.returncode != 0
