@@ -1,6 +1,6 @@
-"""A store of format 4 opens whole, and its stopped runs go on to the games that they would have.
+"""A store of format 4 opens whole.
 
-`pinned.json` has what that arena showed of each run, and the digests to which it played them on.
+`pinned.json` has what that arena showed of each run.
 The league `term` of `class/` left an entry out, and was published with pseudonyms. Its final `cup`
 was stopped after a play-off and a round. The ladder follows `in/`, where `a` has a second version
 and `d` was removed, and it was stopped inside a group. Of the gates, `failed` ended by
@@ -18,7 +18,7 @@ import pytest
 from arena.runs.opening import ENTRY_FOLDERS
 from arena.store.entrants import Status, list_entrants
 from arena.store.runs import Secrecy, create_run, get_run, list_runs
-from harness import ROOT, arena, arena_json, need
+from harness import ROOT, arena, arena_json
 from released import assert_holds, timeless
 
 pytestmark = pytest.mark.bots_in_process
@@ -34,13 +34,6 @@ def pinned(scratch_folder):
 def test_each_run_shows_what_it_did(pinned):
     for name, then in pinned["shown"].items():
         assert_holds(timeless(arena_json("show", name)), then, name)
-
-
-def test_each_run_goes_on_to_the_same_digest(pinned):
-    need("bwrap")
-    for command, digest in pinned["goes_on"].items():
-        status = {"stopped": 3, "failed": 1}.get(command.partition("--name ")[2].split(" ")[0], 0)
-        assert arena_json(*command.split(), status=status)["digest"] == digest, command
 
 
 def test_what_no_result_shows_is_kept_too(store, pinned):

@@ -77,13 +77,15 @@ def clone(monkeypatch, tmp_path):
 
 def record(bot, version, **changes):
     """Record a release without playing its gate."""
-    found = Finder(Store.from_environment(), print).find(bot)
+    with Store.from_environment() as store:
+        found = Finder(store, print).find(bot)
+        snapshot = freeze(store, found.source)
     source, folder = found.source, Path(bot).parent if bot.endswith(".py") else Path(bot)
     facts = {
         "name": found.name,
         "version": version,
         "created": now(),
-        "snapshot": freeze(Store.from_environment(), source),
+        "snapshot": snapshot,
         "commit": head_commit(Path()),
         "form": source.form,
         "main": source.main,
@@ -92,28 +94,22 @@ def record(bot, version, **changes):
         "policy": "beat",
         "stronger": True,
     }
-    add_record(
-        Store.from_environment(),
-        Path() if source.form == "plugin" else folder,
-        Record(**facts | changes),
-    )
-    return facts["snapshot"]
+    with Store.from_environment() as store:
+        add_record(store, Path() if source.form == "plugin" else folder, Record(**facts | changes))
+    return snapshot
 
 
 def settled(bot="./mine.py", version=None, **flags):
     """The settings that a gate would be played with."""
     with Store.from_environment().create() as store:
-        return Baselines(
-            store,
-            Finder(Store.from_environment(), print),
-            Finder(Store.from_environment(), print).find(bot),
-            version,
-            Observer(),
-        ).for_new_gate(GateSettings.read(flags))
+        finder = Finder(store, print)
+        baselines = Baselines(store, finder, finder.find(bot), version, Observer())
+        return baselines.for_new_gate(GateSettings.read(flags))
 
 
 def content_of(text):
-    return Finder(Store.from_environment(), print).find(text).content
+    with Store.from_environment() as store:
+        return Finder(store, print).find(text).content
 
 
 def test_a_clone_meets_the_release_on_its_suite_and_knows_of_its_withdrawal(clone):

@@ -130,16 +130,8 @@ def test_the_final_of_a_sandboxed_ladder_stays_in_the_sandbox(tmp_path):
         write_bot(
             f"class/{name}.py", f"assert not os.path.exists({outside!r})\nreturn End()  # {name}"
         )
-    arena(
-        "ladder",
-        "add",
-        "./class/",
-        "--sandbox",
-        "--hide-built-ins",
-        "--name",
-        "term",
-        *short_games(4),
-    )
+    flags = "--sandbox", "--hide-built-ins", "--name", "term", "--jobs", 1, *short_games(4)
+    arena("ladder", "add", "./class/", *flags)
     assert "earned no place" in refused("league", "--from", "term", "--format", "swiss")
     arena("ladder", "run", "--name", "term", "--games", 2, "--jobs", 1)
     shutil.rmtree("class")

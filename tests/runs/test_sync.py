@@ -27,6 +27,7 @@ from harness import (
     ROOT,
     arena,
     eventually,
+    executor,
     refused,
     short_games,
     start_arena,
@@ -38,10 +39,14 @@ LISTS = "joined", "replaced", "unchanged", "broken", "gone"
 
 
 def sync(folder="in", retry=False):
-    synced = syncing.sync_ladder(
-        Context(Store.from_environment()), folder, LadderSettings(jobs=1), retry
-    )
-    return lists(vars(synced))
+    with Store.from_environment() as store:
+        context = Context(store, start_executor=executor.start)
+        return lists(vars(syncing.sync_ladder(context, folder, LadderSettings(jobs=1), retry)))
+
+
+def ladder_result():
+    with Store.from_environment() as store:
+        return result_of(store, "ladder")
 
 
 def lists(synced):
@@ -50,7 +55,7 @@ def lists(synced):
 
 def playing():
     """Each entrant's current version."""
-    result = result_of(Store.from_environment(), "ladder")
+    result = ladder_result()
     current = {one.bot: one.number for one in result.versions if one.current}
     assert sorted(row.bot for row in result.standings) == sorted(current)
     return current
@@ -95,7 +100,7 @@ def test_whatever_is_handed_in_each_entrant_plays_their_last_good_files(seed, tr
         synced = sync()
         assert sorted(one for key in LISTS[:4] for one in synced.get(key, ())) == sorted(files)
         assert synced.get("broken", []) == sorted(one for one in files if "bad" in files[one])
-        result = result_of(store, "ladder")
+        result = ladder_result()
         plays = {
             one.bot: next(Path(".arena/bots").glob(f"{one.frozen[2:]}*/files/*")).read_text()
             for one in result.versions
@@ -119,13 +124,13 @@ def test_a_benched_version_gives_way_to_the_last_good_one_or_to_a_mended_one(tri
     bench("a")
     bench("b")
     assert sync() == {"broken": ["a", "b"]}
-    result = result_of(store, "ladder")
+    result = ladder_result()
     assert playing() == {"a": 1}
     assert [one.bot for one in result.broken_updates] == ["a"]
     assert [(one.bot, one.reason) for one in result.left_out] == [("b", "benched for faults")]
     write("in/b.py", "2")
     assert sync() == {"replaced": ["b"], "broken": ["a"]}
-    assert result_of(store, "ladder").left_out == []
+    assert ladder_result().left_out == []
     tried.clear()
     assert sync(retry=True) == {"replaced": ["a"], "unchanged": ["b"]}
     assert (tried, playing()) == (["a"], {"a": 3, "b": 2})
@@ -137,7 +142,7 @@ def test_a_broken_hand_in_and_a_removed_one_wait_for_a_change_or_a_retry(tried, 
     sync()
     remove_bots(store, "ladder", ["a"])
     assert sync() == {"unchanged": ["a", "c"], "broken": ["b"]}
-    assert "ladder remove" in result_of(store, "ladder").left_out[0].reason
+    assert "ladder remove" in ladder_result().left_out[0].reason
     assert sync(retry=True) == {"joined": ["a"], "unchanged": ["c"], "broken": ["b"]}
     assert tried == ["a", "b", "c", "b"]
 
@@ -197,17 +202,17 @@ def test_sync_takes_over_its_own_folder_and_a_new_version_starts_at_the_old_rati
     store.execute("UPDATE pairs SET as_left = 0, as_right = 0 WHERE first = 0")
 
     def gap():
-        ratings = {row.bot: row.rating for row in result_of(store, "ladder").standings}
+        ratings = {row.bot: row.rating for row in ladder_result().standings}
         return ratings["b"] - ratings["a"]
 
-    before, games = gap(), result_of(store, "ladder").versions[0].games
+    before, games = gap(), ladder_result().versions[0].games
     write_bot("in/a/bot.py", top="4")
     assert sync()["replaced"] == ["a"]
     assert before > 50
     assert gap() == pytest.approx(before, rel=0.15)
     write_bot("in/a/bot.py", top="1")
     assert sync()["replaced"] == ["a"]
-    assert {row.bot: row.games for row in result_of(store, "ladder").standings}["a"] == games > 0
+    assert {row.bot: row.games for row in ladder_result().standings}["a"] == games > 0
 
 
 @pytest.mark.bots_in_process
@@ -216,7 +221,7 @@ def test_a_ladder_that_runs_until_stopped_waits_and_takes_up_changes(store):
         eventually(lambda: time.sleep(0.25) or condition(), 120)
 
     def games(label):
-        return sum(one.games for one in result_of(store, "ladder").versions if one.label == label)
+        return sum(one.games for one in ladder_result().versions if one.label == label)
 
     def hand_in(name, *code):
         os.rename(write_bot("draft.py", *code), f"in/{name}.py")
@@ -234,7 +239,7 @@ def test_a_ladder_that_runs_until_stopped_waits_and_takes_up_changes(store):
         arena("ladder", "sync", "in", "--jobs", 1)
         wait_for(lambda: playing()["a"] == 2 and games("a"))
         Path("f").touch()
-        wait_for(lambda: result_of(store, "ladder").broken_updates)
+        wait_for(lambda: ladder_result().broken_updates)
         os.rename("in", "elsewhere")
         next(line for line in ladder.stderr if "plays on as it is" in line)
         before = games("a")

@@ -79,15 +79,8 @@ class Comparison:
             return Series(store, run, pairing, position * _SERIES_PAIRS, tally, watched)
 
         self.own = series(CANDIDATE, slot, slot - 1, CANDIDATE)
-        self.no_worse: NoWorse | None = None
-        if must_beat:
-            self.own.tally.test = GATE_TEST
-        elif policy == "beat" or (policy == "ratchet" and self.is_baseline):
-            self.own.tally.test = _bounded(GATE_TEST, settings)
-        elif policy in ("keep", "ratchet") and has_baseline:
-            test = _bounded(NO_WORSE_TEST, settings) if policy == "keep" else NO_WORSE_TEST
-            other_bot = release.label if release else "the baseline"
-            self.no_worse = NoWorse(size, most, not self.is_reference, test, other_bot)
+        self.own.tally.test = GATE_TEST if must_beat else self._stronger_test()
+        self.no_worse = self._no_worse_rule(size, most)
         # In the sandbox the two games of a pair have other dice, so they never look alike.
         same = (candidate.content, candidate.options) == (opponent.content, opponent.options)
         self.own.tally.twins = same and bool(settings.sandbox)
@@ -108,6 +101,21 @@ class Comparison:
             if self.own.tally.pairs >= most or self.ruling():
                 break
             self.add(pair)
+
+    def _stronger_test(self) -> Sprt | None:
+        """Return the test that the candidate is the stronger, if the policy asks for that here."""
+        policy = self.settings.policy
+        asked = policy == "beat" or (policy == "ratchet" and self.is_baseline)
+        return _bounded(GATE_TEST, self.settings) if asked else None
+
+    def _no_worse_rule(self, round_pairs: int, most_pairs: int) -> NoWorse | None:
+        """Return the rule that the candidate is no worse, if the policy asks for that here."""
+        settings = self.settings
+        if self.own.tally.test or settings.policy == "strict" or settings.baseline is None:
+            return None
+        test = _bounded(NO_WORSE_TEST, settings) if settings.policy == "keep" else NO_WORSE_TEST
+        other = self.release.label if self.release else "the baseline"
+        return NoWorse(round_pairs, most_pairs, not self.is_reference, test, other)
 
     def add(self, pair: StoredPair) -> None:
         """Count the next pair of any of its series."""
