@@ -1,5 +1,6 @@
 """The policies `keep` and `ratchet`, the warnings and `arena withdraw`, with real bots."""
 
+import html
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -91,7 +92,8 @@ def test_keep_fails_a_bot_that_differs_against_one_reference_only(gate):
     assert [suite.get(key) for key in ("failures", "errors", "skipped")] == ["1", "0", "1"]
     assert "| Baseline's |" in Path("gate.md").read_text()
     arena("report", "x", "--html", "gate.html")
-    assert "(baseline 100%)" in Path("gate.html").read_text()
+    page = html.unescape(Path("gate.html").read_text())
+    assert ">100%<" in page.partition(">Baseline's<")[2].partition("</table>")[0]
     assert verdicts(api.regress(new, name="x", jobs=1)) == ["pass", "fail", "pass"]
 
 

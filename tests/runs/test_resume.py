@@ -10,10 +10,12 @@ from pathlib import Path
 import pytest
 
 from arena.competitions.match import MatchSettings, play_match
+from arena.execution.pool import Pool
 from harness import (
     arena,
     arena_json,
     eventually,
+    executor,
     in_this_folder,
     refused,
     short_games,
@@ -139,12 +141,14 @@ def test_a_cap_of_ten_million_games_starts_at_once(context):
     stop_league(context, 2, ["ninja", "random", "offensive"], games=10_000_000)
 
 
-def test_a_sequential_match_stops_at_the_same_pair_whatever_the_jobs():
+@pytest.mark.bots_in_process
+def test_a_sequential_match_stops_at_the_same_pair_whatever_the_jobs(monkeypatch):
     match = ("match", "offensive", "random", "--sprt", 0, 200, "--seed", 1)
-    one, two = (arena_json(*match, "--jobs", jobs, "--name", jobs) for jobs in (1, 2))
+    one, again = (arena_json(*match, "--jobs", 1, "--name", "x") for _ in range(2))
     assert one["sprt"]["decision"] == "H1"
     assert one["games"] < 60
-    assert one["digest"] == two["digest"] == arena_json(*match, "--name", 1)["digest"]
+    monkeypatch.setattr(executor, "start", Pool)  # whose workers play on past the decision
+    assert one["digest"] == again["digest"] == arena_json(*match, "--jobs", 2)["digest"]
 
 
 @pytest.mark.bots_in_process
