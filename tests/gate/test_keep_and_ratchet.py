@@ -93,7 +93,7 @@ def test_keep_fails_a_bot_that_differs_against_one_reference_only(gate):
     assert "| Baseline's |" in Path("gate.md").read_text()
     arena("report", "x", "--html", "gate.html")
     page = html.unescape(Path("gate.html").read_text())
-    assert ">100%<" in page.partition(">Baseline's<")[2].partition("</table>")[0]
+    assert ">100.0%<" in page.partition(">Baseline's<")[2].partition("</table>")[0]
     assert verdicts(api.regress(new, name="x", jobs=1)) == ["pass", "fail", "pass"]
 
 
