@@ -5,10 +5,8 @@ import hashlib
 import os
 import secrets
 import shutil
-import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from io import BufferedRandom
 from pathlib import Path
 from typing import BinaryIO
 
@@ -36,20 +34,15 @@ def whole_file(path: Path, *, replaceable: bool = True) -> Iterator[BinaryIO]:
     target = Path(os.path.realpath(path))
     draft = target.with_name(DRAFTS.replace("*", secrets.token_hex(8)))
     try:
-        nameless = _nameless_file(target.parent)
-        with nameless or draft.open("xb+") as file:
+        with draft.open("xb") as file:
             with suppress(OSError):  # there is no earlier file, or its disk has no modes
-                os.fchmod(file.fileno(), stat.S_IMODE(target.stat().st_mode))
-            with open(file.fileno(), "wb", closefd=False) as lent:  # which its writer may close
-                yield lent
-            file.seek(0)
-            digest = hashlib.file_digest(file, "sha256").hexdigest()
-            if nameless:
-                _give_name(nameless, draft)
+                shutil.copymode(target, draft)
+            yield file
+        digest = _digest(draft) if replaceable else None
         _move(draft, target)
     finally:
         draft.unlink(missing_ok=True)
-    _note(target, digest if replaceable else None)
+    _note(target, digest)
 
 
 def is_stream(path: Path) -> bool:
@@ -77,23 +70,6 @@ def growing_trace(path: Path) -> Iterator[None]:
     finally:
         with suppress(OSError):
             _note(path, _digest(path) if path.is_file() and _is_trace(path) else None)
-
-
-def _nameless_file(folder: Path) -> BufferedRandom | None:
-    """Where the system has them, so that a process which is killed leaves no draft."""
-    if hasattr(os, "O_TMPFILE") and os.path.isdir("/proc/self/fd"):
-        with suppress(OSError):
-            return open(os.open(folder, os.O_TMPFILE | os.O_RDWR, 0o666), "rb+")
-    return None
-
-
-def _give_name(file: BinaryIO, name: Path) -> None:
-    # Only with a folder's descriptor does Python follow the link in /proc.
-    descriptors = os.open("/proc/self/fd", os.O_RDONLY)
-    try:
-        os.link(str(file.fileno()), name, src_dir_fd=descriptors)
-    finally:
-        os.close(descriptors)
 
 
 def _move(draft: Path, target: Path) -> None:

@@ -88,10 +88,8 @@ def _gate(
 @with_context
 def releases(context: Context, name: str | None, as_json: bool) -> None:
     """List the released versions, with their evidence."""
-    from arena.releases.known import every_release
-
-    every = [release.as_row() for release in every_release(context.store)]
-    found = [one for one in every if name in (None, one.name, one.text)]
+    every = [release.as_row() for release in known.every_release(context.store)]
+    found = [listed for listed in every if name in (None, listed.name, listed.text)]
     if as_json:
         say_json({"releases": found})
     elif found:
@@ -99,17 +97,20 @@ def releases(context: Context, name: str | None, as_json: bool) -> None:
             ["Release", "Date", "Content", "Gate", "Policy", "Suite", ">Games", "Against"],
             [
                 [
-                    f"{one.text} (withdrawn)" if one.withdrawn else one.text,
-                    one.created[:10],
-                    one.content[:12],
-                    *(one.evidence.get(key, "-") for key in ("name", "policy", "suite", "games")),
-                    ", ".join(row["bot"] for row in one.evidence.get("opponents", ())) or "-",
+                    f"{listed.text} (withdrawn)" if listed.withdrawn else listed.text,
+                    listed.created[:10],
+                    listed.content[:12],
+                    *(
+                        listed.evidence.get(key, "-")
+                        for key in ("name", "policy", "suite", "games")
+                    ),
+                    ", ".join(row["bot"] for row in listed.evidence.get("opponents", ())) or "-",
                 ]
-                for one in found
+                for listed in found
             ],
         )
     elif name and every:
-        say(f"There are no releases of {name}. {suggest(name, {one.name for one in every})}")
+        say(f"There are no releases of {name}. {suggest(name, {listed.name for listed in every})}")
     else:
         say("There are no releases" + (f" of {name}." if name else "."))
 
@@ -120,7 +121,6 @@ def releases(context: Context, name: str | None, as_json: bool) -> None:
 @with_context
 def withdraw(context: Context, text: str, as_json: bool) -> None:
     """Take a release out of use as a baseline. Its record stays, and it can still play."""
-
     found, latest = known.withdraw(context.store, text)
     if as_json:
         say_json({"withdrawn": found.text, "baseline": latest.text if latest else None})

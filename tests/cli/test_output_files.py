@@ -122,10 +122,7 @@ def test_the_trace_of_a_command_that_never_ended_is_replaced_unless_it_was_edite
     assert not is_as_written(trace)
 
 
-@pytest.mark.parametrize("nameless", [True, False])
-def test_a_file_is_whole_and_keeps_its_mode_and_links(monkeypatch, nameless):
-    if not nameless:
-        monkeypatch.delattr(os, "O_TMPFILE", raising=False)
+def test_a_file_is_whole_and_keeps_its_mode_and_links():
     path = Path(write("file", "old"))
     path.chmod(0o600)
     os.symlink("file", "link")
