@@ -10,7 +10,10 @@ from arena.sections import Shown
 
 
 def say_result(result: RunResult, as_json: bool, splits: bool = False, also: str = "") -> None:
-    """Print a result's report, or its JSON. `also` is the key of one more section to print."""
+    """Print a result's report, or its JSON.
+
+    `also` is the key of a section that comes on request, to print in place of its brief form.
+    """
     if as_json:
         say_json(result)
         return
@@ -18,5 +21,6 @@ def say_result(result: RunResult, as_json: bool, splits: bool = False, also: str
     sections = [
         replace(section, shown=Shown.IN_TEXT) if section.key == also else section
         for section in report.sections
+        if section.key != also or Shown.ON_REQUEST in section.shown
     ]
     say(terminal_text(replace(report, sections=sections), splits))

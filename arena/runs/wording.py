@@ -162,8 +162,8 @@ def short_reason(reason: str) -> str:
         quoted = quoted[-1:]
     if quoted or not (lines and lines[0].endswith(":")):
         lines = [line for line in lines if not line.startswith("  ")]
-    cause = f" ({' '.join(quoted)})" if quoted else ""
-    return one_line(" ".join(lines) + cause, _LONGEST_REASON)
+    told, cause = " ".join(lines), " ".join(quoted)
+    return one_line(told if cause in told else f"{told} ({cause})", _LONGEST_REASON)
 
 
 def letters(number: int) -> str:

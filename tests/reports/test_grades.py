@@ -78,7 +78,10 @@ def test_a_ladder_has_a_row_for_every_hand_in():
     assert "SyntaxError" in rows["unreadable"]["reason"]
     assert "nowhere_to_be_found" in rows["updated"]["reason"]
     assert "Traceback" not in rows["updated"]["reason"]
-    assert "Broken update" in arena("show", "ladder").stdout
+    brief, versions = arena("show", "ladder").stdout, arena("ladder", "show", "--versions").stdout
+    assert "Broken update" in brief
+    assert ("1 update so far" in brief, "Frozen as" in brief) == (True, False)
+    assert ("1 update so far" in versions, "Frozen as" in versions) == (False, True)
 
     arena("publish", "ladder", "site", "--pseudonyms")
     site = "".join(path.read_text() for path in Path("site").rglob("*.html"))

@@ -99,6 +99,7 @@ def test_a_page_sets_figures_with_true_signs():
         ("a failed\n  command: a\n  output:  none", "a failed"),
         ("a failed\n  command: a\n    | no\n    | cc", "a failed (no cc)"),
         ('a failed\n    |   File "/x/a.py"\n    |     f()\n    | KeyError', "a failed (KeyError)"),
+        ("a failed: KeyError\n    | KeyError", "a failed: KeyError"),
         ("two slips:\n  one\n  two", "two slips: one two"),
     ],
 )

@@ -68,17 +68,18 @@ class LadderResult(LeagueResult):
             chart = Chart(lines, "Each bot's rating, by games played")
             yield Section("trail", "Ratings over time", [chart], Shown.ON_PAGES)
         yield from rest
-        yield Section("updates", "", list(self._updates()), layout=Layout.REMARK)
+        yield Section("updates", "", list(self._broken_updates()), layout=Layout.REMARK)
+        if updates := sum(version.number > 1 for version in self.versions):
+            command = wording.command("ladder", "show", "--name", self.name, "--versions")
+            hint = Note((f"{count(updates, 'update')} so far: ", command))
+            yield Section("versions", "", [hint], Shown.IN_TEXT, Layout.REMARK)
         versions = Table([_version_cells(version) for version in self.versions])
         yield Section("versions", "Versions", [versions], Shown.ON_REQUEST)
 
-    def _updates(self) -> Iterator[Note]:
+    def _broken_updates(self) -> Iterator[Note]:
         for row in self.broken_updates:
             why = Name(row.bot), Quoted(wording.short_reason(row.reason))
             yield Note(fill("Broken update, so an older version plays: {}: {}", *why))
-        if updates := sum(version.number > 1 for version in self.versions):
-            command = wording.command("ladder", "show", "--name", self.name, "--versions")
-            yield Note((f"{count(updates, 'update')} so far: ", command), Shown.IN_TEXT)
 
     def _rating_lines(self, stored: StoredRun) -> dict[str, list[tuple[float, float]]]:
         entrants, histories = list_entrants(*stored), HISTORIES.read(*stored)
