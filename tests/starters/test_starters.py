@@ -187,6 +187,7 @@ def test_an_edit_plays_even_with_crlf_and_an_old_date_and_a_slip_is_shown(langua
     file, duel = Path("rookie", name), '[[setup]]\nlineup = ["archer"]'
     source = file.read_text()
     assert play("./rookie", duel, 2, *CONFINED)["wins"] > 0
+    flags = CONFINED if language == "rust" else ()
     texts = {
         one: source.replace(old, new) if one == file else one.read_text()
         for one in Path("rookie").rglob("*")
@@ -195,9 +196,9 @@ def test_an_edit_plays_even_with_crlf_and_an_old_date_and_a_slip_is_shown(langua
     }
     with changed({one: text.replace("\n", "\r\n").encode() for one, text in texts.items()}):
         os.utime(file, (1e9, 1e9))
-        assert play("./rookie", duel, 2, *CONFINED)["wins"] == 0
+        assert play("./rookie", duel, 2, *flags)["wins"] == 0
     with changed({file: source.replace(old, "oops oops").encode()}):
-        message = refused("match", "./rookie", "random", *CONFINED)
+        message = refused("match", "./rookie", "random", *flags)
     assert name in message
     assert "oops oops" in message
 
