@@ -7,7 +7,7 @@ conda = micromamba create --quiet --yes --prefix $(CURDIR)/build/pythons/$(1) -c
 # The tests start thousands of Python processes, which should not each compile the sources.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: league install gate warm-up pythons test test-slow lint reference lock clean
+.PHONY: league install gate warm-up pythons test lint reference lock clean
 
 league: .venv/installed
 	$(BIN)/arena league
@@ -22,8 +22,10 @@ gate: .venv/installed
 # Compiles the bots that search, so that no test waits for that on its clock.
 warm-up: .venv/installed-dev
 	rm -rf build/warm-up
+	mkdir -p build
+	echo "turn_limit = 12" >build/warm-up.toml
 	ARENA_HOME=build/warm-up $(BIN)/arena league champion montecarlo minimax mcts champion@2.0 \
-		--games 2 --startup-ms 600000 >/dev/null
+		--games 2 --rules build/warm-up.toml --startup-ms 600000 >/dev/null
 
 # The oldest and the newest Python, and the oldest SQLite, that the README promises.
 pythons:
@@ -33,11 +35,8 @@ pythons:
 
 # Tests of deadlines run alone afterwards: on a loaded machine every bot is slow.
 test: warm-up
-	$(BIN)/pytest -q -n auto --dist loadgroup -m "not alone and not slow"
+	$(BIN)/pytest -q -n auto --dist loadgroup -m "not alone"
 	$(BIN)/pytest -q -m alone
-
-test-slow: warm-up
-	$(BIN)/pytest -q -n auto -m slow
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
