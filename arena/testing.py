@@ -15,7 +15,8 @@ from arena.positions.position import turn_of
 from arena.referee.protocol import GameSpec
 from arena.replay.file import write_replay
 from arena.replay.narration import tell_outcome
-from arena.setups.suite import Suite, find_rules, find_suite
+from arena.setups.choice import find_suite
+from arena.setups.suite import Suite, find_rules
 
 __all__ = ["PlayedGame", "Turn", "ask", "make_state", "play", "play_match", "unit"]
 

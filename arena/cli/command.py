@@ -12,7 +12,7 @@ from arena.cli.file_guard import OutputFile, guarding_files
 _FEW_FLAGS = 9  # so many are read at a glance, without titles
 
 
-class Section(StrEnum):
+class HelpSection(StrEnum):
     """A title in a command's help."""
 
     OWN = "Options"
@@ -24,7 +24,7 @@ class Section(StrEnum):
 class Flag(click.Option):
     """A flag that several commands share, and that help lists under its section."""
 
-    def __init__(self, *args: Any, section: Section, **kwargs: Any) -> None:
+    def __init__(self, *args: Any, section: HelpSection, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.section = section
 
@@ -59,9 +59,11 @@ class Command(click.Command):
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         """List the flags, under the titles of their sections if there are many."""
         rows = {param: row for param in self.get_params(ctx) if (row := param.get_help_record(ctx))}
-        sections: dict[Section, list[tuple[str, str]]] = {section: [] for section in Section}
+        sections: dict[HelpSection, list[tuple[str, str]]] = {
+            section: [] for section in HelpSection
+        }
         for param, row in rows.items():
-            sections[_section_of(param) if len(rows) > _FEW_FLAGS else Section.OWN].append(row)
+            sections[_section_of(param) if len(rows) > _FEW_FLAGS else HelpSection.OWN].append(row)
         for title, listed in sections.items():
             if listed:
                 with formatter.section(title):
@@ -96,7 +98,7 @@ def _holds_one_value(param: click.Parameter) -> bool:
     return not param.is_flag or bool(param.secondary_opts)
 
 
-def _section_of(param: click.Parameter) -> Section:
+def _section_of(param: click.Parameter) -> HelpSection:
     if isinstance(param.type, OutputFile) or param.name == "force":
-        return Section.OUTPUT
-    return param.section if isinstance(param, Flag) else Section.OWN
+        return HelpSection.OUTPUT
+    return param.section if isinstance(param, Flag) else HelpSection.OWN

@@ -7,12 +7,12 @@ from typing import Any, TypeVar
 
 import click
 
-from arena.cli.command import Flag, Section
+from arena.cli.command import Flag, HelpSection
 from arena.errors import Invalid
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-_output_switch = partial(click.option, is_flag=True, cls=Flag, section=Section.OUTPUT)
+_output_switch = partial(click.option, is_flag=True, cls=Flag, section=HelpSection.OUTPUT)
 json_flag = _output_switch("--json", "as_json", help="Print one JSON object.")
 splits_flag = _output_switch("--splits", help="Show results by ending, side and lineup.")
 judge_flag = click.option("--judge", metavar="NAME", help="Who reviews.  [default: champion]")

@@ -19,10 +19,8 @@ def runs(as_json: bool) -> None:
     elif headings:
         rows = []
         for run in headings:
-            started, state = (
-                run.created[:16].replace("T", " "),
-                "" if run.finished else "unfinished",
-            )
+            started = run.created[:16].replace("T", " ")
+            state = "unfinished" if run.unfinished else ""
             rows.append([run.name, run.kind, started, f"{run.games:,}", state])
         say_table(["Run", "Kind", "Started (UTC)", ">Games", ""], rows)
     else:

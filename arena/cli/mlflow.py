@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import click
 
-from arena.cli.command import Flag, Section
+from arena.cli.command import Flag, HelpSection
 from arena.runs.results import RunResult
 from arena.store.database import Store
 from arena.store.runs import get_run
@@ -14,7 +14,7 @@ mlflow_flag = click.option(
     metavar="URI",
     help="Log the run to this MLflow store.",
     cls=Flag,
-    section=Section.OUTPUT,
+    section=HelpSection.OUTPUT,
 )
 
 

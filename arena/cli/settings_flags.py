@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from arena.cli.command import Flag, Section
+from arena.cli.command import Flag, HelpSection
 from arena.cli.file_guard import OutputFile
 from arena.cli.flags import stacked
 from arena.settings.model import Described
@@ -69,6 +69,6 @@ def _flag(setting: Described, hidden: bool) -> Callable[[Any], Any]:
     if setting.name in Settings.described():
         form |= {
             "cls": Flag,
-            "section": Section.BOTS if setting.name in BOT_SETTINGS else Section.PLAYING,
+            "section": HelpSection.BOTS if setting.name in BOT_SETTINGS else HelpSection.PLAYING,
         }
     return click.option(*names, help=text, metavar=about.metavar, hidden=hidden, **form)

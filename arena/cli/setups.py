@@ -17,9 +17,10 @@ from arena.codec import dump_rules, dump_setup
 from arena.errors import Invalid, NotFound, SetupError, suggest
 from arena.execution.context import Context
 from arena.settings.shared import Settings, draw_seed
+from arena.setups.choice import find_suite
 from arena.setups.generating import find_duplicates, find_fixed_suite, generate_suite
 from arena.setups.maps import cut_off
-from arena.setups.suite import Suite, find_rules, find_suite, shipped
+from arena.setups.suite import Suite, find_rules, shipped
 from arena.setups.writing import require_free, write_suite
 from arena.text import count, one_line, quote
 

@@ -2,7 +2,6 @@
 
 # PettingZoo has no types.
 # mypy: disable-error-code="import-untyped, misc"
-
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, SupportsIndex
 
@@ -13,7 +12,8 @@ from arena.lab.rendering import METADATA, Renderer
 from arena.lab.spaces import spaces_of
 from arena.replay.record import GameRecord, Player, Replay
 from arena.settings.shared import draw_seed
-from arena.setups.suite import Scenario, Suite, find_suite
+from arena.setups.choice import find_suite
+from arena.setups.suite import Scenario, Suite
 
 # isort: split
 # After `spaces`, which says what to install if these are missing.

@@ -20,7 +20,8 @@ from arena.runs.results import LEFT_OUT, LeftOut
 from arena.runs.sameness import require_same_settings, same_bots
 from arena.settings.model import Kept
 from arena.settings.shared import REFERENCES, Settings, draw_seed, pairs_in
-from arena.setups.suite import Suite, find_suite
+from arena.setups.choice import find_suite
+from arena.setups.suite import Suite
 from arena.store import runs
 from arena.store.database import Store
 from arena.store.entrants import Entrant, Status, list_entrants, save_entrant

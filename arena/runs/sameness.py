@@ -14,7 +14,7 @@ from arena.execution.context import Context
 from arena.runs.results import LEFT_OUT
 from arena.settings.model import Kept
 from arena.settings.shared import Settings
-from arena.setups.suite import find_suite
+from arena.setups.choice import find_suite
 from arena.store.database import Store
 from arena.store.entrants import Entrant, list_entrants
 from arena.store.runs import Run, shown_kind

@@ -9,8 +9,9 @@ from arena.errors import Invalid, require
 from arena.game import Dice, Rules, Setup, Team
 from arena.game.board import SIDES
 from arena.game.dice import SEED_LIMIT, derive_seed
+from arena.setups.choice import find_suite
 from arena.setups.maps import generate_maps
-from arena.setups.suite import MAX_SETUP_NAME, Scenario, Suite, find_suite
+from arena.setups.suite import MAX_SETUP_NAME, Scenario, Suite
 
 _MAX_SETUPS = 5000
 _MAX_MAPS = 500

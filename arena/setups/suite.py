@@ -107,13 +107,3 @@ def rule_finder(folder: Path) -> Callable[[str], Rules]:
         return known[file]
 
     return find
-
-
-def find_suite(setups: str = "random", rules: str | None = None) -> Suite:
-    """Read the suite that `--setups` names. `rules` replaces every rule set in it."""
-    override = None if rules is None else find_rules(rules)
-    if setups.strip().lower() == "random":
-        return Suite("random", override or CLASSIC)
-    from arena.setups.suite_tables import read_suite
-
-    return read_suite(locate("suites", setups), override)

@@ -11,7 +11,7 @@ from arena.errors import Invalid
 from arena.execution.context import Context
 from arena.settings.model import Setting
 from arena.settings.shared import SEED, Settings
-from arena.setups.suite import find_suite
+from arena.setups.choice import find_suite
 from arena.submissions.intake import HandIn, take_in
 from arena.submissions.trial import Trial, try_bots
 

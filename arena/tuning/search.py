@@ -17,7 +17,7 @@ from arena.execution.roster import Roster
 from arena.game.dice import derive_seed
 from arena.runs.opening import most_pairs
 from arena.settings.shared import draw_seed, pairs_in
-from arena.setups.suite import find_suite
+from arena.setups.choice import find_suite
 from arena.store.entrants import Entrant
 from arena.tuning.games import Gain, Measure, TrialGames, mean_score, measure, measure_gain
 from arena.tuning.settings import TuneSettings

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from arena.setups.suite import find_suite
+from arena.setups.choice import find_suite
 from harness import arena, arena_json, refused, write, write_bot
 
 MIXED = """

@@ -17,7 +17,7 @@ from arena import toml_file
 from arena.game import CLASSIC, Game, random_setup
 from arena.positions.file import read_positions
 from arena.sdk import Bot, Move, option
-from arena.setups.suite import find_suite
+from arena.setups.choice import find_suite
 from harness import (
     ARENA,
     ROOT,

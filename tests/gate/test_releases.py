@@ -19,7 +19,7 @@ from arena.releases.file import RELEASE_FILE, Record, add_record, read_records
 from arena.releases.history import head_commit
 from arena.releases.known import withdraw
 from arena.releases.versions import same_version, version_order
-from arena.setups.suite import find_suite
+from arena.setups.choice import find_suite
 from arena.store.database import Store
 from arena.store.releases import Release, add_release
 from arena.store.runs import get_run, now, save_run

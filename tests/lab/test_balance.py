@@ -13,7 +13,8 @@ from any_rules import examples, scenarios
 from arena import sim
 from arena.cli import main
 from arena.game import CLASSIC, Dice, Game, Setup, Team
-from arena.setups.suite import find_rules, find_suite
+from arena.setups.choice import find_suite
+from arena.setups.suite import find_rules
 from harness import arena, arena_json, write
 
 pytest.importorskip("pymoo", reason="needs the extra `balance`")

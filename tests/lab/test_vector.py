@@ -12,7 +12,8 @@ from arena.errors import SetupError
 from arena.game import CLASSIC, Belief, End, Game, IllegalActionError, Setup, Team, UnitClass
 from arena.game.board import SIDES
 from arena.game.board import opponent as other_side
-from arena.setups.suite import Scenario, Suite, find_suite
+from arena.setups.choice import find_suite
+from arena.setups.suite import Scenario, Suite
 from arena_bots.offensive import Offensive
 from arena_bots.random import Random
 from harness import ROOT

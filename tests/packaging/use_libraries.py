@@ -12,10 +12,11 @@ import numpy as np
 from gymnasium.wrappers.vector import RecordEpisodeStatistics
 from pettingzoo.test import api_test
 
-from arena.balance import Effort, evolve
+from arena.balance.effort import Effort
+from arena.balance.search import evolve
 from arena.game import CLASSIC
 from arena.lab.environment import env, vector_env
-from arena.setups.suite import find_suite
+from arena.setups.choice import find_suite
 from arena.setups.writing import write_rules
 
 ARENA = Path(sys.executable).with_name("arena")

@@ -13,8 +13,8 @@ from any_rules import examples, scenarios
 from arena.balance.analysis import judge
 from arena.game import CLASSIC
 from arena.game.rules import has_only_classic_mechanics
+from arena.setups.choice import find_suite
 from arena.setups.generating import find_duplicates, generate_suite
-from arena.setups.suite import find_suite
 from arena.setups.writing import write_suite
 
 # Never change one of these: ship a suite under a new name.

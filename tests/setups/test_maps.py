@@ -9,9 +9,10 @@ from any_rules import deep_scenarios, examples
 from arena.errors import SetupError
 from arena.game import CLASSIC
 from arena.game.board import distance
+from arena.setups.choice import find_suite
 from arena.setups.generating import find_duplicates, generate_suite
 from arena.setups.maps import cut_off
-from arena.setups.suite import find_rules, find_suite
+from arena.setups.suite import find_rules
 from arena.setups.writing import suite_text, write_suite
 from harness import write
 

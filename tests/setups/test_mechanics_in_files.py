@@ -9,7 +9,8 @@ from any_rules import deep_scenarios, examples
 from arena.errors import SetupError
 from arena.game import CLASSIC, Ability, Terrain
 from arena.game.rules import with_map
-from arena.setups.suite import Scenario, Suite, find_rules, find_suite
+from arena.setups.choice import find_suite
+from arena.setups.suite import Scenario, Suite, find_rules
 from arena.setups.writing import write_rules, write_suite
 
 CURE = '[abilities.cure]\ncost = 1\nrange = 2\narea = 0\non = "friends"\n'

@@ -8,7 +8,8 @@ import pytest
 from arena.errors import SetupError
 from arena.game import CLASSIC, Setup, Team, random_setup
 from arena.game.dice import derive_seed
-from arena.setups.suite import find_rules, find_suite
+from arena.setups.choice import find_suite
+from arena.setups.suite import find_rules
 
 DUEL = '[[setup]]\nlineup = ["archer"]\n'
 PAIR = '[[setup]]\nname = "duo"\nlineup = ["archer", "bomber"]\n'

@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from any_rules import examples, scenarios
 from arena.errors import SetupError
 from arena.game import CLASSIC, Setup, Team
-from arena.setups.suite import Scenario, Suite, find_suite, shipped
+from arena.setups.choice import find_suite
+from arena.setups.suite import Scenario, Suite, shipped
 from arena.setups.writing import write_suite
 from harness import write
 

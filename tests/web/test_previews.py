@@ -8,7 +8,7 @@ import pytest
 from any_rules import deep_scenario, legal_actions
 from arena.game import Attack, Cast, Game, random_setup
 from arena.service.play.previews import attack_preview, cast_preview
-from arena.setups.suite import find_suite
+from arena.setups.choice import find_suite
 
 
 def played(state, action, ticks, seed):

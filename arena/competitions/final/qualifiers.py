@@ -17,7 +17,8 @@ from arena.referee.protocol import require_features
 from arena.runs.opening import ENTRY_FOLDERS, create_run, finder_for
 from arena.runs.ranks import yardstick_slots
 from arena.settings.shared import Settings
-from arena.setups.suite import Suite, find_suite
+from arena.setups.choice import find_suite
+from arena.setups.suite import Suite
 from arena.store import runs
 from arena.store.database import Store
 from arena.store.entrants import Entrant, list_entrants

@@ -29,7 +29,7 @@ from arena.positions.scoring import find_positions, score_positions
 from arena.referee.client import Client
 from arena.runs.opening import RunRequest, open_run
 from arena.runs.recorder import Recorder
-from arena.setups.suite import find_suite
+from arena.setups.choice import find_suite
 from arena.store.runs import find_run, save_run
 
 

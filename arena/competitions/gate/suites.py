@@ -12,7 +12,8 @@ from arena.game import CLASSIC, Rules
 from arena.observer import Observer
 from arena.releases.file import Record
 from arena.runs.settings_file import is_path
-from arena.setups.suite import Suite, find_suite
+from arena.setups.choice import find_suite
+from arena.setups.suite import Suite
 from arena.store.suites import suite_hash
 
 _SHIPPED_FOR = {

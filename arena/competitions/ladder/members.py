@@ -16,7 +16,8 @@ from arena.execution.context import Context
 from arena.execution.roster import Roster
 from arena.runs.opening import create_run, guard_seed
 from arena.runs.sameness import require_same_settings
-from arena.setups.suite import Suite, find_suite
+from arena.setups.choice import find_suite
+from arena.setups.suite import Suite
 from arena.store import runs
 from arena.store.database import Store
 from arena.store.entrants import Entrant, Status, find_entrant, list_entrants, save_entrant
