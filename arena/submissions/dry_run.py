@@ -38,7 +38,10 @@ class DryRunSettings(Settings):
 def try_entries(context: Context, folder: Path, settings: DryRunSettings) -> list[EntryRow]:
     """Start each hand-in and play a short pair with it. Return a row for each."""
     if (folder / MANIFEST).is_file():
-        raise Invalid(f"{folder} has a {MANIFEST}, so it is one bot. `arena check` tries one.")
+        raise Invalid(
+            f"{folder} has a {MANIFEST}, so it is one bot. `arena check` tries one. "
+            f"If the {MANIFEST} is a hand-in, move it into a folder of its own."
+        )
     suite = find_suite(settings.setups, settings.rules)
     if not (hand_ins := take_in(context.store, folder)):
         raise Invalid(f"{folder}: the folder has no hand-ins")

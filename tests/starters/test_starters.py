@@ -112,6 +112,9 @@ def made(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp(language) / "with space"
     done = arena("new", folder / "rookie", "--language", language)
     assert "Warning" not in done.stderr
+    if language == "c":  # unoptimised, as compiling takes longer than these few games
+        makefile = folder / "rookie/Makefile"
+        makefile.write_text(makefile.read_text().replace("-O2 -g", "-O0"))
     if language == "rust":
         write(folder / "rookie/.cargo/config.toml", "[profile.release]\nopt-level = 0\n")
     return language, folder
