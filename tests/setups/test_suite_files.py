@@ -27,7 +27,7 @@ def read(tmp_path):
 def test_a_worker_and_the_usual_suite_import_nothing_heavy():
     code = (
         "import sys, arena.execution.worker\n"
-        "from arena.setups.suite import find_suite\n"
+        "from arena.setups.choice import find_suite\n"
         "find_suite(); find_suite('random', 'classic')\n"
         "print({'pydantic', 'numpy', 'scipy'} & set(sys.modules))"
     )
