@@ -21,7 +21,7 @@ from arena.game import State, Waited
 from arena.game.play import steps_of
 from arena.positions.position import PositionSuite, write_turn
 from arena.positions.proof import prove, tell_worth
-from arena.replay.narration import PlayedTurn, find_turn, unit_name
+from arena.replay.narration import PlayedTurn, find_turn, tell_fault, unit_name
 from arena.settings.shared import Settings
 from arena.text import count, last_lines, one_line
 
@@ -132,6 +132,9 @@ def debug(
         )
     else:
         say(f"Turn {turn} in the record, by {player.label}: {' '.join(recorded.sentences)}")
+        for fault in replay.record.faults:
+            if (fault.stage, fault.turn) == ("turn", turn):
+                say(tell_fault(replay, fault))
         if replay.record.rules.fog:
             _say_hidden(recorded.before, find_turn(replay, turn, recorded.before.actor.side).before)
         if played and len(played.events) > 1:

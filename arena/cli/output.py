@@ -1,7 +1,9 @@
 """All that the commands print goes through here, so that a bot's text stays text."""
 
 import json
+import shutil
 import sys
+import textwrap
 import threading
 import time
 from collections.abc import Iterable, Iterator, Sequence
@@ -17,6 +19,7 @@ from arena.text import one_line, printable, table_lines
 if TYPE_CHECKING:
     from rich.progress import Progress
 
+_NARROWEST = 30  # letters of a column that is wrapped
 _QUIET_SECONDS = 30
 
 
@@ -36,7 +39,19 @@ def say_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Print a table. A header that starts with `>` aligns its column to the right."""
     titles = [header.removeprefix(">") for header in headers]
     to_right = [header.startswith(">") for header in headers]
-    say("\n".join(table_lines(titles, to_right, [list(map(str, row)) for row in rows])))
+    cells = [list(map(str, row)) for row in rows]
+    if sys.stdout.isatty() and not to_right[-1]:
+        cells = list(wrapped(titles, cells, shutil.get_terminal_size().columns))
+    say("\n".join(table_lines(titles, to_right, cells)))
+
+
+def wrapped(titles: Sequence[str], rows: Sequence[list[str]], width: int) -> Iterator[list[str]]:
+    """Yield the rows, with a last cell that is too long for the screen going on in further rows."""
+    others = sum(max(map(len, column)) + 2 for column in [*zip(titles, *rows, strict=True)][:-1])
+    for *cells, last in rows:
+        lines = textwrap.wrap(last, max(width - others, _NARROWEST), break_on_hyphens=False) or [""]
+        yield [*cells, lines[0]]
+        yield from ([*("" for _ in cells), line] for line in lines[1:])
 
 
 @contextmanager

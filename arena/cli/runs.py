@@ -135,6 +135,8 @@ def export(
             write_csv(output, _STANDING_COLUMNS.split(), rows)
         else:
             raise click.UsageError(f"the {run.kind} {name!r} has no standings")
+    if file != "-":
+        say(f"Wrote {file}.", err=True)
 
 
 @contextmanager

@@ -73,8 +73,9 @@ def entrant_report(contest: Contest, feedback: Feedback, audience: Audience, run
 def _reason(reason: str) -> Iterator[Block]:
     if reason:
         yield Paragraph(Quoted(wording.short_reason(reason)), key="reason")
-    if "\n" in reason:
-        yield Output(reason, last_lines=200)
+    if details := reason.splitlines()[1:]:
+        unquoted = (line.removeprefix("    | ") for line in details)
+        yield Output("\n".join(unquoted), last_lines=200)
 
 
 def _figures(feedback: Feedback) -> Iterator[tuple[str, str, str]]:

@@ -108,6 +108,8 @@ def _begin(context: Context, request: RunRequest, stack: ExitStack) -> Recorder:
 
     def on_broken(text: str, error: SetupError) -> None:
         if not settings.skips_broken:
+            if request.entries_in:
+                error.add_note("With --skip-broken, the league goes on for the others.")
             raise error
         left_out.append(LeftOut(text, str(error)))
         observer.warn(f"{text} is left out: {error}")
@@ -134,15 +136,20 @@ def _begin(context: Context, request: RunRequest, stack: ExitStack) -> Recorder:
     entrants = roster.enrol(bots, suite, on_broken)
     if len(entrants) < 2:
         raise too_few
-    playing = {entrant.text for entrant in entrants}
-    for bot in bots if settings.freezes_bots else ():
-        if bot.text in playing and not bot.built_in and bot.source.form != "command":
-            freeze(store, bot.source)
+    if settings.freezes_bots:
+        _freeze_all(store, bots, entrants)
     with store.transaction():
         run = create_run(store, settings, suite, entrants)
         LEFT_OUT.write(store, run, left_out)
         ENTRY_FOLDERS.write(store, run, map(EntryFolder, request.entries_in))
     return Recorder(store, run, entrants, roster)
+
+
+def _freeze_all(store: Store, bots: Sequence[Program], entrants: Sequence[Entrant]) -> None:
+    playing = {entrant.text for entrant in entrants}
+    for bot in bots:
+        if bot.text in playing and not bot.built_in and bot.source.form != "command":
+            freeze(store, bot.source)
 
 
 def _resume(context: Context, run: Run, request: RunRequest, stack: ExitStack) -> Recorder:

@@ -158,6 +158,8 @@ class RunResult(RunHeading):
 
     def title(self) -> Text:
         """Return the first line of its report in text."""
+        if self.name.casefold() == self.kind_title.casefold():
+            return self.kind_title
         return f"{self.kind_title} ", Name(self.name)
 
     def badges(self) -> list[str]:

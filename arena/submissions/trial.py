@@ -87,7 +87,8 @@ def _in_a_line(headline: str, output: str, files: Sequence[str]) -> str:
         or [line for line in lines if "error" in line.lower()][:1]
         or lines[-1:]
     )
-    said = "".join(f": {one_line(line, 300)}" for line in telling if line not in headline)
+    joint = ". It printed: " if ". " in headline else ": "
+    said = "".join(f"{joint}{one_line(line, 300)}" for line in telling if line not in headline)
     places = (
         f" ({name}, line {found['line']})"
         for found in reversed(list(_PLACE.finditer(output)))

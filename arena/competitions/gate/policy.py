@@ -14,6 +14,8 @@ Ruling = tuple[Verdict, str]
 GATE_TEST = Sprt(0, 20)
 REPEATING = "the games keep repeating"
 RESTS_ON_FORFEITS = "the verdict would rest on games that {who} forfeited"
+_ALIKE = "it played the whole first round move for move like this opponent"
+_TRY_KEEP = " (--policy keep passes a change that is not meant to play better)"
 _INCOMPLETE = "forfeits by others left the round incomplete"
 
 
@@ -156,7 +158,7 @@ class Tally:
         if ruling := self.forfeited():
             return ruling
         if self.twins:
-            return "fail", "it is the very same bot"
+            return "fail", f"it is the very same bot{_TRY_KEEP}"
         if self.pairs == self.alike == self.round_pairs:
-            return "fail", "it played the whole first round move for move like this opponent"
+            return "fail", f"{_ALIKE}{_TRY_KEEP}"
         return None

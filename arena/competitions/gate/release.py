@@ -128,7 +128,8 @@ def _is_stronger(comparisons: list[Comparison], settings: GatePlan, highest: Rec
 
 def _tell_what_to_commit(bot: Program, record: Record, folder: Path, observer: Observer) -> None:
     file = folder / RELEASE_FILE
-    observer.note(f"Recorded in {file}. Commit it, with the bot as it is now.")
+    keep = "Commit it, with the bot as it is now" if history.repository_of(folder) else "Keep it"
+    observer.note(f"Recorded in {file}. {keep}.")
     own = [folder / name for name in _files(bot)] if record.form != "plugin" else []
     played = [
         (folder / name).resolve() for name in (record.suite, record.rules) if name and is_path(name)
