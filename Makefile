@@ -20,12 +20,15 @@ gate: .venv/installed
 	ARENA_HOME=build/gate $(BIN)/arena regress champion --baseline champion@2.0
 
 # Compiles the bots that search, so that no test waits for that on its clock.
-warm-up: .venv/installed-dev
+warm-up: .venv/warm
+
+.venv/warm: .venv/installed-dev $(shell find arena bots/arena_bots -name "*.py")
 	rm -rf build/warm-up
 	mkdir -p build
 	echo "turn_limit = 12" >build/warm-up.toml
 	ARENA_HOME=build/warm-up $(BIN)/arena league champion montecarlo minimax mcts champion@2.0 \
 		--games 2 --rules build/warm-up.toml --startup-ms 600000 >/dev/null
+	@touch $@
 
 # The oldest and the newest Python, and the oldest SQLite, that the README promises.
 pythons:
@@ -35,7 +38,7 @@ pythons:
 
 # Tests of deadlines run alone afterwards: on a loaded machine every bot is slow.
 test: warm-up
-	$(BIN)/pytest -q -n auto --dist loadgroup -m "not alone"
+	$(BIN)/pytest -q -n auto --dist loadgroup --no-loadscope-reorder -m "not alone"
 	$(BIN)/pytest -q -m alone
 
 lint: .venv/installed-dev

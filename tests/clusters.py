@@ -5,11 +5,12 @@ import os
 import subprocess
 import sys
 from contextlib import contextmanager
-from pathlib import Path
 
 from harness import eventually
 
-DASK = str(Path(sys.executable).with_name("dask"))
+# The `dask` command, which starts sooner with fewer collections of garbage.
+MAIN = "import gc; gc.set_threshold(50_000); from dask.__main__ import main; main()"
+DASK = (sys.executable, "-P", "-c", MAIN)
 LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
 
 
@@ -18,7 +19,7 @@ def dask(folder, *args, **env):
     folder.mkdir()
     with (folder / "log").open("w") as log:
         process = subprocess.Popen(
-            [DASK, *args, *LOOPBACK], cwd=folder, stderr=log, env=os.environ | env
+            [*DASK, *args, *LOOPBACK], cwd=folder, stderr=log, env=os.environ | env
         )
     try:
         yield process

@@ -1,3 +1,4 @@
+import gc
 import os
 import resource
 import secrets
@@ -8,6 +9,7 @@ import pytest
 from arena.execution.context import Context
 from arena.observer import Observer
 from arena.store.database import Store
+from arena.system import usable_cores
 from browser import close_chromium
 from guards import MARK
 from harness import end_started, executor, note_the_environment, started
@@ -16,7 +18,11 @@ from local_executor import LocalExecutor, MixedExecutor
 os.environ.pop("ARENA_HOME", None)  # the user's own store
 resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # some bots crash on purpose
 
+gc.set_threshold(50_000)  # as the command does
+
 BROWSING = pytest.StashKey[bool]()
+# The folders with the longest tests. They go first, so that the workers end together.
+LONGEST = ("packaging", "starters", "tests", "referee", "runs", "catalog", "check", "web", "bots")
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -26,12 +32,27 @@ def pytest_collection_modifyitems(items):
     So do all files with a test in Chromium, one after another, so that they share the browser.
     """
     browsing = {item.path for item in items if "chromium" in item.fixturenames}
-    items.sort(key=lambda item: item.path not in browsing)
+    ranks = {folder: rank for rank, folder in enumerate(LONGEST)}
+    items.sort(
+        key=lambda item: (item.path not in browsing, ranks.get(item.path.parent.name, len(ranks)))
+    )
     for item in items:
         if not item.get_closest_marker("xdist_group"):
             file = f"{item.path.parent.name}-{item.path.stem}"
             item.add_marker(pytest.mark.xdist_group("chromium" if item.path in browsing else file))
         item.stash[BROWSING] = item.path in browsing
+
+
+def pytest_collection_finish():
+    """Later collections of garbage need not walk through every module and test."""
+    gc.collect()
+    gc.freeze()
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """Two for each core, so that one works while the other's test waits for a clock."""
+    return 2 * usable_cores()
 
 
 @pytest.hookimpl(trylast=True)

@@ -8,6 +8,8 @@ import tarfile
 import zipfile
 from pathlib import Path
 
+import pytest
+
 from harness import ROOT, arena, arena_json, need, short_games, write
 
 TEAMS = [f"team-{number:02}" for number in range(1, 17)]
@@ -87,6 +89,7 @@ def run_week(number, games):
     return printed
 
 
+@pytest.mark.worker_in_process
 def test_four_weeks():
     need("bwrap")
     Path("entries").mkdir()

@@ -35,7 +35,13 @@ def run_line(line):
         subprocess.run(["bash", "-ec", line], env=os.environ | {"PATH": path}, check=True)
 
 
-@pytest.mark.parametrize("page", RUN, ids=name)
+def with_marks(page):
+    """Chapters whose gates and leagues play hundreds of games spare the bots their processes."""
+    many_games = page.name in ("01-first-bot.md", "06-releasing.md", "07-competitions.md")
+    return pytest.param(page, marks=[pytest.mark.bots_in_process] if many_games else [])
+
+
+@pytest.mark.parametrize("page", [with_marks(page) for page in RUN], ids=name)
 def test_the_commands_run(page):
     """A block that follows "`file`:" is saved first. `console` blocks are only shown."""
     for file, language, code in BLOCK.findall(page.read_text()):

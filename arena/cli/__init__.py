@@ -98,6 +98,7 @@ class _Arena(click.Group):
                 formatter.write_dl([(name.ljust(width), summary) for name, _, summary in rows])
 
     def invoke(self, ctx: click.Context) -> Any:
+        gc.set_threshold(50_000)  # or a sixth of the imports' time goes on needless collections
         atexit.register(gc.freeze)  # a last collection would only keep the user waiting
         try:
             signal.signal(signal.SIGTERM, signal.default_int_handler)

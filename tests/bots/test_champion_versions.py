@@ -38,6 +38,7 @@ def test_both_versions_play_with_no_release():
     assert (summary["bots"], summary["forfeits"]) == (["champion", "champion@1.0"], [])
 
 
+@pytest.mark.bots_in_process
 def test_a_run_goes_on_with_the_version_that_the_name_meant_when_it_began():
     flags = "--seed", 1, "--turn-ms", 0, "--jobs", 1, *short_games()
     whole = arena_json("match", "champion@2.0:work=20", "random", "--games", 4, *flags)
@@ -52,6 +53,7 @@ def test_an_unknown_version_is_refused_with_the_installed_ones():
     assert "champion@1.0" in refused("match", "champion@1.1", "random")
 
 
+@pytest.mark.bots_in_process
 def test_a_release_wins_over_an_installed_version():
     assert find("ninja@1.0").built_in
     arena(

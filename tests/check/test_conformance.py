@@ -121,8 +121,10 @@ class RawClient(Client):
 
 @pytest.mark.parametrize(("name", "when", "code", "evidence"), BROKEN)
 def test_a_broken_bot_fails_the_one_check(monkeypatch, name, when, code, evidence):
-    if name not in ("handshake", "right side", "batch", "several games", "quit"):
+    if name not in ("handshake", "right side", "batch", "quit"):
         monkeypatch.setattr("arena.check.conformance.Client", RawClient)
+    if name == "quit":
+        monkeypatch.setattr("arena.check.checks._SLOW_EXIT_S", 0.2)
     detail = the_failure(raw_bot(when, code), name)
     assert evidence in detail
     assert re.search(r"\nsent: +\S.*\ncame back: \S.*\nsee: +protocol/README.md, under ", detail)

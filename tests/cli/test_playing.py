@@ -52,6 +52,7 @@ def test_the_default_league_is_the_six_references():
     assert all(row["low"] < row["rating"] < row["high"] and row["games"] == 10 for row in standings)
 
 
+@pytest.mark.worker_in_process
 def test_options_reach_the_bot_by_name_by_set_and_from_bot_toml():
     source = """
         from arena.sdk import *

@@ -147,10 +147,14 @@ def digest_here():
 
 @pytest.mark.bots_in_process
 @pytest.mark.parametrize("age", ["oldest", "newest"])
-def test_every_python_plays_the_same_league(wheel, age, tmp_path):
-    """The oldest has the lowest version of every library too, those of the extras included."""
-    conda, python, env = conda_folder(age), tmp_path / "env/bin/python", dict(os.environ)
-    run(conda / "bin/python", "-m", "venv", "--without-pip", tmp_path / "env")
+def test_every_python_plays_the_same_league(wheel, age):
+    """The oldest has the lowest version of every library too, those of the extras included.
+
+    The environment is kept between runs, as Python takes long to compile its libraries.
+    """
+    folder = ROOT / "build/tests" / age
+    conda, python, env = conda_folder(age), folder / "bin/python", dict(os.environ)
+    run(conda / "bin/python", "-m", "venv", "--without-pip", folder)
     pins = (ROOT / "requirements.lock").read_text().splitlines()
     if age == "newest":  # the pinned ones must serve the oldest Python, and have no wheel for this
         pins = [pin for pin in pins if not pin.startswith(("numpy=", "scipy="))]
@@ -161,7 +165,7 @@ def test_every_python_plays_the_same_league(wheel, age, tmp_path):
         env["LD_PRELOAD"] = " ".join(map(str, libraries))
         run(python, "-c", "import sqlite3; assert sqlite3.sqlite_version == '3.34.0'", env=env)
     pinned = write("pins.txt", "\n".join(pins))
-    uv("install", python, wheel, "-c", pinned)
+    uv("install", python, wheel, "-c", pinned, "--exact", "--reinstall-package", "atb-arena")
     assert small_league(command=python.with_name("arena"), env=env) == digest_here()
     if age == "oldest":
         run(python, Path(__file__).with_name("use_libraries.py"), env=env)

@@ -1,5 +1,6 @@
 """A short use of each library that a league does not reach. It runs on their lowest versions."""
 
+import gc
 import json
 import subprocess
 import sys
@@ -75,5 +76,6 @@ def write_files():
     assert find_suite(rules="written.toml").rules == CLASSIC
 
 
+gc.freeze()  # so that no collection walks through the libraries
 for use in learn, balance, tune, cluster_and_mlflow, serve, write_files:
     use()

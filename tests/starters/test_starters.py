@@ -12,8 +12,9 @@ from unittest import mock
 import msgpack
 import pytest
 
+from arena.catalog import builds
 from arena.catalog.starters import write_starter
-from harness import arena, arena_json, executor, need, refused, write
+from harness import ROOT, arena, arena_json, executor, need, refused, write
 from local_executor import LocalExecutor
 
 pytestmark = pytest.mark.worker_in_process
@@ -115,9 +116,30 @@ def made(request, tmp_path_factory):
     if language == "c":  # unoptimised, as compiling takes longer than these few games
         makefile = folder / "rookie/Makefile"
         makefile.write_text(makefile.read_text().replace("-O2 -g", "-O0"))
+    if language == "java":  # the optimising compiler costs more than it gains in these few games
+        manifest = folder / "rookie/bot.toml"
+        manifest.write_text(manifest.read_text().replace("-Xmx", "-XX:TieredStopAtLevel=1 -Xmx"))
     if language == "rust":
         write(folder / "rookie/.cargo/config.toml", "[profile.release]\nopt-level = 0\n")
-    return language, folder
+    with kept_crates() if language == "rust" else contextlib.nullcontext():
+        yield language, folder
+
+
+@contextlib.contextmanager
+def kept_crates():
+    """Builds start from the crates that an earlier run compiled. A fresh clone compiles them."""
+    kept, build = ROOT / "build/tests/crates", builds._build_in
+
+    def build_with_crates(root, bot, *rest):
+        cache, is_rust = root.with_name("cache"), "Cargo.toml" in bot.source.files
+        if is_rust and kept.exists() and not cache.exists():
+            shutil.copytree(kept, cache)
+        build(root, bot, *rest)
+        if is_rust and not kept.exists():
+            shutil.copytree(cache, kept.with_suffix(".draft"), dirs_exist_ok=True).rename(kept)
+
+    with mock.patch.object(builds, "_build_in", build_with_crates):
+        yield
 
 
 @pytest.fixture

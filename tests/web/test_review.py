@@ -7,7 +7,7 @@ import pytest
 from arena.review.game import MARKED, review_game
 from arena.web.viewer import replay_page
 from browser import serving
-from harness import arena, refused, write_bot
+from harness import arena, refused, short_games, write_bot
 from judges import greedy, install
 from records import random_replay
 
@@ -42,7 +42,7 @@ def test_a_failed_gate_shows_why_it_lost_and_the_server_judges_on_request(page, 
     gate = "regress", write_bot("idle.py"), "--opponent", "offensive", "--setups", "smoke"
     env = install(Path.cwd())
     monkeypatch.setenv("ARENA_HOME", env["ARENA_HOME"])
-    arena(*gate, "--name", "gate", "--policy", "strict", "--turn-ms", 0, status=1)
+    arena(*gate, "--name", "gate", "--policy", "strict", "--turn-ms", 0, *short_games(30), status=1)
     arena("report", "gate", "--html", "plain.html", "--no-review")
     assert "Why it lost" not in Path("plain.html").read_text()
     assert "--review needs --html" in refused("replay", "gate/0", "--review")
