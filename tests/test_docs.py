@@ -36,8 +36,8 @@ def run_line(line):
 
 
 def with_marks(page):
-    """Chapters whose gates and leagues play hundreds of games spare the bots their processes."""
-    many_games = page.name in ("01-first-bot.md", "06-releasing.md", "07-competitions.md")
+    """Chapters that play many games between built-in bots spare them their processes."""
+    many_games = page.name in ("06-releasing.md", "07-competitions.md")
     return pytest.param(page, marks=[pytest.mark.bots_in_process] if many_games else [])
 
 
