@@ -27,6 +27,8 @@ def run_line(line):
     """Run one command, which must succeed unless its comment says "exits with 1"."""
     program, *words = shlex.split(line, comments=True)
     if program == "arena":
+        if words[0] == "release":  # the same games, in fewer messages
+            words += ["--batch", "32"]
         printed = arena(*words, status=int("exits with 1" in line)).stdout
         assert "again: arena" not in printed, "a bot of the manual forfeits"
     else:

@@ -56,18 +56,8 @@ def test_an_unknown_version_is_refused_with_the_installed_ones():
 @pytest.mark.bots_in_process
 def test_a_release_wins_over_an_installed_version():
     assert find("ninja@1.0").built_in
-    arena(
-        "release",
-        "ninja",
-        "--version",
-        "1.0",
-        "--opponent",
-        "random",
-        "--setups",
-        "smoke",
-        "--jobs",
-        1,
-    )
+    gate = "--opponent", "random", "--setups", "smoke", "--policy", "strict", "--jobs", 1
+    arena("release", "ninja", "--version", "1.0", *gate)
     released = find("ninja@1.0")
     assert not released.built_in
     assert released.identity == released.content

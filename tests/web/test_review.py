@@ -7,7 +7,7 @@ import pytest
 from arena.review.game import MARKED, review_game
 from arena.web.viewer import replay_page
 from browser import serving
-from harness import arena, refused, short_games, write_bot
+from harness import arena, note_the_environment, refused, short_games, write_bot
 from judges import greedy, install
 from records import random_replay
 
@@ -47,7 +47,9 @@ def test_a_failed_gate_shows_why_it_lost_and_the_server_judges_on_request(page, 
     assert "Why it lost" not in Path("plain.html").read_text()
     assert "--review needs --html" in refused("replay", "gate/0", "--review")
 
-    monkeypatch.setenv("PYTHONPATH", env["PYTHONPATH"])
+    monkeypatch.setenv("PYTHONPATH", env["PYTHONPATH"])  # for the servers
+    monkeypatch.syspath_prepend(env["PYTHONPATH"])
+    note_the_environment()
     arena("report", "gate", "--html", "report.html", "--judge", "greedy")
     page.goto(Path("report.html").absolute().as_uri())
     assert "It idled with an enemy in reach" in page.inner_text("#review .findings")
