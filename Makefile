@@ -2,6 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 EXTRAS := dev,balance,cluster,learn,mlflow,tune
 PIP := $(BIN)/python -m pip install --quiet --constraint requirements.lock
+UV := $(BIN)/uv pip install --quiet --python $(BIN)/python --constraint requirements.lock
 conda = micromamba create --quiet --yes --prefix $(CURDIR)/build/pythons/$(1) -c conda-forge $(2)
 
 # The tests start thousands of Python processes, which should not each compile the sources.
@@ -63,13 +64,15 @@ $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=...")'
 	$(PYTHON) -m venv .venv
 
-.venv/installed: pyproject.toml requirements.lock | $(BIN)/python
-	$(PIP) --editable .
+# With uv, as pip spends long on unpacking, and on compiling modules that nothing imports.
+$(BIN)/uv: | $(BIN)/python
+	$(PIP) uv
+
+# Only pip knows of a mirror that is named in pip's own settings.
+.venv/installed: pyproject.toml requirements.lock | $(BIN)/uv
+	$(UV) --editable . || $(PIP) --editable .
 	@touch $@
 
-# With uv, as pip would spend minutes on unpacking, and on compiling modules that nothing imports.
-.venv/installed-dev: pyproject.toml requirements.lock | $(BIN)/python
-	$(PIP) uv
-	$(BIN)/uv pip install --quiet --python $(BIN)/python --constraint requirements.lock \
-		--editable ".[$(EXTRAS)]"
+.venv/installed-dev: pyproject.toml requirements.lock | $(BIN)/uv
+	$(UV) --editable ".[$(EXTRAS)]"
 	@touch $@ .venv/installed

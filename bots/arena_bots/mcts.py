@@ -32,6 +32,12 @@ class Mcts(Searcher):
     exploration: float = option(1000.0, min=0, max=1e18, help="Weight of ln(parent visits)")
     turns: int = option(5, min=0, max=100_000, help="Turns in a playout")
 
+    @classmethod
+    def warm_up(cls) -> None:
+        """Compile the playouts first, while a searcher that starts beside it compiles the rest."""
+        sim.play_offensive(sim.positions(1)[0], 0)
+        super().warm_up()
+
     def start(self) -> None:
         """Seed its dice, and make room for its tree."""
         super().start()
