@@ -36,10 +36,11 @@ def _why_not_move(state: State, square: Square) -> str | None:
         if (cost := board.path_cost(actor.square, square)) is None:
             return "no path leads there"
         return f"the cheapest path there costs {cost}, and its move is {actor.kind.move}"
-    if not state.sees(actor.side, square):
+    if state.rules.fog and not state.sees(actor.side, square):
         return "that square is unseen by its side"
+    x, y = square
     for unit in state.units:
-        if unit.hp and (unit.x, unit.y) == square:
+        if unit.x == x and unit.y == y and unit.hp:
             return f"{'it already' if unit is actor else f'unit {unit.id}'} stands there"
     return None
 

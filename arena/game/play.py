@@ -108,8 +108,9 @@ class Game:
     def _record(self, event: Event) -> None:
         self.events.append(event)
         self.state = apply(self.state, event)
-        for view in self._views.values():
-            view.follow(event, self.state)
+        if self._views:
+            for view in self._views.values():
+                view.follow(event, self.state)
 
 
 def opening(rules: Rules, setup: Setup, dice: Dice) -> State:
@@ -143,14 +144,16 @@ def next_turn(state: State) -> Began:
 # What a player does: an action, or letting time pass.
 Step = Action | Waited
 
+_END = End()
+
 
 def step_of(event: Event) -> Step | None:
     """Return the step that brings `event` about, if one can."""
     match event:
-        case Began() | Sighted() | Lost():
+        case Began():
             return None
         case Ended():
-            return End()
+            return _END
         case Moved():
             return event.square and Move(*event.square)
         case Attacked():
@@ -159,6 +162,8 @@ def step_of(event: Event) -> Step | None:
             return event.square and Cast(event.ability, *event.square)
         case Waited():
             return event
+        case Sighted() | Lost():
+            return None
         case _:
             assert_never(event)
 

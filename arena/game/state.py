@@ -150,7 +150,8 @@ class State(Value, frozen=True):
 
 def within(units: list[Unit], reach: int, centre: Square) -> list[Unit]:
     """Return those of `units` that stand at most `reach` from `centre`."""
-    return [unit for unit in units if unit.distance_to(centre) <= reach]
+    x, y = centre
+    return [unit for unit in units if abs(unit.x - x) + abs(unit.y - y) <= reach]
 
 
 def with_unseen_hidden(state: State, side: Side) -> State:

@@ -49,7 +49,7 @@ class Random(Scripted):
         taken = [(unit.x, unit.y) for unit in state.units if unit.hp and not unit.hidden]
         for _ in range(self.draws):
             square = roll(left, right), roll(top, bottom)
-            free = square not in taken and distance(square, (x, y)) <= reach
+            free = distance(square, (x, y)) <= reach and square not in taken
             if free and (not state.rules.mechanics or square in state.legal_moves()):
                 yield Move(*square)
                 return
