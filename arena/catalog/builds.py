@@ -79,7 +79,7 @@ def built(
 
 def _build_sandbox(store: Store, hide_built_ins: bool) -> Sandbox:
     private = private_folders(store)
-    return make_sandbox(private, {}, {}, _BUILD_MEMORY_MB, _BUILD_SCRATCH_MB, hide_built_ins)
+    return make_sandbox(private, {}, _BUILD_MEMORY_MB, _BUILD_SCRATCH_MB, hide_built_ins)
 
 
 def _build_in(

@@ -1,7 +1,6 @@
 """How this machine starts a bot: its build, its working copy and its sandbox."""
 
 import os
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -10,12 +9,13 @@ from arena.catalog.builds import built, private_folders
 from arena.catalog.programs import Program
 from arena.catalog.requirements import unmet_hint
 from arena.errors import writing
+from arena.execution.compiling import compile_built_in, own_code_folder
 from arena.execution.workspace import ROOT, Workspace
 from arena.folders import compiled_folder
 from arena.observer import Observer
 from arena.referee import lacks
 from arena.referee.launch import Launch, Sandbox
-from arena.referee.sandbox import init, make_sandbox, with_own_copy
+from arena.referee.sandbox import init, machine_code, make_sandbox, with_own_copy
 from arena.settings.shared import Settings
 from arena.store.database import Store
 
@@ -59,6 +59,7 @@ def _from_copy(
     files = built(workspace.store, bot, bool(sandbox), observer.note, hides_built_ins)
     top = workspace.copy(bot, files, bool(sandbox))
     if sandbox:
+        sandbox = replace(sandbox, own_code=own_code_folder(bot, hides_built_ins))
         sandbox, top = with_own_copy(sandbox, top), Path(init.COPY)
     root = top / ROOT
     watched = lacks.Lacks(
@@ -91,14 +92,13 @@ def _sandbox(store: Store, bot: Program, settings: Settings) -> Sandbox | None:
     if not settings.confines(bot.hand_in):
         return None
     readable: dict[str, Path] = {}
-    writable: dict[str, Path] = {}
     if bot.source.form == "command":
         paths = (Path(os.path.abspath(bot.source.root / name)) for name in bot.source.files)
         readable = {str(path): path for path in paths}
-    elif bot.built_in:  # our own code, which would otherwise compile at every start
-        with suppress(OSError):  # with no home to write in, it does
-            compiled_folder().mkdir(parents=True, exist_ok=True)
-            writable = {"/tmp/.cache/atb-arena/compiled": compiled_folder()}
+    elif bot.built_in:
+        compile_built_in(bot, settings.startup_ms)
+        if os.path.isdir(compiled_folder()):
+            readable = {machine_code.FOLDER: compiled_folder()}
     hidden = settings.hides_built_ins(bot.hand_in) and not bot.built_in
     private = private_folders(store)
-    return make_sandbox(private, readable, writable, settings.memory_mb, _SCRATCH_MB, hidden)
+    return make_sandbox(private, readable, settings.memory_mb, _SCRATCH_MB, hidden)

@@ -137,6 +137,7 @@ class Client:
         finally:
             self._require_nothing_lacking()
         self.process.allow(False)
+        self.process.keep_machine_code()
         self._clock.mark()
         message["token"] = "…"  # it has done its job, and must reach no trace or report
         self._trace("from", message)

@@ -6,6 +6,7 @@ import shlex
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
 from arena.errors import BotFailed
@@ -25,6 +26,7 @@ class Sandbox:
     memory_mb: int
     file_mb: int
     files: str = ""  # a working copy, of which each process gets a copy of its own
+    own_code: Path | None = None  # keeps what the first process compiled, for the later ones
     hides_built_ins: bool = False
     for_build: bool = False  # it may use every core, and write even its largest files
 

@@ -7,13 +7,12 @@ import socket
 import subprocess
 import sys
 from collections.abc import Mapping
-from dataclasses import replace
 
 from arena import system
 from arena.referee import supervisor
 from arena.referee.launch import Launch, as_authored
 from arena.referee.messages import CannotRunError
-from arena.referee.sandbox import confined_command
+from arena.referee.sandbox import confined_command, machine_code
 
 OUTPUT_KEPT = 8 * 1024
 _PIPE_BYTES = 1024 * 1024
@@ -63,7 +62,9 @@ class BotProcess:
         self.output_open = self.runnable = True
         self.lost_supervisor = False  # known once it has been killed
         self._tail = bytearray()
-        self._launch, self._lacks_fd = launch, 0
+        self._launch = launch
+        self._lacks_fd = self._code_fd = 0
+        self._awaits_folders = bool(launch.lacks or (launch.sandbox and launch.sandbox.own_code))
         self._init: socket.socket | None = None
         self.status_fd, status_end = os.pipe()
         self.output_fd, output_end = os.pipe()
@@ -119,13 +120,28 @@ class BotProcess:
 
     def lacks_fd(self) -> int:
         """Return the open folder of the links for what the bot lacks, or 0 if it has none yet."""
-        if not self._lacks_fd and self._launch.lacks:
-            with contextlib.suppress(OSError, ValueError):
-                if self._init:  # the first thing that it sends
-                    (self._lacks_fd,) = socket.recv_fds(self._init, 1, 1)[1]
-                else:
-                    self._lacks_fd = os.open(self._launch.lacks.folder, os.O_RDONLY)
+        self._open_folders()
         return self._lacks_fd
+
+    def keep_machine_code(self) -> None:
+        """Keep what a confined bot has compiled. Call this before it is told of any game."""
+        self._open_folders()
+        kept = self._launch.sandbox and self._launch.sandbox.own_code
+        if kept and self._code_fd and not os.path.exists(kept):
+            machine_code.keep(self._code_fd, kept)
+
+    def _open_folders(self) -> None:
+        if not self._awaits_folders:
+            return
+        lacks, sandbox = self._launch.lacks, self._launch.sandbox
+        with contextlib.suppress(OSError, IndexError):
+            if self._init and sandbox:  # the first thing that it sends
+                fds = socket.recv_fds(self._init, 1, 2)[1]
+                self._lacks_fd = fds[0] if lacks else 0
+                self._code_fd = fds[-1] if sandbox.own_code else 0
+            elif lacks:
+                self._lacks_fd = os.open(lacks.folder, os.O_RDONLY)
+            self._awaits_folders = False
 
     def forget_output(self) -> None:
         """Drop the output that has been read."""
@@ -145,7 +161,7 @@ class BotProcess:
                 self.ending, self.runnable = f"it cannot be run: {rest}", False
 
     def _why_init_ended_it(self) -> str:
-        self.lacks_fd()  # which comes first on that socket
+        self._open_folders()  # which come first on that socket
         with contextlib.suppress(OSError):
             return self._init.recv(1000).decode(errors="replace") if self._init else ""
         return ""
@@ -174,9 +190,10 @@ class BotProcess:
             self._init.close()
         for fd in (self.status_fd, self.output_fd, self._held_fd):
             os.close(fd)
-        if self._lacks_fd:
-            os.close(self._lacks_fd)
-        self._launch, self._lacks_fd = replace(self._launch, lacks=None), 0
+        for fd in filter(None, (self._lacks_fd, self._code_fd)):
+            os.close(fd)
+        self._lacks_fd = self._code_fd = 0
+        self._awaits_folders = False
 
 
 class NoProcess:
@@ -190,6 +207,7 @@ class NoProcess:
     def allow(self, running: bool) -> None: ...
     def read_output(self) -> None: ...
     def forget_output(self) -> None: ...
+    def keep_machine_code(self) -> None: ...
     def kill(self) -> None: ...
 
     def lacks_fd(self) -> int:

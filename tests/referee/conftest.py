@@ -19,7 +19,7 @@ def client():
         if memory_mb:
             need("bwrap")
             shown = {str(path): path for path in (here, ROOT / "tests/raw_bot.py")}
-            fields["sandbox"] = make_sandbox([], shown, {}, memory_mb, 16)
+            fields["sandbox"] = make_sandbox([], shown, memory_mb, 16)
         made.append(Client(Launch(command, str(here), text="b", **fields)))
         return made[-1]
 

@@ -13,6 +13,12 @@ from pathlib import Path
 import psutil
 import pytest
 
+from arena.catalog.finder import Finder
+from arena.execution.launching import launch_of
+from arena.execution.workspace import Workspace
+from arena.folders import compiled_folder
+from arena.observer import Observer
+from arena.settings.shared import Settings
 from guards import confined_only
 from harness import (
     alive,
@@ -204,6 +210,45 @@ def test_the_drawn_seed_repeats_the_run():
 
 def test_a_built_in_bot_that_needs_numba_plays():
     assert match("mcts", "--sandbox", "--startup-ms", 400_000)["forfeits"] == []
+
+
+def test_a_built_in_bot_can_only_read_the_users_machine_code(store, monkeypatch, tmp_path):
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
+    bot = Finder(store, print).find("random")
+    with Workspace(store, print) as workspace:
+        words = launch_of(bot, Settings(sandbox=True), Observer(), workspace).sandbox.bubblewrap
+    assert words[words.index(str(compiled_folder())) - 1] == "--ro-bind"
+    assert "--bind" not in words
+
+
+# It stands for `sim.jit`, and tells in each game which files it found at its start.
+COMPILES = """
+from arena.folders import compiled_folder
+folder = compiled_folder()
+found = sorted(os.listdir(folder))
+works(lambda: (folder / f"before-{len(found)}").write_text("code"))
+works(lambda: os.symlink(__file__, folder / "link"))
+works(lambda: os.mkfifo(folder / "pipe"))
+works(lambda: os.mkdir(folder / "folder"))
+works(lambda: os.truncate(os.open(folder / "huge", os.O_CREAT | os.O_WRONLY), 40 << 20))
+"""
+TELLS = """
+wrote = works(lambda: (folder / "dice").write_text("6"))
+raise Exception(json.dumps([found, wrote]))
+"""
+
+
+def test_only_what_a_snapshot_compiled_before_any_game_reaches_its_later_processes():
+    def told(bot):
+        details = [forfeit["detail"] for forfeit in match(bot, "--sandbox")["forfeits"]]
+        return [json.loads(detail[detail.index("[") :]) for detail in details]
+
+    first, later = [[], True], [["before-0"], False]
+    bot = write_bot("class/b.py", TELLS, top=HOSTILE + COMPILES)
+    assert told(bot) == [first, later]
+    assert told(bot) == [later, later]
+    assert told(write_bot(bot, TELLS, top=HOSTILE + COMPILES + "# edited")) == [first, later]
+    assert not (compiled_folder() / "before-0").exists()
 
 
 @pytest.mark.bots_in_process

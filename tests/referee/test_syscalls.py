@@ -63,7 +63,7 @@ def _bubblewrap():
 def confined(*command):
     """The ended process of a command that ran in a sandbox, in this folder."""
     here = Path.cwd()
-    sandbox = make_sandbox([], {str(here): here}, {}, 1024, 64)
+    sandbox = make_sandbox([], {str(here): here}, 1024, 64)
     launch = Launch(command, str(here), sandbox=sandbox)
     process = BotProcess(launch, {}, tempfile.mkdtemp(prefix="arena-"))
     try:

@@ -229,7 +229,7 @@ def test_an_edit_plays_even_with_crlf_and_an_old_date_and_a_slip_is_shown(langua
 
 
 def test_the_search_bot_plays_like_that_in_c_and_refuses_what_its_model_lacks(language):
-    flags = () if language == "python" else CONFINED  # or Numba would compile at each start
+    flags = () if language == "python" else CONFINED  # or Numba would compile for each store
     file = write_starter(Path("search/rookie"), language, search=True)
     with changed({file.relative_to("search"): file.read_bytes()}):
         summary = play("./rookie", FOR_A_SEARCH, 6, *flags)

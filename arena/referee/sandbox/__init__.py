@@ -13,7 +13,7 @@ from pathlib import Path
 
 from arena.errors import Invalid, SetupError
 from arena.referee.launch import Launch, Sandbox
-from arena.referee.sandbox import init
+from arena.referee.sandbox import init, machine_code
 from arena.referee.sandbox.cores import own_core
 from arena.referee.sandbox.syscalls import compiled_filter
 from arena.text import one_line
@@ -39,7 +39,6 @@ _APPARMOR = (
 def make_sandbox(
     private: Sequence[Path],
     readable: Mapping[str, Path],
-    writable: Mapping[str, Path],
     memory_mb: int,
     scratch_mb: int,
     hide_built_ins: bool = False,
@@ -67,10 +66,9 @@ def make_sandbox(
     for link in _python_links():
         if not _is_shown(link, mounts):
             args += ["--symlink", str(link.resolve()), str(link)]
-    for how, paths in ("--ro-bind", readable), ("--bind", writable):
-        for inside, outside in paths.items():
-            if not (Path(inside) == outside and _is_shown(outside, mounts)):
-                args += [how, str(outside), inside]
+    for inside, outside in readable.items():
+        if not (Path(inside) == outside and _is_shown(outside, mounts)):
+            args += ["--ro-bind", str(outside), inside]
     for path, how in mounts:
         if how == "--tmpfs":
             args += ["--remount-ro", str(path)]
@@ -128,11 +126,15 @@ def confined_command(launch: Launch, socket_folder: str, control_fd: int) -> lis
         (outside := Path(socket_folder, Path(inside).name)).write_bytes(content)
         command += ["--ro-bind", str(outside), inside]
     command += ["--ro-bind-try", socket, socket]  # a build has none
+    if sandbox.own_code:
+        command += ["--dir", machine_code.FOLDER]
+        command += ["--ro-bind-try", str(sandbox.own_code), machine_code.FOLDER]
     command += ["--dir", launch.folder, "--chdir", launch.folder, "--remount-ro", "/", "--"]
     command += [sys.executable, "-I", "-S", init.__file__, str(control_fd)]
     command += [str(sandbox.memory_mb), str(sandbox.file_mb), core, relayed]
     command.append(_FILES if sandbox.files or sandbox.for_build else "")
     command.append(launch.lacks.folder if launch.lacks else "")
+    command.append(machine_code.FOLDER if sandbox.own_code else "")
     return [*command, *launch.command]
 
 

@@ -1,11 +1,11 @@
 """Process 1 inside a sandbox: starts the bot, stops it between its turns and holds it to limits.
 
-    python -I -S init.py CONTROL_FD MEMORY_MB FILE_MB CORE SOCKET FILES LACKS COMMAND...
+    python -I -S init.py CONTROL_FD MEMORY_MB FILE_MB CORE SOCKET FILES LACKS CODE COMMAND...
 
 The referee writes `s` (stop) and `g` (go) to CONTROL_FD, and reads there why a bot was ended. No
 process in a namespace can stop or kill its process 1, and all of them die when it exits. The
-folder FILES, if one is named, is copied to /bot first. The folder LACKS, if one is named, is sent
-open to the referee. A bot is held to CORE. A build has none, and may write all of its copy.
+folder FILES, if one is named, is copied to /bot first. The folders LACKS and CODE, where named, are
+sent open to the referee. A bot is held to CORE. A build has none, and may write all of its copy.
 """
 
 import contextlib
@@ -40,21 +40,12 @@ class Init:
         self._ticks_when_stopped: int | None = None
         self._files_at_start = _count_files()
 
-    def watch(self, bot: int, woken: int) -> NoReturn:
-        """Serve until the bot ends, and then exit as it did."""
+    def watch(self) -> NoReturn:
+        """Obey the referee and enforce the limits, for as long as the sandbox lasts."""
         next_check = 0.0
         while True:
-            ready = select.select([self._control, woken], [], [], _CHECK_S)[0]
-            if self._control in ready:
+            if select.select([self._control], [], [], _CHECK_S)[0]:
                 self._obey(os.read(self._control, 4096)[-1:])
-            if woken in ready:
-                os.read(woken, 4096)
-                while (ended := os.waitpid(-1, os.WNOHANG))[0]:
-                    if ended[0] == bot:
-                        code = os.waitstatus_to_exitcode(ended[1])
-                        if code < 0:
-                            self.end(f"it was killed by signal {-code} ({signal.strsignal(-code)})")
-                        os._exit(code)
             if time.monotonic() >= next_check:
                 next_check = time.monotonic() + _CHECK_S
                 self._enforce_limits()
@@ -63,6 +54,15 @@ class Init:
         """Tell the referee why, and end everything in the sandbox."""
         os.write(self._control, why.encode())
         os._exit(1)
+
+    def reap(self, bot: int) -> NoReturn:
+        """Wait for each process that ends, and when the bot does, exit as it did."""
+        pid = status = 0
+        while pid != bot:
+            pid, status = os.wait()
+        if (code := os.waitstatus_to_exitcode(status)) < 0:
+            self.end(f"it was killed by signal {-code} ({signal.strsignal(-code)})")
+        os._exit(code)
 
     def _obey(self, order: bytes) -> None:
         if not order:
@@ -106,7 +106,7 @@ def main(arguments: list[str]) -> None:
     if os.getpid() != 1:  # anywhere else, signalling process -1 would stop all that the user runs
         sys.exit("the init runs only as process 1 of a sandbox")
     control, memory_mb, file_mb = map(int, arguments[:3])
-    core, path, files, lacks, *command = arguments[3:]
+    core, path, files, lacks, code, *command = arguments[3:]
     ctypes.CDLL(None).prctl(_PR_SET_DUMPABLE, 0, 0, 0, 0)  # so that the bot cannot trace us
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # process 1 gets only signals that it handles
     os.set_inheritable(control, False)
@@ -116,19 +116,18 @@ def main(arguments: list[str]) -> None:
             shutil.copytree(files, COPY, symlinks=True, copy_function=copy, dirs_exist_ok=True)
         except shutil.Error as error:
             sys.exit(f"its files cannot be copied: {error.args[0][0][2]}")
-    if lacks:
+    if folders := [os.open(folder, os.O_RDONLY) for folder in (lacks, code) if folder]:
         with socket.socket(fileno=os.dup(control)) as referee:
-            socket.send_fds(referee, [b"l"], [os.open(lacks, os.O_RDONLY)])
+            socket.send_fds(referee, [b"l"], folders)
     init = Init(control, memory_mb)
-    woken, waker = os.pipe()
-    os.set_blocking(waker, False)
-    signal.set_wakeup_fd(waker, warn_on_full_buffer=False)
-    signal.signal(signal.SIGCHLD, lambda *_: None)
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # if it were ignored, no status would be kept
     listener = socket.create_server(("127.0.0.1", 0)) if path else None
     if listener:
         os.environ["ARENA_ENDPOINT"] = f"tcp://127.0.0.1:{listener.getsockname()[1]}"
+    reaping, may_begin = os.pipe()
     if not (bot := os.fork()):
         try:
+            os.read(reaping, 1)  # or it could use up the threads that we still need
             _limit(memory_mb, file_mb)
             if core:
                 os.sched_setaffinity(0, [int(core)])
@@ -138,7 +137,10 @@ def main(arguments: list[str]) -> None:
             init.end(f"it cannot be run in the sandbox: {command[0]}: {error.strerror}")
     if listener:
         threading.Thread(target=_relay, args=(listener, path), daemon=True).start()
-    init.watch(bot, woken)
+    # Not a handler of SIGCHLD, which would also run each time that the bot stops or goes on.
+    threading.Thread(target=init.reap, args=(bot,), daemon=True).start()
+    os.write(may_begin, b"g")
+    init.watch()
 
 
 def _copy(original: str, copy: str) -> None:
