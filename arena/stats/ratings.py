@@ -1,19 +1,18 @@
 """League ratings: a Bradley-Terry fit on the Elo scale."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import NDArray
 
-from arena.stats.elo import ELO_PER_LOGIT, SCORES, Z95, check_counts
-
-Array = NDArray[np.float64]
+from arena.stats.elo import ELO_PER_LOGIT, SCORES, Z95
+from arena.stats.pairings import Array, PairCounts, Pairings, solve
 
 # A normal prior of 1,000 Elo: all that is known of players whom no games connect.
 _PRIOR_PRECISION = (ELO_PER_LOGIT / 1000) ** 2
 # Pairs a player, as noisy as pairs can be, so that results that all agree still leave doubt.
 _NOISY_PAIRS = 3
+_AT_ONCE = 32  # intervals, which bounds the memory that they take
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,69 +24,76 @@ class Rating:
     high: float
 
 
-def fit_ratings(pairs: Mapping[tuple[int, int], Sequence[int]], players: int) -> list[Rating]:
-    """Rate each player, from pair counts keyed by the indices of the first and second bot.
+class Fit:
+    """The likeliest strengths of so many players, in logits. Raises `ValueError` for bad counts."""
 
-    The counts are the pairs in which the first bot took 0, ½, 1, 1½ and 2 points.
-    """
-    check_pairs(pairs, players)
-    if not players:
-        return []
-    counts, virtual = _tabulate(pairs, players)
-    strengths = _likeliest(counts.sum(axis=2), counts @ np.array(SCORES))
-    errors, pull = _errors_and_pull(counts, virtual, strengths)
-    # The prior must not shut out what the games alone suggest, so its pull widens that side.
-    low = strengths - Z95 * errors + np.minimum(pull, 0)
-    high = strengths + Z95 * errors + np.maximum(pull, 0)
-    rows = ELO_PER_LOGIT * np.column_stack([strengths, low, high])
-    return [Rating(*row) for row in rows.tolist()]
+    def __init__(self, pairs: PairCounts, players: int) -> None:
+        self.played = played = Pairings.of(pairs, players)
+        # One virtual pair a player, half won and half lost, shared among its opponents.
+        self._opponents = played.per_player(np.ones(len(played.counts)))
+        self._virtual = (1 / self._opponents[played.first] + 1 / self._opponents[played.second]) / 2
+        counts = played.counts.copy()
+        counts[:, [0, -1]] += self._virtual[:, None] / 2
+        self._pairings = replace(played, counts=counts)
+        self.strengths = _likeliest(self._pairings) if players else np.zeros(0)
+        self._expected, self._variance = _expected(played, self.strengths)
+        self._information = played.matrix(counts.sum(axis=1) * self._variance, _PRIOR_PRECISION)
+
+    @property
+    def precisions(self) -> Array:
+        """Return how well each strength would be known if all the others were known exactly."""
+        return np.array(self._information.diagonal())
+
+    def covariance(self, players: Sequence[int]) -> Array:
+        """Return that of these players' strengths by the model alone, with a pair as one game."""
+        return solve(self._information, self._units(players))[list(players)]
+
+    def ratings(self, players: Sequence[int]) -> list[Rating]:
+        """Return these players' ratings. The errors are a sandwich's, with a pair as the sample."""
+        pairings, virtual, expected = self._pairings, self._virtual, self._expected
+        scatter = (pairings.counts * (np.array(SCORES) - expected[:, None]) ** 2).sum(axis=1)
+        meat = pairings.matrix(scatter + _NOISY_PAIRS * virtual * self._variance, _PRIOR_PRECISION)
+        force = pairings.per_player(virtual * (expected - 0.5), -1)
+        force += _PRIOR_PRECISION * self.strengths
+        # Measured from the mean of those who played, so that an absent player blurs nobody else.
+        mean = (self._opponents > 0) / max(np.count_nonzero(self._opponents), 1)
+        ratings = []
+        for start in range(0, len(players), _AT_ONCE):
+            some = list(players[start : start + _AT_ONCE])
+            bread = solve(self._information, self._units(some) - mean[:, None])
+            errors, pull = np.sqrt(((meat @ bread) * bread).sum(axis=0)), force @ bread
+            # The prior must not shut out what the games alone suggest, so its pull widens that side.
+            low = self.strengths[some] - Z95 * errors + np.minimum(pull, 0)
+            high = self.strengths[some] + Z95 * errors + np.maximum(pull, 0)
+            rows = ELO_PER_LOGIT * np.column_stack([self.strengths[some], low, high])
+            ratings += [Rating(*row) for row in rows.tolist()]
+        return ratings
+
+    def _units(self, players: Sequence[int]) -> Array:
+        columns = np.zeros((self.played.players, len(players)))
+        columns[list(players), np.arange(len(players))] = 1
+        return columns
 
 
-def check_pairs(pairs: Mapping[tuple[int, int], Sequence[int]], players: int) -> None:
-    """Raise `ValueError` unless these are pair counts of pairings of so many players."""
-    for (first, second), counts in pairs.items():
-        if first == second or not (0 <= first < players and 0 <= second < players):
-            raise ValueError(f"{(first, second)} is not a pairing of two of {players} players")
-        check_counts(counts)
+def fit_ratings(pairs: PairCounts, players: int) -> list[Rating]:
+    """Rate each of so many players."""
+    return Fit(pairs, players).ratings(range(players))
 
 
-def belief(pairs: Mapping[tuple[int, int], Sequence[int]], players: int) -> tuple[Array, Array]:
-    """Return the strengths and their covariance by the model alone, weighing a pair as one game."""
-    counts, _ = _tabulate(pairs, players)
-    played = counts.sum(axis=2)
-    strengths = _likeliest(played, counts @ np.array(SCORES))
-    expected = _expected(strengths)
-    covariance = np.linalg.inv(_with_prior(played * expected * expected.T))
-    return strengths, np.asarray(covariance, dtype=np.float64)
-
-
-def _tabulate(pairs: Mapping[tuple[int, int], Sequence[int]], players: int) -> tuple[Array, Array]:
-    """Each player's counts against each other, and how many of those pairs are virtual."""
-    counts = np.zeros((players, players, len(SCORES)))
-    for (first, second), row in pairs.items():
-        counts[first, second] = row
-    counts = counts + counts.transpose(1, 0, 2)[:, :, ::-1]
-    met = counts.sum(axis=2) > 0
-    # One virtual pair a player, half won and half lost, shared among its opponents.
-    each = 1 / np.maximum(met.sum(axis=1), 1)
-    virtual = met * (each[:, None] + each) / 2
-    counts[:, :, 0] += virtual / 2
-    counts[:, :, -1] += virtual / 2
-    return counts, virtual
-
-
-def _likeliest(played: Array, won: Array) -> Array:
-    """Newton's method. The loss is strictly convex, and least where the strengths sum to 0."""
+def _likeliest(pairings: Pairings) -> Array:
+    """Use Newton's method. The loss is strictly convex, and least where the strengths sum to 0."""
+    played, won = pairings.counts.sum(axis=1), pairings.counts @ np.array(SCORES)
 
     def loss(strengths: Array) -> float:
-        misfit = (won * np.logaddexp(0, strengths - strengths[:, None])).sum()
+        lead = strengths[pairings.first] - strengths[pairings.second]
+        misfit = won @ np.logaddexp(0, -lead) + (played - won) @ np.logaddexp(0, lead)
         return float(misfit + _PRIOR_PRECISION * (strengths @ strengths) / 2)
 
-    strengths: Array = np.zeros(len(played))
+    strengths: Array = np.zeros(pairings.players)
     for _ in range(100):
-        expected = _expected(strengths)
-        slope = (won * expected.T - won.T * expected).sum(axis=1) - _PRIOR_PRECISION * strengths
-        step = np.linalg.solve(_with_prior(played * expected * expected.T), slope)
+        expected, variance = _expected(pairings, strengths)
+        slope = pairings.per_player(won - played * expected, -1) - _PRIOR_PRECISION * strengths
+        step = solve(pairings.matrix(played * variance, _PRIOR_PRECISION), slope[:, None])[:, 0]
         before = loss(strengths)
         # Only a long step can overshoot; a short one changes the loss by less than its rounding.
         while np.abs(step).max() > 0.1 and loss(strengths + step) > before:
@@ -98,28 +104,8 @@ def _likeliest(played: Array, won: Array) -> Array:
     return strengths
 
 
-def _errors_and_pull(counts: Array, virtual: Array, strengths: Array) -> tuple[Array, Array]:
-    """Sandwich errors with the pair as the sample, and how far the prior holds each player back."""
-    expected = _expected(strengths)
-    variance = expected * expected.T
-    scatter = (counts * (np.array(SCORES) - expected[:, :, None]) ** 2).sum(axis=2)
-    bread = np.linalg.inv(_with_prior(counts.sum(axis=2) * variance))
-    # Measured from the mean of those who played, so that an absent player blurs nobody else.
-    active = virtual.any(axis=1)
-    if active.any():
-        bread -= bread[active].mean(axis=0)
-    meat = _with_prior(scatter + _NOISY_PAIRS * virtual * variance)
-    force = (virtual * (expected - 0.5)).sum(axis=1) + _PRIOR_PRECISION * strengths
-    return np.sqrt(((bread @ meat) * bread).sum(axis=1)), bread @ force
-
-
-def _expected(strengths: Array) -> Array:
-    """The expected score of each row's player against each column's."""
-    scores: Array = np.exp(-np.logaddexp(0, strengths - strengths[:, None]))
-    return scores
-
-
-def _with_prior(weights: Array) -> Array:
-    """From a weight for each pairing to the matrix over players (a graph Laplacian)."""
-    matrix: Array = np.diag(weights.sum(axis=1) + _PRIOR_PRECISION) - weights
-    return matrix
+def _expected(pairings: Pairings, strengths: Array) -> tuple[Array, Array]:
+    """Return each pairing's expected score for its first player, and one game's variance."""
+    lead = strengths[pairings.first] - strengths[pairings.second]
+    wins, losses = np.exp(-np.logaddexp(0, -lead)), np.exp(-np.logaddexp(0, lead))
+    return wins, wins * losses
