@@ -45,7 +45,7 @@ from arena.store.runs import find_run
 from arena.submissions.entries import find_field, same_bot
 
 if TYPE_CHECKING:  # NumPy is slow to load
-    from arena.stats.ratings import Rating
+    from arena.stats.ratings import Fit
 
 MAX_BOTS = 1000
 _SMALL_FIELD = 7  # whose cross-table takes half a page, and fits a screen below the standings
@@ -196,11 +196,12 @@ def play_league(context: Context, bots: Sequence[str], asked: LeagueSettings) ->
     return result_of(context.store, recorder.run.name)
 
 
-def read_result(games: Games, ratings: Sequence["Rating"] | None = None) -> LeagueResult:
-    """Return the result of a stored league. `ratings` are by slot, if the games' own won't do."""
-    from arena.stats.ratings import fit_ratings
+def read_result(games: Games, fit: "Fit | None" = None) -> LeagueResult:
+    """Return the result of a stored league. A `fit` takes the place of the games' own."""
+    from arena.stats.ratings import Fit
 
-    ratings = ratings or fit_ratings(games.totals.evidence, len(games.entrants))
+    fit, slots = fit or Fit(games.totals.evidence, len(games.entrants)), list(games.labels)
+    ratings = dict(zip(slots, fit.ratings(slots), strict=True))
     yardsticks, by_side, rows = yardstick_slots(games.entrants), games.totals.by_side, []
     for slot, conduct in games.conduct().items():
         sides = zip(by_side[slot, "left"], by_side[slot, "right"], strict=True)

@@ -1,7 +1,6 @@
 """The pages of `arena serve`. They only read. Names go in the query, as one may be `..`."""
 
 import gc
-import hashlib
 import math
 from collections.abc import Callable
 from functools import partial
@@ -21,6 +20,7 @@ from arena.competitions.ladder.histories import HISTORIES
 from arena.competitions.league import LeagueResult
 from arena.errors import NotFound, SetupError
 from arena.runs.results import heading_of
+from arena.service.live import LivePage, LivePages
 from arena.store.database import Store
 from arena.store.entrants import left_out_slots, list_entrants
 from arena.store.games import (
@@ -49,7 +49,7 @@ def site_routes(root: Path, reviews: Reviews) -> list[Route]:
     for slow in ("arena.stats.ratings", "scipy.optimize"):
         import_module(slow)  # now, so that the first visitor does not wait for it
     gc.freeze()  # or each large report has the collector walk through all of SciPy
-    pages: dict[str, Callable[[Store, Request], Response]] = {
+    pages: dict[str, Callable[[Store, Request], LivePage | Response]] = {
         "/": _runs,
         "/run": partial(_run, reviews),
         "/games": _games,
@@ -57,29 +57,21 @@ def site_routes(root: Path, reviews: Reviews) -> list[Route]:
         "/projector": _projector,
         "/projector/game": _projector_game,
     }
-    return [_route(root, path, answer) for path, answer in pages.items()]
+    live = LivePages(root)
+    return [Route(path, partial(live.answer, read=read)) for path, read in pages.items()]
 
 
-def _route(root: Path, path: str, answer: Callable[[Store, Request], Response]) -> Route:
-    def endpoint(request: Request) -> Response:
-        with Store(root) as store, store.transaction(write=False):
-            return answer(store, request)
-
-    return Route(path, endpoint)
-
-
-def _runs(store: Store, request: Request) -> Response:
+def _runs(store: Store, request: Request) -> LivePage:
     runs = [heading_of(run) for run in list_runs(store)]
     number, pages = _paging(request, len(runs))
     shown = runs[(number - 1) * _ROWS : number * _ROWS]
     return _live(
-        request,
         (shown, pages),
         lambda page: page("site_runs.html", runs=shown, number=number, pages=pages),
     )
 
 
-def _run(reviews: Reviews, store: Store, request: Request) -> Response:
+def _run(reviews: Reviews, store: Store, request: Request) -> LivePage | Response:
     run = get_run(store, request.query_params.get("name", ""))
     if run.games == 1:  # a person's game
         return RedirectResponse(_watch(game_id(run, 0)))
@@ -90,10 +82,10 @@ def _run(reviews: Reviews, store: Store, request: Request) -> Response:
         bot=lambda bot: _url("/games", run=run.name, bot=bot),
         site=_url,
     )
-    return _live(request, _state(store, run), partial(served_report, store, run, asked, links))
+    return _live(_state(store, run), partial(served_report, store, run, asked, links))
 
 
-def _games(store: Store, request: Request) -> Response:
+def _games(store: Store, request: Request) -> LivePage:
     run = get_run(store, request.query_params.get("run", ""))
     entrants = list_entrants(store, run)
     choices = {"bot": [entrant.label for entrant in entrants], "outcome": OUTCOMES, "fault": FAULTS}
@@ -120,7 +112,7 @@ def _games(store: Store, request: Request) -> Response:
             **form,
         )
 
-    return _live(request, _state(store, run), draw)
+    return _live(_state(store, run), draw)
 
 
 def _game(reviews: Reviews, store: Store, request: Request) -> Response:
@@ -140,9 +132,9 @@ def _game(reviews: Reviews, store: Store, request: Request) -> Response:
         return HTMLResponse(replay_page(replay, nav, reviewProblem=printable(str(error))))
 
 
-def _projector(store: Store, request: Request) -> Response:
+def _projector(store: Store, request: Request) -> LivePage:
     run = _projected(store, request)
-    return _live(request, _state(store, run), partial(projector_page, store, run))
+    return _live(_state(store, run), partial(projector_page, store, run))
 
 
 def _projector_game(store: Store, request: Request) -> Response:
@@ -174,13 +166,9 @@ def _wants_review(request: Request) -> bool:
     return asked == "1"
 
 
-def _live(request: Request, state: object, draw: Callable[[Callable[..., str]], str]) -> Response:
-    """An open page keeps asking for itself, and is drawn again only if `state` has changed."""
-    version = f'"{hashlib.sha256(repr(state).encode()).hexdigest()}"'
-    if request.headers.get("if-none-match") == version:
-        return Response(status_code=304, headers={"ETag": version})
-    page = partial(render, styles=("report", "contest"), script="site", data=version, url=_url)
-    return HTMLResponse(draw(page), headers={"ETag": version})
+def _live(state: object, draw: Callable[[Callable[..., str]], str]) -> LivePage:
+    page = partial(render, styles=("report", "contest"), script="site", url=_url)
+    return LivePage(state, lambda version: draw(partial(page, data=version)))
 
 
 def _state(store: Store, run: Run) -> object:

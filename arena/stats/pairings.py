@@ -53,7 +53,9 @@ class Pairings:
     def per_player(self, values: Array, for_second: int = 1) -> Array:
         """Sum a value of each pairing by player. With -1, it counts against the second."""
         firsts = np.bincount(self.first, values, self.players)
-        return np.asarray(firsts + for_second * np.bincount(self.second, values, self.players), float)
+        return np.asarray(
+            firsts + for_second * np.bincount(self.second, values, self.players), float
+        )
 
     def matrix(self, weights: Array, diagonal: float) -> Any:
         """Return the graph's Laplacian for a weight of each pairing, with `diagonal` added."""

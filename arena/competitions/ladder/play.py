@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 from arena.catalog.finder import Finder
 from arena.competitions import result_of
@@ -13,11 +14,12 @@ from arena.competitions.ladder.watch import Watch
 from arena.errors import Invalid, SetupError
 from arena.execution.context import Context
 from arena.execution.roster import Roster
-from arena.execution.schedule import Pair
+from arena.execution.schedule import MOST_BOTS_RUNNING, Pair
 from arena.game.dice import derive_seed
 from arena.runs.recorder import Recorder
 from arena.runs.results import LeftOut, RunResult
 from arena.settings.shared import MAX_GAMES, pairs_in
+from arena.stats.matchmaking import TABLE_BOTS, TABLE_PAIRS, choose_pairings, choose_tables
 from arena.store import runs
 from arena.store.database import Store
 from arena.store.entrants import Entrant, left_out_slots
@@ -27,6 +29,8 @@ from arena.store.tables import RunTable
 from arena.store.totals import sum_pairs
 
 _GROUP = 8  # pairs chosen at a time
+_TABLES = 4  # chosen at a time, on a ladder with more bots than a worker keeps running
+_LOOK_SECONDS = 5  # of play, after which a ladder that runs until stopped looks for newcomers
 _WAIT_SECONDS = 0.5  # between looks for a second bot
 _Planned = tuple[int, int, int]  # the number of a pair, and the slots of its bots
 
@@ -68,7 +72,7 @@ def _play(recorder: Recorder, pairs: int, absent: dict[int, LeftOut], watch: Wat
     """Play so many pairs. `absent` gets the bots that cannot be made ready, and so sit out."""
     store, run, roster, observer = recorder.store, recorder.run, recorder.roster, recorder.observer
     evidence, finder = sum_pairs(store, run).evidence, Finder(store, observer.warn)
-    played = 0
+    played, at_once = 0, _GROUP if watch else pairs
     while played < pairs:
         if watch:
             watch.look()
@@ -90,16 +94,30 @@ def _play(recorder: Recorder, pairs: int, absent: dict[int, LeftOut], watch: Wat
             continue
         group = _rest_of_group(store, run, playing)
         group = group or _new_group(recorder, entrants, playing, evidence)
-        chunks = [
-            [_pair(recorder, number, entrants[first], entrants[second])]
-            for number, first, second in group[: pairs - played]
-        ]
-        for pair in recorder.play(chunks):
+        began, now = time.monotonic(), group[: min(pairs - played, at_once)]
+        due = [_pair(recorder, number, entrants[a], entrants[b]) for number, a, b in now]
+        for pair in recorder.play(_chunks(due, len(playing), roster.pool.jobs)):
             played += 1
             if not watch:
                 observer.progress(2 * played, 2 * pairs)
             if pair.evidence is not None:
                 evidence[pair.first, pair.second][pair.evidence] += 1
+        if watch:
+            rate = len(due) / (time.monotonic() - began)
+            at_once = max(_GROUP, roster.pool.jobs, int(_LOOK_SECONDS * rate))
+
+
+def _chunks(pairs: list[Pair], bots: int, jobs: int) -> list[list[Pair]]:
+    """Return the portions that go to one worker: a table each, if there are enough to go round."""
+    tables, seated = [list[Pair]()], set[int]()
+    for pair in pairs:
+        both = {pair.first.slot, pair.second.slot}
+        if len(seated := seated | both) > TABLE_BOTS or len(tables[-1]) == TABLE_PAIRS:
+            tables.append([])
+            seated = both
+        tables[-1].append(pair)
+    singly = bots <= MOST_BOTS_RUNNING or len(tables) < jobs
+    return [[pair] for pair in pairs] if singly else tables
 
 
 def _fall_back(store: Store, run: Run, warn: Callable[[str], None]) -> list[Entrant]:
@@ -131,17 +149,15 @@ def _new_group(
     playing: list[int],
     evidence: Mapping[tuple[int, int], Sequence[int]],
 ) -> list[_Planned]:
-    from arena.stats.matchmaking import choose_pairings
-
     store, run = recorder.store, recorder.run
     out, start = set(left_out_slots(entrants)), next_pair(store, run)
-    couples = choose_pairings(
-        {key: counts for key, counts in evidence.items() if out.isdisjoint(key)},
-        len(entrants),
-        playing,
-        max(_GROUP, recorder.roster.executor.jobs),
-        derive_seed(run.seed, "matchmaking", start),
-    )
+    counted = {key: counts for key, counts in evidence.items() if out.isdisjoint(key)}
+    jobs, seed = recorder.roster.pool.jobs, derive_seed(run.seed, "matchmaking", start)
+    if len(playing) <= MOST_BOTS_RUNNING:
+        couples = choose_pairings(counted, len(entrants), playing, max(_GROUP, jobs), seed)
+    else:
+        tables = choose_tables(counted, len(entrants), playing, jobs * -(-_TABLES // jobs), seed)
+        couples = list(chain(*tables))
     group = [(number, *couple) for number, couple in enumerate(couples, start)]
     _PLANS.write(store, run, [_Plan(playing, group)])
     return group

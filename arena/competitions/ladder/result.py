@@ -24,12 +24,13 @@ from arena.sections import (
     Table,
     fill,
 )
+from arena.stats.elo import ELO_PER_LOGIT
 from arena.store.entrants import Entrant, left_out_slots, list_entrants
 from arena.store.totals import evidence_so_far
 from arena.text import count
 
 if TYPE_CHECKING:
-    from arena.stats.ratings import Rating
+    from arena.stats.ratings import Fit
 
 OLDER_PLAYS = "The newest hand-in is broken, so an older one plays"
 # Each step of the chart is a whole fit, whose cost grows with the field.
@@ -86,10 +87,10 @@ class LadderResult(LeagueResult):
         lines: dict[str, list[tuple[float, float]]] = {row.bot: [] for row in self.standings}
         steps = max(_FEWEST_STEPS, min(_MOST_STEPS, _MOST_RATINGS // max(len(entrants), 1)))
         for games, evidence in evidence_so_far(*stored, left_out_slots(entrants), steps):
-            ratings = rate_versions(histories, entrants, evidence)
+            ratings = ELO_PER_LOGIT * fit_versions(histories, entrants, evidence).strengths
             for slot in {slot for pairing in evidence for slot in pairing}:
                 if entrants[slot].label in lines:
-                    lines[entrants[slot].label].append((games, ratings[slot].rating))
+                    lines[entrants[slot].label].append((games, float(ratings[slot])))
         return {bot: line for bot, line in lines.items() if line}
 
 
@@ -105,27 +106,27 @@ def _version_cells(version: Version) -> Row:
     }
 
 
-def rate_versions(
+def fit_versions(
     histories: Iterable[History],
     entrants: Sequence[Entrant],
     evidence: Mapping[tuple[int, int], Sequence[int]],
-) -> Sequence["Rating"]:
-    """Return each slot's rating. A version of a hand-in starts at the rating of the one before."""
-    from arena.stats.ratings import fit_ratings
+) -> "Fit":
+    """Return the fit of all slots. A version of a hand-in starts at the rating of the one before."""
+    from arena.stats.ratings import Fit
 
     linked = dict(evidence)
     for history in histories:
         for link in pairwise(slot for slot in history.slots if not entrants[slot].left_out):
             lost, *level, won = linked.get(link, [0] * 5)
             linked[link] = [lost + 1, *level, won + 1]  # as if each had beaten the other once
-    return fit_ratings(linked, len(entrants))
+    return Fit(linked, len(entrants))
 
 
 def read_result(games: Games) -> LadderResult:
     """Return the result of a stored ladder."""
     entrants, histories = games.entrants, HISTORIES.read(games.store, games.run)
-    ratings = rate_versions(histories, entrants, games.totals.evidence)
-    result = LadderResult(**vars(league.read_result(games, ratings)))
+    fit = fit_versions(histories, entrants, games.totals.evidence)
+    result = LadderResult(**vars(league.read_result(games, fit)))
     handed_in = {entrants[slot].label for history in histories for slot in history.slots}
     result.left_out = [row for row in result.left_out if row.bot not in handed_in]
     for history in histories:
