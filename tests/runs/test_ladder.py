@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from harness import arena, arena_json, refused, short_games, write, write_bot
+from local_executor import LocalExecutor
 
 
 def standings(*args):
@@ -93,3 +94,24 @@ def test_what_cannot_join():
     assert "nothing_here" in refused("ladder", "add", write_bot("b.py", top="import nothing_here"))
     arena("ladder", "add", "random")
     assert "two bots" in refused("ladder", "run")
+
+
+@pytest.mark.bots_in_process
+def test_a_large_ladder_gives_a_worker_a_table_at_a_time_and_goes_on_where_it_stopped(monkeypatch):
+    bots = [write_bot(f"b{number}/bot.py", top=f"# {number}") for number in range(20)]
+    for name in "whole", "parts":
+        arena("ladder", "add", *bots, "--name", name, "--seed", 1, *short_games(1))
+    seated, play = [], LocalExecutor.play
+
+    def noting(self, chunks):
+        chunks = list(chunks)
+        seated.extend({launch.id for pair in chunk for launch in pair.launches} for chunk in chunks)
+        return play(self, chunks)
+
+    monkeypatch.setattr(LocalExecutor, "play", noting)
+    whole = arena_json("ladder", "run", "--name", "whole", "--games", 160, "--jobs", 1)
+    assert max(map(len, seated)) <= 8
+    assert sum(map(len, seated)) < 64
+    assert all(row["games"] for row in whole["standings"])
+    arena("ladder", "run", "--name", "parts", "--games", 50, "--jobs", 2)
+    assert arena_json("ladder", "run", "--name", "parts", "--games", 110, "--jobs", 1)["digest"] == whole["digest"]

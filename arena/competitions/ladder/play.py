@@ -96,7 +96,7 @@ def _play(recorder: Recorder, pairs: int, absent: dict[int, LeftOut], watch: Wat
         group = group or _new_group(recorder, entrants, playing, evidence)
         began, now = time.monotonic(), group[: min(pairs - played, at_once)]
         due = [_pair(recorder, number, entrants[a], entrants[b]) for number, a, b in now]
-        for pair in recorder.play(_chunks(due, len(playing), roster.pool.jobs)):
+        for pair in recorder.play(_chunks(due, len(playing), roster.executor.jobs)):
             played += 1
             if not watch:
                 observer.progress(2 * played, 2 * pairs)
@@ -104,7 +104,7 @@ def _play(recorder: Recorder, pairs: int, absent: dict[int, LeftOut], watch: Wat
                 evidence[pair.first, pair.second][pair.evidence] += 1
         if watch:
             rate = len(due) / (time.monotonic() - began)
-            at_once = max(_GROUP, roster.pool.jobs, int(_LOOK_SECONDS * rate))
+            at_once = max(_GROUP, roster.executor.jobs, int(_LOOK_SECONDS * rate))
 
 
 def _chunks(pairs: list[Pair], bots: int, jobs: int) -> list[list[Pair]]:
@@ -152,7 +152,7 @@ def _new_group(
     store, run = recorder.store, recorder.run
     out, start = set(left_out_slots(entrants)), next_pair(store, run)
     counted = {key: counts for key, counts in evidence.items() if out.isdisjoint(key)}
-    jobs, seed = recorder.roster.pool.jobs, derive_seed(run.seed, "matchmaking", start)
+    jobs, seed = recorder.roster.executor.jobs, derive_seed(run.seed, "matchmaking", start)
     if len(playing) <= MOST_BOTS_RUNNING:
         couples = choose_pairings(counted, len(entrants), playing, max(_GROUP, jobs), seed)
     else:
