@@ -1,6 +1,5 @@
 """A large ladder against a small one, a league, and itself with nobody watching."""
 
-import json
 import os
 import re
 import subprocess
@@ -74,7 +73,9 @@ def make_up_ladder(entrants: int, games: int) -> None:
     timed("ladder", "add", "offensive", "random", "--seed", 1)
     timed("ladder", "run", "--games", 2)
     random = np.random.default_rng(entrants)
-    truth = random.normal(0, 1.5, entrants) + random.normal(0.1, 0.3, (VERSIONS, entrants)).cumsum(0)
+    truth = random.normal(0, 1.5, entrants) + random.normal(0.1, 0.3, (VERSIONS, entrants)).cumsum(
+        0
+    )
     with Store.from_environment() as store, store.transaction():
         run = get_run(store, "ladder")
         sample, (model, _) = pack_game(load_record(store, run, 0)[1]), list_entrants(store, run)
@@ -148,8 +149,8 @@ def rate(bots: int, games: int) -> None:
         seconds, memory, _ = timed("ladder", "run", "--games", games)
         league_rate, ladder_rate = seen[0] / seen[1], games / seconds
     print(
-        f"{bots} bots: a league plays {league_rate:.1f} games a second once its bots are enrolled, "
-        f"and the whole of `ladder run` {ladder_rate:.1f}: {ladder_rate / league_rate:.2f} of that. "
+        f"{bots} bots: a league plays {league_rate:.1f} games a second once it has begun, "
+        f"and all of `ladder run` {ladder_rate:.1f}: {ladder_rate / league_rate:.2f} of that. "
         f"Its largest process had {memory:.0f} MB."
     )
 
@@ -168,7 +169,9 @@ def viewers(count: int, games: int) -> None:
     with scratch():
         make_up_ladder(40, 20_000)
         alone = timed("ladder", "run", "--games", games)[0]
-        server = subprocess.Popen([ARENA, "serve", "--port", "0"], stdout=subprocess.PIPE, text=True)
+        server = subprocess.Popen(
+            [ARENA, "serve", "--port", "0"], stdout=subprocess.PIPE, text=True
+        )
         try:
             assert server.stdout
             address = re.findall(r"http://\S+", server.stdout.readline())[0] + "run?name=ladder"
@@ -186,7 +189,7 @@ def viewers(count: int, games: int) -> None:
         again = timed("ladder", "run", "--games", games)[0]
     print(
         f"{count} viewers: the ladder keeps {(alone + again) / 2 / watched:.2f} of its rate. They "
-        f"saw {len(set(chain(*versions)))} drawings, and the last had its first in {max(waits):.1f} s."
+        f"saw {len(set(chain(*versions)))} drawings, the first within {max(waits):.1f} s."
     )
 
 
@@ -194,7 +197,9 @@ def _watch(address: str, over: Event) -> tuple[float, list[str]]:
     """Ask for a page as an open one does. Return the first wait, and the versions seen."""
     began, first, versions = time.perf_counter(), 0.0, list[str]()
     while not (versions and over.wait(POLL_SECONDS)):
-        request = urllib.request.Request(address, headers={"If-None-Match": versions[-1]} if versions else {})
+        request = urllib.request.Request(
+            address, headers={"If-None-Match": versions[-1]} if versions else {}
+        )
         try:
             with urllib.request.urlopen(request) as response:
                 response.read()
@@ -223,14 +228,18 @@ def exactness(bots: int, seconds: int, pair_ms: int, start_ms: int, ladders: int
             running, left = list[int](), 1000 * seconds
             while left > 0:
                 choice: Any = counts, bots, range(bots), 4 if at_tables else 8, seed << 32 | left
-                for pairing in chain(*choose_tables(*choice)) if at_tables else choose_pairings(*choice):
+                for pairing in (
+                    chain(*choose_tables(*choice)) if at_tables else choose_pairings(*choice)
+                ):
                     left -= pair_ms + start_ms * sum(bot not in running for bot in pairing)
                     running = [*(bot for bot in running if bot not in pairing), *pairing][-16:]
                     if left >= 0:
                         chance = 1 / (1 + 10 ** ((truth[pairing[1]] - truth[pairing[0]]) / 400))
                         counts.setdefault(pairing, [0] * 5)[2 * random.binomial(2, chance)] += 1
                         played += 2
-            errors.append(np.sqrt(np.mean((ELO_PER_LOGIT * Fit(counts, bots).strengths - truth) ** 2)))
+            errors.append(
+                np.sqrt(np.mean((ELO_PER_LOGIT * Fit(counts, bots).strengths - truth) ** 2))
+            )
         how = "At tables" if at_tables else "Pair by pair"
         print(f"{how}: {played // ladders:,} games, and an error of {np.mean(errors):.0f} Elo")
 

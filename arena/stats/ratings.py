@@ -56,13 +56,13 @@ class Fit:
         force = pairings.per_player(virtual * (expected - 0.5), -1)
         force += _PRIOR_PRECISION * self.strengths
         # Measured from the mean of those who played, so that an absent player blurs nobody else.
-        mean = (self._opponents > 0) / max(np.count_nonzero(self._opponents), 1)
+        mean = (self._opponents > 0) / (np.count_nonzero(self._opponents) or 1)
         ratings = []
         for start in range(0, len(players), _AT_ONCE):
             some = list(players[start : start + _AT_ONCE])
             bread = solve(self._information, self._units(some) - mean[:, None])
             errors, pull = np.sqrt(((meat @ bread) * bread).sum(axis=0)), force @ bread
-            # The prior must not shut out what the games alone suggest, so its pull widens that side.
+            # The prior must not shut out what the games suggest, so its pull widens that side.
             low = self.strengths[some] - Z95 * errors + np.minimum(pull, 0)
             high = self.strengths[some] + Z95 * errors + np.maximum(pull, 0)
             rows = ELO_PER_LOGIT * np.column_stack([self.strengths[some], low, high])

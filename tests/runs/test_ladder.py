@@ -114,4 +114,7 @@ def test_a_large_ladder_gives_a_worker_a_table_at_a_time_and_goes_on_where_it_st
     assert sum(map(len, seated)) < 64
     assert all(row["games"] for row in whole["standings"])
     arena("ladder", "run", "--name", "parts", "--games", 50, "--jobs", 2)
-    assert arena_json("ladder", "run", "--name", "parts", "--games", 110, "--jobs", 1)["digest"] == whole["digest"]
+    assert (
+        arena_json("ladder", "run", "--name", "parts", "--games", 110, "--jobs", 1)["digest"]
+        == whole["digest"]
+    )

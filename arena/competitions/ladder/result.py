@@ -111,7 +111,7 @@ def fit_versions(
     entrants: Sequence[Entrant],
     evidence: Mapping[tuple[int, int], Sequence[int]],
 ) -> "Fit":
-    """Return the fit of all slots. A version of a hand-in starts at the rating of the one before."""
+    """Return the fit of all slots, in which a version starts at the rating of the one before."""
     from arena.stats.ratings import Fit
 
     linked = dict(evidence)
