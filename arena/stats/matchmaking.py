@@ -104,5 +104,6 @@ def _jitter(random: np.random.Generator, shape: int | tuple[int, ...]) -> Array:
 
 def _weight(gap: Array, doubt: Array) -> Array:
     """Return the information in one result. A gap that is in doubt predicts a closer game."""
-    blurred: Array = gap / np.sqrt(1 + np.pi * doubt / 8)  # the probit approximation
-    return (1 - np.tanh(blurred / 2) ** 2) / 4
+    blurred = gap / np.sqrt(1 + np.pi * doubt / 8)  # the probit approximation
+    weight: Array = (1 - np.tanh(blurred / 2) ** 2) / 4
+    return weight
