@@ -9,7 +9,6 @@ import pytest
 from arena.execution.context import Context
 from arena.observer import Observer
 from arena.store.database import Store
-from arena.system import usable_cores
 from browser import close_chromium
 from guards import MARK
 from harness import end_started, executor, note_the_environment, started
@@ -47,12 +46,6 @@ def pytest_collection_finish():
     """Later collections of garbage need not walk through every module and test."""
     gc.collect()
     gc.freeze()
-
-
-@pytest.hookimpl(optionalhook=True)
-def pytest_xdist_auto_num_workers():
-    """Two for each core, so that one works while the other's test waits for a clock."""
-    return 2 * usable_cores()
 
 
 @pytest.hookimpl(trylast=True)

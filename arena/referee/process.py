@@ -204,13 +204,23 @@ class NoProcess:
     lost_supervisor = False
     runnable = True
 
-    def allow(self, running: bool) -> None: ...
-    def read_output(self) -> None: ...
-    def forget_output(self) -> None: ...
-    def keep_machine_code(self) -> None: ...
-    def kill(self) -> None: ...
+    def allow(self, running: bool) -> None:
+        """Do nothing, as only its owner can stop it."""
+
+    def read_output(self) -> None:
+        """Do nothing, as its output goes to its owner."""
+
+    def forget_output(self) -> None:
+        """Do nothing, as none was read."""
+
+    def keep_machine_code(self) -> None:
+        """Do nothing, as it has a cache of its own."""
+
+    def kill(self) -> None:
+        """Do nothing, as only its owner may end it."""
 
     def lacks_fd(self) -> int:
+        """Return 0, as it has no working copy."""
         return 0
 
 

@@ -169,7 +169,7 @@ def test_ctrl_c_while_the_commands_load():
 def test_output_that_is_closed_or_full():
     arena(*MATCH, "--name", "r")
     assert "standard output is closed" in shell('"$0" export r >&-', status=2).stderr
-    assert shell('"$0" export r -o r.csv >&- && "$0" runs <&- >&- 2>&-').stderr == ""
+    assert shell('"$0" export r -o r.csv >&- && "$0" runs <&- >&- 2>&-').stderr == "Wrote r.csv.\n"
     for line in "export r > /dev/full", "export r -o /dev/full", "show r > /dev/full":
         error = shell(f'"$0" {line}', status=4).stderr
         assert error == "Error: cannot write: No space left on device.\n"
