@@ -69,6 +69,17 @@ def page(chromium):
 
 
 @contextmanager
+def own_page(chromium, **options):
+    """Unlike `page`, it lets requests fail."""
+    with chromium.new_context(**options) as context:
+        page, errors = context.new_page(), []
+        page.set_default_timeout(60_000)
+        page.on("pageerror", lambda error: errors.append(error))
+        yield page
+        assert errors == []
+
+
+@contextmanager
 def serving(*command):
     """Runs `arena serve` or `arena play`, whose first line of output ends in its URL."""
     server = start_arena(*command, "--port", 0)

@@ -1,9 +1,9 @@
 """How a game ends."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
-from arena.game.board import SIDES
+from arena.game.board import SIDES, Side
 from arena.game.state import State
 
 Winner = Literal["left", "right", "draw"]
@@ -18,6 +18,21 @@ class Outcome:
     reason: Reason
 
 
+class Strength(NamedTuple):
+    """What a side has left. At a limit, the first of these that differs decides the game."""
+
+    goals: int
+    units: int
+    hp: int
+
+
+def strength(state: State, side: Side) -> Strength:
+    """Return what that side has left."""
+    team, goals = state.standing(side), state.rules.board.goals
+    held = sum(unit.square in goals for unit in team)
+    return Strength(held, len(team), sum(unit.hp for unit in team))
+
+
 def outcome_after_turn(state: State) -> Outcome | None:
     """Return the outcome if a limit ends the game now that a turn is over."""
     if state.inactive_turns >= state.rules.inactive_limit:
@@ -28,9 +43,5 @@ def outcome_after_turn(state: State) -> Outcome | None:
 
 
 def _leader(state: State) -> Winner:
-    goals = state.rules.board.goals
-    left, right = (
-        (sum(unit.square in goals for unit in team), len(team), sum(unit.hp for unit in team))
-        for team in map(state.standing, SIDES)
-    )
+    left, right = (strength(state, side) for side in SIDES)
     return "draw" if left == right else "left" if left > right else "right"

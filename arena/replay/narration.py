@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import reduce
 from typing import assert_never
 
 from arena.errors import NotFound
@@ -23,6 +24,7 @@ from arena.game import (
     apply,
 )
 from arena.game.board import SIDES, opponent
+from arena.game.outcome import strength
 from arena.game.play import opening
 from arena.game.view import View
 from arena.replay.record import Fault, Replay
@@ -190,20 +192,33 @@ def tell_outcome(replay: Replay) -> str:
     when = f"after {count(record.turns, 'turn')}"
     if not record.events:
         when = "before the first turn"
-    goals = "goals held, " if record.rules.board.goals else ""
     if winner == "draw":
-        result, margin = "A draw", f"the sides are level in {goals}units and HP"
+        result = "A draw"
     else:
-        lead = f"{goals and goals + 'or else in '}units, or else in HP"
-        result, margin = f"{player_name(replay, winner)} wins", f"it leads in {lead}"
+        result = f"{player_name(replay, winner)} wins"
         if reason == "forfeit":
             return f"{result} {when}: {player_name(replay, opponent(winner))} forfeits."
     if reason == "inactivity":
-        idle = record.rules.inactive_limit
-        return f"{result} {when}: nobody attacked in the last {idle:,}, and {margin}."
-    if reason == "turn_limit":
-        return f"{result} {when}: the turn limit is reached, and {margin}."
-    return f"{result} by {reason} {when}."
+        cause = f"nobody attacked in the last {record.rules.inactive_limit:,}"
+    elif reason == "turn_limit":
+        cause = "the turn limit is reached"
+    else:
+        return f"{result} by {reason} {when}."
+    if not (first := opening_state(replay)):
+        return f"{result} {when}: {cause}."
+    last = reduce(apply, record.events, first)
+    return f"{result} {when}: {cause}, and {_margin(last, 'left' if winner == 'draw' else winner)}."
+
+
+def _margin(state: State, side: Side) -> str:
+    own, other = strength(state, side), strength(state, opponent(side))
+    if own.goals != other.goals:
+        return f"it holds {count(own.goals, 'goal')} to {other.goals}"
+    if own.units != other.units:
+        return f"it has {count(own.units, 'unit')} left to {other.units}"
+    if own.hp != other.hp:
+        return f"it has {own.hp:,} HP to {other.hp:,}, with {count(own.units, 'unit')} each"
+    return f"each side has {count(own.units, 'unit')} and {own.hp:,} HP"
 
 
 def tell_fault(replay: Replay, fault: Fault) -> str:

@@ -1,7 +1,6 @@
 """A person's game is never lost, and no input does what was not meant."""
 
 import time
-from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -10,55 +9,27 @@ import pytest
 from playwright.sync_api import expect
 
 from arena.service import play
+from browser import own_page
 from harness import alive, arena_json, eventually, in_this_folder, start_arena, write, write_bot
-from playing import begin, call, click, fight, order, phase, reach, small_rules
+from playing import (
+    begin,
+    call,
+    click,
+    fight,
+    line_up,
+    next_prompt,
+    order,
+    phase,
+    reach,
+    rows,
+    small_rules,
+)
 from servers import playing
-
-# The person's units take turn after turn, as the bot's start with the same bar and come second.
-ROWS = """
-width = 5
-height = 3
-deploy_columns = 1
-start_bar = [0, 0]
-classic_classes = false
-[classes.gunner]
-hp = 900
-attack = 20
-defense = 0
-range = 3
-area = 1
-speed = 10
-move = 2
-"""
-
-
-def rows():
-    bot = Path(write_bot("bot.py"))
-    bot.write_text(bot.read_text() + "    def place(self, _): return [(4, 0), (4, 2), (4, 1)]\n")
-    return str(bot), "--seed", 1, "--rules", write("rows.toml", ROWS)
-
-
-@contextmanager
-def own_page(chromium, **options):
-    """Unlike `page`, it lets requests fail."""
-    with chromium.new_context(**options) as context:
-        page, errors = context.new_page(), []
-        page.set_default_timeout(60_000)
-        page.on("pageerror", lambda error: errors.append(error))
-        yield page
-        assert errors == []
 
 
 def press(page, *keys):
     for key in keys:
         page.keyboard.press(key)
-
-
-def next_prompt(page, url, before):
-    """The view once the server has asked again, and the page shows that."""
-    view = eventually(lambda: (now := reach(url, "turn"))["prompt"] > before["prompt"] and now)
-    page.wait_for_selector(f'#table[data-phase="turn"][data-prompt="{view["prompt"]}"]')
-    return view
 
 
 def press_twice(page, key):
@@ -117,7 +88,7 @@ def test_a_game_outlasts_a_dialog_a_suspension_a_lost_connection_and_a_closed_ta
         pass_an_hour()
         page.context.set_offline(False)
         expect(page.locator("#notice")).to_be_hidden()
-        expect(page.locator("#refusal")).to_be_empty()
+        expect(page.locator("#undelivered")).to_contain_text("End turn may not have arrived")
 
         page.evaluate("""() => {
           Object.defineProperty(document, "hidden", { value: true });
@@ -198,12 +169,12 @@ def test_an_attack_out_of_reach_does_not_become_a_move_and_a_pause_is_never_miss
         view = next_prompt(page, url, view)
         expect(page.locator("#headline")).to_have_text("Paused")
         eventually(lambda: call(url, "state")["paused"])
-        press(page, "p")
+        press(page, "Escape", "p")  # P again, so soon, would be half of a double press
         eventually(lambda: call(url, "state")["running"])
 
         assert order(url, "end") is None
         phase(page, "thinking")
-        press(page, "p")
+        press(page, "Escape", "p")
         expect(page.locator("#headline")).to_have_text("Paused")
         eventually(lambda: call(url, "state")["paused"])
         write("go", "")
@@ -219,12 +190,7 @@ def test_a_finger_previews_an_attack_and_leaves_no_trace(chromium):
     phone = {"has_touch": True, "is_mobile": True, "viewport": {"width": 390, "height": 844}}
     with playing(*rows()) as url, own_page(chromium, **phone) as page:
         page.emulate_media(reduced_motion="reduce")
-        assert begin(url, lineup=["gunner"] * 3) is None
-        reach(url, "place")
-        for y in (1, 0, 2):
-            order(url, "place", 0, y)
-        order(url, "end")
-        view = reach(url, "turn")
+        view = line_up(url)
         assert order(url, "move", 2, 1) is None
         page.goto(url)
         view = next_prompt(page, url, view)

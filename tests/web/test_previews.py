@@ -1,78 +1,110 @@
-"""The previews of `arena play` against what the game then does."""
+"""What the page of `arena play` says of an action, against what the game then does."""
 
 import random
+import re
 from collections import Counter
+from typing import NamedTuple
 
 import pytest
 
 from any_rules import deep_scenario, legal_actions
-from arena.game import Attack, Cast, Game, random_setup
-from arena.service.play.previews import attack_preview, cast_preview
+from arena import codec
+from arena.game import Attack, Cast, Game, Hit, State, random_setup
+from arena.service.play.previews import attack_preview, bars_preview, cast_preview
 from arena.setups.choice import find_suite
+from arena.web.pages import render
+
+SAY = """async (cases) => {
+  const { along, previewLine } = await import("play-words");
+  return cases.map(([target, hit, bar, ticks]) =>
+    [previewLine(target, hit, ticks).textContent, along(bar, ticks)]);
+}"""
+FATE = "(: a knockout|: perhaps a knockout)?"
+DAMAGE = re.compile(rf"lose (\d+)(?:–(\d+))? of \d+ HP{FATE}")
+CRITICAL = re.compile(rf"critical (\d+)(?:–(\d+))?{FATE}")
 
 
-def played(state, action, ticks, seed):
-    """The state after that wait, the action's hits, and the game after the action."""
-    game = Game.from_state(state, seed)
-    if ticks:
-        game.wait(ticks)
-    before = game.state
-    return before, {hit.unit: hit for hit in game.play(action)[0].hits}, game
+class Case(NamedTuple):
+    given: list  # to the page: the target, its preview, its bar, and the ticks since
+    ability: str | None
+    before: State
+    hit: Hit
+    after: State
 
 
-def check_damage(shown, hit):
-    if "low" in shown:
-        assert shown["low"] <= hit.damage // (1 + hit.critical) <= shown["high"]
-    else:
-        assert hit.damage == 0
-    assert "luck" in shown or not hit.critical
-
-
-def check_gains(shown, before, after, hit, name, later):
-    ability, old, new = before.rules.abilities[name], before.units[hit.unit], after.units[hit.unit]
-    healed = new.hp - old.hp + hit.damage
-    assert healed <= shown.get("heal", 0) if ability.power else healed == shown.get("heal", 0)
-    if hit.unit == before.active:
-        assert "bar" not in shown
-    else:  # as the page works it out, `later` ticks after the server's answer
-        bar = max(shown.get("last_bar", 0), shown.get("bar", 0) - later * before.speed_of(old))
-        assert new.bar - old.bar == bar
-    assert ("effect" in shown) == (name in new.effects)
-    if "effect" in shown:
-        assert f"for {new.effects[name]:,} turn" in shown["effect"]
-        assert ("renewed" in shown["effect"]) == (name in old.effects)
-
-
-def check(game, action, ticks, later, seed):
-    """Returns the keys that the preview has."""
-    # As the turn's first action, so that no other turn begins before the comparison.
-    state = game.state.replace(moved=False)
-    view, square = game.view(state.actor.side), (action.x, action.y)
+def cases_of(game, action, ticks, later, seed):
+    """The server answers after `ticks`, and the person acts `later`."""
+    view, square = game.view(game.state.actor.side), (action.x, action.y)
     name = action.ability if isinstance(action, Cast) else None
     preview = cast_preview(view, name, square, ticks) if name else attack_preview(view, square)
-    before, hits, after = played(state, action, ticks + later, seed)
-    seen = [unit for unit in hits if not view.units[unit].hidden]
-    assert [shown["unit"] for shown in preview["hits"]] == seen
-    for shown in preview["hits"]:
-        hit = hits[shown["unit"]]
-        check_damage(shown, hit)
-        if name and after.state.units[hit.unit].standing:
-            check_gains(shown, before, after.state, hit, name, later)
-    return [key for shown in preview["hits"] for key in shown]
+    # As the turn's first action, so that no other turn begins before the comparison.
+    played = Game.from_state(game.state.replace(moved=False), seed)
+    if ticks + later:
+        played.wait(ticks + later)
+    before = played.state
+    hits = [hit for hit in played.play(action)[0].hits if not view.units[hit.unit].hidden]
+    assert [shown["unit"] for shown in preview["hits"]] == [hit.unit for hit in hits]
+    units, bars = codec.dump_state(view)["units"], bars_preview(view, ticks)
+    for shown, hit in zip(preview["hits"], hits, strict=True):
+        yield Case([units[hit.unit], shown, bars[hit.unit], later], name, before, hit, played.state)
 
 
-@pytest.mark.parametrize("most_ticks", [0, 60], ids=["wait", "active"])
-def test_a_preview_is_what_then_happens(most_ticks):
-    rng, met = random.Random(1), Counter()
-    shipped = [find_suite(rules=name).rules for name in ("tactics", "fog")]
-    scenarios = [(rules, random_setup(rules, seed)) for rules in shipped for seed in range(3)]
-    for rules, setup in scenarios + [deep_scenario(seed, abilities=True) for seed in range(60)]:
+def check_damage(line, case):
+    hit, standing = case.hit, case.after.units[case.hit.unit].standing
+    if not (said := DAMAGE.search(line)):
+        assert hit.damage == 0
+    elif hit.critical and said[3] == ": a knockout":
+        assert not standing
+    else:
+        low, high, fate = (CRITICAL.search(line) if hit.critical else said).groups()
+        assert int(low) <= hit.damage <= int(high or low)
+        assert fate != (": a knockout" if standing else None)
+
+
+def check_gains(line, case):
+    name, unit = case.ability, case.hit.unit
+    old, new = case.before.units[unit], case.after.units[unit]
+    heal, bar = (re.search(rf"([+-]\d+) {what}", line) for what in ("HP", "bar"))
+    healed, said = new.hp - old.hp + case.hit.damage, int(heal[1]) if heal else 0
+    assert healed <= said if "up to" in line else healed == said
+    if unit == case.before.active:
+        assert not bar
+    else:
+        assert new.bar - old.bar == (int(bar[1]) if bar else 0)
+    assert (" turn" in line) == (name in new.effects)
+    if name in new.effects:
+        assert f"for {new.effects[name]:,} turn" in line
+        assert ("renewed" in line) == (name in old.effects)
+
+
+def played_cases(scenarios, most_ticks):
+    rng = random.Random(1)
+    for rules, setup in scenarios:
         game = Game(rules, setup, 1)
         while not game.outcome and game.state.turn < 40:
             actions = legal_actions(game.view(game.state.actor.side))
             aims = [one for one in actions if isinstance(one, Attack | Cast)]
             for action in rng.sample(aims, min(3, len(aims))):
                 ticks, later = rng.randint(0, most_ticks), rng.randint(0, most_ticks)
-                met.update(check(game, action, ticks, later, rng.getrandbits(32)))
+                yield from cases_of(game, action, ticks, later, rng.getrandbits(32))
             game.play(rng.choice(aims or actions))
-    assert min(met[key] for key in ("low", "luck", "heal", "bar", "effect")) > 20
+
+
+@pytest.mark.parametrize("most_ticks", [0, 60], ids=["wait", "active"])
+def test_a_preview_is_what_then_happens(page, most_ticks):
+    shipped = [find_suite(rules=name).rules for name in ("tactics", "fog")]
+    scenarios = [(rules, random_setup(rules, seed)) for rules in shipped for seed in range(6)]
+    scenarios += [deep_scenario(seed, abilities=True) for seed in range(60)]
+    cases = list(played_cases(scenarios, most_ticks))
+    page.set_content(render("base.html", script="play-words"))
+    said = page.evaluate(SAY, [case.given for case in cases])
+    for case, (line, bar) in zip(cases, said, strict=True):
+        assert bar == case.before.units[case.hit.unit].bar
+        check_damage(line, case)
+        if case.ability and case.after.units[case.hit.unit].standing:
+            check_gains(line, case)
+
+    assert {case.ability for case in cases} >= {name for one in shipped for name in one.abilities}
+    phrases = "critical", ": a knockout", "perhaps", "up to", " bar", "renewed"
+    met = Counter(phrase for line, _ in said for phrase in phrases if phrase in line)
+    assert min(met[phrase] for phrase in phrases) > 5

@@ -100,17 +100,17 @@ def _routes(live: LiveGame, page: str, server: str) -> list[Route]:
     async def command(request: Request) -> Response:
         if _outdated(request, server):
             return JSONResponse({"refusal": "The arena was restarted. Reload this page."})
-        body = await request.body()
+        body, sequel = await request.body(), None
         try:
             if request.url.path == "/begin":
                 live.begin(NewGame.model_validate_json(body))
             else:
-                live.obey(Order.model_validate_json(body))
+                sequel = await asyncio.to_thread(live.obey, Order.model_validate_json(body))
         except ValidationError as error:
             return _malformed(error)
         except WrongClickError as error:
             return JSONResponse({"refusal": str(error)})
-        return JSONResponse({"refusal": None, "version": live.version})
+        return JSONResponse({"refusal": None, "version": live.version, "sequel": sequel})
 
     def replay(request: Request) -> Response:
         number = request.path_params["number"]

@@ -64,6 +64,7 @@ class Opponent(NamedTuple):
 
 _LEFT = "The last game was left unfinished, and is not stored."
 _LOGGED_TURNS = 40
+_TAKING_S = 5  # far more than `run` needs to play an answer
 
 
 class NewGame(BaseModel):
@@ -91,9 +92,10 @@ class LiveGame:
         self.version = 0
         self._changed = Condition()
         self._new_game: NewGame | None = None
+        self._decided: NewGame | None = None  # its ending is shown, but its bot may be busy still
         self._asked: Person | None = None  # set only while `run` waits, and so leaves the game be
         self._answer: tuple[Answer, float] | None = None
-        self._view: codec.Map = {"phase": "lobby", "events": []}
+        self._view = _lobby()
         self._games = self._prompt = 0
         self._clock = Clock(active=False)
 
@@ -128,23 +130,37 @@ class LiveGame:
             self._games += 1
             self._show({"phase": "starting", "events": [], "active_clock": new_game.active_clock})
 
-    def obey(self, order: Order) -> None:
-        """Carry out an order from a page. Raises `WrongClickError` if it does not fit."""
+    def obey(self, order: Order) -> int | None:
+        """Carry out an order from a page. Raises `WrongClickError` if it does not fit.
+
+        After a turn's first action, return the prompt at which that turn goes on.
+        """
         with self._changed:
             self._clock.hear()
             if order.game not in (None, self._games):
                 raise WrongClickError("That was meant for an earlier game.")
             if order.type == "leave":
-                notice = {"notice": _LEFT} if self._new_game else {}
+                self._view = _lobby(_LEFT if self._new_game else None)
                 self._new_game = self._asked = None
-                self._view = {"phase": "lobby", "events": [], **notice}
             elif order.type in ("pause", "resume"):
                 self._clock.paused = order.type == "pause"
-            elif not self._asked or order.prompt != self._prompt:
+            elif not self._asked:
                 raise WrongClickError("Wait for your turn.")
-            elif answer := self._asked.obey(order):
-                self._answer, self._asked = answer, None
+            elif order.prompt != self._prompt:
+                raise WrongClickError("That came too late: the game had moved on.")
+            else:
+                return self._pass_on(order, self._asked)
             self._show(self._view)
+            return None
+
+    def _pass_on(self, order: Order, person: Person) -> int | None:
+        turn = person.turn
+        if answer := person.obey(order):
+            self._answer, self._asked = answer, None
+        self._show(self._view)
+        # So that the page's next order finds the person asked again.
+        self._changed.wait_for(lambda: not self._answer, _TAKING_S)
+        return self._prompt if answer and self._asked and person.turn == turn else None
 
     def _show(self, view: codec.Map) -> None:
         self._view = view
@@ -158,37 +174,44 @@ class LiveGame:
                 while not (new_game := self._new_game):
                     self._changed.wait(1)  # a signal that another thread took wakes nobody
                 clock = self._clock
-            bot, ending = self._opponents[new_game.bot], None
+            bot = self._opponents[new_game.bot]
             try:
                 with suppress(_LeftError):
-                    ending = self._play(new_game, bot, clock)
+                    self._play(new_game, bot, clock)
             except OverloadError as error:
-                ending = {"phase": "lobby", "events": [], "notice": f"The game is off: {error}"}
+                with self._changed:
+                    if self._new_game is new_game:
+                        self._new_game = None
+                        self._show(_lobby(f"The game is off: {error}"))
             bot.rest()
-            with self._changed:
-                if ending and self._clock is clock:  # else the next game has begun
-                    self._new_game = None
-                    self._show(ending)
 
-    def _play(self, new_game: NewGame, bot: Opponent, clock: Clock) -> codec.Map:
+    def _play(self, new_game: NewGame, bot: Opponent, clock: Clock) -> None:
         settings, side = self._settings, new_game.side
         seed = draw_seed() if settings.seed is None else settings.seed
         dice, turn_ms = derive_seed(seed, "game", 0), settings.turn_ms or None
-        players = bot.players(side)
-        spec = GameSpec(0, self._rules, _setup(new_game), dice, turn_ms, None, players)
+        spec = GameSpec(0, self._rules, _setup(new_game), dice, turn_ms, None, bot.players(side))
         referee = Referee(spec, lambda _: bot.client.kill())
         person = Person(referee, side, clock)
-        drive(referee, lambda request: self._ask(request, new_game, referee, person))
-        if output := bot.client.take_output():
-            referee.record.output[opponent(side)] = output
-        view = _view_of(new_game, bot, referee) | _ending(
-            Replay(players, referee.record), referee.game
-        )
         try:
-            self.stored.append(store_game(self.store, settings, seed, players, referee.record))
+            drive(referee, lambda request: self._ask(request, new_game, referee, person))
+        finally:  # a game whose ending was shown is stored, even after Ctrl-C
+            if self._decided is new_game:
+                self._store(new_game, bot, referee, seed)
+
+    def _store(self, new_game: NewGame, bot: Opponent, referee: Referee, seed: int) -> None:
+        record, players = referee.record, bot.players(new_game.side)
+        if output := bot.client.take_output():
+            record.output[opponent(new_game.side)] = output
+        try:
+            self.stored.append(store_game(self.store, self._settings, seed, players, record))
+            news = {"stored": self.stored[-1], "replay": f"/replay/{len(self.stored) - 1}"}
         except (ArenaError, SetupError) as error:
-            return view | {"notice": f"The game could not be stored: {error}"}
-        return view | {"stored": self.stored[-1], "replay": f"/replay/{len(self.stored) - 1}"}
+            news = {"notice": f"The game could not be stored: {error}"}
+        with self._changed:
+            if self._view["phase"] == "over":
+                self._show(_view_of(new_game, bot, referee) | news)
+            elif "notice" in news:
+                self._show(self._view | news)
 
     def _ask(
         self, request: Request, new_game: NewGame, referee: Referee, person: Person
@@ -200,19 +223,26 @@ class LiveGame:
         kind, bot = request.payload["type"], self._opponents[new_game.bot]
         view = _view_of(new_game, bot, referee)
         with self._changed:
-            if kind != "result":  # a finished game is stored, whatever the person does
+            self._answer = None
+            if self._decided is not new_game:
                 require_person()
+                if kind == "result":
+                    self._decided, self._new_game = new_game, None
                 self._show(view)
             if request.side == person.side:
                 if kind in ("start", "result"):
                     return READY, 0
-                self._asked, self._answer = person, None
+                self._asked = person
                 self._prompt += 1
                 while not (answer := self._answer):
                     require_person()
                     self._changed.wait(0.5)
                 return answer
         return bot.ask(request, require_person)
+
+
+def _lobby(notice: str | None = None) -> codec.Map:
+    return {"phase": "lobby", "events": [], **({"notice": notice} if notice else {})}
 
 
 def _setup(new_game: NewGame) -> Setup:
@@ -222,9 +252,8 @@ def _setup(new_game: NewGame) -> Setup:
 def _view_of(new_game: NewGame, bot: Opponent, referee: Referee) -> codec.Map:
     """Under fog, all of it comes from the person's view. A bot's note could name its square."""
     game, side, fog = referee.game, new_game.side, referee.record.rules.fog
-    turns = (
-        narrate(Replay(bot.players(side), referee.record), side if fog else None) if game else []
-    )
+    replay = Replay(bot.players(side), referee.record)
+    turns = narrate(replay, side if fog else None) if game else []
     return {
         "phase": "thinking" if game else "starting",
         "side": side,
@@ -242,6 +271,7 @@ def _view_of(new_game: NewGame, bot: Opponent, referee: Referee) -> codec.Map:
             for turn in turns[-_LOGGED_TURNS:]
             if len(turn.events) > 1
         ],
+        **(_ending(replay, game) if referee.record.outcome else {}),
     }
 
 

@@ -12,7 +12,7 @@ from arena.referee.messages import Answer, Placement, act_of
 from arena.referee.protocol import Referee
 from arena.replay.narration import unit_tag
 from arena.service.play.clock import Clock
-from arena.service.play.previews import attack_preview, cast_preview
+from arena.service.play.previews import attack_preview, bars_preview, cast_preview
 
 
 class WrongClickError(Exception):
@@ -42,6 +42,11 @@ class Person:
     def __init__(self, referee: Referee, side: Side, clock: Clock) -> None:
         self._referee, self.side, self._clock = referee, side, clock
         self._placed: list[Square] = []
+
+    @property
+    def turn(self) -> int | None:
+        """Return the number of the game's turn, or None while the units are being placed."""
+        return game.state.turn if (game := self._referee.game) else None
 
     def obey(self, order: Order) -> tuple[Answer, float] | None:
         """Return the answer and its seconds, if the order completes one."""
@@ -106,7 +111,8 @@ class Person:
             "phase": "turn",
             "moves": view.legal_moves(),
             "attacks": [attack_preview(view, square) for square in view.legal_attacks()],
-            **(_casting(view, self._clock.ticks) if rules.abilities else {}),
+            "casts": _casts(view, self._clock.ticks),
+            "bars": bars_preview(view, self._clock.ticks),
             "running": self._clock.running,
             "ticks": self._clock.ticks,
         }
@@ -124,9 +130,8 @@ class Person:
         return {"state": state, "unplaced": lineup[len(units) :]}
 
 
-def _casting(view: State, ticks: int) -> codec.Map:
-    casts = [
+def _casts(view: State, ticks: int) -> list[codec.Map]:
+    return [
         {"ability": name, "aims": [cast_preview(view, name, aim, ticks) for aim in squares]}
         for name, squares in view.legal_casts().items()
     ]
-    return {"casts": casts, "speeds": [view.speed_of(unit) for unit in view.units]}

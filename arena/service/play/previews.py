@@ -1,9 +1,13 @@
-"""What an attack or a cast would do to the targets that the person sees, as the rules decide it."""
+"""What an attack, a cast or a wait would do to the units in sight, as the rules decide it.
+
+A figure that changes while the person thinks is a course: `now`, which changes by `each_tick`
+until it reaches `last`. The page follows it between two answers, and works out nothing else.
+"""
 
 from collections.abc import Callable
 
 from arena import codec
-from arena.game import Attack, Cast, Dice, Hit, State, Unit, Waited, apply
+from arena.game import Attack, Attacked, Cast, Dice, Hit, State, Unit, Waited, apply
 from arena.game.board import Square
 from arena.game.deciding import decide_attack, decide_cast
 from arena.game.events import Casted
@@ -12,56 +16,78 @@ from arena.web.looks import lasting_text
 
 
 class _ChosenRolls(Dice):
-    """Every roll is the lowest or the highest, and no hit is critical."""
+    """Every roll is the lowest or the highest, and every hit that can be is critical, or none."""
 
-    def __init__(self, choose: Callable[[int, int], int]) -> None:
+    def __init__(self, choose: Callable[[int, int], int], critical: bool) -> None:
         super().__init__(0)
-        self._choose = choose
+        self._choose, self._critical = choose, critical
 
     def roll(self, low: int, high: int) -> int:
         return self._choose(low, high)
 
     def lucky(self, luck: int) -> bool:
-        return False
+        return self._critical
 
 
-_ROLLS = _ChosenRolls(min), _ChosenRolls(max)
+def _rolls(critical: bool = False) -> list[Dice]:
+    return [_ChosenRolls(min, critical), _ChosenRolls(max, critical)]
+
+
+def bars_preview(view: State, ticks: int) -> list[codec.Map]:
+    """Return the course of each unit's bar, after `ticks` of thought."""
+    now, soon = _after(view, ticks), _after(view, ticks + 1)
+    return [
+        {"now": unit.bar, "each_tick": later.bar - unit.bar}
+        for unit, later in zip(now.units, soon.units, strict=True)
+    ]
 
 
 def attack_preview(view: State, square: Square) -> codec.Map:
-    """Describe a legal attack. With a `luck`, that is the chance in 100 of twice the damage."""
+    """Describe a legal attack. A `luck` is the chance in 100 of the `critical` damage."""
+
+    def damages(critical: bool) -> dict[int, codec.Map]:
+        worst, best = (decide_attack(view, Attack(*square), dice) for dice in _rolls(critical))
+        return _damages(view, worst, best)
+
     kind = view.actor.kind
-    luck = {"luck": kind.luck} if kind.luck else {}
-    worst, best = (decide_attack(view, Attack(*square), dice) for dice in _ROLLS)
-    hits = [
-        {"unit": low.unit, "low": low.damage, "high": high.damage, **luck}
-        for low, high in zip(worst.hits, best.hits, strict=True)
-        if not view.units[low.unit].hidden
-    ]
-    return {"square": square, "area": view.rules.within(kind.area, square), "hits": hits}
+    hits = {unit: {"unit": unit, "damage": damage} for unit, damage in damages(False).items()}
+    for unit, damage in damages(True).items() if kind.luck else ():
+        hits[unit] |= {"luck": kind.luck, "critical": damage}
+    return {
+        "square": square,
+        "area": view.rules.within(kind.area, square),
+        "hits": [*hits.values()],
+    }
 
 
 def cast_preview(view: State, name: str, square: Square, ticks: int) -> codec.Map:
     """Describe a legal cast that is made after `ticks` of thought."""
     ability = view.rules.abilities[name]
-    worst, best = (decide_cast(view, Cast(name, *square), dice) for dice in _ROLLS)
+    worst, best = (decide_cast(view, Cast(name, *square), dice) for dice in _rolls())
     now, hits = _after(view, ticks), []
-    for low, high in zip(worst.hits, best.hits, strict=True):
-        target = now.units[low.unit]
-        if not target.hidden:
-            damage = {"low": low.damage, "high": high.damage} if ability.power else {}
-            # The hardest hit that it survives leaves the most to heal.
-            survived = Hit(target.id, min(high.damage, target.hp - 1))
-            gains = _gains(now, best.replace(hits=(survived,)))
-            hits.append({"unit": target.id, **damage, **gains})
+    for unit, damage in _damages(view, worst, best).items():
+        # The hardest hit that it survives leaves the most to heal.
+        survived = Hit(unit, min(damage["high"], view.units[unit].hp - 1))
+        gains = _gains(now, best.replace(hits=(survived,)))
+        hits.append({"unit": unit, **({"damage": damage} if ability.power else {}), **gains})
     return {"square": square, "area": view.rules.within(ability.area, square), "hits": hits}
 
 
-def _gains(view: State, cast: Casted) -> codec.Map:
-    """What the cast's one target gets if it still stands.
+def _damages(
+    view: State, worst: Attacked | Casted, best: Attacked | Casted
+) -> dict[int, codec.Map]:
+    """The least and most damage to each target in sight, and whether that is a `knockout`."""
+    spared, hurt = apply(view, worst).units, apply(view, best).units
+    damages: dict[int, codec.Map] = {}
+    for low, high in zip(worst.hits, best.hits, strict=True):
+        if not view.units[unit := low.unit].hidden:
+            knockout = "sure" if not spared[unit].hp else "possible" if not hurt[unit].hp else None
+            damages[unit] = {"low": low.damage, "high": high.damage, "knockout": knockout}
+    return damages
 
-    A bar cannot fall below 0, so on the active clock its fall grows from `bar` to `last_bar`.
-    """
+
+def _gains(view: State, cast: Casted) -> codec.Map:
+    """What the cast's one target gets if it still stands."""
     [hit], ability = cast.hits, view.rules.abilities[cast.ability]
 
     def change(state: State, of: Callable[[Unit], int]) -> int:
@@ -71,8 +97,11 @@ def _gains(view: State, cast: Casted) -> codec.Map:
     if ability.heal:
         gains["heal"] = change(view, lambda unit: unit.hp) + hit.damage
     if ability.bar and hit.unit != view.active:  # the end of its turn sets the caster's bar anew
-        gains["bar"] = change(view, lambda unit: unit.bar)
-        gains["last_bar"] = change(_after(view, MAX_STAT), lambda unit: unit.bar)
+        # A bar cannot fall below 0, so a fall grows as the bar fills.
+        now, soon, last = (
+            change(_after(view, ticks), lambda unit: unit.bar) for ticks in (0, 1, MAX_STAT)
+        )
+        gains["bar"] = {"now": now, "each_tick": soon - now, "last": last}
     if ability.turns:
         renewed = cast.ability in view.units[hit.unit].effects  # an effect does not add to itself
         gains["effect"] = lasting_text(ability) + (" (renewed)" if renewed else "")

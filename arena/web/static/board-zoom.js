@@ -41,6 +41,10 @@ export class Zoom {
     if (box.left < pane.left || box.top < pane.top || box.right > right || box.bottom > bottom) this.#centreOn(element);
   }
 
+  showWhole() {
+    this.#scale(0, [0, 0]);
+  }
+
   #centreOn(element) {
     const [[x, y], [paneX, paneY]] = [element, this.#pane].map((one) => centre(one.getBoundingClientRect()));
     this.#pane.scrollBy(x - paneX, y - paneY);

@@ -98,6 +98,13 @@ export class Board {
     this.#follow(this.#units.get(state.active));
   }
 
+  /** For a new game: no units, nothing picked, and the whole board in sight. */
+  reset() {
+    this.#picked = null;
+    this.#zoom?.showWhole();
+    this.draw({ units: [] });
+  }
+
   /** A `draw` or another `animate` in the meantime wins, and this one stops. */
   async animate(events, stateAfter, speed = 1) {
     const drawing = ++this.#drawings;

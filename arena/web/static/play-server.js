@@ -8,6 +8,8 @@ const PATIENCE_MS = 8000; // a connection that died in a sleep may never say so
 
 const { server } = pageData();
 let lastPost = Promise.resolve();
+let failures = 0;
+const sequels = new Map(); // from a prompt to the one at which the same turn went on
 
 async function request(path, query, options) {
   const url = `${path}?${new URLSearchParams({ ...query, server })}`;
@@ -16,10 +18,27 @@ async function request(path, query, options) {
   return response.json();
 }
 
-/** Gives the `refusal`, or the `version` of the view that has the effect. Posts keep their order. */
+const deliver = (path, body) =>
+  request(path, {}, { method: "POST", body: JSON.stringify(body) }).catch(() => ({ unanswered: true }));
+
+/** Gives the `refusal`, or the `version` of the view that has the effect, or is `unanswered`. Posts keep their order. */
 export function post(path, body) {
-  const send = () => request(path, {}, { method: "POST", body: JSON.stringify(body) });
-  return (lastPost = lastPost.then(send).catch(() => ({ refusal: LOST })));
+  return (lastPost = lastPost.then(() => deliver(path, body)));
+}
+
+/**
+ * Posts one of a turn's actions. On a slow link the person acts again before the page shows the
+ * effect: that action follows the first, or is `dropped` if the first fails.
+ */
+export function postAction(order) {
+  const failuresBefore = failures;
+  return (lastPost = lastPost.then(async () => {
+    if (failures !== failuresBefore) return { dropped: true };
+    const reply = await deliver("/order", { ...order, prompt: sequels.get(order.prompt) ?? order.prompt });
+    if (reply.refusal || reply.unanswered) failures++;
+    if (reply.sequel) sequels.set(order.prompt, reply.sequel);
+    return reply;
+  }));
 }
 
 /** Hands each new view to `show`, for ever. */

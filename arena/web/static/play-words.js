@@ -5,7 +5,7 @@ import { unitTag } from "pieces";
 const unitName = (unit) => `${unitTag(unit)} ${unit.class}`;
 
 export const actorOf = (view) => view.state.units[view.state.active];
-export const aimsOf = (view, ability) => view.casts?.find((one) => one.ability === ability)?.aims ?? [];
+export const aimsOf = (view, ability) => view.casts.find((one) => one.ability === ability)?.aims ?? [];
 
 /** Why the unit that is to act cannot move, attack or cast the ability. Empty if it can. */
 export function hindrance(view, rules, mode, ability) {
@@ -26,9 +26,19 @@ function turnHint(view, rules, { mode, ability, tapped }) {
   if (mode === "cast") return `Choose a marked square for ${ability}: ${rules.abilities[ability].text}.`;
   const move = mode !== "attack" && view.moves.length, attack = mode !== "move" && view.attacks.length;
   const squares = [move && "a blue square to move", attack && `a red ${move ? "one" : "square"} to attack`];
-  const ways = [...squares, !mode && view.casts?.length && "an ability"].filter(Boolean);
+  const ways = [...squares, !mode && view.casts.length && "an ability"].filter(Boolean);
   if (!ways.length) return "Nothing else is possible. End the turn.";
   return `Choose ${ways.join(", or ")}.`;
+}
+
+const placing = (className) => `Place your ${className}`;
+const acting = (unit) => `Your turn: ${unitName(unit)}`;
+const GETTING_READY = "The bot is getting ready…";
+
+/** The headlines that could be the longest. */
+export function longHeadlines({ classes }) {
+  const ofClass = (name) => [placing(name), acting({ side: "right", id: 99, class: name })];
+  return [GETTING_READY, ...Object.keys(classes).flatMap(ofClass)];
 }
 
 /** The headline, and what to do next. */
@@ -37,7 +47,7 @@ export function words(view, rules, choice, paused) {
   if (phase === "place") {
     const [next] = view.unplaced;
     return next
-      ? [`Place your ${next}`, "Choose a marked square, or a unit to place again from that one."]
+      ? [placing(next), "Choose a marked square, or a unit to place again from that one."]
       : ["Ready to fight", "Choose Fight, or a unit to place again from that one."];
   }
   if (phase === "over") {
@@ -45,24 +55,39 @@ export function words(view, rules, choice, paused) {
   }
   if (paused) return ["Paused", "Your clock stands still until you resume."];
   if (phase === "thinking") return ["The battle goes on…", ""];
-  if (phase !== "turn") return ["The bot is getting ready…", ""];
-  return [`Your turn: ${unitName(actorOf(view))}`, turnHint(view, rules, choice)];
+  if (phase !== "turn") return [GETTING_READY, ""];
+  return [acting(actorOf(view)), turnHint(view, rules, choice)];
 }
 
-/** `risen` is what the target's bar has gained since the server made the preview. */
-export function previewLine(target, { low, high, luck, heal, bar, last_bar, effect }, risen) {
+/** Where a figure stands, so many ticks after the server gave its course. */
+export const along = ({ now, each_tick, last = 0 }, ticks) => Math.max(last, now + ticks * each_tick);
+
+export function previewLine(target, { damage, luck, critical, heal, bar, effect }, ticks) {
   const signed = (number) => `${number < 0 ? "" : "+"}${number}`;
   const gets = [
-    heal !== undefined && `${low === undefined ? "" : "up to "}${signed(heal)} HP`,
-    bar !== undefined && `${signed(Math.max(last_bar, bar - risen))} bar`,
+    heal !== undefined && `${damage ? "up to " : ""}${signed(heal)} HP`,
+    bar && `${signed(along(bar, ticks))} bar`,
     effect,
   ].filter(Boolean).join(", ");
-  if (low === undefined) return el("li", {}, `${unitName(target)} would get `, el("b", {}, gets || "nothing"));
-  const span = (times) => (low === high ? `${times * low}` : `${times * low}–${times * high}`);
-  const fate = (times) => times * low >= target.hp ? ": a knockout" : times * high >= target.hp ? ": perhaps a knockout" : "";
-  return el("li", {}, `${unitName(target)} would lose `, el("b", {}, span(1)), ` of ${target.hp} HP${fate(1)}`,
-    low < target.hp && [
-      luck && el("span", { class: "muted" }, ` (${luck}% for a critical ${span(2)}${fate(2)})`),
+  if (!damage) return el("li", {}, `${unitName(target)} would get `, el("b", {}, gets || "nothing"));
+  const span = ({ low, high }) => (low === high ? `${low}` : `${low}–${high}`);
+  const fate = ({ knockout }) => ({ sure: ": a knockout", possible: ": perhaps a knockout" })[knockout] ?? "";
+  return el("li", {}, `${unitName(target)} would lose `, el("b", {}, span(damage)), ` of ${target.hp} HP${fate(damage)}`,
+    damage.knockout !== "sure" && [
+      critical && el("span", { class: "muted" }, ` (${luck}% for a critical ${span(critical)}${fate(critical)})`),
       gets && `, and get ${gets}`,
     ]);
+}
+
+const ORDERS = {
+  place: "The placement", move: "Your move", attack: "Your attack", cast: "Your cast", end: "End turn",
+  pause: "Pause", resume: "Resume", leave: "Leave",
+};
+
+/** What the person must know of an order that the server has not confirmed or refused. */
+export function tellUndelivered(type, view, { unanswered }) {
+  const name = type === "end" && view.phase === "place" ? "Fight" : ORDERS[type];
+  return unanswered
+    ? `${name} may not have arrived: the arena did not answer.`
+    : `${name} was not sent, as what came before it failed.`;
 }

@@ -4,8 +4,8 @@ import { Board } from "board";
 import { el, pageData } from "dom";
 import { openLobby } from "play-lobby";
 import { ignoreRepeat, REPEAT_MS } from "play-repeats";
-import { follow, LOST, post } from "play-server";
-import { actorOf, aimsOf, hindrance, previewLine, words } from "play-words";
+import { follow, LOST, post, postAction } from "play-server";
+import { actorOf, aimsOf, along, hindrance, longHeadlines, previewLine, tellUndelivered, words } from "play-words";
 import { drawRoster } from "roster";
 import { terrainLegend } from "terrain";
 
@@ -25,6 +25,7 @@ let slot = 0; // of the ability to cast
 let tapped = null; // the square of an attack or a cast that a second tap confirms
 let pointed = null;
 let pausing = null; // a pause or a resumption, until the view has it
+let sending = 0; // orders that have no answer yet
 let justEnded = false;
 
 const same = (one, other) => Boolean(one && other) && one[0] === other[0] && one[1] === other[1];
@@ -46,19 +47,33 @@ function notify(text) {
 
 const explain = (text) => write(part("refusal"), text ?? "");
 const explainChoice = () => explain(view.phase === "turn" ? hindrance(view, rules, mode, ability()) : "");
-const send = (type, more) => post("/order", { type, game: view.game, prompt: view.prompt, ...more });
+const addressed = (type, more) => ({ type, game: view.game, prompt: view.prompt, ...more });
 
-async function order(type, [x, y] = []) {
+async function send(type, more) {
+  const order = addressed(type, more), shown = view;
+  part("sending").hidden = !++sending;
+  const reply = await (["pause", "resume", "leave"].includes(type) ? post("/order", order) : postAction(order));
+  part("sending").hidden = !--sending;
+  if (reply.unanswered || reply.dropped) part("undelivered").append(`${tellUndelivered(type, shown, reply)} `);
+  else explain(reply.refusal);
+  return reply;
+}
+
+/** The person's input counts once, and what the page said of their earlier ones is over. */
+function takeInput() {
   ignoreRepeat();
-  explain((await send(type, { x, y, ability: ability() })).refusal);
+  part("undelivered").replaceChildren();
+}
+
+function order(type, [x, y] = []) {
+  takeInput();
+  send(type, { x, y, ability: ability() });
 }
 
 async function pause(wanted) {
   const mine = (pausing = { paused: wanted, version: Infinity });
   drawControls();
-  const { refusal, version = -1 } = await send(wanted ? "pause" : "resume");
-  mine.version = version;
-  explain(refusal);
+  mine.version = (await send(wanted ? "pause" : "resume")).version ?? -1;
   drawControls();
 }
 
@@ -67,7 +82,7 @@ const shownState = ({ state, side, sight }) => ({ ...state, side, sight });
 async function show(next, isNews) {
   if (isNews) await showNews(next);
   [view, received] = [next, performance.now()];
-  if (view.phase === "turn" && !view.running && !paused() && !document.hidden) send("shown");
+  if (view.phase === "turn" && !view.running && !paused() && !document.hidden) post("/order", addressed("shown"));
 }
 
 async function showNews(next) {
@@ -80,9 +95,9 @@ async function showNews(next) {
     drawControls();
     await board.animate(next.events, shownState(next), Math.max(1, actions / ACTIONS_AT_FULL_LENGTH));
   }
-  if (next.game !== view.game) board.draw({ units: [] });
+  if (next.game !== view.game) board.reset();
   [view, received] = [next, performance.now()];
-  if (fresh || part("refusal").textContent === LOST) explainChoice();
+  if (fresh) explainChoice();
   if (!playing() || view.game !== before.game) part("leaving").close();
   notify(view.notice);
   part("lobby").hidden = view.phase !== "lobby";
@@ -97,8 +112,6 @@ async function showNews(next) {
   }
 }
 
-const speed = (unit) => view.speeds?.[unit.id] ?? rules.classes[unit.class].speed;
-
 function ticksSinceView() {
   const seconds = view.running && view.active_clock ? (performance.now() - received) / 1000 : 0;
   return Math.floor(seconds * data.ticks_a_second);
@@ -107,8 +120,8 @@ function ticksSinceView() {
 function drawState() {
   part("roster").hidden = !view.seen;
   if (!view.state) return;
-  const ticks = (view.ticks ?? 0) + ticksSinceView();
-  const filled = (unit) => ({ ...unit, bar: unit.hp && unit.bar + ticks * speed(unit) });
+  const ticks = ticksSinceView();
+  const filled = (unit) => (view.bars ? { ...unit, bar: along(view.bars[unit.id], ticks) } : unit);
   const state = { ...shownState(view), units: view.state.units.map(filled) };
   board.draw(state);
   if (view.seen) drawRoster(part("roster"), state, rules, view.names);
@@ -187,10 +200,7 @@ function drawPreview() {
   if (view.phase !== "turn" || paused()) return part("preview").replaceChildren();
   const aimed = aimAt(tapped ?? pointed), ticks = ticksSinceView();
   const hits = new Map((aimed ? [aimed] : offers().aims).flatMap((one) => one.hits).map((hit) => [hit.unit, hit]));
-  const lines = [...hits.values()].map((hit) => {
-    const target = view.state.units[hit.unit];
-    return previewLine(target, hit, ticks * speed(target));
-  });
+  const lines = [...hits.values()].map((hit) => previewLine(view.state.units[hit.unit], hit, ticks));
   // The clock redraws it often, and a screen reader would lose its place.
   if (lines.map((line) => line.textContent).join("") !== part("preview").textContent) part("preview").replaceChildren(...lines);
 }
@@ -240,6 +250,7 @@ function endTurn() {
 }
 
 function togglePause() {
+  takeInput();
   focusBoard();
   if (!view.active_clock) explain("There is no need to pause: time waits while you think.");
   else if (playing()) pause(!paused());
@@ -277,13 +288,14 @@ document.addEventListener("keydown", (event) => {
 });
 document.addEventListener("visibilitychange", () => document.hidden && view.phase !== "place" && clockCanRun() && pause(true));
 
+part("headline").after(...longHeadlines(rules).map((text) => el("span", {}, text)));
 part("legend").append(...[terrainLegend(rules), abilityList(rules)].filter(Boolean));
 part("legend").hidden = !part("legend").textContent;
 if (rules.map) part("table").style.setProperty("--wide", Math.max(1, rules.width / rules.height));
 openLobby(part("lobby"), data, async (newGame) => {
   ignoreRepeat();
-  const { refusal } = await post("/begin", newGame);
-  if (view.phase === "lobby") notify(refusal);
+  const { refusal, unanswered } = await post("/begin", newGame);
+  if (view.phase === "lobby") notify(unanswered ? LOST : refusal);
 });
 setInterval(() => {
   if (!(view.running && view.active_clock)) return;
