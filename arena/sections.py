@@ -176,7 +176,6 @@ class Column:
     title: str
     _: KW_ONLY
     numeric: bool = False
-    on_phones: bool = True
     shown: Shown = Shown.ALWAYS
     style: str = ""
 

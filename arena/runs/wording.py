@@ -26,11 +26,11 @@ from arena.system import command_line
 from arena.text import one_line
 
 BOT = Column("Bot")
-GAMES = Column("Games", numeric=True, on_phones=False)
+GAMES = Column("Games", numeric=True)
 RECORD = Column("W-L-D", numeric=True, style="record")
-SCORE = Column("Score", numeric=True, on_phones=False)
+SCORE = Column("Score", numeric=True)
 POINTS = Column("Points", numeric=True, style="points")
-FAULTS = Column("Faults", numeric=True, on_phones=False)
+FAULTS = Column("Faults", numeric=True)
 INTERVAL_NOTE = "Each bar is a 95% interval, in Elo. "
 
 _QUOTE = "    | "  # before each line of a bot's output in the report of a `BotFailed`
@@ -77,7 +77,7 @@ def name_cells(bot: str, rank: int | None, yardstick: bool, column: Column = BOT
 def rating_cells(title: str, rating: Interval | None, shown: Shown = Shown.ALWAYS) -> Row:
     """Return the cells of a rating or a lead: its figure, its plot and its interval."""
     figure = Column(title, numeric=True, shown=shown, style="rating")
-    ends = replace(figure, title="95% interval", on_phones=False, style="muted")
+    ends = replace(figure, title="95% interval", style="muted")
     return {
         figure: elo(rating.value) if rating else "-",
         Column("Plot", shown=Shown.ON_PAGES, style="plot"): rating or "",

@@ -279,9 +279,9 @@ class FinalResult(LeagueResult):
     def _cells(self, place: Place, row: Standing) -> Row:
         cells = wording.name_cells(place.bot, place.rank, yardstick=False)
         if self.knockout:
-            cells[Column("Reached", on_phones=False)] = self._reached(place.bot)
+            cells[Column("Reached")] = self._reached(place.bot)
         else:
-            opponents = Column("Opponents' points", numeric=True, on_phones=False)
+            opponents = Column("Opponents' points", numeric=True)
             cells[wording.POINTS] = wording.halves(place.points)
             cells[opponents] = wording.halves(place.opponents_points)
         cells |= wording.rating_cells("Rating", row.interval, Shown.ON_PAGES)

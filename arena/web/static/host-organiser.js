@@ -89,7 +89,7 @@ function entrantRow(row) {
     {},
     el("th", { scope: "row" }, el("button", { type: "button", class: "link", "data-key": row.key, onclick: () => open(row.key) }, row.label)),
     el("td", { "data-state": row.state }, STATES[row.state], remarks(row).map((text) => el("small", {}, text))),
-    el("td", { class: "extra" }, shown(row.uploaded)),
+    el("td", {}, shown(row.uploaded)),
   );
 }
 

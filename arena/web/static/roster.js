@@ -33,7 +33,7 @@ function row(unit, state, rules) {
     "li",
     { class: unit.hp ? unit.id === state.active && "active" : "out" },
     pieceIcon(unit.class, unit.side, rules),
-    el("span", { class: "who", title: unit.class }, el("b", {}, unitTag(unit)), ` ${unit.class}`),
+    el("span", { class: "who" }, el("b", {}, unitTag(unit)), ` ${unit.class}`),
     el("span", { class: "points" }, unit.hp ? `${unit.hp}` : "out"),
     meter(unit.hp / full > 0.3 ? "hp" : "hp low", "HP", unit.hp, full),
     meter("atb", "ATB", unit.bar ?? 0, rules.bar_full),
@@ -45,7 +45,7 @@ function row(unit, state, rules) {
 export function drawRoster(container, state, rules, names) {
   const team = (side) => el(
     "section", { class: `team ${side}` },
-    el("h3", { class: `side-name ${side}`, title: names[side] }, names[side]),
+    el("h2", { class: `side-name ${side}` }, names[side]),
     el("ul", {}, state.units.filter((unit) => unit.side === side).map((unit) => row(unit, state, rules))),
   );
   const idle = state.inactive_turns ?? 0;

@@ -178,9 +178,9 @@ class Viewer {
     let turn = this.turn;
     while (turn >= 0 && this.entries[turn].side !== side) turn--;
     const { note = null, micros = null } = this.entries[turn] ?? {};
-    return el("div", { class: side },
+    return el("div", { class: side, tabindex: note && 0 },
       el("small", {}, micros !== null && `Turn ${turn} took ${duration(micros)}`),
-      note && el("q", { title: note }, note));
+      note && el("q", {}, note));
   }
 
   /** Not on every turn of playing, as browsers limit how often a page may do this. */
