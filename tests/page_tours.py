@@ -75,8 +75,8 @@ def saved_pages(page, monkeypatch):
     yield "replay.html", "review"
     page.keyboard.press("End")
     yield "replay.html", "end"
-    against = "--baseline", bots[0], "--opponent", "offensive", "--max-games", 20
-    arena("regress", bots[1], *against, "--name", "gate", "--jobs", 1, status=1)
+    against = "--baseline", bots[0], "--opponent", "offensive", "--max-games", 400
+    arena("regress", bots[1], *against, "--name", "gate", "--jobs", 1, "--fail-fast", status=1)
     opened("report", "gate")
     yield "report.html", "gate"
     for name in NAMES[:2]:
@@ -126,7 +126,7 @@ def play_pages(page, monkeypatch):
         page.goto(url)
         expect(page.locator("#lobby")).to_be_visible()
         yield "play.html", "lobby"
-        assert begin(url, lineup=["mage", "healer", "fighter"], active_clock=True) is None
+        assert begin(url, lineup=["mage", "healer", "mage"], active_clock=True) is None
         phase(page, "place")
         yield "play.html", "placing"
         for square in reach(url, "place")["deploy"][:3]:

@@ -30,7 +30,9 @@ if TYPE_CHECKING:
 
 @command(example="arena replay match-1/4 --html game.html")
 @click.argument("game")
-@click.option("--turn", type=int, metavar="N", help="Show the board and bars as turn N began.")
+@click.option(
+    "--turn", type=int, metavar="N", help="Show the board as turn N began, or open --html there."
+)
 @click.option("--boards", is_flag=True, help="Show a board for each turn.")
 @click.option("--view", type=click.Choice(SIDES), help="Under fog, show only what this side knew.")
 @click.option("--output", is_flag=True, help="Show what each bot printed.")

@@ -31,7 +31,9 @@ TOURS = {
 
 
 def whole_pages():
-    sources = {name: TEMPLATES.loader.get_source(TEMPLATES, name)[0] for name in TEMPLATES.list_templates()}
+    sources = {
+        name: TEMPLATES.loader.get_source(TEMPLATES, name)[0] for name in TEMPLATES.list_templates()
+    }
     return {name for name, source in sources.items() if "{% block content %}\n" in source}
 
 

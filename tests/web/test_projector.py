@@ -30,6 +30,8 @@ def test_a_final_shows_its_ties_its_score_its_game_and_its_winner_with_whole_nam
             tie = next(tie for tie in rounds[-1]["ties"] if tie["games"])
             score = [halves(tie[key]).page for key in ("first_score", "second_score")]
             assert page.inner_text("#tie b").split()[::2] == score
+            how = ": drawn" if name == "swiss" else ": level, so the better seed"
+            assert page.inner_text("#tie small") == rounds[-1]["name"] + how
             assert page.inner_text("#winner").startswith(f"{final['winner']} wins")
             playing = page.locator(".side-name").all_inner_texts()
             assert set(playing) == {tie["first"], tie["second"]}

@@ -8,6 +8,8 @@ import pytest
 from arena.game import End
 from arena.replay.record import Fault
 from arena.review.game import review_game
+from arena.store.database import Store
+from arena.store.games import load_replay
 from arena.web.viewer import replay_page, viewer_data
 from browser import serving
 from harness import ROOT, arena, refused, short_games, write, write_bot
@@ -71,3 +73,23 @@ def test_an_error_is_told_once():
     [[told, output]] = viewer_data(replay)["faults"]
     assert told.endswith("KeyError: 7")
     assert output == "at"
+
+
+PLACES = """() => [...document.querySelectorAll(".controls button, .verdict button, [type=range]")]
+  .map((one) => one.getBoundingClientRect()).map(({ x, y }) => [x, Math.round(y + scrollY)])"""
+
+
+@pytest.mark.parametrize("width", [320, 1280])
+def test_the_viewers_buttons_and_sliders_stand_still_from_turn_to_turn(page, width):
+    arena("match", "tactician", "random", "--rules", "tactics", "--games", 2, "--seed", 1)
+    with Store.from_environment() as store:
+        review = review_game("g", load_replay(store, "match-1/0"), greedy())
+    file = Path(write("game.html", replay_page(review.replay, review=review))).absolute()
+    page.set_viewport_size({"width": width, "height": 700})
+    page.goto(file.as_uri())
+    first = page.evaluate(PLACES)
+    assert len(first) == 9
+    for turn in range(1, review.replay.record.turns + 1):
+        page.evaluate(f"location.hash = 'turn={turn}'")
+        page.get_by_text(f"Turn {turn} of").wait_for()
+        assert page.evaluate(PLACES) == first, turn

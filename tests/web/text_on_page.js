@@ -54,6 +54,6 @@
   });
   if (document.documentElement.scrollWidth > innerWidth) faults.push("the page scrolls sideways");
   const isDropped = (cell) => cell.closest("table").checkVisibility() && !cell.checkVisibility();
-  if ([...root.querySelectorAll("td:not(.plot)")].some(isDropped)) faults.push("a table leaves out a column");
+  if ([...root.querySelectorAll("td")].some(isDropped)) faults.push("a table leaves out a column");
   return [...new Set(faults)];
 }

@@ -66,6 +66,11 @@ class Tie:
     winner: str | None  # None while it is open, and for a drawn Swiss tie
     decided_by: Decider
 
+    @property
+    def note(self) -> str:
+        """Return how it was decided, unless that was by its games."""
+        return _NOTES.get(self.decided_by, ("", ""))[0]
+
     def box(self, name: Callable[[str], str], seeds: dict[str, int]) -> TieBox:
         """Return the tie as a report draws it, under the names that its readers know."""
         seats = [

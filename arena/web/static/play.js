@@ -7,6 +7,7 @@ import { ignoreRepeat, REPEAT_MS } from "play-repeats";
 import { follow, LOST, post, postAction } from "play-server";
 import { actorOf, aimsOf, along, hindrance, longHeadlines, previewLine, tellUndelivered, words } from "play-words";
 import { drawRoster } from "roster";
+import { keepRoom } from "steady";
 import { terrainLegend } from "terrain";
 
 const KEYS = { m: "move", a: "attack", e: "end", p: "pause" };
@@ -288,7 +289,7 @@ document.addEventListener("keydown", (event) => {
 });
 document.addEventListener("visibilitychange", () => document.hidden && view.phase !== "place" && clockCanRun() && pause(true));
 
-part("headline").after(...longHeadlines(rules).map((text) => el("span", {}, text)));
+keepRoom(part("headline"), longHeadlines(rules));
 part("legend").append(...[terrainLegend(rules), abilityList(rules)].filter(Boolean));
 part("legend").hidden = !part("legend").textContent;
 if (rules.map) part("table").style.setProperty("--wide", Math.max(1, rules.width / rules.height));

@@ -18,30 +18,30 @@ function health(data, state, side) {
 
 async function play(data) {
   const bars = SIDES.map(() => el("i"));
-  const holder = el("div"), caption = el("p", { class: "caption" });
+  const holder = el("div"), told = el("span"), caption = el("p", { class: "name caption" }, told);
   stage.replaceChildren(
     el("div", { class: "teams" },
-      SIDES.map((side) => el("span", { class: `side-name ${side}` }, data.names[side])),
+      SIDES.map((side) => el("span", { class: "name" }, el("span", { class: `side-name ${side}` }, data.names[side]))),
       SIDES.map((side, n) => el("span", { class: `gauge ${side}` }, bars[n]))),
     holder, caption);
   const board = new Board(holder, data.rules);
-  const show = (turn) => {
+  const show = (turn, text) => {
     const state = stateAt(data, turn);
     board.draw(state);
     SIDES.forEach((side, n) => (bars[n].style.width = `${100 * health(data, state, side)}%`));
     stage.dataset.turn = turn;
+    told.textContent = text;
+    fitNames(stage);
   };
   const speed = SPEED * Math.max(1, data.turns.length / TURNS_AT_THAT_SPEED);
   const rest = matchMedia("(prefers-reduced-motion: reduce)").matches ? 900 : 200;
   for (const [turn, [events, text]] of data.turns.entries()) {
-    show(turn);
-    caption.textContent = text;
+    show(turn, text);
     await sleep(rest / speed);
     await board.animate(events, stateAt(data, turn + 1), speed);
   }
-  show(data.turns.length);
-  caption.textContent = data.outcome;
   caption.classList.add("result");
+  show(data.turns.length, data.outcome);
   await sleep(RESULT_MS);
 }
 
@@ -63,17 +63,17 @@ function turnScreens(by) {
   live.style.setProperty("--screen", screen);
 }
 
-/** Makes each long name smaller until the whole of it fits its row. */
-function fitNames() {
-  let names = [...live.querySelectorAll(".name > span")];
+/** Makes each long name smaller until the whole of it fits its box. */
+function fitNames(root) {
+  let names = [...root.querySelectorAll(".name > span")];
   for (let percent = 100; names.length && percent >= 30; percent -= 5) {
     for (const name of names) name.style.fontSize = `${percent}%`;
     names = names.filter((name) => name.offsetHeight > name.parentElement.offsetHeight);
   }
 }
 
-fitNames();
-for (const event of ["refreshed", "resize"]) addEventListener(event, fitNames);
+fitNames(live);
+for (const event of ["refreshed", "resize"]) addEventListener(event, () => fitNames(document));
 setInterval(() => turnScreens(1), SCREEN_MS);
 addEventListener("refreshed", () => turnScreens(0)); // there may be fewer now
 playRecentGames();

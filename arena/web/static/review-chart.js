@@ -1,8 +1,10 @@
 // Left's expected score over a game, a mark on each turn that gave much away, and the better turn.
 import { el, svg } from "dom";
 import { SIDES } from "roster";
+import { keepRoom } from "steady";
 
 const MOST_MARKS = 200;
+const NOTHING = 0.005; // rounds to 0%
 const percent = (share) => `${Math.round(100 * share)}%`;
 const forLeft = ({ side, chance }) => (side === "left" ? chance : 1 - chance);
 
@@ -22,7 +24,7 @@ function verdict(judged, marked) {
   if (!judged) return [el("span", { class: "muted" }, "The game is over.")];
   const { side, loss, mistake, better } = judged;
   const who = el("b", { class: `side-name ${side}` }, side === "left" ? "Left" : "Right");
-  if (loss < 0.005) return [el("div", {}, who, ` gave nothing away${mistake ? `, but ${mistake}` : ""}.`)];
+  if (loss < NOTHING) return [el("div", {}, who, ` gave nothing away${mistake ? `, but ${mistake}` : ""}.`)];
   return [
     el("div", {}, who, " gave away ", el("b", { class: loss >= marked && "loss" }, percent(loss)), mistake ? `: ${mistake}.` : "."),
     el("div", { class: "better" }, el("b", {}, "Better: "), `${better}.`),
@@ -58,7 +60,9 @@ export function reviewChart(review, last, fog, seek) {
       svg("svg", { viewBox: "0 0 100 100", preserveAspectRatio: "none", "aria-hidden": "true" },
         svg("line", { x2: 100, y1: 50, y2: 50 }), lines(review, last, fog)),
       slider, dots),
-    el("div", { class: "verdict" }, told, jumps));
+    el("div", { class: "verdict" }, el("div", { class: "steady" }, told), jumps));
+  const length = ({ loss, mistake, better }) => `${mistake}${loss < NOTHING ? "" : better}`.length;
+  keepRoom(told, turns, length, (judged) => verdict(judged, marked));
   const mark = (turn) => {
     slider.value = shown = turn;
     const left = Math.round(100 * (turns[turn] ? forLeft(turns[turn]) : review.score));

@@ -6,6 +6,7 @@ import { el, svg } from "dom";
 import { hpChart } from "hp-chart";
 import { lossOf, reviewChart } from "review-chart";
 import { drawRoster, SIDES } from "roster";
+import { keepRoom } from "steady";
 import { terrainLegend } from "terrain";
 
 const SPEEDS = [0.5, 1, 2, 4, 8];
@@ -68,7 +69,8 @@ class Viewer {
     this.caption = el("p", { class: "caption" });
     root.append(el("div", { class: "viewer-grid" },
       el("div", { class: "card stage" },
-        this.viewSwitch(), stage, this.controls(), this.caption, terrainLegend(data.rules), abilityList(data.rules)),
+        this.viewSwitch(), stage, this.controls(), el("div", { class: "captions steady" }, this.caption),
+        terrainLegend(data.rules), abilityList(data.rules)),
       el("div", { class: "panels" },
         this.review?.node ?? this.reviewOffer(),
         el("div", { class: "card" }, this.roster, this.thoughts),
@@ -110,6 +112,7 @@ class Viewer {
   lookAs(side) {
     this.side = side;
     this.entries = logEntries(this.data, side);
+    keepRoom(this.caption, this.entries.map(({ text }) => text));
     this.log = battleLog(this.entries, (turn) => this.seek(turn));
     this.logCard.replaceChildren(this.log.node);
     this.switches.forEach((button, n) => (button.ariaPressed = VIEWS[n][0] === side));
