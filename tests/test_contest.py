@@ -135,7 +135,7 @@ def test_four_weeks():
 
     canvas.upload(4, in_some_form(4, "mended"), late=True)
     canvas.download()
-    synced, _, _, _, bracket, _ = run_week(4, games=80)
+    synced, _, _, _, bracket, *_ = run_week(4, games=80)
     assert synced.endswith("0 joined, 1 replaced, 31 unchanged, 9 broken, 0 gone, 2 missing.\n")
     rows = {row["entrant"]: row for row in rows_of("grades.csv")}
     assert sorted(rows) == sorted([*NAMES, "offensive", "zoezhang"])
@@ -155,6 +155,9 @@ def test_four_weeks():
     }
     given = {(row["ID"], row["SIS User ID"]): row[column] and float(row[column]) for row in marks}
     assert given == expected
+
+    scored = {row["entrant"] for row in rows_of("marks.csv") if row["score_vs_offensive"]}
+    assert scored >= set(NAMES) - unranked.keys() - {NAMES[6]}
 
     Path("submissions.zip").unlink()
     shutil.rmtree(".arena")

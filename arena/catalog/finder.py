@@ -29,7 +29,7 @@ from arena.referee.launch import Invitation, Launch
 from arena.sdk import BotSpec
 from arena.store.built_in_copies import built_in_copied_as
 from arena.store.database import Store
-from arena.store.entrants import is_own
+from arena.store.entrants import Entrant, is_own
 from arena.store.known_folders import entries_around
 from arena.store.releases import list_releases
 from arena.system import command_line
@@ -152,13 +152,17 @@ class Finder:
         found = replace(found, name=f"git:{revision}", at_revision=True)
         return _identified(replace(found, place=today.place, own=True))
 
-    def installed_version(self, bot: Program, identity: str) -> Program | None:
-        """Return the installed bot with that identity, under the name that `bot` was given."""
+    def as_stored(self, entrant: Entrant) -> Program:
+        """Return a stored run's bot.
+
+        A built-in one is the version that played, though its name may now mean a newer one, or
+        a release of the user's.
+        """
         for spec in self.plugins.values():
-            if versioned(spec) == identity:
-                installed = self._with_snapshot(from_plugin(spec, bot.name or identity))
-                return replace(installed, text=bot.text)
-        return None
+            if versioned(spec) == entrant.content:
+                installed = from_plugin(spec, parse_name(entrant.text).target)
+                return replace(self._with_snapshot(installed), text=entrant.text)
+        return self.find(entrant.text)
 
     def _plugin(self, name: str) -> Program:
         if spec := self.plugins.get(name):
@@ -193,7 +197,8 @@ class Finder:
         if target in installed:
             return from_plugin(installed[target], target)
         hint = suggest(target, [*releases, *installed])
-        raise NotFound(f"there is no release {target} in {store.root}. {hint}")
+        clone = "A fresh clone has its releases once `arena regress` has rebuilt them."
+        raise NotFound(f"there is no release {target} in {store.root}. {clone} {hint}")
 
 
 def is_hand_in(store: Store, target: str) -> bool:

@@ -31,4 +31,4 @@ def backup(context: Context, file: Path, force: bool, as_json: bool) -> None:
     held += [count(done.frozen_bots, "frozen bot"), count(done.tunings, "tuning")]
     say(f"Wrote {file}, {done.bytes / 1e6:.1f} MB: {', '.join(held)}.")
     command = command_line(["tar", "-xf", str(file.absolute())])
-    say(f"To restore it, in a folder that has no .arena: {command}")
+    say(f"To restore it, in the folder that is to have the store: {command}")

@@ -78,6 +78,7 @@ def trust(path: Path) -> None:
     Once a folder has been used as a folder of entries, every command confines the bots in it.
     This undoes that, until `entries` or `ladder sync` is given the folder. A zip stays a hand-in.
     """
+    from arena.competitions.ladder.members import trust_added
     from arena.store.database import Store
     from arena.store.known_folders import trust_path
 
@@ -85,4 +86,7 @@ def trust(path: Path) -> None:
         raise NotFound(f"{path}: there is no such file or folder")
     with Store.from_environment() as store:
         trust_path(store, path)
+        ladders = trust_added(store, path)
     say(f"Bots that you name in {path} now run as your own, outside the sandbox.")
+    if ladders:
+        say(f"So do those that `arena ladder add` took from there, on: {', '.join(ladders)}.")

@@ -116,7 +116,7 @@ def play_challenge(context: Context, ladder: Run, number: int, asked: HostSettin
         with roster:
             for slot, entrant in enumerate(entrants):
                 entrant.slot, entrant.status = slot, EntrantStatus.ACTIVE
-                roster.readmit(slot, finder.find(entrant.text).as_hand_in(entrant.hand_in))
+                roster.readmit(slot, finder.as_stored(entrant).as_hand_in(entrant.hand_in))
             with store.transaction():
                 name = f"challenge-{number}"
                 named = settings if runs.find_run(store, name) else settings.changed(name=name)

@@ -17,7 +17,7 @@ from arena.execution.roster import Roster
 from arena.referee.launch import CannotStartError
 from arena.runs.recorder import Recorder
 from arena.runs.results import LEFT_OUT, LeftOut
-from arena.runs.sameness import keep_latest, require_same_settings, same_bots
+from arena.runs.sameness import changes_to, require_same_settings, same_bots
 from arena.settings.shared import REFERENCES, Settings, draw_seed, pairs_in
 from arena.setups.choice import find_suite
 from arena.setups.suite import Suite
@@ -161,7 +161,7 @@ def _resume(context: Context, run: Run, request: RunRequest, stack: ExitStack) -
     store, observer, asked = context.store, context.observer, request.settings
     require_same_settings(store, run, asked)
     settings, entrants = asked.over(run.settings), list_entrants(store, run)
-    keep_latest(run, asked)
+    run.settings.update(changes_to(run, asked))
     if LEFT_OUT.read(store, run):
         observer.note("Bots that were left out stay out, even if mended: that takes a new --name.")
     finder = request.finder or finder_for(context, run, settings)

@@ -41,7 +41,7 @@ def require_same_settings(store: Store, run: Run, asked: Settings) -> None:
         if not setting.about.opposite:
             before = "another" if name == "seed" and run.secret else _shown(was)
             raise differs(run, f"{setting.flag} is {_shown(now)}, but was {before}")
-        if now or was is not None:  # a default protection may be given up for one command
+        if now or was is not None:  # a default protection may be given up
             raise differs(run, f"{setting.words(now)[0]} is given, but was not given")
     if names := [name for name in ("rules", "setups") if name in typed]:
         merged = asked.over(run.settings)
@@ -52,13 +52,14 @@ def require_same_settings(store: Store, run: Run, asked: Settings) -> None:
             raise differs(run, f"{named} is not what it was played with")
 
 
-def keep_latest(run: Run, asked: Settings) -> bool:
-    """Give the run the typed settings that replace its own, and say whether there were any."""
+def changes_to(run: Run, asked: Settings) -> dict[str, object]:
+    """Return the typed settings that are to replace the run's own."""
     described = asked.described()
     names = [name for name in described if described[name].about.kept is Kept.LATEST]
-    latest = {name: getattr(asked, name) for name in names if name in asked.model_fields_set}
-    run.settings.update(latest)
-    return bool(latest)
+    # Bots that import a built-in one go on needing it. `--no-sandbox` lasts for one command.
+    names += ["hide_built_ins"] if asked.hide_built_ins is False else []
+    typed = {name: getattr(asked, name) for name in names if name in asked.model_fields_set}
+    return {name: value for name, value in typed.items() if value != run.settings.get(name)}
 
 
 def _shown(value: object) -> str:
@@ -98,13 +99,11 @@ def _same_bot(
     may_be_frozen = settings.freezes_bots and portable_name(text) == entrant.text
     frozen = find_frozen(context.store, entrant.content) if may_be_frozen else None
     try:
-        bot = finder.find(text)
+        bot = finder.as_stored(entrant) if text == entrant.text else finder.find(text)
     except SetupError:
         if not frozen:
             raise
     else:
-        if bot.built_in and text == entrant.text:  # the name may mean a newer version by now
-            bot = finder.installed_version(bot, entrant.content) or bot
         same_options = parse_name(entrant.text).options == parse_name(text).options
         if bot.identity == entrant.content and same_options:
             return replace(bot, own=False)  # the run has games of this very snapshot

@@ -34,6 +34,13 @@ def last_uploads(store: Store, run: Run) -> dict[str, LastUpload]:
     }
 
 
+def has_uploads(store: Store, run: Run) -> bool:
+    """Say whether any entrant has uploaded to the ladder, or joined it by the code."""
+    query = """SELECT 1 FROM submissions WHERE run = :run
+        UNION ALL SELECT 1 FROM hand_ins WHERE run = :run AND name GLOB 'joined/*'"""
+    return bool(store.execute(query, {"run": run.id}).fetchone())
+
+
 def withdrawn_labels(store: Store, run: Run) -> set[str]:
     """Return the labels of the entrants whom the organiser has withdrawn."""
     query = """SELECT label FROM hand_ins h JOIN exceptions e ON e.run = h.run AND entrant = name

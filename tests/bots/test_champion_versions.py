@@ -7,7 +7,7 @@ import pytest
 
 from arena.catalog.finder import Finder
 from arena.store.database import Store
-from harness import arena, arena_json, refused, short_games
+from harness import arena, arena_json, refused, short_games, write, write_bot
 
 
 def find(text):
@@ -61,6 +61,23 @@ def test_a_release_wins_over_an_installed_version():
     released = find("ninja@1.0")
     assert not released.built_in
     assert released.identity == released.content
+
+
+@pytest.mark.bots_in_process
+def test_a_ladder_keeps_its_built_in_bot_when_a_release_takes_that_name():
+    def digest(name):
+        return arena_json("ladder", "run", "--name", name, "--games", 4, "--jobs", 1)["digest"]
+
+    for name in ("before", "after"):
+        arena("ladder", "add", "tactician", "random", "--seed", 1, "--name", name)
+    before = digest("before")
+    gate = "--opponent", write_bot("idle.py"), "--setups", "smoke", "--policy", "strict"
+    write("tactician.py", "from arena_bots.offensive import Offensive\nclass Mine(Offensive): pass")
+    arena("release", "./tactician.py", "--version", "1.0", *gate, "--jobs", 1)
+    assert not find("tactician@1.0").built_in
+    assert digest("after") == before
+    final = arena_json("league", "--from", "after", "--format", "knockout", "--games", 2)
+    assert final["winner"] == "tactician"
 
 
 @pytest.mark.alone

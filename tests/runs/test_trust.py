@@ -104,6 +104,39 @@ def test_a_hand_in_cannot_extend_a_built_in_bot_unless_they_are_shown():
     arena("entries", "heirs", *FLAGS, "--show-built-ins")
 
 
+def test_a_ladder_remembers_that_they_are_shown_and_nobody_forfeits_before_that():
+    lay_out({"class/jo.py": HEIR})
+    arena("ladder", "add", "./idle.py", *FLAGS)
+    arena("ladder", "sync", "class", "--no-sandbox")
+
+    def play(*flags):
+        result = arena_json("ladder", "run", "--games", 6, "--jobs", 1, *flags)
+        assert result["forfeits"] == []
+        return result, next(row["games"] for row in result["standings"] if row["bot"] == "jo")
+
+    result, games = play()
+    [absent] = result["left_out"]
+    assert (absent["bot"], games) == ("jo", 0)
+    assert "--show-built-ins" in absent["reason"]
+    assert play("--show-built-ins")[1] > 0
+    assert play()[0]["left_out"] == []
+
+
+def test_a_hand_in_that_failed_is_tried_again_when_the_conditions_change():
+    lay_out({"class/jo.py": HEIR})
+    assert arena_json("ladder", "sync", "class", *FLAGS)["broken"] == ["jo"]
+    assert arena_json("ladder", "sync", "class", "--show-built-ins")["joined"] == ["jo"]
+
+
+def test_trust_frees_what_was_added_to_a_ladder_but_not_what_it_follows(marks):
+    arena("ladder", "add", "class/", "--name", "own", *FLAGS)
+    arena("ladder", "sync", "class", "--name", "contest", *FLAGS)
+    assert arena("trust", "class").stdout.endswith("on: own.\n")
+    for name, free in ("contest", []), ("own", ["ann", "ben", "build"]):
+        arena("ladder", "run", "--name", name, "--games", 2, "--jobs", 1)
+        assert marks() == free
+
+
 def test_one_hand_in_so_far_is_still_a_hand_in(marks):
     shutil.rmtree("class/ben")
     lay_out({"class/README.md": "", "class/cat.pdf": ""})

@@ -122,9 +122,9 @@ def _as_it_played(entrant: Entrant, finder: Finder) -> Entrant:
         f"{entrant.label} cannot play as the version that earned its place: it has no frozen copy"
     )
     try:
-        bot = finder.find(entrant.text)
+        bot = finder.as_stored(entrant)
     except SetupError as error:
         raise NotFound(f"{lost}, and {error}") from None
-    if bot.identity != entrant.content and not finder.installed_version(bot, entrant.content):
+    if bot.identity != entrant.content:
         raise Invalid(f"{lost}, and {entrant.text} has changed since")
     return entrant

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from arena.catalog.finder import with_revisions
 from arena.catalog.frozen import freeze, frozen_name, require_files
@@ -11,11 +12,12 @@ from arena.catalog.plugins import versioned
 from arena.catalog.programs import Program
 from arena.competitions.ladder.histories import HISTORIES
 from arena.competitions.ladder.settings import LadderSettings
+from arena.competitions.ladder.versions import changing
 from arena.errors import Invalid, NotFound
 from arena.execution.context import Context
 from arena.execution.roster import Roster
 from arena.runs.opening import create_run, guard_seed
-from arena.runs.sameness import keep_latest, require_same_settings
+from arena.runs.sameness import changes_to, require_same_settings
 from arena.setups.choice import find_suite
 from arena.setups.suite import Suite
 from arena.store import runs
@@ -51,10 +53,18 @@ def ensure_ladder(store: Store, asked: LadderSettings, suite: Suite) -> Run:
     """Return the ladder, after making it unless another command has. Call it in a transaction."""
     if run := runs.find_run(store, asked.name):
         require_same_settings(store, run, asked)
-        if keep_latest(run, asked):
-            runs.save_run(store, run)
-        return run
+        keep_changes(store, run, asked)
+        return runs.get_run(store, run.name)
     return create_run(store, asked, suite, [])
+
+
+def keep_changes(store: Store, run: Run, asked: LadderSettings) -> None:
+    """Store the settings that replace the ladder's. Hand-ins that failed get another trial."""
+    if changes := changes_to(run, asked):
+        with changing(store, run.name) as (stored, versions):
+            stored.settings.update(changes)
+            for history in versions.histories.values():
+                history.failed = ""
 
 
 def frozen_text(store: Store, bot: Program) -> str:
@@ -119,6 +129,21 @@ def _join(store: Store, run: Run, newcomer: Entrant) -> Entrant:
         newcomer = replace(newcomer, slot=len(entrants), label=label, joined=runs.now())
     save_entrant(store, run, newcomer)
     return newcomer
+
+
+def trust_added(store: Store, path: Path) -> list[str]:
+    """Make one's own the bots that `ladder add` took from this path. Return their ladders."""
+    real, changed = os.path.realpath(path), []
+    for run in (run for run in runs.list_runs(store) if run.kind == "ladder"):
+        with changing(store, run.name) as (_, versions):
+            synced = {slot for history in versions.histories.values() for slot in history.slots}
+            for bot in versions.entrants:
+                from_there = real in (bot.origin, os.path.dirname(bot.origin))
+                is_zip = bot.origin.lower().endswith(".zip")
+                if bot.hand_in and from_there and not is_zip and bot.slot not in synced:
+                    bot.hand_in = False
+                    changed.append(run.name)
+    return list(dict.fromkeys(changed))
 
 
 def remove_bots(store: Store, name: str, labels: Sequence[str]) -> None:

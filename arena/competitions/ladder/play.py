@@ -7,7 +7,7 @@ from itertools import chain
 
 from arena.catalog.finder import Finder
 from arena.competitions import result_of
-from arena.competitions.ladder.members import conditions_of, get_ladder
+from arena.competitions.ladder.members import conditions_of, get_ladder, keep_changes
 from arena.competitions.ladder.settings import LadderSettings
 from arena.competitions.ladder.versions import changing
 from arena.competitions.ladder.watch import Watch
@@ -55,9 +55,11 @@ def play_ladder(
     store, run = context.store, get_ladder(context.store, asked.name)
     absent: dict[int, LeftOut] = {}
     with runs.hold(store, run):
+        settings, _ = conditions_of(store, asked)
+        keep_changes(store, run, asked)
         watch = Watch(context, asked, follow_folder) if games is None else None
         try:
-            with Roster(context, conditions_of(store, asked)[0], pairs) as roster:
+            with Roster(context, settings, pairs) as roster:
                 _play(Recorder(store, run, [], roster), pairs, absent, watch)
         except KeyboardInterrupt as error:
             if not watch:
@@ -84,8 +86,7 @@ def _play(recorder: Recorder, pairs: int, absent: dict[int, LeftOut], watch: Wat
         roster.require_sandbox(entrants[slot].hand_in for slot in active)
         for slot in sorted(active - roster.launches.keys() - absent.keys()):
             try:
-                bot = finder.find(entrants[slot].text)
-                roster.readmit(slot, bot.as_hand_in(entrants[slot].hand_in))
+                _readmit(roster, finder, entrants[slot])
             except SetupError as error:
                 absent[slot] = LeftOut(entrants[slot].label, str(error))
                 observer.warn(f"{entrants[slot].label} cannot play this time: {error}")
@@ -108,6 +109,16 @@ def _play(recorder: Recorder, pairs: int, absent: dict[int, LeftOut], watch: Wat
         if watch:
             rate = len(due) / (time.monotonic() - began)
             at_once = max(_GROUP, roster.executor.jobs, int(_LOOK_SECONDS * rate))
+
+
+def _readmit(roster: Roster, finder: Finder, entrant: Entrant) -> None:
+    bot = finder.as_stored(entrant).as_hand_in(entrant.hand_in)
+    roster.readmit(entrant.slot, bot)
+    # It may have joined while the built-in bots were not hidden, and must not forfeit for that.
+    if roster.settings.hides_built_ins(bot.hand_in) and not bot.built_in:
+        scripts = (bot.source.path(name) for name in bot.source.files if name.endswith(".py"))
+        if any(b"arena_bots" in script.read_bytes() for script in scripts):
+            roster.greet([entrant.slot])
 
 
 def _chunks(pairs: list[Pair], bots: int, jobs: int) -> list[list[Pair]]:

@@ -19,10 +19,12 @@ from arena.competitions.ladder.versions import Versions, changing
 from arena.errors import Invalid, NotFound, SetupError
 from arena.execution.context import Context
 from arena.runs.opening import ENTRY_FOLDERS, EntryFolder, guard_seed
+from arena.runs.sameness import changes_to
 from arena.store import runs
 from arena.store.database import Store
 from arena.store.members import class_list_of
 from arena.store.runs import Run
+from arena.store.uploads import has_uploads
 from arena.submissions.class_list import read_class_list
 from arena.submissions.hand_in import HandIn
 from arena.submissions.intake import take_in
@@ -75,6 +77,8 @@ def sync_ladder(
         histories = _histories(store, versions, place, hand_ins)
         _require_right_folder(folder, hand_ins, histories, versions, last != EntryFolder(place))
         bots = {hand_in.entrant: hand_in.program for hand_in in hand_ins if hand_in.program}
+        for history in histories.values() if run and changes_to(run, asked) else ():
+            history.failed = ""  # under other conditions
         new = {
             entrant: bot
             for entrant, bot in bots.items()
@@ -106,9 +110,7 @@ def _place(folder: str) -> str:
 
 
 def _refuse_if_hosted(store: Store, run: Run | None) -> None:
-    query = """SELECT 1 FROM submissions WHERE run = :run
-        UNION ALL SELECT 1 FROM hand_ins WHERE run = :run AND name GLOB 'joined/*'"""
-    if run and store.execute(query, {"run": run.id}).fetchone():
+    if run and has_uploads(store, run):
         raise Invalid(
             f"entrants upload to the ladder {run.name!r}, and a folder would undo what they have "
             "sent. Use `arena submit` with an entrant's link, or choose another --name."
