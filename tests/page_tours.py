@@ -63,6 +63,12 @@ def saved_pages(page, monkeypatch):
     yield "report.html", "feedback"
     opened("conditions", NAMES[0])
     yield "report.html", "conditions"
+    arena("publish", NAMES[0], "site", "--title", NAMES[2], "--details")
+    page.goto(Path("site/index.html").absolute().as_uri())
+    yield "report.html", "published"
+    page.get_by_role("link", name=NAMES[3]).first.click()
+    page.wait_for_selector(".entrant")
+    yield "report.html", "published entrant"
     for kind in ("knockout", "swiss"):
         arena("league", *bots[:3], "offensive", "ninja", "--format", kind, "--name", kind, *few)
         opened("report", kind)
@@ -87,18 +93,18 @@ def saved_pages(page, monkeypatch):
 
 def served_pages(page, monkeypatch):
     long_named_bots("entries")
-    arena("ladder", "sync", "entries", *short_games(8))
+    arena("ladder", "sync", "entries", "--seed", 1, *short_games(8))
     arena("ladder", "add", "offensive")
     arena("ladder", "run", "--games", 40)
-    many = [write_bot(f"more/{n:02}{NAMES[n % 4][2:]}.py") for n in range(20)]
+    many = [write_bot(f"more/{n:02}{NAMES[n % 4][2:]}.py") for n in range(41)]
     rules = short_games(4)
-    final = "--format", "knockout", "--games", 2, "--extra-pairs", 1, "--jobs", 1, *rules
-    arena("league", *many[:8], "--name", NAMES[0], *final)
-    arena("league", *many, "--name", "class", "--games", 2, "--jobs", 1, *rules)
+    few = "--games", 2, "--seed", 1, "--jobs", 1, *rules
+    arena("league", *many[:8], "--name", NAMES[0], "--format", "knockout", "--extra-pairs", 1, *few)
+    arena("league", *many[:40], "--gauntlet", many[40], "--name", "class", *few)
     with Store.from_environment() as store:
         context = Context(store, Observer(), executor.start)
-        flags = {"format": "knockout", "games": 2, "jobs": 1, "rules": rules[1], "name": "open"}
-        stop_league(context, 2, many[:18], **flags)
+        flags = {"games": 2, "seed": 1, "jobs": 1, "rules": rules[1], "name": "open"}
+        stop_league(context, 2, many[:18], format="knockout", **flags)
     page.route(re.compile(r"/projector/game.*shown=1"), lambda _: None)  # the first game stays
     with serving("serve") as url:
         for template, state, path in [

@@ -64,6 +64,7 @@ def test_an_end_behind_a_whole_turn_does_not_end_the_next_one(stalled):
     link.held.continue_()
     expect(page.locator("#headline")).to_have_text("Your turn: L1 gunner")
     expect(page.locator("#sending")).to_have_attribute("hidden", "")
+    assert link.sent == ["move", "attack", "end"]
     assert "moves from [0, 1] to [2, 1]. L0 gunner aims at [4, 1], hits" in told(url)[0]
     assert call(url, "state")["state"]["turn"] == 1
 

@@ -1,4 +1,4 @@
-"""What the page of `arena play` says of an action, against what the game then does."""
+"""What a page says or shows of an action, against what the game then does."""
 
 import random
 import re
@@ -10,9 +10,14 @@ import pytest
 from any_rules import deep_scenario, legal_actions
 from arena import codec
 from arena.game import Attack, Cast, Game, Hit, State, random_setup
+from arena.game.board import SIDES
+from arena.replay.narration import narrate
+from arena.replay.record import GameRecord, Player, Replay
 from arena.service.play.previews import attack_preview, bars_preview, cast_preview
 from arena.setups.choice import find_suite
+from arena.web.looks import page_rules
 from arena.web.pages import render
+from arena.web.shown import shown_events
 
 SAY = """async (cases) => {
   const { along, previewLine } = await import("play-words");
@@ -88,6 +93,42 @@ def played_cases(scenarios, most_ticks):
                 ticks, later = rng.randint(0, most_ticks), rng.randint(0, most_ticks)
                 yield from cases_of(game, action, ticks, later, rng.getrandbits(32))
             game.play(rng.choice(aims or actions))
+
+
+STRIKE = """async (strikes) => {
+  const { Board } = await import("board");
+  return strikes.map(([rules, state, event]) => {
+    const holder = document.createElement("div"), board = new Board(holder, rules);
+    const all = (selector) => [...holder.querySelectorAll(selector)];
+    board.draw(state);
+    const whole = holder.querySelector(".track").width.baseVal.value;
+    board.animate([event], state);
+    const square = (tile) => [tile.x, tile.y].map((at) => Math.floor(at.baseVal.value / 100));
+    const hp = ({ unit }) => Number.parseFloat(all(`[data-unit="${unit}"] .hp`)[0].style.width);
+    return [all(".blast rect").map(square), event.hits.map((hit) => hp(hit) / whole)];
+  });
+}"""
+
+
+def test_the_animation_of_a_strike_shows_its_area_and_the_hp_that_it_leaves(page):
+    strikes, expected = [], []
+    for seed in range(20):
+        rules, setup = deep_scenario(seed, abilities=True)
+        game, rng = Game(rules, setup, 1), random.Random(seed)
+        while not game.outcome and game.state.turn < 20:
+            game.play(rng.choice(legal_actions(game.view(game.state.actor.side))))
+        record = GameRecord(rules, setup, 1, game.events)
+        for turn in narrate(Replay(dict.fromkeys(SIDES, Player()), record)):
+            for event in filter(lambda one: "hits" in one, shown_events(turn, turn.events)):
+                strikes.append([page_rules(rules), codec.dump_state(turn.before), event])
+                area = rules.abilities.get(event.get("ability"), turn.before.actor.kind).area
+                squares = rules.within(area, (event["x"], event["y"]))
+                left = [turn.after.units[hit["unit"]] for hit in event["hits"]]
+                expected.append((set(squares), [unit.hp / unit.kind.hp for unit in left]))
+    page.set_content(render("base.html", script="board"))
+    for (squares, shares), wanted in zip(page.evaluate(STRIKE, strikes), expected, strict=True):
+        assert (set(map(tuple, squares)), pytest.approx(shares, abs=1e-4)) == wanted
+    assert min(Counter(event["type"] for *_, event in strikes).values()) > 20
 
 
 @pytest.mark.parametrize("most_ticks", [0, 60], ids=["wait", "active"])
