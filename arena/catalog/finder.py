@@ -14,10 +14,10 @@ from pathlib import Path
 
 from arena.addresses import LADDER_TOKEN
 from arena.catalog.endings import lf_copies
-from arena.catalog.folders import folder_source
 from arena.catalog.frozen import find_frozen, freeze, frozen_name
 from arena.catalog.names import parse_name, portable_name, split_command, split_revision
 from arena.catalog.neighbours import remembered, with_neighbours
+from arena.catalog.nested_zips import ZIPS_DEEP, bot_inside
 from arena.catalog.plugins import installed_bots, versioned
 from arena.catalog.programs import Program, at_path, from_plugin, from_source
 from arena.catalog.revisions import at_revision
@@ -81,7 +81,7 @@ class Finder:
             return self._own_at_path(target)
         self._explain(target)
         if _is_zip(path):
-            source, note = folder_source(unpack(self.store, path), "confined", shown_as=path)
+            source, note = bot_inside(self.store, unpack(self.store, path), path, ZIPS_DEEP - 1)
             bot = confined_program(self.store, source, Path(os.path.realpath(path)), [note])
             return replace(bot.as_hand_in(True), name=composed(path.stem.removesuffix(".py")))
         found = at_path(target, confined=True)
@@ -196,7 +196,7 @@ class Finder:
             raise NotFound(f"the frozen copy of {target} is missing from {store.root / 'bots'}")
         if target in installed:
             return from_plugin(installed[target], target)
-        hint = suggest(target, [*releases, *installed])
+        hint = suggest(target, {**releases, **installed})
         clone = "A fresh clone has its releases once `arena regress` has rebuilt them."
         raise NotFound(f"there is no release {target} in {store.root}. {clone} {hint}")
 

@@ -3,24 +3,20 @@
 import os
 import shutil
 from collections.abc import Container
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from arena.catalog.choosing import SCRIPT_OR_MANIFEST, kind_of_file, some_of
+from arena.catalog.choosing import SCRIPT_OR_MANIFEST, kind_of_file
 from arena.catalog.finder import Finder, confined_program
-from arena.catalog.folders import folder_source
+from arena.catalog.nested_zips import ZIPS_DEEP, bot_inside
 from arena.catalog.programs import Program
-from arena.catalog.sources import Source, list_files
-from arena.catalog.zips import holds_code, unpack
-from arena.errors import Invalid, SetupError
+from arena.catalog.zips import unpack
+from arena.errors import Invalid
 from arena.execution.context import Context
 from arena.settings.shared import Settings
 from arena.store.database import Store
 from arena.store.known_folders import entries_around
 from arena.submissions.entrants import Entry, entrant_name, list_entries, paths_in, script_source
-
-_ZIPS_DEEP = 2  # a zip may hold the zip with the bot
 
 
 class EntriesFinder(Finder):
@@ -67,39 +63,11 @@ def bot_of(store: Store, entry: Entry) -> Program:
         source, note = script_source(real), ""
     else:
         top = real if os.path.isdir(path) else _unpacked(store, path)
-        source, note = _bot_inside(store, top, path, _ZIPS_DEEP - (top != real))
+        source, note = bot_inside(store, top, path, ZIPS_DEEP - (top != real))
     up = {real.parent: "", real: "../"}.get(source.folder)
     around = [] if up is None else [up + name for name in (*entry.beside, *entry.loose)]
     bot = confined_program(store, source, real, [*entry.notes, note], around)
     return replace(bot.as_hand_in(True), name=entry.entrant)
-
-
-def _bot_inside(store: Store, top: Path, shown_as: Path, zips_deep: int) -> tuple[Source, str]:
-    """Return the bot in a folder. If it has no code, then that in the one zip which has."""
-    try:
-        return folder_source(top, "confined", shown_as)
-    except Invalid:
-        files: tuple[str, ...] = ()
-        with suppress(SetupError):
-            files = list_files(top, "", ["node_modules"], confined=True).files
-        zips = [name for name in files if name.lower().endswith(".zip")]
-        if not (zips and zips_deep) or any(
-            SCRIPT_OR_MANIFEST.fullmatch(Path(n).name) for n in files
-        ):
-            raise
-    if len(with_code := [name for name in zips if holds_code(top / name)]) > 1:
-        raise Invalid(f"{shown_as}: any of {some_of(with_code)} could be the bot. Hand in one.")
-    inner = (with_code or zips)[0]
-    try:
-        unpacked = unpack(store, top / inner)
-    except SetupError as error:
-        raise Invalid(str(error).replace(str(top), str(shown_as))) from None
-    source, note = _bot_inside(store, unpacked, shown_as / inner, zips_deep - 1)
-    unused = [name for name in files if name != inner]
-    return (
-        source,
-        f"{note} Only {inner} is used, and not {some_of(unused)}.".lstrip() if unused else note,
-    )
 
 
 def _unpacked(store: Store, path: Path) -> Path:

@@ -11,6 +11,7 @@ import pytest
 
 from arena import api, testing
 from arena.referee.sandbox import require_bubblewrap
+from downloads import save, zip_of
 from harness import arena, arena_json, need, note_the_environment, refused, write_bot
 from shooters import SDK, WORDS, lay_out, lay_out_duel, shooter
 
@@ -135,6 +136,12 @@ def test_trust_frees_what_was_added_to_a_ladder_but_not_what_it_follows(marks):
     for name, free in ("contest", []), ("own", ["ann", "ben", "build"]):
         arena("ladder", "run", "--name", name, "--games", 2, "--jobs", 1)
         assert marks() == free
+
+
+def test_a_zip_in_a_zip_plays_by_its_path_as_it_does_in_a_contest(marks):
+    save("team.zip", {"inner.zip": zip_of({"bot.py": Path("class/ann.py").read_text()})})
+    assert arena_json("match", "./team.zip", "./idle.py", "--games", 2, *FLAGS)["forfeits"] == []
+    assert marks() == []
 
 
 def test_one_hand_in_so_far_is_still_a_hand_in(marks):
