@@ -18,7 +18,7 @@ class Outcome:
     reason: Reason
 
 
-class Strength(NamedTuple):
+class Remaining(NamedTuple):
     """What a side has left. At a limit, the first of these that differs decides the game."""
 
     goals: int
@@ -26,11 +26,11 @@ class Strength(NamedTuple):
     hp: int
 
 
-def strength(state: State, side: Side) -> Strength:
+def remaining(state: State, side: Side) -> Remaining:
     """Return what that side has left."""
     team, goals = state.standing(side), state.rules.board.goals
     held = sum(unit.square in goals for unit in team)
-    return Strength(held, len(team), sum(unit.hp for unit in team))
+    return Remaining(held, len(team), sum(unit.hp for unit in team))
 
 
 def outcome_after_turn(state: State) -> Outcome | None:
@@ -43,5 +43,5 @@ def outcome_after_turn(state: State) -> Outcome | None:
 
 
 def _leader(state: State) -> Winner:
-    left, right = (strength(state, side) for side in SIDES)
+    left, right = (remaining(state, side) for side in SIDES)
     return "draw" if left == right else "left" if left > right else "right"

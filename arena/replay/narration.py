@@ -24,7 +24,7 @@ from arena.game import (
     apply,
 )
 from arena.game.board import SIDES, opponent
-from arena.game.outcome import strength
+from arena.game.outcome import remaining
 from arena.game.play import opening
 from arena.game.view import View
 from arena.replay.record import Fault, Replay
@@ -211,7 +211,7 @@ def tell_outcome(replay: Replay) -> str:
 
 
 def _margin(state: State, side: Side) -> str:
-    own, other = strength(state, side), strength(state, opponent(side))
+    own, other = remaining(state, side), remaining(state, opponent(side))
     if own.goals != other.goals:
         return f"it holds {count(own.goals, 'goal')} to {other.goals}"
     if own.units != other.units:

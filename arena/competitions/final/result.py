@@ -44,6 +44,8 @@ from arena.store.runs import Run
 
 # How a tie was decided: in a sentence, and beside the winner's name.
 _NOTES: dict[Decider, tuple[str, str]] = {
+    "games": ("", ""),
+    "bye": ("", ""),
     "extra pairs": ("after extra pairs", "extra pairs"),
     "seed": ("level, so the better seed", "by seed"),
     "lot": ("level, as were their seeds, so by lot", "by lot"),
@@ -69,7 +71,7 @@ class Tie:
     @property
     def note(self) -> str:
         """Return how it was decided, unless that was by its games."""
-        return _NOTES.get(self.decided_by, ("", ""))[0]
+        return _NOTES[self.decided_by][0]
 
     def box(self, name: Callable[[str], str], seeds: dict[str, int]) -> TieBox:
         """Return the tie as a report draws it, under the names that its readers know."""
@@ -82,9 +84,9 @@ class Tie:
             )
             for bot, score in [(self.first, self.first_score), (self.second, self.second_score)]
         ]
-        note, short_note = _NOTES.get(self.decided_by, ("", ""))
+        _, short_note = _NOTES[self.decided_by]
         game = self.first_game if self.games else None
-        return TieBox(seats=seats, game=game, note=note, short_note=short_note)
+        return TieBox(seats=seats, game=game, note=self.note, short_note=short_note)
 
 
 @dataclass

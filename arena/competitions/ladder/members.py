@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from arena.catalog.finder import with_revisions
+from arena.catalog.finder import is_hand_in, with_revisions
 from arena.catalog.frozen import freeze, frozen_name, require_files
 from arena.catalog.names import parse_name, unique_label, with_options
 from arena.catalog.plugins import versioned
@@ -63,8 +63,7 @@ def keep_changes(store: Store, run: Run, asked: LadderSettings) -> None:
     if changes := changes_to(run, asked):
         with changing(store, run.name) as (stored, versions):
             stored.settings.update(changes)
-            for history in versions.histories.values():
-                history.failed = ""
+            versions.forget_failures()
 
 
 def frozen_text(store: Store, bot: Program) -> str:
@@ -132,15 +131,15 @@ def _join(store: Store, run: Run, newcomer: Entrant) -> Entrant:
 
 
 def trust_added(store: Store, path: Path) -> list[str]:
-    """Make one's own the bots that `ladder add` took from this path. Return their ladders."""
+    """Make one's own the bots that `ladder add` took from a trusted path. List their ladders."""
     real, changed = os.path.realpath(path), []
     for run in (run for run in runs.list_runs(store) if run.kind == "ladder"):
         with changing(store, run.name) as (_, versions):
             synced = {slot for history in versions.histories.values() for slot in history.slots}
             for bot in versions.entrants:
                 from_there = real in (bot.origin, os.path.dirname(bot.origin))
-                is_zip = bot.origin.lower().endswith(".zip")
-                if bot.hand_in and from_there and not is_zip and bot.slot not in synced:
+                added = bot.hand_in and from_there and bot.slot not in synced
+                if added and not is_hand_in(store, bot.origin):
                     bot.hand_in = False
                     changed.append(run.name)
     return list(dict.fromkeys(changed))

@@ -77,8 +77,8 @@ def sync_ladder(
         histories = _histories(store, versions, place, hand_ins)
         _require_right_folder(folder, hand_ins, histories, versions, last != EntryFolder(place))
         bots = {hand_in.entrant: hand_in.program for hand_in in hand_ins if hand_in.program}
-        for history in histories.values() if run and changes_to(run, asked) else ():
-            history.failed = ""  # under other conditions
+        if run and changes_to(run, asked):  # which are stored only after the trials
+            versions.forget_failures()
         new = {
             entrant: bot
             for entrant, bot in bots.items()

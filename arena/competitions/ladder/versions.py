@@ -111,6 +111,11 @@ class Versions:
         if history.current is not None and history.plays(self.entrants):
             self.entrants[history.current].status = Status.REMOVED
 
+    def forget_failures(self) -> None:
+        """Let each hand-in that failed its trial have another, as the conditions have changed."""
+        for history in self.histories.values():
+            history.failed = ""
+
     def fall_back(self, history: History) -> bool:
         """Let the last good version play if the current one is benched. Say whether it did."""
         if not history.present or history.current is None or history.plays(self.entrants):

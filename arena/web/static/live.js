@@ -17,7 +17,7 @@ function tell(problem) {
 }
 
 function replace(live, fresh) {
-  const parts = (root) => [...root.querySelectorAll("a, .scroll, .tall")];
+  const parts = (root) => [...root.querySelectorAll("a, .scroll")];
   const before = parts(live).map((one) => [one.scrollLeft, one.scrollTop, one === document.activeElement]);
   live.replaceChildren(...fresh.childNodes);
   parts(live).forEach((one, index) => {

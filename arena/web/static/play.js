@@ -51,10 +51,12 @@ const explainChoice = () => explain(view.phase === "turn" ? hindrance(view, rule
 const addressed = (type, more) => ({ type, game: view.game, prompt: view.prompt, ...more });
 
 async function send(type, more) {
-  const order = addressed(type, more), shown = view;
-  part("sending").hidden = !++sending;
-  const reply = await (["pause", "resume", "leave"].includes(type) ? post("/order", order) : postAction(order));
-  part("sending").hidden = !--sending;
+  const body = addressed(type, more), shown = view;
+  sending++;
+  part("sending").hidden = false;
+  const reply = await (["pause", "resume", "leave"].includes(type) ? post("/order", body) : postAction(body));
+  sending--;
+  part("sending").hidden = sending === 0;
   if (reply.unanswered || reply.dropped) part("undelivered").append(`${tellUndelivered(type, shown, reply)} `);
   else explain(reply.refusal);
   return reply;
